@@ -1,0 +1,1 @@
+//! Checks evidence against the plain interpreter. Internal to Hence.

@@ -1,0 +1,1 @@
+//! Packs states and compiles the steps of a program. Internal to Hence.

@@ -1,0 +1,1 @@
+//! Loads models, runs engines, audits and reports. Internal to Hence.

@@ -1,0 +1,28 @@
+//! Readers for model formats, one folder each.
+//!
+//! Internal to Hence: nothing here is a stable interface.
+
+pub mod promela;
+
+use std::path::PathBuf;
+
+use hence_logic::Diagnostic;
+use hence_model::Program;
+
+/// What the command line adds to a model file.
+#[derive(Clone, Debug, Default)]
+pub struct ReadOptions {
+    /// Each is `NAME` or `NAME=VALUE`.
+    pub defines: Vec<String>,
+    pub include_dirs: Vec<PathBuf>,
+    /// A formula in the model's own syntax, which becomes the property `ltl`.
+    pub ltl: Option<String>,
+    /// A condition in the model's own syntax, which becomes the property `invariant`.
+    pub invariant: Option<String>,
+}
+
+#[derive(Debug)]
+pub struct Loaded {
+    pub program: Program,
+    pub warnings: Vec<Diagnostic>,
+}

@@ -1,0 +1,19 @@
+//! What a model is and what it means: [`Program`], its [`Property`]s, the plain [`Interpreter`],
+//! and what an engine is given and hands back.
+//!
+//! Internal to Hence: nothing here is a stable interface.
+
+mod budget;
+mod finding;
+mod interpreter;
+mod program;
+mod property;
+
+pub use budget::{Budget, Progress, Reservation, Stop};
+pub use finding::{Finding, Outcome, Trace};
+pub use interpreter::{
+    Effect, Fault, FaultKind, Interpreter, Message, Move, Observed, Process, Queue, Side, State,
+    Step,
+};
+pub use program::*;
+pub use property::{Fairness, Property, Requirement, Strength, Task, Unit};

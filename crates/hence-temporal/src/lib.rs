@@ -1,0 +1,1 @@
+//! Temporal formulas as automata. Internal to Hence.
