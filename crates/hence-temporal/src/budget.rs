@@ -5,7 +5,7 @@ use std::fmt;
 
 /// The most that one translation may allocate. What is freed is not refunded, so this bounds the
 /// time as well.
-const MAX_BYTES: usize = 300 << 20;
+const MAX_BYTES: usize = 256 << 20;
 
 /// The caller's test may read a clock, so most polls skip it.
 const POLLS_PER_QUESTION: usize = 256;
@@ -23,7 +23,7 @@ impl fmt::Display for Abandoned {
             Self::Interrupted => write!(f, "the translation of the formula was interrupted"),
             Self::TooLarge => write!(
                 f,
-                "the automaton of the formula is too large: building it takes over {} MB",
+                "the automaton of the formula is too large (the limit is {} MB, or as much work)",
                 MAX_BYTES >> 20
             ),
         }
@@ -52,6 +52,11 @@ impl<'a> Budget<'a> {
     /// Accounts for one `T` in a hash table, with its hash, its index and its share of empty slots.
     pub fn charge_entry<T>(&self) {
         self.charge::<(T, [usize; 3])>(1);
+    }
+
+    /// Accounts for work that allocates nothing, a step as if it were a few bytes.
+    pub fn charge_steps(&self, count: usize) {
+        self.charge::<u16>(count);
     }
 
     pub fn poll(&self) -> Result<(), Abandoned> {

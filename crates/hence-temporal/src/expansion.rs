@@ -151,6 +151,7 @@ impl<'t, 'a> Expander<'t, 'a> {
     /// and Oddoux, CAV 2001). Most of the determinism of the automaton comes from here.
     fn prefer_dominant(&mut self, terms: &mut [Term]) {
         let obligations = &mut self.obligations;
+        obligations.formulas.budget.charge_steps(terms.len() * terms.len());
         for at in 0..terms.len() {
             for other in (0..terms.len()).filter(|&other| other != at) {
                 let (term, rival) = (terms[at], terms[other]);

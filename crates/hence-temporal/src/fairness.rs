@@ -10,6 +10,9 @@ use crate::nnf::{Formulas, Id};
 /// A disjunct with heavier fairness gets an automaton of its own, and so costs one more search.
 const MAX_INLINE_WEIGHT: usize = 3;
 
+/// How many alternations of "and" and "or" are searched for fairness.
+const MAX_DEPTH: usize = 3;
+
 #[derive(Default, PartialEq, Eq, Hash)]
 pub struct Fairness {
     pub justice: Vec<Guard>,
@@ -54,9 +57,6 @@ fn split(formula: Id, formulas: &mut Formulas<'_>) -> Option<Vec<Id>> {
         heavy
     })
 }
-
-/// How many alternations of "and" and "or" are searched for fairness.
-const MAX_DEPTH: usize = 3;
 
 /// About the logarithm of what the fairness conjuncts of `formula` would cost in a tableau.
 fn weight(formula: Id, depth: usize, formulas: &Formulas<'_>) -> usize {

@@ -3,19 +3,17 @@
 use crate::nnf::{FALSE, Formulas, Id, Junction, Node, TRUE};
 
 /// How many pairs of subformulas one question may look at.
-const FUEL: u32 = 128;
-
-/// The cache of answers is emptied at this size.
-const MAX_CACHED: usize = 1 << 20;
+const FUEL: usize = 128;
 
 impl Formulas<'_> {
     pub fn implies(&mut self, a: Id, b: Id) -> bool {
-        if self.implications.len() >= MAX_CACHED {
-            self.implications.clear();
-        }
         let mut proof = Proof { formulas: self, fuel: FUEL };
         let answer = proof.implies(a, b);
-        if proof.fuel == 0 {
+        let steps = FUEL - proof.fuel;
+        self.budget.charge_steps(steps + 1);
+        // Questions are asked from the inside out, so a deep one rests on an earlier answer.
+        if steps > 0 {
+            self.budget.charge::<[(Id, Id, bool); 2]>(1);
             self.implications.insert((a, b), answer);
         }
         answer
@@ -24,7 +22,7 @@ impl Formulas<'_> {
 
 struct Proof<'f, 'a> {
     formulas: &'f mut Formulas<'a>,
-    fuel: u32,
+    fuel: usize,
 }
 
 impl Proof<'_, '_> {
@@ -39,12 +37,7 @@ impl Proof<'_, '_> {
             return known;
         }
         self.fuel -= 1;
-        let answer = self.by_both(a, b) || self.by_conclusion(a, b) || self.by_premise(a, b);
-        // A later question may have the fuel that this one lacked.
-        if answer || self.fuel > 0 {
-            self.formulas.implications.insert((a, b), answer);
-        }
-        answer
+        self.by_both(a, b) || self.by_conclusion(a, b) || self.by_premise(a, b)
     }
 
     fn by_both(&mut self, a: Id, b: Id) -> bool {

@@ -18,7 +18,9 @@
 //! - Automata are small, not minimal, and atoms are taken to be independent of each other.
 //! - Some formulas have only huge automata, such as a conjunction of twenty `G (p -> F q)` (though
 //!   not its negation), and looking `n` steps back takes `2^n` states. A translation that has
-//!   allocated 300 MB ends in [`Abandoned::TooLarge`].
+//!   allocated 256 MB, or done as much work, ends in [`Abandoned::TooLarge`].
+//! - Nests with different atoms at each level are costly: `n` nested `U` or `F` have `n^2 / 2`
+//!   edges with guards of up to `n` atoms, and `n` nested `W`, negated, take time `2^n`.
 //! - Simplification can see that a prefix settles a formula before [`hence_logic::Word`] does: the
 //!   automaton of `X p | X !p` starts in its universal state.
 //! - Formulas are walked by recursion, on a stack of [`hence_logic::STACK_BYTES`].

@@ -41,31 +41,42 @@ impl<'f, A: Eq + Hash> Normaliser<'_, '_, 'f, A> {
                 let guard = self.formulas.guards.atom(self.atoms.insert_full(atom).0);
                 self.formulas.now(guard.negated_if(!positive))
             }
-            Formula::And(_) => self.junction(signed(Junction::And, positive), formula, positive)?,
-            Formula::Or(_) => self.junction(signed(Junction::Or, positive), formula, positive)?,
+            Formula::And(_) => self.junction(Junction::And, formula, positive)?,
+            Formula::Or(_) => self.junction(Junction::Or, formula, positive)?,
             Formula::Prefix(op, a) => self.prefix(*op, a, positive)?,
+            Formula::Infix(Infix::Iff, _) => {
+                let [holds, fails] = self.equivalence(&chain(formula))?;
+                if positive { holds } else { fails }
+            }
             Formula::Infix(op, pair) => self.infix(*op, pair, positive)?,
         };
         self.known.insert(key, result);
         Ok(result)
     }
 
-    /// Takes a chain of binary junctions as one, which saves rewriting it at each link.
     fn junction(
         &mut self,
         junction: Junction,
         formula: &'f Formula<A>,
         positive: bool,
     ) -> Result<Id, Abandoned> {
-        let (mut pending, mut parts) = (vec![formula], Vec::new());
-        while let Some(part) = pending.pop() {
-            if std::mem::discriminant(part) == std::mem::discriminant(formula) {
-                pending.extend(part.operands().iter().rev());
-            } else {
-                parts.push(self.signed(part, positive)?);
-            }
+        let parts = chain(formula).into_iter().map(|part| self.signed(part, positive));
+        let parts = parts.collect::<Result<_, _>>()?;
+        Ok(self.formulas.junction(signed(junction, positive), parts))
+    }
+
+    /// A chain of equivalences, and its negation. Each level doubles the size of a guard that is
+    /// written out, so the chain is balanced.
+    fn equivalence(&mut self, chain: &[&'f Formula<A>]) -> Result<[Id; 2], Abandoned> {
+        if let [only] = chain {
+            return Ok([self.signed(only, true)?, self.signed(only, false)?]);
         }
-        Ok(self.formulas.junction(junction, parts))
+        let (left, right) = chain.split_at(chain.len() / 2);
+        let ([a, not_a], [b, not_b]) = (self.equivalence(left)?, self.equivalence(right)?);
+        Ok([[[a, b], [not_a, not_b]], [[a, not_b], [not_a, b]]].map(|cases| {
+            let cases = cases.map(|case| self.formulas.junction(Junction::And, case.to_vec()));
+            self.formulas.junction(Junction::Or, cases.to_vec())
+        }))
     }
 
     fn prefix(&mut self, op: Prefix, a: &'f Formula<A>, positive: bool) -> Result<Id, Abandoned> {
@@ -99,14 +110,7 @@ impl<'f, A: Eq + Hash> Normaliser<'_, '_, 'f, A> {
         }
         Ok(match (op, positive) {
             (Implies, _) => self.formulas.junction(or, vec![a, b]),
-            (Iff, _) => {
-                let (not_a, not_b) =
-                    (self.signed(left, !positive)?, self.signed(right, !positive)?);
-                let cases =
-                    if positive { [[a, b], [not_a, not_b]] } else { [[a, not_b], [not_a, b]] };
-                let cases = cases.map(|case| self.formulas.junction(Junction::And, case.to_vec()));
-                self.formulas.junction(Junction::Or, cases.to_vec())
-            }
+            (Iff, _) => unreachable!("equivalences are taken as chains"),
             (Until, true) | (Release | WeakUntil, false) => self.formulas.until(a, b),
             (Release | WeakUntil, true) | (Until, false) => self.formulas.release(a, b),
             (Since, true) | (Trigger | BackTo, false) => self.formulas.since(a, b),
@@ -117,4 +121,20 @@ impl<'f, A: Eq + Hash> Normaliser<'_, '_, 'f, A> {
 
 fn signed(junction: Junction, positive: bool) -> Junction {
     if positive { junction } else { junction.dual() }
+}
+
+/// The operands of a nest of one associative operator, which saves rewriting it at each link.
+fn chain<A>(formula: &Formula<A>) -> Vec<&Formula<A>> {
+    let (mut pending, mut operands) = (vec![formula], Vec::new());
+    while let Some(part) = pending.pop() {
+        match (formula, part) {
+            (Formula::And(_), Formula::And(_))
+            | (Formula::Or(_), Formula::Or(_))
+            | (Formula::Infix(Infix::Iff, _), Formula::Infix(Infix::Iff, _)) => {
+                pending.extend(part.operands().iter().rev());
+            }
+            _ => operands.push(part),
+        }
+    }
+    operands
 }

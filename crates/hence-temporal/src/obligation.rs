@@ -69,12 +69,18 @@ impl<'t, 'a> Obligations<'t, 'a> {
 
     /// The untils and releases that every expansion of `formula` expands as well.
     fn forced(&mut self, formula: Id) -> Set {
-        let Node::Release([_, kept]) = *self.formulas.node(formula) else { return EMPTY };
         if let Some(&known) = self.forced.get(&formula) {
             return known;
         }
+        let conjuncts = |a| self.formulas.parts(Junction::And, a);
+        let expanded = match *self.formulas.node(formula) {
+            Node::Release([_, b]) => conjuncts(b),
+            // This is the shape of a negated weak until.
+            Node::Until([a, b]) if conjuncts(b).contains(&a) => vec![a],
+            _ => Vec::new(),
+        };
         let mut members = Vec::new();
-        for a in self.formulas.parts(Junction::And, kept) {
+        for a in expanded {
             if matches!(self.formulas.node(a), Node::Until(_) | Node::Release(_)) {
                 let deeper = self.forced(a);
                 members.extend(self.sets[deeper].iter().chain([&a]));

@@ -21,6 +21,7 @@ impl<'a> Sets<'a> {
     }
 
     pub fn intern(&mut self, mut members: Vec<Id>) -> Set {
+        self.budget.charge_steps(members.len());
         members.sort();
         members.dedup();
         Set::new(self.sorted.get_index_of(&members[..]).unwrap_or_else(|| {
@@ -38,6 +39,7 @@ impl<'a> Sets<'a> {
     }
 
     pub fn contains(&self, set: Set, member: Id) -> bool {
+        self.budget.charge_steps(1);
         self[set].binary_search(&member).is_ok()
     }
 

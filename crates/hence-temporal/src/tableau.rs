@@ -79,17 +79,22 @@ impl Tableau<'_, '_> {
             let ways = self.expander.expand(looked_at, memory)?;
             let certain = ways.iter().filter(|way| way.next == EMPTY).map(|way| way.guard);
             let doubt = Term::now(!self.expander.obligations.formulas.guards.any(certain));
+            let mut outcomes = Vec::new();
             for (term, held) in std::mem::take(&mut cases) {
-                for &way in ways.iter() {
-                    budget.poll()?;
-                    if let Some(term) = self.expander.conjoin(term, way) {
-                        budget.charge::<Id>(held.len());
-                        cases.push((term, [&held[..], &[past]].concat()));
-                    }
+                budget.charge_steps(ways.len() + 1);
+                budget.poll()?;
+                for (&way, holds) in ways.iter().map(|way| (way, true)).chain([(&doubt, false)]) {
+                    outcomes.extend(self.expander.conjoin(term, way).map(|term| (term, holds)));
                 }
-                cases.extend(self.expander.conjoin(term, doubt).map(|term| (term, held)));
+                let copies = outcomes.len().saturating_sub(1);
+                budget.charge::<(Term, Vec<Id>)>(copies);
+                budget.charge::<Id>(copies * held.len());
+                let helds = std::iter::repeat_n(held, outcomes.len());
+                for ((term, holds), mut held) in outcomes.drain(..).zip(helds) {
+                    held.extend(holds.then_some(past));
+                    cases.push((term, held));
+                }
             }
-            budget.charge::<(Term, Vec<Id>)>(cases.len());
         }
         let sets = &mut self.expander.obligations.sets;
         Ok(cases.into_iter().map(|(term, held)| (term, sets.intern(held))).collect())

@@ -11,9 +11,7 @@ use crate::random;
 
 fn compare(formula: Formula<Atom>, lassos: &[Lasso]) -> Result<(), TestCaseError> {
     for formula in [Formula::prefix(Prefix::Not, formula.clone()), formula] {
-        let Ok(cases) = translate(&formula, &|| false) else {
-            return Err(TestCaseError::reject("too large"));
-        };
+        let cases = translate(&formula, &|| false)?;
         cases.iter().for_each(|case| assert_well_formed(&case.automaton));
         for lasso in lassos {
             let accepted = cases.iter().any(|case| lasso.is_accepted(case));

@@ -128,6 +128,21 @@ fn a_thousand_levels() {
 }
 
 #[test]
+fn nests_of_different_operators_have_a_state_for_each_level() {
+    for opening in ["p U (q U (", "p W (q W (", "F(p & F(q & ", "G(p > G(q > "] {
+        for sign in ["", "!"] {
+            let states = sizes(&format!("{sign}({}r", opening.repeat(100)))[0][0];
+            assert!(states <= 201, "{sign}{opening}: {states}");
+        }
+    }
+}
+
+#[test]
+fn a_long_chain_of_equivalences_is_one_guard() {
+    assert_eq!(sizes(&all(100, "p#").replace('&', "=")), [[2, 0, 0]]);
+}
+
+#[test]
 fn an_exponential_automaton_is_refused() {
     assert_eq!(try_translate(&all(40, "F p#")), Err(Abandoned::TooLarge));
 }
