@@ -1,4 +1,20 @@
 //! Promela, the language of SPIN.
+//!
+//! ```text
+//! bytes -> lexer -> preprocess -> parse -> syntax -> lower -> Program
+//! ```
+//!
+//! Each quirk of the language ends here, as an explicit construct of `Program`. The states of the
+//! result are those that SPIN stores with its optimisations off. `docs/promela.md` lists where the
+//! two differ.
+
+mod lexer;
+mod limits;
+mod lower;
+mod parse;
+mod preprocess;
+mod syntax;
+mod token;
 
 use std::path::Path;
 
@@ -6,7 +22,15 @@ use hence_logic::{Diagnostic, Sources};
 
 use crate::{Loaded, ReadOptions};
 
+type Result<T> = std::result::Result<T, Diagnostic>;
+
 /// Reads a model. Every text that is read goes into `sources`, also when reading fails.
-pub fn read(_: &Path, _: &ReadOptions, _: &mut Sources) -> Result<Loaded, Diagnostic> {
-    Err(Diagnostic::unlocated("no reader is built yet"))
+///
+/// The calling thread needs a stack of [`hence_logic::STACK_BYTES`].
+pub fn read(path: &Path, options: &ReadOptions, sources: &mut Sources) -> Result<Loaded> {
+    let mut warnings = Vec::new();
+    let tokens = preprocess::run(path, options, sources, &mut warnings)?;
+    let model = parse::run(tokens, sources)?;
+    let program = lower::run(&model, &mut warnings)?;
+    Ok(Loaded { program, warnings })
 }
