@@ -1,1 +1,21 @@
-//! Loads models, runs engines, audits and reports. Internal to Hence.
+//! The way from a file to a report: loads a model, runs the engines, and audits what they find.
+//!
+//! Internal to Hence: nothing here is a stable interface. It never knows the terminal.
+
+mod check;
+mod choices;
+mod error;
+pub mod evidence;
+mod initial;
+mod limits;
+mod model;
+mod report;
+pub mod story;
+mod worker;
+
+pub use check::{CheckOptions, check};
+pub use choices::{Engine, Format};
+pub use error::Error;
+pub use limits::Limits;
+pub use model::{GivenProperties, Model, ModelOptions};
+pub use report::{Counterexample, Report, Verdict};

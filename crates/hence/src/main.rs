@@ -1,1 +1,5 @@
-fn main() {}
+//! The `hence` command.
+
+fn main() -> std::process::ExitCode {
+    hence::cli::main()
+}

@@ -1,0 +1,81 @@
+//! The layout of an evidence file, which is public and stays compatible.
+
+use std::collections::BTreeMap;
+
+use hence_model::{Fairness, Move, Side};
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+
+use crate::{GivenProperties, Model};
+
+pub(super) const VERSION: u32 = 1;
+
+/// Generic in its moves, so that they can be written as they are replayed.
+#[derive(Serialize, Deserialize)]
+pub(super) struct File<Moves> {
+    pub hence_evidence: u32,
+    pub kind: Kind,
+    pub model: Identity,
+    pub property: String,
+    #[serde(default, skip_serializing_if = "GivenProperties::is_empty")]
+    pub given: GivenProperties,
+    pub fairness: Option<Fairness>,
+    pub loop_start: Option<usize>,
+    pub moves: Moves,
+}
+
+/// The one field that every version has.
+#[derive(Deserialize)]
+pub(super) struct Version {
+    pub hence_evidence: u32,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(super) enum Kind {
+    Counterexample,
+}
+
+/// What tells one model from another, wherever their files lie.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Identity {
+    pub sha256: String,
+    pub defines: BTreeMap<String, String>,
+}
+
+impl Identity {
+    pub fn of(model: &Model) -> Self {
+        let defines = model.defines();
+        let files = model.files().map(|file| ("file", &file.text));
+        let values = defines.iter().flat_map(|(name, value)| [("name", name), ("value", value)]);
+        let mut hash = Sha256::new();
+        for (role, text) in files.chain(values) {
+            hash.update(format!("{role} {}\n", text.len()));
+            hash.update(text);
+        }
+        Self { sha256: format!("{:x}", hash.finalize()), defines }
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct SavedMove {
+    process: usize,
+    edge: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    receiver: Option<Side>,
+    /// For people only.
+    #[serde(skip_deserializing)]
+    note: String,
+}
+
+impl SavedMove {
+    pub fn new(Move { actor, partner }: Move, note: String) -> Self {
+        Self { process: actor.process, edge: actor.edge, receiver: partner, note }
+    }
+}
+
+impl From<SavedMove> for Move {
+    fn from(SavedMove { process, edge, receiver, .. }: SavedMove) -> Self {
+        Self { actor: Side { process, edge }, partner: receiver }
+    }
+}

@@ -1,0 +1,94 @@
+//! Audits a saved counterexample.
+
+use hence_logic::Diagnostic;
+use hence_model::{Budget, Fairness, Trace};
+
+use super::file::{File, Identity, SavedMove, VERSION, Version};
+use crate::{Error, Limits, Model, ModelOptions, worker};
+
+/// What the auditor makes of an evidence file.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Judgement {
+    /// The property is violated, on a run that is fair in this sense.
+    Accepted {
+        property: String,
+        fairness: Option<Fairness>,
+    },
+    Refused(String),
+    CannotTell(String),
+}
+
+/// Audits the contents of an evidence file, under `fairness` if given and else under the file's.
+pub fn audit(
+    model: &Model,
+    contents: &[u8],
+    fairness: Option<Fairness>,
+    limits: &Limits,
+) -> Result<Judgement, Error> {
+    let file = parse(contents)?;
+    if let Some(difference) = difference(model, &file) {
+        return Ok(Judgement::Refused(difference));
+    }
+    let fairness = fairness.or(file.fairness);
+    if model.options.given.only(&file.property) == file.given {
+        return replay(model, file, fairness, limits.for_search());
+    }
+    // The property is in the file alone, so the model is read again with it.
+    let options = ModelOptions { given: file.given.clone(), ..model.options.clone() };
+    let model = Model::load(&model.path, options)?;
+    match difference(&model, &file) {
+        Some(difference) => Ok(Judgement::Refused(difference)),
+        None => replay(&model, file, fairness, limits.for_search()),
+    }
+}
+
+fn parse(contents: &[u8]) -> Result<File<Vec<SavedMove>>, Diagnostic> {
+    let malformed = |cause: serde_json::Error| {
+        Diagnostic::unlocated(format!("this is not an evidence file of Hence: {cause}"))
+    };
+    let Version { hence_evidence } = serde_json::from_slice(contents).map_err(malformed)?;
+    if hence_evidence != VERSION {
+        let message = format!("the evidence file has format version {hence_evidence}");
+        return Err(Diagnostic::unlocated(message)
+            .with_help(format!("this version of Hence reads format version {VERSION}")));
+    }
+    serde_json::from_slice(contents).map_err(malformed)
+}
+
+/// How the question that the file answers differs from the one that is asked.
+fn difference(model: &Model, file: &File<Vec<SavedMove>>) -> Option<String> {
+    let identity = Identity::of(model);
+    let given = model.options.given.only(&file.property);
+    if identity.defines != file.model.defines {
+        let flags = file.model.defines.iter().map(|(name, value)| format!("`-D{name}={value}`"));
+        let flags = flags.reduce(|all, flag| format!("{all} {flag}")).unwrap_or("none".into());
+        Some(format!("the evidence was made with other `-D` values: {flags}"))
+    } else if identity.sha256 != file.model.sha256 {
+        Some("the evidence is for another model, or the model has changed since".into())
+    } else if !given.is_empty() && given != file.given {
+        Some(format!("the evidence is not for the `--{}` that is given", file.property))
+    } else {
+        None
+    }
+}
+
+fn replay(
+    model: &Model,
+    file: File<Vec<SavedMove>>,
+    fairness: Option<Fairness>,
+    budget: &Budget,
+) -> Result<Judgement, Error> {
+    let property = match model.property(&file.property) {
+        Ok(property) => property,
+        Err(missing) => return Ok(Judgement::Refused(missing.message)),
+    };
+    let moves = file.moves.into_iter().map(Into::into).collect();
+    let trace = Trace { moves, loop_start: file.loop_start };
+    worker::run(|| {
+        Ok(match hence_audit::audit(&model.program, property, fairness, trace, budget) {
+            Ok(_) => Judgement::Accepted { property: file.property, fairness },
+            Err(refusal) if refusal.is_conclusive() => Judgement::Refused(refusal.to_string()),
+            Err(doubt) => Judgement::CannotTell(doubt.to_string()),
+        })
+    })
+}

@@ -1,0 +1,66 @@
+//! The time and memory that a command may use.
+
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::time::{Duration, Instant};
+
+use hence_model::{Budget, Progress};
+use sysinfo::{MemoryRefreshKind, System};
+
+/// How long audits may go on after the deadline. A search often uses all its time on one property
+/// after it has refuted another, and that counterexample should not be lost.
+const AUDIT_GRACE: Duration = Duration::from_secs(2);
+
+/// The part of the free memory that searches may fill. The rest is for all that is not counted.
+const DEFAULT_MEMORY_PERCENT: u64 = 85;
+
+#[derive(Clone, Debug)]
+pub struct Limits {
+    deadline: Option<Instant>,
+    search: Budget,
+}
+
+impl Limits {
+    /// Starts the clock. Searches end soon after `interrupted` is set.
+    pub fn start(
+        timeout: Option<Duration>,
+        memory_bytes: Option<u64>,
+        interrupted: Arc<AtomicBool>,
+    ) -> Self {
+        let deadline = timeout.and_then(|timeout| Instant::now().checked_add(timeout));
+        let memory = memory_bytes.or_else(default_memory).and_then(|bytes| bytes.try_into().ok());
+        Self { deadline, search: Budget::new(deadline, memory.unwrap_or(usize::MAX), interrupted) }
+    }
+
+    pub fn progress(&self) -> &Progress {
+        self.search.progress()
+    }
+
+    pub fn memory_used(&self) -> usize {
+        self.search.memory_used()
+    }
+
+    pub(crate) fn for_search(&self) -> &Budget {
+        &self.search
+    }
+
+    /// For auditing what the searches have just found. An interrupt does not end that.
+    pub(crate) fn after_search(&self) -> Budget {
+        let extend = |deadline: Instant| deadline.max(Instant::now()).checked_add(AUDIT_GRACE);
+        Budget::new(self.deadline.and_then(extend), usize::MAX, Arc::default())
+    }
+}
+
+/// `None` where the system does not say how much memory it has.
+fn default_memory() -> Option<u64> {
+    let mut system = System::new();
+    system.refresh_memory_specifics(MemoryRefreshKind::nothing().with_ram());
+    if system.total_memory() == 0 || system.available_memory() == 0 {
+        return None;
+    }
+    // A container's own figure for free memory leaves out the file cache, which would give way.
+    let container =
+        system.cgroup_limits().map(|group| group.total_memory.saturating_sub(group.rss));
+    let free = system.available_memory().min(container.unwrap_or(u64::MAX));
+    Some(free / 100 * DEFAULT_MEMORY_PERCENT)
+}

@@ -1,0 +1,99 @@
+//! How a counterexample ends: what fails, in which state, and whom its loop starves.
+
+use hence_audit::{Schedule, Violation};
+use hence_logic::{Sources, Span};
+use hence_model::{Fairness, Interpreter, Mark, State, Strength, Task, Unit};
+
+use super::values::Reader;
+use super::{
+    Failure, Place, ProcessName, Scheduling, Site, Snapshot, Standing, Starvation, Statement, Use,
+};
+use crate::Model;
+
+pub(super) fn failure<'a>(sources: &'a Sources, violation: &Violation) -> Failure<'a> {
+    match violation {
+        Violation::Assertion(span) => Failure::Assertion { at: site(sources, *span) },
+        Violation::Fault(fault) => Failure::RunTimeError {
+            at: fault.span.map(|span| site(sources, span)),
+            message: fault.kind.to_string(),
+        },
+        Violation::Deadlock => Failure::Deadlock,
+        Violation::Formula => Failure::Formula,
+        Violation::Observer(span) => Failure::Claim { at: site(sources, *span) },
+        Violation::AcceptingCycle => Failure::Cycle,
+    }
+}
+
+fn site(sources: &Sources, span: Span) -> Site<'_> {
+    let expansion_of = |span: Span| span.expansion.map(|id| sources.expansion(id));
+    let within = std::iter::successors(expansion_of(span), |inner| expansion_of(inner.call))
+        .map(|expansion| Use { what: &expansion.what, place: Place::of(sources, expansion.call) })
+        .collect();
+    Site { place: Place::of(sources, span), within }
+}
+
+pub(super) fn snapshot<'a>(model: &'a Model, state: &State) -> Snapshot<'a> {
+    let program = &model.program;
+    let reader = Reader { program, state };
+    let processes = state.processes.iter().enumerate().map(|(pid, process)| {
+        let location = Interpreter::new(program).location(process);
+        Standing {
+            process: ProcessName::of(program, state, pid),
+            place: Place::of(model.sources(), location.span),
+            next: location.edges.iter().map(|edge| edge.text.as_str()).collect(),
+            valid_end: location.marks.contains(&Mark::End),
+            locals: reader.snapshot(&program.template(process.template).locals, &process.locals),
+        }
+    });
+    Snapshot {
+        globals: reader.snapshot(&program.globals, &state.globals),
+        channels: reader.channels(),
+        processes: processes.collect(),
+    }
+}
+
+/// `state` is where the loop starts and ends.
+pub(super) fn scheduling<'a>(
+    model: &'a Model,
+    schedule: &Schedule,
+    state: &State,
+) -> Scheduling<'a> {
+    // Each transition that is enabled somewhere in the loop and never taken.
+    let neglected: Vec<Task> =
+        schedule.starved(Fairness { strength: Strength::Strong, unit: Unit::Transition }).collect();
+    let neglected_of = |pid| neglected.iter().copied().find(|task| task.process == pid);
+    let example = |task: Task| task.edge.map(|_| task).or_else(|| neglected_of(task.process));
+
+    let kinds = [Unit::Process, Unit::Transition].into_iter().flat_map(|unit| {
+        [Strength::Weak, Strength::Strong].map(|strength| Fairness { strength, unit })
+    });
+    let starvations = kinds.map(|fairness| {
+        let starved =
+            schedule.starved(fairness).filter_map(|task| statement(model, example(task)?));
+        Starvation { fairness, starved: starved.collect() }
+    });
+
+    let interpreter = Interpreter::new(&model.program);
+    let blocked = (state.processes.iter().enumerate())
+        .filter(|&(pid, _)| !schedule.moves(pid) && neglected_of(pid).is_none())
+        .filter(|(_, process)| !interpreter.location(process).marks.contains(&Mark::End))
+        .filter_map(|(pid, process)| {
+            let edge = Some((process.template, process.location, 0));
+            statement(model, Task { process: pid, edge })
+        });
+    Scheduling {
+        unfair: starvations.filter(|starvation| !starvation.starved.is_empty()).collect(),
+        blocked: blocked.collect(),
+    }
+}
+
+fn statement(model: &Model, task: Task) -> Option<Statement<'_>> {
+    let (template, location, edge) = task.edge?;
+    let template = model.program.template(template);
+    let edge = template.location(location).edges.get(edge)?;
+    Some(Statement {
+        process: ProcessName { template: &template.name, pid: task.process },
+        place: Place::of(model.sources(), edge.span),
+        text: &edge.text,
+    })
+}

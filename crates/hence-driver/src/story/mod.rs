@@ -1,0 +1,154 @@
+//! A counterexample in the user's terms: who does what where, and what comes of it.
+//!
+//! This is data, for others to lay out. Its JSON form is the `trace` of `hence check --json`,
+//! which is public: add fields, but do not change them.
+
+mod actions;
+mod ending;
+mod names;
+mod tell;
+mod values;
+
+use hence_model::Fairness;
+use serde::Serialize;
+
+pub use names::{Place, ProcessName};
+pub use values::{Binding, Contents, Value};
+
+#[derive(Debug, Serialize)]
+pub struct Story<'a> {
+    pub steps: usize,
+    /// Whether it is known that no counterexample has fewer steps.
+    pub shortest: bool,
+    /// How many steps come before the loop. If that is all of them, the run ends and stays.
+    pub loop_start: Option<usize>,
+    /// Whether moves are left out. The gaps show in [`Action::number`].
+    pub folded: bool,
+    pub actions: Vec<Action<'a>>,
+    pub failure: Failure<'a>,
+    /// Where the trace ends, or before its last move if that has a run-time error.
+    pub last_state: Snapshot<'a>,
+    /// For a loop that has moves, unless there was no time left to work it out.
+    pub scheduling: Option<Scheduling<'a>>,
+}
+
+/// The part of one process in one move. A handshake is two actions.
+#[derive(Debug, Serialize)]
+pub struct Action<'a> {
+    /// Counted from 1. The moves of an atomic sequence share a step.
+    pub step: usize,
+    /// The move's number, counted from 1.
+    #[serde(rename = "move")]
+    pub number: usize,
+    #[serde(flatten)]
+    pub statement: Statement<'a>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub message: Option<Transfer<'a>>,
+    /// The new values of globals and of this process's locals.
+    pub changes: Vec<Binding<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub started: Option<ProcessName<'a>>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub ended: bool,
+}
+
+/// A process at a statement.
+#[derive(Debug, Serialize)]
+pub struct Statement<'a> {
+    #[serde(flatten)]
+    pub process: ProcessName<'a>,
+    #[serde(flatten)]
+    pub place: Place<'a>,
+    #[serde(rename = "statement")]
+    pub text: &'a str,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Transfer<'a> {
+    pub direction: Direction,
+    pub channel: String,
+    pub values: Vec<Value<'a>>,
+}
+
+#[derive(Clone, Copy, Debug, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Direction {
+    Sent,
+    Received,
+    /// Read, and left in the channel.
+    Copied,
+}
+
+#[derive(Debug, Serialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Failure<'a> {
+    Assertion {
+        at: Site<'a>,
+    },
+    RunTimeError {
+        at: Option<Site<'a>>,
+        message: String,
+    },
+    Deadlock,
+    Formula,
+    /// A never claim fails an assertion, has a run-time error or reaches its end.
+    Claim {
+        at: Site<'a>,
+    },
+    /// The run is one of the infinite ones that the property forbids.
+    Cycle,
+}
+
+/// A place, and the uses of macros and inline definitions that lead to it, innermost first.
+#[derive(Debug, Serialize)]
+pub struct Site<'a> {
+    #[serde(flatten)]
+    pub place: Place<'a>,
+    pub within: Vec<Use<'a>>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Use<'a> {
+    pub what: &'a str,
+    #[serde(flatten)]
+    pub place: Place<'a>,
+}
+
+/// A state. Of a large array it has only the elements that are not 0.
+#[derive(Debug, Serialize)]
+pub struct Snapshot<'a> {
+    pub globals: Vec<Binding<'a>>,
+    /// Those that are not empty.
+    pub channels: Vec<Contents<'a>>,
+    pub processes: Vec<Standing<'a>>,
+}
+
+/// Where a process stands.
+#[derive(Debug, Serialize)]
+pub struct Standing<'a> {
+    #[serde(flatten)]
+    pub process: ProcessName<'a>,
+    #[serde(flatten)]
+    pub place: Place<'a>,
+    /// The statements that may come next, whether they are enabled or not.
+    pub next: Vec<&'a str>,
+    /// Whether staying here for ever is no deadlock.
+    pub valid_end: bool,
+    pub locals: Vec<Binding<'a>>,
+}
+
+/// How a loop treats the processes.
+#[derive(Debug, Serialize)]
+pub struct Scheduling<'a> {
+    /// Each kind of fairness that rules the loop out, the most usual first.
+    pub unfair: Vec<Starvation<'a>>,
+    /// Processes that are not at a valid end, never move in the loop, and never could by themselves.
+    pub blocked: Vec<Statement<'a>>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Starvation<'a> {
+    pub fairness: Fairness,
+    /// Statements that are never taken. For fairness to processes, one for each process.
+    pub starved: Vec<Statement<'a>>,
+}

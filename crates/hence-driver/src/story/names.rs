@@ -1,0 +1,39 @@
+//! What processes and places are called.
+
+use std::fmt;
+
+use hence_logic::{Sources, Span};
+use hence_model::{Program, State};
+use serde::Serialize;
+
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct ProcessName<'a> {
+    #[serde(rename = "process")]
+    pub template: &'a str,
+    pub pid: usize,
+}
+
+impl<'a> ProcessName<'a> {
+    pub(crate) fn of(program: &'a Program, state: &State, pid: usize) -> Self {
+        Self { template: &program.template(state.processes[pid].template).name, pid }
+    }
+}
+
+impl fmt::Display for ProcessName<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}[{}]", self.template, self.pid)
+    }
+}
+
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct Place<'a> {
+    pub file: &'a str,
+    pub line: usize,
+}
+
+impl<'a> Place<'a> {
+    pub fn of(sources: &'a Sources, span: Span) -> Self {
+        let position = sources.position(span);
+        Self { file: position.file, line: position.line }
+    }
+}

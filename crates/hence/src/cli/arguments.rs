@@ -1,0 +1,170 @@
+//! The commands and their flags. The doc comments here are the text of `--help`.
+
+use std::num::NonZeroU16;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use bytesize::ByteSize;
+use clap::{Args, Parser, ValueEnum};
+use hence_driver::{Error, GivenProperties, Model, ModelOptions};
+use hence_model::{Fairness, Strength, Unit};
+
+const MOST_THREADS: u16 = 1024;
+
+/// Does this reactive system have this temporal property?
+#[derive(Parser)]
+#[command(name = "hence", version)]
+pub enum Command {
+    /// Check the properties of a model
+    #[command(after_help = "Exit status: 0 all hold, 1 one is violated, 2 bad input, \
+                            3 none is violated but one is unknown, 4 an internal error.")]
+    Check(CheckArguments),
+    /// Load a model and print its properties
+    List(ListArguments),
+    /// Check a saved counterexample against a model, with no search
+    #[command(after_help = "Exit status: 0 accepted, 1 refused, 2 bad input, 3 cannot tell, \
+                            4 an internal error.")]
+    Audit(AuditArguments),
+}
+
+#[derive(Args)]
+pub struct CheckArguments {
+    /// Check only this property (may be repeated)
+    #[arg(long = "property", value_name = "NAME")]
+    pub properties: Vec<String>,
+    /// `auto` or `explicit`
+    #[arg(long, value_name = "NAME", default_value = "auto")]
+    pub engine: String,
+    /// Turn off every state-space reduction
+    #[arg(long)]
+    pub no_reduce: bool,
+    /// With 1, a run is reproducible [default: all cores]
+    #[arg(long, value_name = "N", value_parser = threads)]
+    pub threads: Option<NonZeroU16>,
+    /// For the whole command; may have a fraction
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    pub timeout: Option<Duration>,
+    /// Such as 500MB or 8GiB [default: most of what is free]
+    #[arg(long, value_name = "SIZE", value_parser = bytes)]
+    pub memory: Option<u64>,
+    /// Save each counterexample in this folder, for `hence audit`
+    #[arg(long, value_name = "DIR")]
+    pub evidence: Option<PathBuf>,
+    /// Do not fold long counterexamples
+    #[arg(long)]
+    pub full_trace: bool,
+    /// Print one JSON object
+    #[arg(long)]
+    pub json: bool,
+    #[command(flatten)]
+    pub model: ModelArguments,
+}
+
+#[derive(Args)]
+pub struct ListArguments {
+    /// Print one JSON object
+    #[arg(long)]
+    pub json: bool,
+    #[command(flatten)]
+    pub model: ModelArguments,
+}
+
+#[derive(Args)]
+pub struct AuditArguments {
+    #[command(flatten)]
+    pub model: ModelArguments,
+    /// A file that `hence check --evidence` has saved
+    #[arg(help_heading = None)]
+    pub evidence: PathBuf,
+    /// For the whole command; may have a fraction
+    #[arg(long, value_name = "SECONDS", value_parser = seconds, help_heading = None)]
+    pub timeout: Option<Duration>,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Model flags")]
+pub struct ModelArguments {
+    /// The model
+    #[arg(help_heading = None)]
+    file: PathBuf,
+    /// Add a temporal formula, as the property `ltl`
+    #[arg(long, value_name = "FORMULA", allow_hyphen_values = true)]
+    ltl: Option<String>,
+    /// Add a condition on every state, as the property `invariant`
+    #[arg(long, value_name = "EXPR", allow_hyphen_values = true)]
+    invariant: Option<String>,
+    /// Define a macro
+    #[arg(short = 'D', value_name = "NAME[=VALUE]")]
+    defines: Vec<String>,
+    /// Look for included files here too
+    #[arg(short = 'I', value_name = "DIR")]
+    include_dirs: Vec<PathBuf>,
+    /// Read the file as `promela`, whatever its extension
+    #[arg(long, value_name = "NAME")]
+    format: Option<String>,
+    /// Weak fairness: what stays enabled is taken in the end
+    #[arg(long, group = "strength")]
+    fair: bool,
+    /// Strong fairness: what is enabled again and again is taken in the end
+    #[arg(long, group = "strength")]
+    strong_fair: bool,
+    /// What is treated fairly [default: process]
+    #[arg(long, value_name = "UNIT", requires = "strength")]
+    fair_unit: Option<FairUnit>,
+
+    // These belong to formats that have no reader yet. They are known so as to be refused by name.
+    #[arg(long, value_name = "NAME", hide = true)]
+    top: Option<String>,
+    #[arg(long, value_name = "LABELS", hide = true)]
+    reach: Option<String>,
+    #[arg(long, value_name = "FILE", hide = true)]
+    queries: Option<PathBuf>,
+    #[arg(long, value_name = "SIGNAL", hide = true)]
+    reset: Option<String>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum FairUnit {
+    Process,
+    Transition,
+}
+
+impl ModelArguments {
+    pub fn load(&self) -> Result<Model, Error> {
+        let options = ModelOptions {
+            format: self.format.clone(),
+            defines: self.defines.clone(),
+            include_dirs: self.include_dirs.clone(),
+            given: GivenProperties { ltl: self.ltl.clone(), invariant: self.invariant.clone() },
+            top: self.top.clone(),
+            reach: self.reach.clone(),
+            queries: self.queries.clone(),
+            reset: self.reset.clone(),
+        };
+        Model::load(&self.file, options)
+    }
+
+    pub fn fairness(&self) -> Option<Fairness> {
+        let strength = if self.strong_fair { Strength::Strong } else { Strength::Weak };
+        let unit = match self.fair_unit {
+            None | Some(FairUnit::Process) => Unit::Process,
+            Some(FairUnit::Transition) => Unit::Transition,
+        };
+        (self.fair || self.strong_fair).then_some(Fairness { strength, unit })
+    }
+}
+
+fn threads(text: &str) -> Result<NonZeroU16, String> {
+    let number = text.parse().ok().filter(|number: &NonZeroU16| number.get() <= MOST_THREADS);
+    number.ok_or_else(|| format!("expected a number from 1 to {MOST_THREADS}"))
+}
+
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let duration = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    duration.ok_or("expected a number of seconds, such as 30 or 0.5")
+}
+
+fn bytes(text: &str) -> Result<u64, &'static str> {
+    let bytes = text.parse().ok().map(|size: ByteSize| size.as_u64());
+    bytes.filter(|&bytes| bytes > 0).ok_or("expected a size, such as 500MB or 8GiB")
+}

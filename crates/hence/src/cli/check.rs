@@ -1,0 +1,132 @@
+//! `hence check`.
+
+use std::fs::{self, File};
+use std::io::BufWriter;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use hence_driver::story::Story;
+use hence_driver::{CheckOptions, Engine, Error, Limits, Model, Report, Verdict, evidence};
+use hence_logic::Diagnostic;
+
+use super::arguments::CheckArguments;
+use super::{Status, json, output, progress};
+use crate::render;
+
+/// The status of a process that SIGINT has ended, as shells report it.
+const INTERRUPTED: i32 = 130;
+
+pub fn run(arguments: &CheckArguments) -> Result<Status, Error> {
+    let interrupted = Arc::new(AtomicBool::new(false));
+    let limits = Limits::start(arguments.timeout, arguments.memory, interrupted.clone());
+    let options = CheckOptions {
+        engine: Engine::named(&arguments.engine)?,
+        threads: arguments.threads.map(Into::into),
+        reduce: !arguments.no_reduce,
+        fairness: arguments.model.fairness(),
+    };
+    let model = arguments.model.load()?;
+    let properties = model.select(&arguments.properties)?;
+    // Better to fail now than after an hour's search.
+    if let Some(folder) = &arguments.evidence {
+        fs::create_dir_all(folder).map_err(|cause| Error::file("create", folder, &cause))?;
+    }
+    let mut warnings = Vec::new();
+    warn_once(&model, model.warnings(), &mut warnings);
+
+    catch_interrupts(interrupted);
+    let reports =
+        progress::show(&limits, || hence_driver::check(&model, &properties, &options, &limits))?;
+    warn_once(&model, reports.iter().flat_map(|report| &report.warnings), &mut warnings);
+
+    // The verdicts are printed even if their evidence cannot be saved.
+    let mut unsaved = None;
+    let mut saved = vec![None; reports.len()];
+    if let Some(folder) = &arguments.evidence {
+        for (report, path) in reports.iter().zip(&mut saved) {
+            *path = save(&model, report, folder).unwrap_or_else(|error| {
+                unsaved.get_or_insert(error);
+                None
+            });
+        }
+    }
+
+    let stories = stories(&model, &reports, arguments)?;
+    if arguments.json {
+        output::json(&json::check(
+            &model,
+            &reports,
+            &stories,
+            &saved,
+            options.fairness,
+            &warnings,
+        ))?;
+    } else {
+        for (property, story) in properties.iter().zip(&stories) {
+            if let Some(story) = story {
+                output::text(&format!("{}{}\n", render::heading(property), render::story(story)))?;
+            }
+        }
+        output::text(&render::summary(&reports, &saved, options.fairness))?;
+    }
+    unsaved.map_or(Ok(status(&reports)), Err)
+}
+
+/// The first Ctrl-C ends the searches, and the second the process.
+fn catch_interrupts(interrupted: Arc<AtomicBool>) {
+    // Without a handler, Ctrl-C still ends the process. That is no reason not to search.
+    let _ = ctrlc::set_handler(move || {
+        if interrupted.swap(true, Relaxed) {
+            std::process::exit(INTERRUPTED);
+        }
+    });
+}
+
+/// Prints those of `warnings` that are not yet in `shown`. One search serves many properties.
+fn warn_once<'a>(
+    model: &Model,
+    warnings: impl IntoIterator<Item = &'a Diagnostic>,
+    shown: &mut Vec<&'a Diagnostic>,
+) {
+    for warning in warnings {
+        if !shown.contains(&warning) {
+            output::warnings(model, [warning]);
+            shown.push(warning);
+        }
+    }
+}
+
+fn save(model: &Model, report: &Report, folder: &Path) -> Result<Option<PathBuf>, Error> {
+    let Some(counterexample) = report.counterexample() else { return Ok(None) };
+    let path = folder.join(evidence::file_name(&report.property));
+    let failed = |cause| Error::file("write", &path, &cause);
+    let file = File::create(&path).map_err(failed)?;
+    evidence::write(model, counterexample, BufWriter::new(file))?.map_err(failed)?;
+    Ok(Some(path))
+}
+
+/// For each report, the story of its counterexample if it has one.
+fn stories<'a>(
+    model: &'a Model,
+    reports: &[Report],
+    arguments: &CheckArguments,
+) -> Result<Vec<Option<Story<'a>>>, Error> {
+    let most_moves = match (arguments.full_trace, arguments.json) {
+        (true, _) => usize::MAX,
+        (false, true) => json::MOST_MOVES,
+        (false, false) => render::MOST_MOVES,
+    };
+    let tell = |counterexample| Story::tell(model, counterexample, most_moves);
+    reports.iter().map(|report| report.counterexample().map(tell).transpose()).collect()
+}
+
+fn status(reports: &[Report]) -> Status {
+    if reports.iter().any(|report| report.counterexample().is_some()) {
+        Status::No
+    } else if reports.iter().all(|report| matches!(report.verdict, Verdict::Holds)) {
+        Status::Yes
+    } else {
+        Status::Unknown
+    }
+}

@@ -1,0 +1,80 @@
+//! The command line. See `docs/cli.md`.
+
+mod arguments;
+mod check;
+mod json;
+mod output;
+mod progress;
+
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use clap::Parser;
+use hence_driver::evidence::{self, Judgement};
+use hence_driver::{Error, Limits};
+
+use crate::render;
+use arguments::{AuditArguments, Command, ListArguments};
+
+/// The exit statuses.
+#[derive(Clone, Copy)]
+enum Status {
+    /// All properties hold, or the evidence is accepted.
+    Yes = 0,
+    /// A property is violated, or the evidence is refused.
+    No = 1,
+    BadInput = 2,
+    Unknown = 3,
+    Internal = 4,
+}
+
+/// Runs the command that the process was started with.
+pub fn main() -> ExitCode {
+    let command = Command::parse();
+    // A panic on any thread ends the command at once. Other threads could be waiting for that one.
+    std::panic::set_hook(Box::new(|panic| {
+        let message = panic.payload_as_str().unwrap_or("a thread panicked");
+        let place = panic.location().map(|place| format!(" ({place})")).unwrap_or_default();
+        let status = report(&Error::Internal(format!("{message}{place}")));
+        std::process::exit(status as i32);
+    }));
+    let result = match command {
+        Command::Check(arguments) => check::run(&arguments),
+        Command::List(arguments) => list(&arguments),
+        Command::Audit(arguments) => audit(&arguments),
+    };
+    ExitCode::from(result.unwrap_or_else(|error| report(&error)) as u8)
+}
+
+fn report(error: &Error) -> Status {
+    output::diagnostic(&render::error(error));
+    match error {
+        Error::Input { .. } => Status::BadInput,
+        Error::Internal(_) => Status::Internal,
+    }
+}
+
+fn list(arguments: &ListArguments) -> Result<Status, Error> {
+    let model = arguments.model.load()?;
+    output::warnings(&model, model.warnings());
+    if arguments.json {
+        output::json(&json::list(&model))?;
+    } else {
+        output::text(&render::properties(model.properties()))?;
+    }
+    Ok(Status::Yes)
+}
+
+fn audit(arguments: &AuditArguments) -> Result<Status, Error> {
+    let limits = Limits::start(arguments.timeout, None, Arc::default());
+    let model = arguments.model.load()?;
+    let path = &arguments.evidence;
+    let contents = std::fs::read(path).map_err(|cause| Error::file("read", path, &cause))?;
+    let judgement = evidence::audit(&model, &contents, arguments.model.fairness(), &limits)?;
+    output::text(&render::judgement(&judgement))?;
+    Ok(match judgement {
+        Judgement::Accepted { .. } => Status::Yes,
+        Judgement::Refused(_) => Status::No,
+        Judgement::CannotTell(_) => Status::Unknown,
+    })
+}

@@ -1,0 +1,41 @@
+//! Standard output for results, and standard error for diagnostics. Colour reaches only a terminal.
+
+use std::io::{self, BufWriter, Write};
+
+use hence_driver::{Error, Model};
+use hence_logic::Diagnostic;
+use serde::Serialize;
+
+use crate::render;
+
+pub fn text(text: &str) -> Result<(), Error> {
+    let mut out = anstream::stdout().lock();
+    written(out.write_all(text.as_bytes()).and_then(|()| out.flush()))
+}
+
+pub fn json(value: &impl Serialize) -> Result<(), Error> {
+    let mut out = BufWriter::new(io::stdout().lock());
+    let result = serde_json::to_writer(&mut out, value).map_err(io::Error::from);
+    written(result.and_then(|()| writeln!(out)).and_then(|()| out.flush()))
+}
+
+/// A reader that has gone away, such as `head`, has seen enough: the exit status is still the verdict.
+fn written(result: io::Result<()>) -> Result<(), Error> {
+    match result {
+        Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
+            Err(Diagnostic::unlocated(format!("cannot write the results: {cause}")).into())
+        }
+        _ => Ok(()),
+    }
+}
+
+pub fn diagnostic(text: &str) {
+    // If this fails there is nowhere left to say so.
+    let _ = writeln!(anstream::stderr(), "{text}");
+}
+
+pub fn warnings<'a>(model: &Model, warnings: impl IntoIterator<Item = &'a Diagnostic>) {
+    for warning in warnings {
+        diagnostic(&(render::warning(warning, model.sources()) + "\n"));
+    }
+}

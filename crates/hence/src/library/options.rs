@@ -1,0 +1,74 @@
+//! What a caller can choose. Start from `default()`, and set fields.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use hence_driver::{GivenProperties, ModelOptions};
+use hence_model::{Strength, Unit};
+
+/// How to read a model.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct LoadOptions {
+    /// The name of the format, such as `promela`. By default the file's extension decides.
+    pub format: Option<String>,
+    /// Macros, each written `NAME` or `NAME=VALUE`.
+    pub defines: Vec<String>,
+    /// Where to look for included files.
+    pub include_dirs: Vec<PathBuf>,
+    /// A formula in the model's own syntax, which becomes the property `ltl`.
+    pub ltl: Option<String>,
+    /// A condition in the model's own syntax, which becomes the property `invariant`.
+    pub invariant: Option<String>,
+}
+
+impl LoadOptions {
+    pub(super) fn for_driver(&self) -> ModelOptions {
+        let Self { format, defines, include_dirs, ltl, invariant } = self.clone();
+        let given = GivenProperties { ltl, invariant };
+        ModelOptions { format, defines, include_dirs, given, ..ModelOptions::default() }
+    }
+}
+
+/// What to check, and within which limits.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct CheckOptions {
+    /// Names of properties. By default those from [`LoadOptions`] if there are any, and else all.
+    pub properties: Vec<String>,
+    /// Which runs count. By default all do.
+    pub fairness: Option<Fairness>,
+    /// By default, all cores. With one, a run is reproducible.
+    pub threads: Option<NonZeroUsize>,
+    /// For all the properties together. By default there is none.
+    pub timeout: Option<Duration>,
+    /// By default, most of what the machine or container has free.
+    pub memory_bytes: Option<u64>,
+}
+
+/// An assumption about the scheduler. A run that ends is always fair.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Fairness {
+    /// A process that is enabled from some point on moves again and again.
+    WeakProcess,
+    /// A process that is enabled again and again moves again and again.
+    StrongProcess,
+    /// A statement that is enabled from some point on is taken again and again.
+    WeakTransition,
+    /// A statement that is enabled again and again is taken again and again.
+    StrongTransition,
+}
+
+impl Fairness {
+    pub(super) fn for_driver(self) -> hence_model::Fairness {
+        let (strength, unit) = match self {
+            Self::WeakProcess => (Strength::Weak, Unit::Process),
+            Self::StrongProcess => (Strength::Strong, Unit::Process),
+            Self::WeakTransition => (Strength::Weak, Unit::Transition),
+            Self::StrongTransition => (Strength::Strong, Unit::Transition),
+        };
+        hence_model::Fairness { strength, unit }
+    }
+}

@@ -1,0 +1,108 @@
+//! What the library hands back.
+
+use std::fmt;
+use std::sync::Arc;
+
+use hence_driver::story::Story;
+use hence_driver::{self as driver, evidence};
+
+use crate::render;
+
+/// What is known about one property.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Report {
+    /// The property's name.
+    pub property: String,
+    /// Whether it holds.
+    pub verdict: Verdict,
+    /// What to know before relying on the verdict, laid out for people.
+    pub warnings: Vec<String>,
+}
+
+/// Whether a property holds.
+#[derive(Debug)]
+#[non_exhaustive]
+pub enum Verdict {
+    /// Proved. A search that was cut short never says this.
+    Holds,
+    /// Refuted, by a counterexample that the auditor has accepted.
+    Violated(Counterexample),
+    /// Neither. The text says why, and what to try.
+    Unknown(String),
+}
+
+/// A run that violates a property. It is displayed as `hence check` shows it.
+pub struct Counterexample {
+    model: Arc<driver::Model>,
+    found: Box<driver::Counterexample>,
+    text: String,
+}
+
+impl Counterexample {
+    pub(super) fn new(
+        model: Arc<driver::Model>,
+        found: Box<driver::Counterexample>,
+    ) -> Result<Self, Error> {
+        let story = Story::tell(&model, &found, render::MOST_MOVES).map_err(Error)?;
+        let text = render::plain(&render::story(&story));
+        Ok(Self { model, found, text })
+    }
+
+    /// The text of its evidence file, for [`Model::audit`](crate::Model::audit) or `hence audit`.
+    pub fn evidence(&self) -> Result<String, Error> {
+        let mut bytes = Vec::new();
+        let written = evidence::write(&self.model, &self.found, &mut bytes).map_err(Error)?;
+        written.expect("a vector takes all bytes");
+        Ok(String::from_utf8(bytes).expect("JSON is UTF-8"))
+    }
+}
+
+impl fmt::Display for Counterexample {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.text)
+    }
+}
+
+impl fmt::Debug for Counterexample {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Counterexample").field(&self.text).finish()
+    }
+}
+
+/// What the auditor makes of saved evidence.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Audit {
+    /// It shows what it claims to show.
+    Accepted,
+    /// It is wrong, or it is for another model. The text says why.
+    Refused(String),
+    /// It is not shown to be right or wrong. The text says why.
+    CannotTell(String),
+}
+
+/// Bad input, or a fault of Hence. It is displayed as the command shows it, with an excerpt.
+pub struct Error(pub(super) driver::Error);
+
+impl Error {
+    /// Whether the fault lies with Hence, and not with the input.
+    pub fn is_internal(&self) -> bool {
+        matches!(self.0, driver::Error::Internal(_))
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&render::plain(&render::error(&self.0)))
+    }
+}
+
+/// The same as `Display`, because this is what `unwrap` and `main` print.
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+impl std::error::Error for Error {}

@@ -1,0 +1,126 @@
+//! What a counterexample comes to: the failure, the last state, and whom the loop starves.
+
+use hence_driver::story::{Failure, Scheduling, Site, Snapshot, Standing, Statement, Story};
+use hence_model::{Strength, Unit};
+
+use super::story::{LONGEST_STATEMENT, Places, bindings, tuple};
+use super::table::Table;
+use super::text::{clipped, flags, listed, visible};
+use super::{ACCENT, BAD, FAINT, NORMAL};
+
+const MOST_VALUES: usize = 60;
+const MOST_ITEMS: usize = 8;
+
+pub(super) fn ending(story: &Story, places: &Places) -> String {
+    let mut out = format!("  {BAD}{}{BAD:#}\n", visible(&failure(story, places)));
+    if let Some(scheduling) = &story.scheduling {
+        out += &fairness(scheduling, places);
+    }
+    let title = match story.failure {
+        Failure::RunTimeError { .. } => "state before the error",
+        _ if story.loop_start.is_some_and(|stem| stem < story.steps) => {
+            "state where the loop starts"
+        }
+        _ => "last state",
+    };
+    let deadlock = matches!(story.failure, Failure::Deadlock);
+    out + &format!("  {title}:\n") + &snapshot(&story.last_state, deadlock, places)
+}
+
+fn failure(story: &Story, places: &Places) -> String {
+    let site = |site: &Site| {
+        let uses =
+            site.within.iter().map(|by| format!("in {} at {}", by.what, places.show(by.place)));
+        listed(std::iter::once(places.show(site.place)).chain(uses), ", ", MOST_ITEMS)
+    };
+    match &story.failure {
+        Failure::Assertion { at } => format!("the assertion fails at {}", site(at)),
+        Failure::RunTimeError { at: Some(at), message } => {
+            format!("run-time error at {}: {message}", site(at))
+        }
+        Failure::RunTimeError { at: None, message } => format!("run-time error: {message}"),
+        Failure::Deadlock if story.last_state.processes.iter().all(|process| process.valid_end) => {
+            "deadlock: no process can move, and the model may not stop in this state".into()
+        }
+        Failure::Deadlock => "deadlock: no process can move, and not all are at a valid end".into(),
+        Failure::Formula if story.loop_start.is_some() => {
+            "the property is false of this run".into()
+        }
+        Failure::Formula => "the property is false, whatever comes next".into(),
+        Failure::Claim { at } => format!("the claim finds a violation at {}", site(at)),
+        Failure::Cycle => "the property forbids this endless run".into(),
+    }
+}
+
+fn fairness(scheduling: &Scheduling, places: &Places) -> String {
+    let describe = |Statement { place, text, .. }: &Statement| {
+        format!("`{}` ({})", clipped(text, LONGEST_STATEMENT), places.show(*place))
+    };
+    let mut lines = Vec::new();
+    if let Some(mildest) = scheduling.unfair.first() {
+        let when = match mildest.fairness.strength {
+            Strength::Weak => "it can move throughout the loop",
+            Strength::Strong => "it can move at times in the loop",
+        };
+        let starved = mildest.starved.iter().map(|statement| {
+            let (process, statement) = (statement.process, describe(statement));
+            match (mildest.fairness.unit, mildest.fairness.strength) {
+                (Unit::Process, _) => format!("{process} is starved at {statement}: {when}"),
+                (Unit::Transition, Strength::Weak) => {
+                    format!("{process} never takes {statement}, though it always can")
+                }
+                (Unit::Transition, Strength::Strong) => {
+                    format!("{process} never takes {statement}, though at times it can")
+                }
+            }
+        });
+        lines.push(listed(starved.map(|line| visible(&line)), "\n  ", MOST_ITEMS));
+    }
+    if !scheduling.blocked.is_empty() {
+        let blocked = scheduling.blocked.iter().map(|statement| {
+            visible(&format!("{} stays blocked at {}", statement.process, describe(statement)))
+        });
+        lines.push(listed(blocked, "\n  ", MOST_ITEMS));
+    }
+    lines.push(match scheduling.unfair.first().map(|mildest| flags(mildest.fairness)) {
+        None => "no fairness rules this run out: it takes every statement that it could".into(),
+        Some("--fair") => "`--fair` rules this run out".into(),
+        Some(stronger) => format!("`--fair` allows this run; `{stronger}` rules it out"),
+    });
+    lines.iter().map(|line| format!("  {line}\n")).collect()
+}
+
+fn snapshot(state: &Snapshot, deadlock: bool, places: &Places) -> String {
+    let mut table = Table::default();
+    if !state.globals.is_empty() {
+        table.row([(ACCENT, &bindings(&state.globals, MOST_VALUES))]);
+    }
+    for contents in &state.channels {
+        let messages =
+            listed(contents.messages.iter().map(|values| tuple(values)), ", ", MOST_ITEMS);
+        table.row([(ACCENT, &format!("{} holds {messages}", contents.channel))]);
+    }
+    for standing in &state.processes {
+        table.row([
+            (NORMAL, &standing.process.to_string()),
+            (FAINT, &places.show(standing.place)),
+            (NORMAL, &position(standing, deadlock)),
+            (ACCENT, &bindings(&standing.locals, MOST_VALUES)),
+        ]);
+    }
+    if state.processes.is_empty() {
+        table.row([(NORMAL, "all processes have ended")]);
+    }
+    table.lay_out(4)
+}
+
+fn position(standing: &Standing, deadlock: bool) -> String {
+    let next = listed(standing.next.iter().map(|text| format!("`{text}`")), " or ", MOST_ITEMS);
+    let next = clipped(&next, LONGEST_STATEMENT);
+    match (deadlock, standing.valid_end) {
+        (true, true) => "at a valid end".into(),
+        _ if next.is_empty() => "has no next statement".into(),
+        (true, false) => format!("blocked at {next}"),
+        (false, _) => format!("at {next}"),
+    }
+}

@@ -1,0 +1,23 @@
+//! Text for people. All of it carries colour codes, which are stripped where they are not wanted.
+
+mod diagnostic;
+mod ending;
+mod story;
+mod summary;
+mod table;
+mod text;
+
+use anstyle::{AnsiColor, Style};
+
+pub use diagnostic::{error, warning};
+pub use story::{MOST_MOVES, story};
+pub use summary::{heading, judgement, properties, summary};
+pub use text::{count, plain, visible};
+
+const GOOD: Style = AnsiColor::Green.on_default().bold();
+const BAD: Style = AnsiColor::Red.on_default().bold();
+const OPEN: Style = AnsiColor::Yellow.on_default().bold();
+const ACCENT: Style = AnsiColor::Cyan.on_default();
+const STRONG: Style = Style::new().bold();
+const FAINT: Style = Style::new().dimmed();
+const NORMAL: Style = Style::new();

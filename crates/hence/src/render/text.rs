@@ -1,0 +1,57 @@
+//! Small pieces of wording, and the taming of users' text.
+
+use hence_model::{Fairness, Strength, Unit};
+use indicatif::HumanCount;
+
+/// Without colour codes.
+pub fn plain(text: &str) -> String {
+    anstream::adapter::strip_str(text).to_string()
+}
+
+/// With escapes for every character that could steer a terminal or reorder a line.
+pub fn visible(text: &str) -> String {
+    let mut shown = String::with_capacity(text.len());
+    for c in text.chars() {
+        match c {
+            '\t' => shown.push_str("    "),
+            '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => shown.extend(c.escape_unicode()),
+            _ if c.is_control() => shown.extend(c.escape_default()),
+            _ => shown.push(c),
+        }
+    }
+    shown
+}
+
+/// Cut to `most` characters, with a mark where something is missing.
+pub fn clipped(text: &str, most: usize) -> String {
+    match text.char_indices().nth(most) {
+        Some((end, _)) => format!("{}...", &text[..end]),
+        None => text.into(),
+    }
+}
+
+/// "1 step", "1,000 steps".
+pub fn count(number: u64, noun: &str) -> String {
+    format!("{} {noun}{}", HumanCount(number), if number == 1 { "" } else { "s" })
+}
+
+/// At most `most` items, and how many more there are.
+pub fn listed(items: impl Iterator<Item = String>, separator: &str, most: usize) -> String {
+    let mut items = items.fuse();
+    let mut shown: Vec<String> = items.by_ref().take(most).collect();
+    match items.count() {
+        0 => {}
+        more => shown.push(format!("and {} more", HumanCount(more as u64))),
+    }
+    shown.join(separator)
+}
+
+/// The flags that ask for this fairness.
+pub fn flags(fairness: Fairness) -> &'static str {
+    match (fairness.strength, fairness.unit) {
+        (Strength::Weak, Unit::Process) => "--fair",
+        (Strength::Strong, Unit::Process) => "--strong-fair",
+        (Strength::Weak, Unit::Transition) => "--fair --fair-unit transition",
+        (Strength::Strong, Unit::Transition) => "--strong-fair --fair-unit transition",
+    }
+}
