@@ -1,12 +1,12 @@
 //! Errors and warnings in the style of rustc, traced through macros, inlines and includes.
 
-use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Renderer, Snippet};
 use hence_driver::Error;
 use hence_logic::{Diagnostic, Sources, Span};
 
-use super::text::{clipped, visible};
+use super::text::{clipped, is_unruly, visible};
 
-/// How many characters of a long line are kept before the marked part, in it, and after it.
+/// How many characters of a long line are kept in the marked part, and after it.
 const CONTEXT: usize = 80;
 const LONGEST_MESSAGE: usize = 2000;
 /// A longer chain of expansions and includes loses its middle.
@@ -32,10 +32,10 @@ fn render(level: Level, diagnostic: &Diagnostic, sources: &Sources) -> String {
     let mut main = Group::with_title(level.primary_title(tame(&diagnostic.message)));
     let mut notes = Vec::new();
     if let Some(span) = diagnostic.span {
-        main = excerpt(main, sources, span, AnnotationKind::Primary);
+        main = main.element(excerpt(sources, span, AnnotationKind::Primary));
         for (title, span) in origins(sources, span) {
             let note = Group::with_title(Level::NOTE.secondary_title(visible(&title)));
-            notes.push(excerpt(note, sources, span, AnnotationKind::Context));
+            notes.push(note.element(excerpt(sources, span, AnnotationKind::Context)));
         }
     }
     let help = diagnostic.help.iter().flat_map(|help| help.lines());
@@ -60,29 +60,23 @@ fn origins(sources: &Sources, span: Span) -> Vec<(String, Span)> {
     chain
 }
 
-/// Adds the place and the first line of `span`. The place is given apart from the line, so that
-/// its column is right even when the line is trimmed.
-fn excerpt<'a>(group: Group<'a>, sources: &Sources, span: Span, kind: AnnotationKind) -> Group<'a> {
+/// The first line of `span`. The renderer counts the column and trims the left of a long line, so
+/// what comes before the mark keeps its length.
+fn excerpt<'a>(sources: &Sources, span: Span, kind: AnnotationKind) -> Snippet<'a, Annotation<'a>> {
     let text = &sources.file(span.file).text;
-    let start = text.floor_char_boundary(span.start as usize);
-    let (before, rest) = text.split_at(start);
+    let (before, rest) = text.split_at(text.floor_char_boundary(span.start as usize));
     let before = before.rsplit('\n').next().unwrap_or_default();
     let rest = rest.split(['\r', '\n']).next().unwrap_or_default();
     let (marked, after) = rest.split_at(rest.floor_char_boundary(span.bytes().len()));
 
-    let mut line = match before.char_indices().nth_back(CONTEXT) {
-        Some((cut, _)) => format!("...{}", visible(&before[cut..])),
-        None => visible(before),
-    };
+    let tame = |text: &str| text.replace(is_unruly, "\u{fffd}");
+    let mut line = tame(before);
     let mark_start = line.len();
-    line += &visible(&clipped(marked, CONTEXT));
+    line += &tame(&clipped(marked, CONTEXT));
     let mark = kind.span(mark_start..line.len());
     if marked.chars().count() <= CONTEXT {
-        line += &visible(&clipped(after, CONTEXT));
+        line += &tame(&clipped(after, CONTEXT));
     }
-
     let position = sources.position(span);
-    let column = before.chars().count() + 1;
-    let origin = Origin::path(visible(position.file)).line(position.line).char_column(column);
-    group.element(origin).element(Snippet::source(line).line_start(position.line).annotation(mark))
+    Snippet::source(line).path(visible(position.file)).line_start(position.line).annotation(mark)
 }

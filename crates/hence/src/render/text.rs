@@ -8,14 +8,18 @@ pub fn plain(text: &str) -> String {
     anstream::adapter::strip_str(text).to_string()
 }
 
-/// With escapes for every character that could steer a terminal or reorder a line.
+/// Whether a character could steer a terminal, or reorder a line.
+pub fn is_unruly(c: char) -> bool {
+    c.is_control() && c != '\t' || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// With escapes for unruly characters.
 pub fn visible(text: &str) -> String {
     let mut shown = String::with_capacity(text.len());
     for c in text.chars() {
         match c {
             '\t' => shown.push_str("    "),
-            '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => shown.extend(c.escape_unicode()),
-            _ if c.is_control() => shown.extend(c.escape_default()),
+            _ if is_unruly(c) => shown.extend(c.escape_default()),
             _ => shown.push(c),
         }
     }
