@@ -29,6 +29,9 @@ enum Lexeme {
     #[regex(r"::|->|--|\+\+|<<|>>|<=|>=|==|!=|!!|\?\?|&&|\|\||\.\.\.?|##")]
     #[regex(r"[-+*/%&|^~!?<>=:;,.@#(){}\[\]\\]")]
     Punctuation,
+    /// SPIN reads it as `->`.
+    #[token("-->")]
+    LongArrow,
     #[regex(r"[\s\S]", priority = 0)]
     Stray,
 }
@@ -44,7 +47,7 @@ pub fn tokenize(text: &str, file: FileId) -> Result<Vec<Token>> {
             Lexeme::Number => Kind::Number,
             Lexeme::String => Kind::String,
             Lexeme::Character => Kind::Character,
-            Lexeme::Punctuation => Kind::Punctuation,
+            Lexeme::Punctuation | Lexeme::LongArrow => Kind::Punctuation,
             Lexeme::Stray => Kind::Stray,
             blank => {
                 gap = gap.max(match blank {
@@ -57,7 +60,8 @@ pub fn tokenize(text: &str, file: FileId) -> Result<Vec<Token>> {
                 continue;
             }
         };
-        let mut token = Token::new(kind, lexer.slice(), gap, span);
+        let text = if lexeme == Ok(Lexeme::LongArrow) { "->" } else { lexer.slice() };
+        let mut token = Token::new(kind, text, gap, span);
         if matches!(kind, Kind::Word | Kind::Number) && token.text.contains('\\') {
             token.text = token.text.replace(|c: char| c == '\\' || c.is_whitespace(), "").into();
         }

@@ -19,6 +19,7 @@ mod token;
 use std::path::Path;
 
 use hence_logic::{Diagnostic, Sources};
+use rustc_hash::FxHashSet;
 
 use crate::{Loaded, ReadOptions};
 
@@ -32,5 +33,8 @@ pub fn read(path: &Path, options: &ReadOptions, sources: &mut Sources) -> Result
     let tokens = preprocess::run(path, options, sources, &mut warnings)?;
     let model = parse::run(tokens, sources)?;
     let program = lower::run(&model, &mut warnings)?;
+    // Each call of an inline repeats the warnings about its body.
+    let mut places = FxHashSet::default();
+    warnings.retain(|warning| places.insert(warning.span.map(|span| (span.file, span.bytes()))));
     Ok(Loaded { program, warnings })
 }

@@ -177,8 +177,9 @@ pub struct Range {
 pub struct Select {
     pub target: Phrase<Reference>,
     pub range: Range,
-    /// The values, if the choice among them is one step and not a loop that counts up.
-    pub at_once: Option<std::ops::RangeInclusive<i64>>,
+    /// Outside any inline, with two literals and a name without `_`. SPIN expands such a `select`
+    /// in another way, and other processes and formulas can see the difference.
+    pub plain: bool,
     pub span: Span,
 }
 

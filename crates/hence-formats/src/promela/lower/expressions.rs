@@ -79,7 +79,8 @@ impl Lowerer<'_> {
                 self.program.terms.equal(left, right)
             }
             Operation::Prefix(..) | Operation::Infix(..) => {
-                return Err(Diagnostic::at(span, "a temporal formula cannot be used as a value"));
+                return Err(Diagnostic::at(span, "a temporal formula cannot be used as a value")
+                    .with_help("combine formulas with `!`, `&&`, `||`, `->` or `<->`"));
             }
             Operation::Probe(probe, channel) => self.probe(*probe, channel)?,
             Operation::Poll(receive) => self.poll(receive)?,

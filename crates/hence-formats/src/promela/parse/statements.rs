@@ -28,9 +28,6 @@ const STATEMENT_WORDS: [&str; 15] = [
     "skip",
 ];
 
-/// The widest range that SPIN selects from in one step.
-const WIDEST_AT_ONCE: i64 = 32;
-
 impl Parser<'_> {
     pub(super) fn braced_sequence(&mut self) -> Result<Sequence> {
         self.enclosed("{", "}", Self::sequence)
@@ -42,6 +39,11 @@ impl Parser<'_> {
             while self.eat(";") || self.eat("->") {}
             if self.at_sequence_end() {
                 return Ok(sequence);
+            }
+            // A formula belongs to the whole model, wherever it is written.
+            if self.at("ltl") {
+                self.ltl_block()?;
+                continue;
             }
             let start = self.position();
             sequence.push(self.step()?);
@@ -194,8 +196,6 @@ impl Parser<'_> {
         self.advance();
         let (target, range) = self
             .enclosed("(", ")", |parser| Ok((parser.phrase(Self::reference)?, parser.range()?)))?;
-        // SPIN makes one step of a small range only if it is spelt in the plainest way. Other
-        // processes and formulas can see the difference.
         let plain = match self.tokens_since(start) {
             [_, _, name, _, low, _, high, _] => {
                 self.calls.is_empty()
@@ -204,11 +204,8 @@ impl Parser<'_> {
             }
             _ => false,
         };
-        let at_once = (range.low.value.literal().zip(range.high.value.literal()))
-            .filter(|(low, high)| plain && (0..=WIDEST_AT_ONCE).contains(&(high - low)))
-            .map(|(low, high)| low..=high);
         let span = self.span_since(start);
-        Ok(Statement::Select(Box::new(Select { target, range, at_once, span })))
+        Ok(Statement::Select(Box::new(Select { target, range, plain, span })))
     }
 
     fn range(&mut self) -> Result<Range> {

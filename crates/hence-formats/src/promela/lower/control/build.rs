@@ -43,6 +43,7 @@ pub fn build<'a>(
     builder.flow.first = builder.link(&body).first;
     builder.link_blocks();
     builder.labels.resolve(&mut builder.flow)?;
+    builder.warn_of_unseen_marks();
     Ok(builder.flow)
 }
 
@@ -173,9 +174,7 @@ impl<'a> Builder<'a, '_> {
             }
             Statement::Declaration(declaration) => return self.declaration(declaration, nodes),
             Statement::Labelled(label, statement) => {
-                let node = self.statement(statement, nodes)?;
-                self.warn_of_skipped_start(label, statement);
-                return self.label(label, node, nodes).map(Some);
+                return self.labelled(label, statement, nodes).map(Some);
             }
             Statement::If(choice) => return self.if_statement(choice, nodes).map(Some),
             Statement::Do(choice) => return self.do_statement(choice, nodes).map(Some),

@@ -82,7 +82,7 @@ impl Flow<'_> {
             branch = self[branch].next;
         }
         self[branch].received_marks.extend(&marks);
-        marks.extend(&self[branch].marks);
+        marks.extend(self[branch].marks.iter().filter(|_| self[branch].d_step.is_none()));
         match self.branches(branch) {
             Some(inner) => {
                 inner.into_iter().for_each(|inner| self.open(inner, marks.clone(), openings))

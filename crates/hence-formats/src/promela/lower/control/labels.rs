@@ -12,8 +12,10 @@ use crate::promela::Result;
 use crate::promela::syntax::{Name, Statement};
 use crate::spelling;
 
-const MARKING_PREFIXES: [(&str, Mark); 3] =
-    [("end", Mark::End), ("accept", Mark::Accept), ("progress", Mark::Progress)];
+fn mark_of(label: &Name) -> Option<Mark> {
+    let prefixes = [("end", Mark::End), ("accept", Mark::Accept), ("progress", Mark::Progress)];
+    prefixes.into_iter().find(|(prefix, _)| label.text.starts_with(prefix)).map(|(_, mark)| mark)
+}
 
 /// Blocks are numbered from 0, the whole body, in the order in which they open.
 #[derive(Default)]
@@ -90,6 +92,24 @@ impl<'a> Labels<'a> {
 }
 
 impl<'a> Builder<'a, '_> {
+    pub fn labelled(
+        &mut self,
+        label: &'a Name,
+        statement: &'a Statement,
+        nodes: &mut Vec<NodeId>,
+    ) -> Result<NodeId> {
+        let start = nodes.len();
+        let node = self.statement(statement, nodes)?;
+        let counts = matches!(statement, Statement::For(_) | Statement::Select(_));
+        if counts && node != Some(nodes[start]) && mark_of(label).is_none() {
+            let message =
+                format!("as in SPIN, `{}` comes after the first value is assigned", label.text);
+            let help = format!("to start afresh from here, write `{}: skip;`", label.text);
+            self.lowerer.warnings.push(Diagnostic::at(label.span, message).with_help(help));
+        }
+        self.label(label, node, nodes)
+    }
+
     /// Puts a label on `node`, one of `nodes`. Returns the node that has it in the end.
     pub fn label(
         &mut self,
@@ -97,8 +117,8 @@ impl<'a> Builder<'a, '_> {
         node: Option<NodeId>,
         nodes: &mut Vec<NodeId>,
     ) -> Result<NodeId> {
-        let prefix = MARKING_PREFIXES.iter().find(|(prefix, _)| label.text.starts_with(prefix));
-        let observed = prefix.is_some() || self.remote_labels.contains(&*label.text);
+        let mark = mark_of(label);
+        let observed = mark.is_some() || self.remote_labels.contains(&*label.text);
         let node = match node {
             // No process stands at a jump, so a label that is looked at gets a step before it.
             Some(jump) if observed && matches!(self.flow[jump].kind, Kind::Jump(_)) => {
@@ -118,8 +138,21 @@ impl<'a> Builder<'a, '_> {
         }
         self.labels.blocks.entry(&label.text).or_default().push(block);
         self.flow[node].labels.push(label);
-        self.flow[node].marks.extend(prefix.map(|&(_, mark)| mark));
+        self.flow[node].marks.extend(mark);
         Ok(node)
+    }
+
+    /// No formula sees the states inside a step, so a label there does not do what it seems to.
+    pub fn warn_of_unseen_marks(&mut self) {
+        let inside = self.flow.nodes.iter().filter(|node| node.in_atomic || node.d_step.is_some());
+        let marked = inside.filter(|node| node.marks.iter().any(|&mark| mark != Mark::End));
+        for label in marked.flat_map(|node| node.labels.last()) {
+            let message =
+                format!("`{}` is not seen while its block runs without a pause", label.text);
+            let warning = Diagnostic::at(label.span, message)
+                .with_help("put the label outside the `atomic` or `d_step`");
+            self.lowerer.warnings.push(warning);
+        }
     }
 
     /// A process that is about to enter a block stands at the block, so the labels of its first
@@ -129,16 +162,6 @@ impl<'a> Builder<'a, '_> {
         self.flow[first].received_marks.extend(&marks);
         self.flow[block].marks = marks;
         self.flow[block].labels = self.flow[first].labels.clone();
-    }
-
-    pub fn warn_of_skipped_start(&mut self, label: &Name, statement: &Statement) {
-        let marks = MARKING_PREFIXES.iter().any(|(prefix, _)| label.text.starts_with(prefix));
-        if !marks && matches!(statement, Statement::For(_)) {
-            let message =
-                format!("as in SPIN, `{}` comes after the first value is assigned", label.text);
-            let help = format!("to start the loop afresh, write `{}: skip; for ..`", label.text);
-            self.lowerer.warnings.push(Diagnostic::at(label.span, message).with_help(help));
-        }
     }
 }
 

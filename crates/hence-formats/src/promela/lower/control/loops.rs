@@ -6,16 +6,19 @@ use hence_logic::{Diagnostic, Interval, Span};
 
 use super::NodeId;
 use super::build::Builder;
-use crate::promela::Result;
 use crate::promela::lower::data::{Data, Shape};
 use crate::promela::lower::{trace, types};
 use crate::promela::syntax::{
     Binary, Expression, Field, For, Iteration, Name, Operation, Phrase, Probe, Range, Receive,
     Reference, Select, Simple,
 };
+use crate::promela::{Result, limits};
 
 /// The name of the counter of a loop over a channel. No user can spell it.
 const COUNTER: &str = "for#";
+
+/// The widest range that a plain `select` chooses from in one step.
+const WIDEST_AT_ONCE: i64 = 32;
 
 impl<'a> Builder<'a, '_> {
     /// `index = low; do :: index <= high -> body; index++ :: else -> break od`.
@@ -50,14 +53,18 @@ impl<'a> Builder<'a, '_> {
         select: &'a Select,
         nodes: &mut Vec<NodeId>,
     ) -> Result<NodeId> {
-        let &Select { ref target, range: Range { ref low, ref high }, ref at_once, span } = select;
-        if let Some(values) = at_once.clone() {
-            let options =
-                values.map(|value| vec![self.set(target, &literal(value, span), span)]).collect();
-            return Ok(self.close_if(options, span, span, nodes));
-        }
-        if low.value.literal().zip(high.value.literal()).is_some_and(|(low, high)| low > high) {
-            return Err(Diagnostic::at(span, "this range has no value to select"));
+        let &Select { ref target, range: Range { ref low, ref high }, plain, span } = select;
+        match low.value.literal().zip(high.value.literal()) {
+            Some((low, high)) if low > high => {
+                return Err(Diagnostic::at(span, "this range has no value to select"));
+            }
+            Some((low, high)) if plain && high - low <= WIDEST_AT_ONCE => {
+                let options = (low..=high)
+                    .map(|value| vec![self.set(target, &literal(value, span), span)])
+                    .collect();
+                return Ok(self.close_if(options, span, span, nodes));
+            }
+            _ => {}
         }
         let start = nodes.len();
         let round = vec![
@@ -66,8 +73,8 @@ impl<'a> Builder<'a, '_> {
         ];
         self.breaks.push(Vec::new());
         let leave = vec![self.break_out(span)?];
-        self.close_loop(vec![leave, round], span, span, nodes);
-        Ok(nodes[start])
+        let choice = self.close_loop(vec![leave, round], span, span, nodes);
+        Ok(if plain { nodes[start] } else { choice })
     }
 
     fn set(
@@ -137,7 +144,7 @@ impl<'a> Builder<'a, '_> {
         let name = Name { text: text.as_str().into(), span };
         if self.lowerer.meaning(&name).is_err() {
             let owner = self.lowerer.context.owner.ok_or_else(|| trace::not_an_event(span))?;
-            let domain = types::number(Interval::new(0, crate::promela::limits::CAPACITY as i64));
+            let domain = types::number(Interval::new(0, limits::CAPACITY as i64));
             let variable = self.lowerer.add_scalar(&text, domain, Some(owner), span);
             self.lowerer
                 .bind(&name, Rc::new(Data { length: None, shape: Shape::Leaf(variable) }))?;

@@ -1,0 +1,13 @@
+//! The Promela reader, judged by what the plain interpreter makes of its programs.
+
+mod channels;
+mod control;
+mod data;
+mod departures;
+mod errors;
+mod limits;
+mod preprocessor;
+mod processes;
+mod properties;
+mod support;
+mod text;
