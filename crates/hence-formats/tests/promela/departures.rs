@@ -20,6 +20,8 @@ fn a_run_time_error_violates_the_assertions() {
     assert_eq!(explore("init { byte x; x = 1 / x }"), (1, Fails));
     assert_eq!(explore("init { byte x; d_step { x++; x == 0 } }"), (1, Fails));
     assert_eq!(explore("chan c = [1] of { byte, byte }; init { c!1 }"), (1, Fails));
+    let rendezvous = "chan c = [0] of { bit }; init { d_step { c!1; skip } }";
+    assert_eq!(explore(rendezvous), (1, Fails));
 }
 
 #[test]

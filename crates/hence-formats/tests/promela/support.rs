@@ -54,7 +54,7 @@ impl Reading {
 
     #[track_caller]
     pub fn error(&self) -> String {
-        self.show(self.result.as_ref().err().expect("a refusal"))
+        self.show(self.result.as_ref().expect_err("a refusal"))
     }
 
     #[track_caller]

@@ -245,18 +245,20 @@ impl Connector<'_, '_> {
     }
 
     /// The edge of a statement, unless it is never enabled. In a `d_step`, the plain assignments
-    /// after it are part of it. An assertion keeps an edge to itself, so that a failure points at it.
+    /// after it are part of it.
     fn edge(&mut self, mut node: NodeId, yields_to: usize) -> Option<Edge> {
         let mut step = self.steps[node.index()].clone();
         if step.guard == Term::FALSE {
             return None;
         }
         let (mut text, mut span) = (self.flow[node].text.to_string(), self.flow[node].span);
-        let asserts = step.asserts();
+        // An assertion stands alone so that a failure points at it, and a send so that it is still
+        // an error to go on from a rendezvous.
+        let alone = step.asserts() || matches!(step.action, Action::Send(_));
         while let Some(next) = self
             .flow
             .sole_follower(node)
-            .filter(|next| !asserts && self.steps[next.index()].is_plain())
+            .filter(|next| !alone && self.steps[next.index()].is_plain())
         {
             step.body.extend_from_slice(&self.steps[next.index()].body);
             text = token::one_line(&format!("{text}; {}", self.flow[next].text));
