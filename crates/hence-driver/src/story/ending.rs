@@ -37,9 +37,10 @@ pub(super) fn snapshot<'a>(model: &'a Model, state: &State) -> Snapshot<'a> {
     let reader = Reader { program, state };
     let processes = state.processes.iter().enumerate().map(|(pid, process)| {
         let location = Interpreter::new(program).location(process);
+        let span = location.edges.first().map_or(location.span, |edge| edge.span);
         Standing {
             process: ProcessName::of(program, state, pid),
-            place: Place::of(model.sources(), location.span),
+            place: Place::of(model.sources(), span),
             next: location.edges.iter().map(|edge| edge.text.as_str()).collect(),
             valid_end: location.marks.contains(&Mark::End),
             locals: reader.snapshot(&program.template(process.template).locals, &process.locals),

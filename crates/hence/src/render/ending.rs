@@ -83,7 +83,7 @@ fn fairness(scheduling: &Scheduling, places: &Places) -> String {
         lines.push(listed(blocked, "\n  ", MOST_ITEMS));
     }
     lines.push(match scheduling.unfair.first().map(|mildest| flags(mildest.fairness)) {
-        None => "no fairness rules this run out: it takes every statement that it could".into(),
+        None => "the loop is fair, so no fairness flag rules this run out".into(),
         Some("--fair") => "`--fair` rules this run out".into(),
         Some(stronger) => format!("`--fair` allows this run; `{stronger}` rules it out"),
     });
@@ -119,7 +119,7 @@ fn position(standing: &Standing, deadlock: bool) -> String {
     let next = clipped(&next, LONGEST_STATEMENT);
     match (deadlock, standing.valid_end) {
         (true, true) => "at a valid end".into(),
-        _ if next.is_empty() => "has no next statement".into(),
+        _ if next.is_empty() => "stopped for good".into(),
         (true, false) => format!("blocked at {next}"),
         (false, _) => format!("at {next}"),
     }

@@ -20,10 +20,10 @@ pub fn properties(properties: &[Property]) -> String {
     table.lay_out(0)
 }
 
-/// The line above a counterexample.
+/// What stands above a counterexample.
 pub fn heading(property: &Property) -> String {
     let (name, description) = (visible(&property.name), visible(&description(property)));
-    format!("{BAD}`{name}` is violated{BAD:#}: {description}\n")
+    format!("{BAD}`{name}` is violated{BAD:#}\n  it requires: {description}\n")
 }
 
 fn description(property: &Property) -> String {

@@ -1,0 +1,117 @@
+//! Saving evidence, and `hence audit`.
+
+use std::fs;
+
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+use crate::{compare, folder, run, snapshot, transcript};
+
+/// An evidence file in a folder of its own.
+struct Saved {
+    _folder: TempDir,
+    path: String,
+}
+
+impl Saved {
+    fn by(check: &[&str]) -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        let inner = folder.path().join("not yet there");
+        let flags = ["--json", "--evidence", inner.to_str().unwrap()];
+        let report = crate::json(&run(&[&["check"], check, &flags].concat()));
+        let path = report["properties"][0]["evidence"]["path"].as_str().unwrap().into();
+        Self { _folder: folder, path }
+    }
+
+    fn edited(self, edit: impl FnOnce(&mut Value)) -> Self {
+        let mut file = serde_json::from_slice(&fs::read(&self.path).unwrap()).unwrap();
+        edit(&mut file);
+        fs::write(&self.path, file.to_string()).unwrap();
+        self
+    }
+
+    #[track_caller]
+    fn expect(&self, model: &[&str], status: i32, words: &str) {
+        let output = run(&[&["audit"], model, &[&self.path]].concat());
+        let transcript = transcript(&output);
+        assert!(output.status.code() == Some(status) && transcript.contains(words), "{transcript}");
+    }
+}
+
+fn messages() -> Saved {
+    Saved::by(&["messages.pml", "--property", "assertions"])
+}
+
+#[test]
+fn the_layout_of_a_file() {
+    compare("evidence_file", &fs::read_to_string(messages().path).unwrap());
+}
+
+/// Never regenerate this sample: files that users have saved must stay valid.
+#[test]
+fn format_version_1_is_still_accepted() {
+    snapshot("version_1", &[&["audit", "messages.pml", "messages.version1.json"]]);
+}
+
+#[test]
+fn a_model_may_move_but_not_change() {
+    let (saved, elsewhere) = (messages(), tempfile::tempdir().unwrap());
+    let [model, included] = ["messages.pml", "helpers.h"].map(|name| {
+        let copy = elsewhere.path().join(name);
+        fs::copy(folder("tests/models").join(name), &copy).unwrap();
+        copy
+    });
+    saved.expect(&[model.to_str().unwrap()], 0, "accepted");
+    fs::write(&included, fs::read_to_string(&included).unwrap() + "\n").unwrap();
+    saved.expect(&[model.to_str().unwrap()], 1, "another model");
+    saved.expect(&["counter.pml"], 1, "another model");
+}
+
+#[test]
+fn defines_must_agree_in_value_but_not_in_spelling() {
+    let saved = Saved::by(&["messages.pml", "--property", "assertions", "-DA", "-DB=2"]);
+    saved.expect(&["messages.pml", "-DB=2", "-DA=1"], 0, "accepted");
+    saved.expect(&["messages.pml", "-DA", "-DB=3"], 1, "`-DA=1` `-DB=2`");
+}
+
+#[test]
+fn a_given_formula_travels_with_its_evidence() {
+    let saved = Saved::by(&["counter.pml", "--invariant", "count < 1"]);
+    saved.expect(&["counter.pml"], 0, "accepted");
+    saved.expect(&["counter.pml", "--invariant", "count < 1"], 0, "accepted");
+    saved.expect(&["counter.pml", "--invariant", "count < 2"], 1, "not for the `--invariant`");
+    let saved = Saved::by(&["counter.pml", "--invariant", "count < 1", "--property", "returns"]);
+    saved.expect(&["counter.pml"], 0, "accepted");
+}
+
+#[test]
+fn fairness_is_the_command_lines_or_else_the_files() {
+    let model = ["starved.pml", "-DSOMETIMES_READY"];
+    let saved = Saved::by(&[&model[..], &["--property", "served", "--fair"]].concat());
+    saved.expect(&model, 0, "even with `--fair`");
+    saved.expect(&[&model[..], &["--strong-fair"]].concat(), 1, "starves process 1");
+    saved
+        .edited(|file| file["fairness"]["strength"] = json!("strong"))
+        .expect(&model, 1, "not fair");
+}
+
+#[test]
+fn edited_files() {
+    let cases = [
+        ("/moves/0/edge", json!(99), 1, "move 1 is not possible"),
+        ("/moves", json!([]), 1, "does not end in a failed assertion"),
+        ("/property", json!("deadlock"), 1, "not a deadlock"),
+        ("/property", json!("other"), 1, "no property named `other`"),
+        ("/hence_evidence", json!(2), 2, "format version 2"),
+        ("/moves", json!("none"), 2, "not an evidence file"),
+    ];
+    for (field, value, status, words) in cases {
+        let saved = messages().edited(|file| *file.pointer_mut(field).unwrap() = value);
+        saved.expect(&["messages.pml"], status, words);
+    }
+}
+
+#[test]
+fn an_audit_that_is_cut_short_cannot_tell() {
+    messages().expect(&["messages.pml", "--timeout", "0"], 3, "cannot tell");
+}

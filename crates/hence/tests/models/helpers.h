@@ -1,0 +1,5 @@
+/* Included by other models. */
+inline expect(condition) {
+  assert(condition)
+}
+active proctype idle() { end: false }

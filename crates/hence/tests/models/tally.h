@@ -1,0 +1,4 @@
+/* Uses a variable that is not declared. */
+inline tally() {
+  total++
+}
