@@ -1,8 +1,30 @@
-//! Explicit-state search.
+//! Explicit-state search: visits the reachable states of a program one by one, compiled, packed and
+//! on all cores.
+//!
+//! | folder | its job |
+//! |---|---|
+//! | `plan` | turns properties into searches, chooses among them, and maps witnesses back |
+//! | `breadth` | the parallel breadth-first search that proves properties |
+//! | `cycles` | fair accepting cycles in the graph that `breadth` leaves |
+//! | `depth` | nested depth-first search, for deep bugs |
+//! | `store` | the sets of visited states |
+//!
+//! It needs finitely many reachable states, few enough for the memory. It leaves no certificate for
+//! a property that holds.
 //!
 //! Internal to Hence: nothing here is a stable interface.
 
-use hence_model::{Budget, Fairness, Finding, Outcome, Program, Property};
+mod breadth;
+mod cycles;
+mod depth;
+mod plan;
+mod search;
+mod store;
+mod threads;
+mod walker;
+
+use hence_model::Fairness;
+pub use plan::{Tuning, check, check_tuned};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Options {
@@ -10,11 +32,4 @@ pub struct Options {
     /// Whether state-space reductions may be used.
     pub reduce: bool,
     pub fairness: Option<Fairness>,
-}
-
-/// One finding for each of `properties`, in order. The program must have an initial state.
-pub fn check(_: &Program, properties: &[&Property], _: &Options, _: &Budget) -> Vec<Finding> {
-    let outcome = Outcome::Unknown("no search is built yet".into());
-    let finding = Finding { outcome, states: 0, seconds: 0.0, warnings: Vec::new() };
-    vec![finding; properties.len()]
 }

@@ -1,0 +1,157 @@
+//! Which cycles count.
+//!
+//! A node's *mark* is its labels and then the tasks that are enabled there; an edge has the tasks
+//! that it takes.
+
+use std::convert::Infallible;
+
+use hence_compile::Machine;
+use hence_model::{LocationId, Strength, Template};
+
+use super::components::Components;
+use crate::store::Id;
+
+pub struct Acceptance {
+    /// The first so many labels must each hold again and again.
+    justice: usize,
+    /// So many pairs of labels follow. If the first holds again and again, the second must.
+    compassion: usize,
+    strength: Option<Strength>,
+    tasks: usize,
+    /// Where the tasks start among the bits of a mark.
+    first_task: usize,
+    /// By location of the observer: its component, if an accepting cycle may lie there.
+    components: Vec<Option<u32>>,
+}
+
+/// Something that a cycle lacks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Need {
+    /// A node with this label.
+    Label(usize),
+    /// An edge that takes this task, or under weak fairness a node where it is disabled.
+    Task(usize),
+}
+
+/// What the nodes and edges of a cycle, or of a component, have between them.
+#[derive(Clone)]
+pub struct Summary {
+    somewhere: Vec<u64>,
+    everywhere: Vec<u64>,
+    taken: Vec<u64>,
+}
+
+pub fn bit(words: &[u64], index: usize) -> bool {
+    words[index / 64] >> (index % 64) & 1 == 1
+}
+
+impl Summary {
+    pub fn add_node(&mut self, mark: &[u64]) {
+        self.somewhere.iter_mut().zip(mark).for_each(|(word, mark)| *word |= mark);
+        self.everywhere.iter_mut().zip(mark).for_each(|(word, mark)| *word &= mark);
+    }
+
+    pub fn add_edge(&mut self, taken: &[u64]) {
+        self.taken.iter_mut().zip(taken).for_each(|(word, taken)| *word |= taken);
+    }
+}
+
+impl Acceptance {
+    /// `None` if the observer has no cycle through a location that `may_accept`.
+    pub fn new(
+        machine: &Machine,
+        observer: &Template,
+        may_accept: impl Fn(LocationId) -> bool,
+        (justice, compassion): (usize, usize),
+        strength: Option<Strength>,
+    ) -> Option<Self> {
+        let targets = |location: &hence_model::Location| {
+            location.edges.iter().map(|edge| edge.target.index() as Id).collect()
+        };
+        let graph: Vec<Vec<Id>> = observer.locations.iter().map(targets).collect();
+        let mut components = vec![None; graph.len()];
+        let nodes = 0..graph.len() as Id;
+        let Ok(()) = Components::new(graph.len()).decompose::<Infallible>(
+            nodes,
+            |node| &graph[node as usize],
+            || Ok(()),
+            |component| {
+                if component.nodes.iter().any(|&node| may_accept(LocationId::new(node as usize))) {
+                    component
+                        .nodes
+                        .iter()
+                        .for_each(|&node| components[node as usize] = Some(component.nodes[0]));
+                }
+                Ok(())
+            },
+        );
+        let (tasks, first_task) = (machine.tasks(), 64 * machine.layout().labels.len());
+        components.iter().any(Option::is_some).then_some(Self {
+            justice,
+            compassion,
+            strength,
+            tasks,
+            first_task,
+            components,
+        })
+    }
+
+    #[inline]
+    pub fn component(&self, location: LocationId) -> Option<u32> {
+        self.components[location.index()]
+    }
+
+    pub fn has_compassion(&self) -> bool {
+        self.compassion > 0 || self.strength == Some(Strength::Strong)
+    }
+
+    pub fn empty_summary(&self) -> Summary {
+        let (labels, tasks) = (self.first_task / 64, self.tasks.div_ceil(64));
+        Summary {
+            somewhere: vec![0; labels + tasks],
+            everywhere: vec![u64::MAX; labels + tasks],
+            taken: vec![0; tasks],
+        }
+    }
+
+    /// What is lacking, each with the bit of a mark that asks for it if a cycle could do without
+    /// the nodes that have that bit.
+    pub fn unmet<'a>(
+        &'a self,
+        summary: &'a Summary,
+    ) -> impl Iterator<Item = (Need, Option<usize>)> + 'a {
+        let holds = |label: usize| bit(&summary.somewhere, label);
+        let justice = (0..self.justice)
+            .filter(move |&label| !holds(label))
+            .map(|label| (Need::Label(label), None));
+        let premises = (0..self.compassion).map(|pair| self.justice + 2 * pair);
+        let compassion = premises
+            .filter(move |&p| holds(p) && !holds(p + 1))
+            .map(|p| (Need::Label(p + 1), Some(p)));
+        let strong = self.strength == Some(Strength::Strong);
+        let enabled = if strong { &summary.somewhere } else { &summary.everywhere };
+        let starved = (0..self.tasks).filter(move |&task| {
+            bit(enabled, self.first_task + task) && !bit(&summary.taken, task)
+        });
+        justice.chain(compassion).chain(
+            starved.map(move |task| (Need::Task(task), strong.then_some(self.first_task + task))),
+        )
+    }
+
+    /// Whether an edge supplies a need, given the mark of its source. Strong fairness is taken for
+    /// weak if `lenient`.
+    pub fn supplies(&self, need: Need, mark: &[u64], taken: &[u64], lenient: bool) -> bool {
+        match need {
+            Need::Label(label) => bit(mark, label),
+            Need::Task(task) => {
+                let excusable = lenient || self.strength == Some(Strength::Weak);
+                bit(taken, task) || excusable && !bit(mark, self.first_task + task)
+            }
+        }
+    }
+
+    /// What every cycle needs, compassion aside.
+    pub fn justice_needs(&self) -> Vec<Need> {
+        (0..self.justice).map(Need::Label).chain((0..self.tasks).map(Need::Task)).collect()
+    }
+}

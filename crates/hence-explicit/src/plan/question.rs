@@ -1,0 +1,177 @@
+//! What one search has to find out.
+
+use std::borrow::Cow;
+
+use hence_compile::{Events, Machine, Watch};
+use hence_logic::{Formula, Prefix, Span, Term, Terms};
+use hence_model::{
+    Action, Edge, Location, LocationId, Mark, Program, Query, Requirement, Scope, Strength,
+    Template, TemplateId,
+};
+use hence_temporal::Streett;
+
+use crate::cycles::Acceptance;
+
+pub struct Question<'a> {
+    /// With the automaton of a formula added as an observer.
+    pub program: Cow<'a, Program>,
+    pub goals: Vec<Events>,
+    pub watch: Option<Watch>,
+    /// How many of the watch's labels are justice conditions. The rest are pairs for compassion.
+    justice: usize,
+}
+
+impl<'a> Question<'a> {
+    /// One goal for each of these built-in safety properties.
+    pub fn safety<'r>(
+        program: &'a Program,
+        requirements: impl Iterator<Item = &'r Requirement>,
+    ) -> Self {
+        let goal = |requirement: &Requirement| match requirement {
+            Requirement::NoDeadlock => Events::DEADLOCK,
+            _ => Events::FAILED | Events::FAULTED,
+        };
+        Self {
+            program: Cow::Borrowed(program),
+            goals: requirements.map(goal).collect(),
+            watch: None,
+            justice: 0,
+        }
+    }
+
+    pub fn claim(program: &'a Program, observer: TemplateId) -> Self {
+        let mut program = program.clone();
+        let others = program
+            .templates
+            .iter()
+            .enumerate()
+            .filter(|&(index, _)| !is_observer(&program, index));
+        let marked = others
+            .flat_map(|(_, template)| &template.locations)
+            .any(|at| at.marks.contains(&Mark::Accept));
+        let accepting =
+            if marked { program.terms.apply(Query::Marked(Mark::Accept), []) } else { Term::FALSE };
+        let watch = Watch { observer, accepting, labels: Vec::new(), atoms: Vec::new() };
+        Self {
+            program: Cow::Owned(program),
+            goals: vec![Events::CAUGHT | Events::MEANINGLESS],
+            watch: Some(watch),
+            justice: 0,
+        }
+    }
+
+    /// Looks for a run that `negation`, a part of the negation of `formula`, accepts. With `finite`,
+    /// a prefix after which it accepts anything will do.
+    pub fn automaton(
+        program: &'a Program,
+        formula: &Formula<Term>,
+        negation: &Streett<Term>,
+        finite: bool,
+    ) -> Self {
+        let mut program = program.clone();
+        let finite = finite && negation.justice.is_empty() && negation.compassion.is_empty();
+        // The automaton is never shown, so any span will do.
+        let span = Span::new(hence_logic::FileId::new(0), 0..0);
+        let terms = &mut program.terms;
+        let mut locations = Vec::new();
+        for state in &negation.automaton.states {
+            let edge = |edge: &hence_temporal::Edge<Term>| Edge {
+                span,
+                text: String::new(),
+                yields_to: 0,
+                guard: condition(terms, &edge.guard),
+                action: Action::Internal,
+                body: Vec::new(),
+                target: LocationId::new(edge.target),
+                keeps_control: false,
+            };
+            let (marks, edges) = if finite && state.universal {
+                (vec![Mark::End], Vec::new())
+            } else {
+                (
+                    Vec::from_iter(state.accepting.then_some(Mark::Accept)),
+                    state.edges.iter().map(edge).collect(),
+                )
+            };
+            locations.push(Location {
+                span,
+                labels: Vec::new(),
+                marks,
+                number: 0,
+                indivisible: false,
+                edges,
+            });
+        }
+        let conditions = negation.justice.iter().chain(negation.compassion.iter().flatten());
+        let labels = conditions.map(|label| condition(terms, label)).collect();
+        let observer = TemplateId::new(program.templates.len());
+        program.templates.push(Template {
+            name: String::new(),
+            span,
+            parameters: Vec::new(),
+            locals: Scope::default(),
+            provided: Term::TRUE,
+            locations,
+            start: LocationId::new(0),
+        });
+        let watch = Watch { observer, accepting: Term::FALSE, labels, atoms: atoms(formula) };
+        Self {
+            program: Cow::Owned(program),
+            goals: vec![Events::CAUGHT],
+            watch: Some(watch),
+            justice: negation.justice.len(),
+        }
+    }
+
+    /// `None` if only finite runs can meet the goals.
+    pub fn acceptance(&self, machine: &Machine, strength: Option<Strength>) -> Option<Acceptance> {
+        let watch = self.watch.as_ref()?;
+        let observer = self.program.template(watch.observer);
+        let may_accept = |at| {
+            watch.accepting != Term::FALSE || observer.location(at).marks.contains(&Mark::Accept)
+        };
+        let conditions = (1 + self.justice, (watch.labels.len() - self.justice) / 2);
+        Acceptance::new(machine, observer, may_accept, conditions, strength)
+    }
+
+    /// Whether a cycle may be a witness, so that fairness matters.
+    pub fn is_liveness(&self) -> bool {
+        self.watch.as_ref().is_some_and(|watch| {
+            let locations = &self.program.template(watch.observer).locations;
+            watch.accepting != Term::FALSE
+                || locations.iter().any(|at| at.marks.contains(&Mark::Accept))
+        })
+    }
+}
+
+fn is_observer(program: &Program, template: usize) -> bool {
+    program
+        .properties
+        .iter()
+        .any(|it| matches!(it.requirement, Requirement::Never(id) if id.index() == template))
+}
+
+pub fn atoms(formula: &Formula<Term>) -> Vec<Term> {
+    let mut atoms = Vec::new();
+    formula.visit(&mut |part| {
+        atoms.extend(if let Formula::Atom(atom) = part { Some(*atom) } else { None })
+    });
+    atoms.sort_unstable();
+    atoms.dedup();
+    atoms
+}
+
+/// A formula without temporal operators, as a term.
+fn condition(terms: &mut Terms<Query>, formula: &Formula<Term>) -> Term {
+    let parts: Vec<Term> = formula.operands().iter().map(|part| condition(terms, part)).collect();
+    match formula {
+        Formula::Constant(value) => terms.bool(*value),
+        Formula::Atom(atom) => *atom,
+        Formula::And(_) => terms.and(parts),
+        Formula::Or(_) => terms.or(parts),
+        Formula::Prefix(Prefix::Not, _) => terms.not(parts[0]),
+        Formula::Prefix(..) | Formula::Infix(..) => {
+            unreachable!("the guards of an automaton speak of one state")
+        }
+    }
+}

@@ -1,0 +1,78 @@
+//! What every search is given, and what it hands back.
+
+use hence_compile::{Events, Machine};
+use hence_model::{Budget, Move, Stop, Trace};
+
+use crate::cycles::Acceptance;
+
+/// Events after which a search cannot go on.
+pub const FATAL: Events = Events::OUTGROWN.union(Events::CIRCULAR).union(Events::OVERFLOWED);
+
+#[derive(Clone, Copy)]
+pub struct Search<'a> {
+    pub machine: &'a Machine,
+    /// Each goal is met by any of its events. The search ends when all are met.
+    pub goals: &'a [Events],
+    /// With this, an accepting cycle meets the first goal too.
+    pub acceptance: Option<&'a Acceptance>,
+    pub threads: usize,
+    /// Give up past this many states.
+    pub effort: u64,
+    pub budget: &'a Budget,
+}
+
+#[derive(Clone, Debug)]
+pub struct Witness {
+    pub trace: Trace,
+    /// None of this machine's has fewer steps.
+    pub shortest: bool,
+}
+
+/// What a search has found, whether or not it got to the end.
+#[derive(Clone, Debug, Default)]
+pub struct Report {
+    /// By goal.
+    pub witnesses: Vec<Option<Witness>>,
+    /// A way to a run-time error.
+    pub fault: Option<Vec<Move>>,
+    /// All that happened anywhere.
+    pub events: Events,
+    pub states: u64,
+}
+
+impl Report {
+    pub fn new(goals: usize) -> Self {
+        Self { witnesses: vec![None; goals], ..Self::default() }
+    }
+
+    pub fn is_complete(&self) -> bool {
+        self.witnesses.iter().all(Option::is_some)
+    }
+}
+
+/// Why a search ended before it had met its goals or seen every state.
+#[derive(Clone, Debug)]
+pub enum Halt {
+    Stop(Stop),
+    Effort,
+    /// These moves start a process that has no seat.
+    Outgrown(Vec<Move>),
+    /// The reason for an unknown verdict.
+    Refused(String),
+    Internal(&'static str),
+}
+
+impl From<Stop> for Halt {
+    fn from(stop: Stop) -> Self {
+        Self::Stop(stop)
+    }
+}
+
+impl From<hence_compile::Error> for Halt {
+    fn from(error: hence_compile::Error) -> Self {
+        match error {
+            hence_compile::Error::Stop(stop) => Self::Stop(stop),
+            other => Self::Refused(other.to_string()),
+        }
+    }
+}
