@@ -3,6 +3,7 @@
 use std::num::NonZeroUsize;
 
 use hence_audit::{Schedule, audit};
+use hence_explicit::Storage;
 use hence_model::{Budget, Fairness, Outcome, Program, Property};
 
 use crate::{Counterexample, Engine, Error, Limits, Model, Report, Verdict, worker};
@@ -15,6 +16,7 @@ pub struct CheckOptions {
     /// Whether state-space reductions may be used.
     pub reduce: bool,
     pub fairness: Option<Fairness>,
+    pub storage: Storage,
 }
 
 /// One report for each of `properties`, in order.
@@ -24,14 +26,14 @@ pub fn check(
     options: &CheckOptions,
     limits: &Limits,
 ) -> Result<Vec<Report>, Error> {
-    let &CheckOptions { engine, threads, reduce, fairness } = options;
+    let &CheckOptions { engine, threads, reduce, fairness, storage } = options;
     let threads = threads.or_else(|| std::thread::available_parallelism().ok());
     let threads = threads.map_or(1, NonZeroUsize::get);
     let program = &model.program;
     worker::run(|| {
         let (engine, findings) = match engine {
             Engine::Auto | Engine::Explicit => {
-                let options = hence_explicit::Options { threads, reduce, fairness };
+                let options = hence_explicit::Options { threads, reduce, fairness, storage };
                 let budget = limits.for_search();
                 ("explicit", hence_explicit::check(program, properties, &options, budget))
             }

@@ -16,6 +16,7 @@ mod worker;
 pub use check::{CheckOptions, check};
 pub use choices::{Engine, Format};
 pub use error::Error;
+pub use hence_explicit::Storage;
 pub use limits::Limits;
 pub use model::{GivenProperties, Model, ModelOptions};
 pub use report::{Counterexample, Report, Verdict};

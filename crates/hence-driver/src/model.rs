@@ -22,6 +22,8 @@ pub struct ModelOptions {
     pub defines: Vec<String>,
     pub include_dirs: Vec<PathBuf>,
     pub given: GivenProperties,
+    /// A file in HOA format, which becomes the property `automaton`.
+    pub automaton: Option<PathBuf>,
     pub top: Option<String>,
     pub reach: Option<String>,
     pub queries: Option<PathBuf>,
@@ -96,17 +98,26 @@ impl Model {
     /// model if there are any, and otherwise all.
     pub fn select(&self, names: &[String]) -> Result<Vec<&Property>, Diagnostic> {
         if names.is_empty() {
-            let given = &self.options.given;
-            let wanted = |name: &str| given.is_empty() || !given.only(name).is_empty();
-            return Ok(self
-                .properties()
-                .iter()
-                .filter(|property| wanted(&property.name))
-                .collect());
+            let given: Vec<&Property> = self.given_properties().collect();
+            return Ok(if given.is_empty() { self.properties().iter().collect() } else { given });
         }
         let first_mentions =
             names.iter().enumerate().filter(|(at, name)| !names[..*at].contains(name));
         first_mentions.map(|(_, name)| self.property(name)).collect()
+    }
+
+    /// The properties that were given beside the model.
+    pub fn given_properties(&self) -> impl Iterator<Item = &Property> {
+        self.properties().iter().filter(|Property { name, .. }| {
+            !self.options.given.only(name).is_empty() || self.automaton_text(name).is_some()
+        })
+    }
+
+    /// The text of the automaton that was given beside the model, if `property` is made from it.
+    pub(crate) fn automaton_text(&self, property: &str) -> Option<&str> {
+        let path = self.options.automaton.as_ref().filter(|_| property == "automaton")?;
+        let name = path.display().to_string();
+        self.sources.files().iter().rfind(|file| file.name == name).map(|file| file.text.as_str())
     }
 
     pub(crate) fn property(&self, name: &str) -> Result<&Property, Diagnostic> {
@@ -157,7 +168,8 @@ fn read_promela(
     if let Some((flag, _)) = foreign.iter().find(|(_, given)| *given) {
         return Err(Diagnostic::unlocated(format!("`{flag}` does not apply to a Promela model")));
     }
-    let ModelOptions { defines, include_dirs, given, .. } = options.clone();
-    let options = ReadOptions { defines, include_dirs, ltl: given.ltl, invariant: given.invariant };
+    let ModelOptions { defines, include_dirs, given, automaton, .. } = options.clone();
+    let GivenProperties { ltl, invariant } = given;
+    let options = ReadOptions { defines, include_dirs, ltl, invariant, automaton };
     hence_formats::promela::read(path, &options, sources)
 }

@@ -19,6 +19,9 @@ pub(super) struct File<Moves> {
     pub property: String,
     #[serde(default, skip_serializing_if = "GivenProperties::is_empty")]
     pub given: GivenProperties,
+    /// Of the text of `--automaton`, if the property is made from that.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub automaton_sha256: Option<String>,
     pub fairness: Option<Fairness>,
     pub loop_start: Option<usize>,
     pub moves: Moves,
@@ -55,6 +58,10 @@ impl Identity {
         }
         Self { sha256: format!("{:x}", hash.finalize()), defines }
     }
+}
+
+pub(super) fn automaton_sha256(model: &Model, property: &str) -> Option<String> {
+    model.automaton_text(property).map(|text| format!("{:x}", Sha256::digest(text)))
 }
 
 #[derive(Serialize, Deserialize)]

@@ -3,7 +3,7 @@
 use hence_logic::Diagnostic;
 use hence_model::{Budget, Fairness, Trace};
 
-use super::file::{File, Identity, SavedMove, VERSION, Version};
+use super::file::{File, Identity, SavedMove, VERSION, Version, automaton_sha256};
 use crate::{Error, Limits, Model, ModelOptions, worker};
 
 /// What the auditor makes of an evidence file.
@@ -26,6 +26,10 @@ pub fn audit(
     limits: &Limits,
 ) -> Result<Judgement, Error> {
     let file = parse(contents)?;
+    if file.automaton_sha256.is_some() && model.options.automaton.is_none() {
+        let missing = Diagnostic::unlocated("the evidence is for an automaton, and none is given");
+        return Err(missing.with_help("name its file with `--automaton`").into());
+    }
     if let Some(difference) = difference(model, &file) {
         return Ok(Judgement::Refused(difference));
     }
@@ -67,6 +71,8 @@ fn difference(model: &Model, file: &File<Vec<SavedMove>>) -> Option<String> {
         Some("the evidence is for another model, or the model has changed since".into())
     } else if !given.is_empty() && given != file.given {
         Some(format!("the evidence is not for the `--{}` that is given", file.property))
+    } else if automaton_sha256(model, &file.property) != file.automaton_sha256 {
+        Some("the evidence is for another automaton, or the automaton has changed since".into())
     } else {
         None
     }

@@ -7,7 +7,7 @@ use serde::ser::{Error as _, SerializeSeq};
 use serde::{Serialize, Serializer};
 use sha2::{Digest, Sha256};
 
-use super::file::{File, Identity, Kind, SavedMove, VERSION};
+use super::file::{File, Identity, Kind, SavedMove, VERSION, automaton_sha256};
 use crate::story::ProcessName;
 use crate::{Counterexample, Error, Model, worker};
 
@@ -26,6 +26,7 @@ pub fn write(
         model: Identity::of(model),
         property: property.clone(),
         given: model.options.given.only(property),
+        automaton_sha256: automaton_sha256(model, property),
         fairness: audited.fairness(),
         loop_start: audited.trace().loop_start,
         moves: NotedMoves { model, moves: &audited.trace().moves },

@@ -38,6 +38,9 @@ pub struct CheckArguments {
     /// Turn off every state-space reduction
     #[arg(long)]
     pub no_reduce: bool,
+    /// How visited states are remembered
+    #[arg(long, value_name = "KIND", default_value = "auto")]
+    pub storage: Storage,
     /// With 1, a run is reproducible [default: all cores]
     #[arg(long, value_name = "N", value_parser = threads)]
     pub threads: Option<NonZeroU16>,
@@ -93,6 +96,9 @@ pub struct ModelArguments {
     /// Add a condition on every state, as the property `invariant`
     #[arg(long, value_name = "EXPR", allow_hyphen_values = true)]
     invariant: Option<String>,
+    /// Add a Büchi automaton of the good runs, in HOA format, as the property `automaton`
+    #[arg(long, value_name = "FILE")]
+    automaton: Option<PathBuf>,
     /// Define a macro
     #[arg(short = 'D', value_name = "NAME[=VALUE]")]
     defines: Vec<String>,
@@ -129,6 +135,35 @@ enum FairUnit {
     Transition,
 }
 
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Storage {
+    /// Whole or tree, by the size of a state; bitstate once memory has run out
+    Auto,
+    /// Each state as it is
+    Whole,
+    /// Tree compression
+    Tree,
+    /// A minimised automaton: slow, and small for regular sets of states
+    Automaton,
+    /// A few bits for each state: finds violations, and never proves
+    Bitstate,
+    /// A hash for each state: finds violations, and never proves
+    HashCompaction,
+}
+
+impl From<Storage> for hence_driver::Storage {
+    fn from(storage: Storage) -> Self {
+        match storage {
+            Storage::Auto => Self::Auto,
+            Storage::Whole => Self::Whole,
+            Storage::Tree => Self::Tree,
+            Storage::Automaton => Self::Automaton,
+            Storage::Bitstate => Self::Bitstate,
+            Storage::HashCompaction => Self::HashCompaction,
+        }
+    }
+}
+
 impl ModelArguments {
     pub fn load(&self) -> Result<Model, Error> {
         let options = ModelOptions {
@@ -136,6 +171,7 @@ impl ModelArguments {
             defines: self.defines.clone(),
             include_dirs: self.include_dirs.clone(),
             given: GivenProperties { ltl: self.ltl.clone(), invariant: self.invariant.clone() },
+            automaton: self.automaton.clone(),
             top: self.top.clone(),
             reach: self.reach.clone(),
             queries: self.queries.clone(),

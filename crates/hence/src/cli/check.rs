@@ -25,6 +25,7 @@ pub fn run(arguments: &CheckArguments) -> Result<Status, Error> {
         threads: arguments.threads.map(Into::into),
         reduce: !arguments.no_reduce,
         fairness: arguments.model.fairness(),
+        storage: arguments.storage.into(),
     };
     let model = arguments.model.load()?;
     let properties = model.select(&arguments.properties)?;

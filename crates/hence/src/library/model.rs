@@ -45,6 +45,7 @@ impl Model {
             engine: driver::Engine::Auto,
             threads: options.threads,
             reduce: true,
+            storage: driver::Storage::Auto,
             fairness: options.fairness.map(Fairness::for_driver),
         };
         let reports = driver::check(&self.0, &properties, &options, &limits).map_err(Error)?;
