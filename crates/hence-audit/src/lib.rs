@@ -8,7 +8,7 @@
 //! 1. It starts in the initial state, and each move is among the moves of the state before it.
 //! 2. No move has a run-time error, except the last of a trace against `Assertions`.
 //!
-//! A trace against `Temporal` or `Never`:
+//! A trace against `Temporal`, `Automaton` or `Never`:
 //!
 //! 3. It ends in a settled state, and its loop, if it has one, starts in a settled state.
 //! 4. The loop ends in the state where it starts. It is empty only if the run has ended there.
@@ -20,6 +20,8 @@
 //! | `Assertions` | none | The last move fails an assertion or has a run-time error. |
 //! | `NoDeadlock` | none | The last state is a deadlock. |
 //! | `Temporal` | either | The formula is false on the settled states, whatever follows them. |
+//! | `Automaton` | none | Every run of the automaton dies on the settled states. |
+//! | `Automaton` | one | No run of the automaton on the settled states is accepting. |
 //! | `Never` | none | The observer has a violation in some settled state, the last included. |
 //! | `Never` | one | The same; or it can follow the loop for ever, through accepting places. |
 //!
@@ -48,7 +50,7 @@ pub enum Violation {
     /// The last move has a run-time error.
     Fault(Fault),
     Deadlock,
-    /// The formula is false.
+    /// The formula is false, or the automaton rejects the run.
     Formula,
     /// Here the observer fails an assertion, has a run-time error or reaches its end.
     Observer(Span),
@@ -92,6 +94,7 @@ pub fn audit(
         Requirement::Assertions => safety::failure(replay)?,
         Requirement::NoDeadlock => safety::deadlock(replay)?,
         Requirement::Temporal(formula) => temporal::falsifies(replay, formula)?,
+        Requirement::Automaton(automaton) => temporal::is_rejected(replay, automaton)?,
         Requirement::Never(template) => observer::matches(replay, *template)?,
     };
     if let Some(fairness) = fairness

@@ -30,13 +30,13 @@ pub enum Refusal {
     NothingFails,
     #[error("the last state is not a deadlock")]
     NoDeadlock,
-    #[error("the formula is true of this run")]
+    #[error("the property is true of this run")]
     Satisfied,
-    #[error("the trace has no loop, and its states alone do not make the formula false")]
+    #[error("the trace has no loop, and its states alone do not make the property false")]
     NoBadPrefix,
     #[error("this is not one of the runs that the property forbids")]
     NotForbidden,
-    #[error("the formula has no meaning on this run: {0}")]
+    #[error("the property has no meaning on this run: {0}")]
     Meaningless(FaultKind),
     #[error("the audit did not finish: {0}")]
     Stopped(#[from] Stop),

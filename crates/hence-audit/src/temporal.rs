@@ -1,21 +1,25 @@
-//! Traces on which a formula is false. The formula is evaluated as it stands, with no automaton.
+//! Traces that a formula or an automaton rules out. Each is evaluated as it stands, with no
+//! translation or complementation.
 
 use std::collections::BTreeMap;
 
-use hence_logic::{Formula, Term, Word};
-use hence_model::{Interpreter, State};
+use hence_logic::{Buchi, Formula, Term, Word};
+use hence_model::State;
 
 use crate::{Refusal, Replay, Violation};
 
 pub(crate) fn falsifies(replay: Replay, formula: &Formula<Term>) -> Result<Violation, Refusal> {
-    let mut table = Table::new(replay.interpreter, formula);
-    let mut loop_start = None;
-    if let Some(cycle) = replay.stem(|state, halted| table.record(state, halted))? {
-        loop_start = Some(table.length);
-        cycle.states(|state, halted| table.record(state, halted))?;
-    }
-    let word = Word { length: table.length, loop_start };
-    match word.satisfies(formula, &|atom, position| table.truths[atom][position]) {
+    let (word, truths) = spell(replay, [formula])?;
+    judge(word.satisfies(formula, &|atom, position| truths[atom][position]))
+}
+
+pub(crate) fn is_rejected(replay: Replay, automaton: &Buchi<Term>) -> Result<Violation, Refusal> {
+    let (word, truths) = spell(replay, automaton.states.iter().flatten().map(|edge| &edge.guard))?;
+    judge(word.accepts(automaton, &|atom, position| truths[atom][position]))
+}
+
+fn judge(is_good: Option<bool>) -> Result<Violation, Refusal> {
+    match is_good {
         Some(false) => Ok(Violation::Formula),
         Some(true) => Err(Refusal::Satisfied),
         None => Err(Refusal::NoBadPrefix),
@@ -23,28 +27,33 @@ pub(crate) fn falsifies(replay: Replay, formula: &Formula<Term>) -> Result<Viola
 }
 
 /// The truth of each atom in each settled state.
-struct Table<'a> {
-    interpreter: Interpreter<'a>,
-    truths: BTreeMap<Term, Vec<bool>>,
-    length: usize,
-}
+type Truths = BTreeMap<Term, Vec<bool>>;
 
-impl<'a> Table<'a> {
-    fn new(interpreter: Interpreter<'a>, formula: &Formula<Term>) -> Self {
-        let mut truths = BTreeMap::new();
+/// The trace as a word over the atoms of `formulas`.
+fn spell<'f>(
+    replay: Replay,
+    formulas: impl IntoIterator<Item = &'f Formula<Term>>,
+) -> Result<(Word, Truths), Refusal> {
+    let mut truths = Truths::new();
+    for formula in formulas {
         formula.visit(&mut |part| {
             if let Formula::Atom(atom) = part {
                 truths.insert(*atom, Vec::new());
             }
         });
-        Self { interpreter, truths, length: 0 }
     }
-
-    fn record(&mut self, state: &State, halted: bool) -> Result<(), Refusal> {
-        for (&atom, truths) in &mut self.truths {
-            truths.push(self.interpreter.holds(state, halted, atom).map_err(Refusal::Meaningless)?);
+    let interpreter = replay.interpreter;
+    let mut record = |word: &mut Word, state: &State, halted| {
+        for (&atom, truths) in &mut truths {
+            truths.push(interpreter.holds(state, halted, atom).map_err(Refusal::Meaningless)?);
         }
-        self.length += 1;
+        word.length += 1;
         Ok(())
+    };
+    let mut word = Word { length: 0, loop_start: None };
+    if let Some(cycle) = replay.stem(|state, halted| record(&mut word, state, halted))? {
+        word.loop_start = Some(word.length);
+        cycle.states(|state, halted| record(&mut word, state, halted))?;
     }
+    Ok((word, truths))
 }

@@ -100,8 +100,8 @@ mod tests {
 
     fn judge_deadlock(outcome: Outcome) -> Result<Verdict, Error> {
         let (name, description) = ("deadlock".into(), String::new());
-        let property =
-            Property { name, description, span: None, requirement: Requirement::NoDeadlock };
+        let requirement = Requirement::NoDeadlock;
+        let property = Property { name, description, span: None, requirement, premises: vec![] };
         judge(&Program::default(), &property, None, outcome, &Budget::unlimited())
     }
 

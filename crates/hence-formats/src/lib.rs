@@ -20,6 +20,8 @@ pub struct ReadOptions {
     pub ltl: Option<String>,
     /// A condition in the model's own syntax, which becomes the property `invariant`.
     pub invariant: Option<String>,
+    /// A Büchi automaton of the good runs in HOA format, which becomes the property `automaton`.
+    pub automaton: Option<PathBuf>,
 }
 
 #[derive(Debug)]

@@ -2,12 +2,14 @@
 //!
 //! Internal to Hence: nothing here is a stable interface.
 
+mod buchi;
 mod formula;
 mod interval;
 mod source;
 mod term;
 mod word;
 
+pub use buchi::{Buchi, Transition};
 pub use formula::{Formula, Infix, Prefix};
 pub use interval::Interval;
 pub use source::{Diagnostic, Expansion, ExpansionId, FileId, Position, SourceFile, Sources, Span};

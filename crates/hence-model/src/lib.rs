@@ -16,4 +16,4 @@ pub use interpreter::{
     Step,
 };
 pub use program::*;
-pub use property::{Fairness, Property, Requirement, Strength, Task, Unit};
+pub use property::{Fairness, Premise, Property, Requirement, Strength, Task, Unit};

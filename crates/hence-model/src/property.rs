@@ -4,7 +4,7 @@
 //! keeps control. A *run* is an infinite sequence of settled states; one that ends repeats its last
 //! state for ever.
 
-use hence_logic::{Formula, Span, Term};
+use hence_logic::{Buchi, Formula, Span, Term};
 use serde::{Deserialize, Serialize};
 
 use crate::{LocationId, TemplateId};
@@ -16,6 +16,15 @@ pub struct Property {
     pub description: String,
     pub span: Option<Span>,
     pub requirement: Requirement,
+    pub premises: Vec<Premise>,
+}
+
+/// Some fair run should satisfy `formula` from its start, or else the property is true for an empty
+/// reason.
+#[derive(Clone, Debug)]
+pub struct Premise {
+    pub formula: Formula<Term>,
+    pub span: Span,
 }
 
 #[derive(Clone, Debug)]
@@ -27,6 +36,9 @@ pub enum Requirement {
     /// True of every fair run. If a run-time error in an atom leaves the formula without a meaning,
     /// the verdict is unknown.
     Temporal(Formula<Term>),
+    /// Every fair run is accepted. An edge reads the current state, starting with the initial one.
+    /// Atoms are treated as those of a formula.
+    Automaton(Buchi<Term>),
     /// The observer describes the bad runs. It takes one step in each state of a run, starting with
     /// the first, and a run on which it cannot is of no interest. It is violated if the observer
     /// fails an assertion, has a run-time error or reaches `Mark::End`; or if, on a fair run, it or

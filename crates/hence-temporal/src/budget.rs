@@ -20,10 +20,12 @@ pub enum Abandoned {
 impl fmt::Display for Abandoned {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Interrupted => write!(f, "the translation of the formula was interrupted"),
+            Self::Interrupted => {
+                write!(f, "building the automaton of the bad runs was interrupted")
+            }
             Self::TooLarge => write!(
                 f,
-                "the automaton of the formula is too large (the limit is {} MB, or as much work)",
+                "the automaton of the bad runs is too large (the limit is {} MB, or as much work)",
                 MAX_BYTES >> 20
             ),
         }

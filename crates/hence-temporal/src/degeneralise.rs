@@ -7,15 +7,26 @@
 use crate::FxIndexSet;
 use crate::budget::{Abandoned, Budget};
 use crate::graph::{Graph, Transition, Vertex};
+use crate::guard::Guards;
 use crate::nnf::Id;
+use crate::reduce::reduce;
 use crate::scc::Components;
 use crate::set::{EMPTY, Set, Sets};
 
-pub fn degeneralise(
-    graph: &Graph,
+/// A reduced automaton without promises that has the language of `graph`.
+pub fn state_based(
+    mut graph: Graph,
+    guards: &mut Guards<'_>,
     sets: &Sets<'_>,
     budget: &Budget<'_>,
 ) -> Result<Graph, Abandoned> {
+    reduce(&mut graph, guards, sets, budget)?;
+    graph = degeneralise(&graph, sets, budget)?;
+    reduce(&mut graph, guards, sets, budget)?;
+    Ok(graph)
+}
+
+fn degeneralise(graph: &Graph, sets: &Sets<'_>, budget: &Budget<'_>) -> Result<Graph, Abandoned> {
     let components = Components::new(graph);
     let climb = |row: &[Id], from: usize, promises: Set| {
         from + row[from..].iter().take_while(|&&id| !sets.contains(promises, id)).count()

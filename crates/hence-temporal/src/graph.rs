@@ -59,6 +59,12 @@ impl Graph {
         (self.vertices.len(), self.vertices.iter().map(|vertex| vertex.transitions.len()).sum())
     }
 
+    /// Whether `vertex` plainly accepts every word.
+    pub fn is_universal(&self, vertex: usize) -> bool {
+        let Vertex { accepting, transitions } = &self.vertices[vertex];
+        *accepting && *transitions == [Transition::free(vertex)]
+    }
+
     /// Replaces each vertex by its `representative`, and keeps what is then reachable, numbered
     /// breadth first.
     pub fn quotient(

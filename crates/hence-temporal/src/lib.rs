@@ -13,6 +13,9 @@
 //! 4. `degeneralise` moves acceptance to states (Babiak and others, SPIN 2013).
 //! 5. `reduce` and `simulation`, before and after that, remove what is useless or redundant.
 //!
+//! [`complement()`] gives the same kind of result for the words that a Büchi automaton rejects. It
+//! shares the guards and the last two stages.
+//!
 //! # Limits
 //!
 //! - Automata are small, not minimal, and atoms are taken to be independent of each other.
@@ -28,8 +31,10 @@
 mod automaton;
 mod bdd;
 mod budget;
+mod complement;
 mod degeneralise;
 mod expansion;
+mod export;
 mod fairness;
 mod graph;
 mod guard;
@@ -48,6 +53,7 @@ mod translate;
 
 pub use automaton::{Automaton, Edge, State, Streett};
 pub use budget::Abandoned;
+pub use complement::complement;
 pub use stutter::is_stutter_invariant;
 pub use translate::translate;
 

@@ -4,15 +4,13 @@ use std::hash::Hash;
 
 use hence_logic::Formula;
 
-use crate::automaton::{Automaton, Edge, State, Streett};
+use crate::automaton::Streett;
 use crate::budget::{Abandoned, Budget};
-use crate::degeneralise::degeneralise;
-use crate::fairness::{self, Fairness};
-use crate::graph::{Graph, Transition};
-use crate::guard::Guard;
+use crate::degeneralise::state_based;
+use crate::export::export;
+use crate::fairness;
 use crate::nnf::Formulas;
 use crate::normalise::normalise;
-use crate::reduce::reduce;
 use crate::set::Sets;
 use crate::tableau::tableau;
 
@@ -31,34 +29,10 @@ pub fn translate<A: Clone + Eq + Hash>(
     let (formula, atoms) = normalise(formula, &mut formulas)?;
     let mut result = Vec::new();
     for (fairness, rest) in fairness::cases(formula, &mut formulas)? {
-        let mut graph = tableau(rest, &mut formulas, &mut sets)?;
+        let graph = tableau(rest, &mut formulas, &mut sets)?;
         let guards = &mut formulas.guards;
-        reduce(&mut graph, guards, &sets, &budget)?;
-        graph = degeneralise(&graph, &sets, &budget)?;
-        reduce(&mut graph, guards, &sets, &budget)?;
-        if !graph.vertices[0].transitions.is_empty() {
-            result.push(export(graph, fairness, |guard| guards.formula(guard, &atoms))?);
-        }
+        let graph = state_based(graph, guards, &sets, &budget)?;
+        result.extend(export(graph, fairness, |guard| guards.formula(guard, &atoms))?);
     }
     Ok(result)
-}
-
-fn export<A>(
-    graph: Graph,
-    fairness: Fairness,
-    mut write: impl FnMut(Guard) -> Result<Formula<A>, Abandoned>,
-) -> Result<Streett<A>, Abandoned> {
-    let mut states = Vec::with_capacity(graph.vertices.len());
-    for (index, vertex) in graph.vertices.into_iter().enumerate() {
-        let universal = vertex.accepting && vertex.transitions == [Transition::free(index)];
-        let mut edges = Vec::with_capacity(vertex.transitions.len());
-        for Transition { guard, target, .. } in vertex.transitions {
-            edges.push(Edge { guard: write(guard)?, target });
-        }
-        states.push(State { accepting: vertex.accepting, universal, edges });
-    }
-    let justice = fairness.justice.into_iter().map(&mut write).collect::<Result<_, _>>()?;
-    let compassion = fairness.compassion.into_iter().map(|[p, q]| Ok([write(p)?, write(q)?]));
-    let compassion = compassion.collect::<Result<_, _>>()?;
-    Ok(Streett { automaton: Automaton { states }, justice, compassion })
 }

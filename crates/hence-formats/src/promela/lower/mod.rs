@@ -8,6 +8,7 @@ mod data;
 mod expressions;
 mod initialisers;
 mod names;
+mod premises;
 mod processes;
 mod properties;
 mod references;

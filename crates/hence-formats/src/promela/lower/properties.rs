@@ -5,6 +5,7 @@ use hence_model::{Mark, Property, Query, Requirement, TemplateId};
 use rustc_hash::FxHashSet;
 
 use super::control::Flow;
+use super::premises::Moment;
 use super::{Context, Lowerer};
 use crate::promela::Result;
 use crate::promela::syntax::{Expression, Operation, Phrase, Process, Unary};
@@ -64,19 +65,25 @@ impl Lowerer<'_> {
                     .with_help("give a formula with `--ltl`"));
             }
             let formula = Formula::prefix(Prefix::Always, self.formula(value)?);
-            self.add(
-                "invariant",
-                &format!("[] ({text})"),
-                Some(*span),
-                Requirement::Temporal(formula),
-            );
+            let (description, requirement) =
+                (format!("[] ({text})"), Requirement::Temporal(formula));
+            let premises = self.premises(value, Moment::Any)?;
+            self.add("invariant", &description, Some(*span), requirement).premises = premises;
         }
         Ok(())
     }
 
-    fn add(&mut self, name: &str, description: &str, span: Option<Span>, requirement: Requirement) {
+    fn add(
+        &mut self,
+        name: &str,
+        description: &str,
+        span: Option<Span>,
+        requirement: Requirement,
+    ) -> &mut Property {
         let (name, description) = (name.into(), description.into());
-        self.program.properties.push(Property { name, description, span, requirement });
+        let properties = &mut self.program.properties;
+        properties.push(Property { name, description, span, requirement, premises: Vec::new() });
+        properties.last_mut().expect("a property was just added")
     }
 
     fn add_built_in(&mut self, marked: &Marked) {
@@ -149,13 +156,14 @@ impl Lowerer<'_> {
 
     fn add_formula(&mut self, name: &str, formula: &Phrase<Expression>) -> Result<()> {
         let requirement = Requirement::Temporal(self.formula(&formula.value)?);
-        self.add(name, &formula.text, Some(formula.span), requirement);
+        let premises = self.premises(&formula.value, Moment::First)?;
+        self.add(name, &formula.text, Some(formula.span), requirement).premises = premises;
         Ok(())
     }
 
     /// Each largest part without a temporal operator is one atom. That keeps automata small, and
     /// lets `i < N && a[i]` guard its own index.
-    fn formula(&mut self, expression: &Expression) -> Result<Formula<Term>> {
+    pub(super) fn formula(&mut self, expression: &Expression) -> Result<Formula<Term>> {
         Ok(match &*expression.kind {
             Operation::Prefix(operator, operand) => {
                 Formula::prefix(*operator, self.formula(operand)?)
@@ -195,7 +203,7 @@ impl Lowerer<'_> {
         Ok(parts)
     }
 
-    fn atom(&self, condition: Term) -> Formula<Term> {
+    pub(super) fn atom(&self, condition: Term) -> Formula<Term> {
         let constant = self.program.terms.constant(condition);
         constant.map_or(Formula::Atom(condition), |value| Formula::Constant(value != 0))
     }
