@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use hence_logic::Interval;
 
-use crate::network::{Array, Network, PointId, SeatId, Watcher};
+use crate::network::{Array, CellId, Network, PointId, SeatId, Watcher};
 
 /// The observer leaves this many bits of its first word free, for the number of a stored state.
 pub const OBSERVER_SHIFT: u32 = 32;
@@ -185,9 +185,7 @@ fn blocks(network: &Network) -> Vec<Array> {
     for (cell, end) in reach.into_iter().enumerate() {
         match blocks.last_mut().filter(|block| block.indices().contains(&cell)) {
             Some(block) => block.length = block.length.max(end - block.first.index()),
-            None => {
-                blocks.push(Array { first: crate::network::CellId::new(cell), length: end - cell })
-            }
+            None => blocks.push(Array { first: CellId::new(cell), length: end - cell }),
         }
     }
     blocks

@@ -1,7 +1,7 @@
 //! Packs the states of a program into words, and compiles its steps.
 //!
 //! ```text
-//! Program + Population -> flatten -> Network -> optimise -> Layout -> Machine -> Stepper
+//! Program + Population -> flatten -> Network -> optimise -> reduce -> Layout -> Machine -> Stepper
 //! ```
 //!
 //! A [`Stepper`] interprets the commands of the network at first, and has Cranelift compile those
@@ -16,7 +16,9 @@ mod native;
 mod network;
 mod optimise;
 mod population;
+mod reduce;
 mod step;
+mod survey;
 
 use hence_logic::Term;
 use hence_model::{Fault, Stop, TemplateId, Unit};
@@ -24,6 +26,7 @@ use hence_model::{Fault, Stop, TemplateId, Unit};
 pub use layout::{Layout, OBSERVER_SHIFT};
 pub use machine::Machine;
 pub use population::Population;
+pub use reduce::Reductions;
 pub use step::{Events, Goal, Records, Stepper};
 
 /// What a search wants to know of each settled state.
@@ -45,16 +48,13 @@ pub struct Settings {
     pub tasks: Option<Unit>,
     /// Spend time on making states small and steps quick.
     pub optimise: bool,
+    pub reductions: Reductions,
     /// How often a point is interpreted before it is compiled.
     pub compile_after: u32,
 }
 
-impl Default for Settings {
-    fn default() -> Self {
-        // Compiling a point takes about as long as interpreting it this often.
-        Self { watch: None, tasks: None, optimise: true, compile_after: 1500 }
-    }
-}
+/// Compiling a point takes about as long as interpreting it this often.
+pub const COMPILE_AFTER: u32 = 1500;
 
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum Error {

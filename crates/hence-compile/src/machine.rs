@@ -1,10 +1,13 @@
 //! A program ready to run: what all threads of a search share.
 
+use std::sync::atomic::AtomicU8;
+
 use hence_model::{Budget, LocationId, Program};
 
 use crate::flatten::flatten;
 use crate::native::Library;
 use crate::network::{Network, Read, Watcher};
+use crate::reduce::{Reductions, Stubborn, reduce};
 use crate::{Error, Layout, Population, Settings, Stepper, optimise};
 
 pub struct Machine {
@@ -14,7 +17,11 @@ pub struct Machine {
     pub(crate) compile_after: u32,
     pub(crate) temporaries: usize,
     pub(crate) has_timeout: bool,
+    pub(crate) stubborn: Option<Stubborn>,
+    /// By command: 1 once it has run.
+    pub(crate) covered: Box<[AtomicU8]>,
     tasks: usize,
+    reductions: Reductions,
 }
 
 impl Machine {
@@ -30,6 +37,13 @@ impl Machine {
             optimise::narrow(&mut network, budget)?;
             optimise::fuse(&mut network);
         }
+        let (reductions, stubborn) = reduce(&mut network, settings.reductions, budget)?;
+        let commands = network.points.iter_mut().flat_map(|point| &mut point.commands);
+        let covered = commands.enumerate().map(|(number, command)| {
+            command.number = number;
+            AtomicU8::new(0)
+        });
+        let covered = covered.collect();
         let tasks = settings.tasks.map_or(0, |unit| network.number_tasks(unit));
         Ok(Self {
             layout: Layout::new(&network, tasks),
@@ -37,13 +51,21 @@ impl Machine {
             compile_after: settings.compile_after,
             temporaries: network.temporaries(),
             has_timeout: network.mentions(network.all_terms(), |read| read == Read::Timeout),
+            stubborn,
+            covered,
             tasks,
+            reductions,
             network,
         })
     }
 
     pub fn layout(&self) -> &Layout {
         &self.layout
+    }
+
+    /// Those of the reductions asked for that had something to do.
+    pub fn reductions(&self) -> Reductions {
+        self.reductions
     }
 
     /// How many tasks the notes on a step tell apart.

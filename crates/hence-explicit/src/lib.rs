@@ -6,7 +6,7 @@
 //! | `plan` | turns properties into searches, chooses among them, and maps witnesses back |
 //! | `breadth` | the parallel breadth-first search that proves properties |
 //! | `cycles` | fair accepting cycles in the graph that `breadth` leaves |
-//! | `depth` | nested depth-first search, for deep bugs |
+//! | `depth` | nested depth-first search, for deep bugs and for lossy or minimised storage |
 //! | `store` | the sets of visited states |
 //!
 //! It needs finitely many reachable states, few enough for the memory. It leaves no certificate for
@@ -23,6 +23,7 @@ mod store;
 mod threads;
 mod walker;
 
+pub use hence_compile::Reductions;
 use hence_model::Fairness;
 pub use plan::{Tuning, check, check_tuned};
 
@@ -32,4 +33,23 @@ pub struct Options {
     /// Whether state-space reductions may be used.
     pub reduce: bool,
     pub fairness: Option<Fairness>,
+    pub storage: Storage,
+}
+
+/// How visited states are remembered.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Storage {
+    /// `Whole` for small states and `Tree` for large ones; `Bitstate` once memory has run out.
+    #[default]
+    Auto,
+    /// Each state as it is packed.
+    Whole,
+    /// Tree compression.
+    Tree,
+    /// A minimised automaton: slow, and small for regular sets of states.
+    Automaton,
+    /// A few bits for each state. Lossy, so it never shows that a property holds.
+    Bitstate,
+    /// A hash for each state. Lossy as well.
+    HashCompaction,
 }

@@ -1,8 +1,10 @@
 //! What every search is given, and what it hands back.
 
 use hence_compile::{Events, Machine};
-use hence_model::{Budget, Move, Stop, Trace};
+use hence_model::{Budget, LocationId, Move, Stop, TemplateId, Trace};
+use rustc_hash::FxHashSet;
 
+use crate::Storage;
 use crate::cycles::Acceptance;
 
 /// Events after which a search cannot go on.
@@ -18,6 +20,7 @@ pub struct Search<'a> {
     pub threads: usize,
     /// Give up past this many states.
     pub effort: u64,
+    pub storage: Storage,
     pub budget: &'a Budget,
 }
 
@@ -38,6 +41,26 @@ pub struct Report {
     /// All that happened anywhere.
     pub events: Events,
     pub states: u64,
+    /// After a complete search of the program alone, the edges that it can take.
+    pub taken: Option<FxHashSet<(TemplateId, LocationId, usize)>>,
+    /// After one that was cut short, see [`Machine::variety`].
+    pub variety: Vec<(String, usize)>,
+    pub hunt: Option<Hunt>,
+}
+
+/// How far some lossy searches got.
+#[derive(Clone, Debug, Default)]
+pub struct Hunt {
+    pub searches: usize,
+    pub most_states: u64,
+    /// The best estimate for those that got to their end.
+    pub coverage: Option<f64>,
+}
+
+impl Hunt {
+    pub fn add_coverage(&mut self, coverage: Option<f64>) {
+        self.coverage = self.coverage.into_iter().chain(coverage).reduce(f64::max);
+    }
 }
 
 impl Report {
@@ -55,6 +78,8 @@ impl Report {
 pub enum Halt {
     Stop(Stop),
     Effort,
+    /// It may have taken a new state for an old one.
+    Lossy,
     /// These moves start a process that has no seat.
     Outgrown(Vec<Move>),
     /// The reason for an unknown verdict.

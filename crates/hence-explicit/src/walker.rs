@@ -39,11 +39,21 @@ impl<'a> Walker<'a> {
         0..self.layout.observer.end
     }
 
-    /// Appends the successors of the program, or none if the observer cannot follow.
+    /// Appends the successors of the program, or none if the observer cannot follow. With `reduce`,
+    /// perhaps only those of a stubborn set.
     #[inline]
-    pub fn expand(&mut self, node: &[u64], out: &mut Records) -> Result<Events, Stop> {
+    pub fn expand(
+        &mut self,
+        node: &[u64],
+        reduce: bool,
+        out: &mut Records,
+    ) -> Result<Events, Stop> {
         let first = out.len();
-        let events = self.stepper.successors(node, out)?;
+        let events = if reduce {
+            self.stepper.some_successors(node, out)?
+        } else {
+            self.stepper.successors(node, out)?
+        };
         if self.layout.observer.is_empty() {
             Ok(events)
         } else {
@@ -81,11 +91,11 @@ impl<'a> Walker<'a> {
     pub fn successors(&mut self, node: &[u64], out: &mut Records) -> Result<Events, Stop> {
         let observer = self.layout.observer.clone();
         if observer.is_empty() {
-            return self.expand(node, out);
+            return self.expand(node, false, out);
         }
         let mut steps = std::mem::replace(&mut self.steps, Records::new(0));
         steps.clear();
-        let events = self.expand(node, &mut steps);
+        let events = self.expand(node, false, &mut steps);
         for (place, step) in
             self.places.iter().flat_map(|place| steps.iter().map(move |step| (place, step)))
         {

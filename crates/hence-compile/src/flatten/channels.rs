@@ -8,7 +8,7 @@ use super::cells::Queues;
 use super::edges::{Site, Way};
 use super::handshake::Listener;
 use super::query::{Frame, Value};
-use crate::network::{Array, Place, Update};
+use crate::network::{Array, Place, Role, Update};
 
 /// Channels that a term may name.
 pub(super) struct Candidate<'a> {
@@ -229,6 +229,9 @@ impl<'a> Flattener<'a> {
         body.set(buffer.length, self.terms().offset(length, 1));
         self.run(body, &mut Frame { message, ..Frame::default() }, &declared.on_send);
         self.cross(&mut way, site, Vec::new());
+        let role =
+            buffer.length.as_cell().map(|length| Role::Send { length, capacity: buffer.capacity });
+        way.role = self.role(site, role.filter(|_| !sorted && declared.on_send.is_empty()));
         way
     }
 
@@ -298,6 +301,9 @@ impl<'a> Flattener<'a> {
             );
         }
         self.cross(&mut way, site, message);
+        let is_plain = !receive.keeps && !receive.anywhere && declared.on_receive.is_empty();
+        let length = buffer.length.as_cell().filter(|_| is_plain);
+        way.role = self.role(site, length.map(|length| Role::Receive { length }));
         way
     }
 }

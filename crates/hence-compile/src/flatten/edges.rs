@@ -2,14 +2,14 @@
 //! where even asking whether the edge can be taken is a run-time error.
 
 use hence_logic::Term;
-use hence_model::{Action, Edge, Mark};
+use hence_model::{Action, Edge, Mark, Query};
 use smallvec::{SmallVec, smallvec};
 
 use super::handshake::Listener;
 use super::query::Frame;
 use super::statements::Body;
 use super::{Flattener, Priorities};
-use crate::network::{Check, Command, Crossing, PointId, Read, SeatId, Update};
+use crate::network::{Check, Command, Crossing, PointId, Read, Role, SeatId, Update};
 
 /// An edge of one seat.
 #[derive(Clone, Copy)]
@@ -27,11 +27,19 @@ pub(super) struct Way<'a> {
     pub jumps: SmallVec<[(PointId, PointId); 2]>,
     pub next: Option<PointId>,
     pub partner: Option<Site<'a>>,
+    pub role: Role,
 }
 
 impl Way<'_> {
     pub fn when(condition: Term) -> Self {
-        Self { condition, body: Body::default(), jumps: smallvec![], next: None, partner: None }
+        Self {
+            condition,
+            body: Body::default(),
+            jumps: smallvec![],
+            next: None,
+            partner: None,
+            role: Role::Plain,
+        }
     }
 
     /// A way that always fails a check.
@@ -137,7 +145,22 @@ impl<'a> Flattener<'a> {
             next: way.next,
             moves: smallvec![Crossing { actor: side(site), partner: way.partner.map(side) }],
             tasks: smallvec![],
+            role: way.role,
+            number: 0,
         })
+    }
+
+    /// The role, unless the edge asks other questions about channels or about who exists.
+    pub(super) fn role(&self, site: Site, role: Option<Role>) -> Role {
+        let template = self.program.template(self.network.seats[site.seat.index()].template);
+        let mut asks = false;
+        self.program.terms.visit_symbols(
+            site.edge.terms().chain([template.provided]),
+            |query, _| {
+                asks |= !matches!(query, Query::Read(_) | Query::Field(_) | Query::Pid);
+            },
+        );
+        role.filter(|_| !asks).unwrap_or(Role::Plain)
     }
 
     fn is_observer(&self, point: PointId) -> bool {

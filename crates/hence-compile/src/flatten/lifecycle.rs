@@ -7,7 +7,7 @@ use super::edges::{Site, Way};
 use super::query::{Frame, Value};
 use super::statements::Body;
 use super::{Flattener, Priorities};
-use crate::network::{CellId, Check, Place, Read, SeatId, Update};
+use crate::network::{CellId, Check, Place, Read, Role, SeatId, Update};
 
 impl<'a> Flattener<'a> {
     /// One way for each seat that the new process may get, and one for when it has none.
@@ -142,6 +142,7 @@ impl<'a> Flattener<'a> {
             .extend(own.chain(priority).map(|cell| Update::Clear(Place::cell(CellId::new(cell)))));
         way.body.updates.push(Update::Jump(self.vacancy(slot)));
         way.jumps.push((site.point, self.vacancy(slot)));
+        way.role = self.role(site, Some(Role::Exit));
         way
     }
 }

@@ -18,7 +18,8 @@ use hence_model::{Budget, Interpreter, LocationId, Mark, Program, TemplateId};
 use smallvec::smallvec;
 
 use crate::network::{
-    Array, CellId, Check, Command, Network, Point, PointId, Read, SeatId, Slot, Update, Watcher,
+    Array, CellId, Check, Command, Network, Point, PointId, Read, Role, SeatId, Slot, Update,
+    Watcher,
 };
 use crate::{Error, Population, Watch};
 use cells::{Queues, Storage};
@@ -142,6 +143,8 @@ impl Flattener<'_> {
             next: None,
             moves,
             tasks,
+            role: Role::Plain,
+            number: 0,
         };
         self.network.points[point.index()].commands.push(command);
     }

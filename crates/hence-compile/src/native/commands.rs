@@ -1,13 +1,15 @@
 //! Emits the guards and the updates of commands.
 
 use std::mem::offset_of;
+use std::sync::atomic::AtomicU8;
+use std::sync::atomic::Ordering::Relaxed;
 
 use cranelift_codegen::ir::condcodes::IntCC;
-use cranelift_codegen::ir::types::I64;
+use cranelift_codegen::ir::types::{I8, I64};
 use cranelift_codegen::ir::{Block, InstBuilder, Value};
 use hence_logic::Term;
 
-use super::emitter::Emitter;
+use super::emitter::{Emitter, trusted};
 use crate::network::{Array, Check, Command, Place, Update};
 use crate::step::{Context, Events};
 
@@ -24,6 +26,7 @@ impl Emitter<'_> {
     /// Runs the updates on the record, and goes to `dropped` if the step is not taken.
     pub fn execute(&mut self, command: &Command, dropped: Block) {
         let layout = &self.machine.layout;
+        self.cover(&self.machine.covered[command.number]);
         let mut excess = None;
         for &update in &command.updates {
             match update {
@@ -81,6 +84,19 @@ impl Emitter<'_> {
             let (starts, one) = (self.context_word(offset_of!(Context, starts)), self.int(1));
             self.note(layout.started.start, task, starts);
             command.tasks.iter().for_each(|&task| self.note(layout.taken.start, task, one));
+        }
+    }
+
+    /// Most commands have run by the time that they are compiled, and need no code for this.
+    fn cover(&mut self, flag: &AtomicU8) {
+        if flag.load(Relaxed) == 0 {
+            let (address, next) = (self.int(flag.as_ptr() as i64), self.builder.create_block());
+            let is_set = self.builder.ins().atomic_load(I8, trusted(), address);
+            self.proceed_if(is_set, false, next);
+            let one = self.builder.ins().iconst(I8, 1);
+            self.builder.ins().atomic_store(trusted(), one, address);
+            self.goto(next);
+            self.builder.switch_to_block(next);
         }
     }
 

@@ -1,6 +1,7 @@
 //! Compiles routines with Cranelift, and calls them.
 //!
-//! Generated code touches only the records, the statuses and the context that it is given. Every
+//! Generated code touches only the records, the statuses and the context that it is given, and
+//! the machine's coverage flags. Every
 //! index that it computes is clamped to its array, whatever any analysis says, so that memory safety
 //! rests on this folder and the layout alone.
 #![allow(unsafe_code)]

@@ -59,6 +59,12 @@ impl Point {
         self.provided == Term::TRUE && self.unrivalled == Term::TRUE
     }
 
+    pub fn may_block(&self) -> bool {
+        let is_certain =
+            |command: &Command| command.guard == Term::TRUE && command.partner.is_none();
+        !self.is_unconditional() || !self.commands.iter().any(is_certain)
+    }
+
     /// At most one command is enabled at a time: the first whose guard holds.
     pub fn is_ordered(&self) -> bool {
         self.commands.windows(2).all(|pair| {
@@ -82,6 +88,20 @@ impl Network {
 
     pub fn all_terms(&self) -> impl Iterator<Item = Term> {
         self.points.iter().flat_map(Point::terms)
+    }
+
+    /// By point: whether a slot may stand there in a settled state.
+    pub fn resting_points(&self) -> Vec<bool> {
+        let mut resting = vec![false; self.points.len()];
+        self.slots.iter().for_each(|slot| resting[slot.initial.index()] = true);
+        for command in self.commands() {
+            for &(_, to) in &command.jumps {
+                let point = self.point(to);
+                resting[to.index()] |=
+                    command.next != Some(to) || !point.indivisible && point.may_block();
+            }
+        }
+        resting
     }
 
     /// How many temporaries a command may use.

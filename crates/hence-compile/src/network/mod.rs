@@ -198,6 +198,25 @@ pub struct Command {
     pub moves: SmallVec<[Crossing; 1]>,
     /// The fairness tasks that have a part in it, the one that starts it first.
     pub tasks: SmallVec<[usize; 2]>,
+    pub role: Role,
+    /// Its place among all commands, once the network is final.
+    pub number: usize,
+}
+
+/// What a command is known to be, which makes it commute with more than its cells suggest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    Plain,
+    /// Appends to the channel that has this length, and does nothing else with any channel.
+    Send {
+        length: CellId,
+        capacity: usize,
+    },
+    /// Likewise takes from the head.
+    Receive {
+        length: CellId,
+    },
+    Exit,
 }
 
 /// A move, with each side as a point and one of its edges.

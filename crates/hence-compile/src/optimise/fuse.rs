@@ -2,7 +2,7 @@
 
 use hence_logic::Term;
 
-use crate::network::{Command, Network, Read, Update};
+use crate::network::{Command, Network, Origin, Read, Role, Update};
 
 /// Bounds the code that is copied, and the unrolling of a loop without a test.
 const MOST_UPDATES: usize = 200;
@@ -45,6 +45,14 @@ fn append(network: &Network, command: &mut Command, sequel: &Command) {
         .mentions(sequel.terms(), |read| matches!(read, Read::At { .. } | Read::Enabled { .. }));
     if !looks && command.updates.last() == Some(&Update::Jump(from)) {
         command.updates.pop();
+    }
+    let mut arrays: Vec<_> = sequel.updates.iter().filter_map(Update::target).collect();
+    network.terms.visit_symbols(sequel.terms(), |read, _| arrays.extend(read.cells()));
+    if arrays
+        .iter()
+        .any(|array| !matches!(network.cells[array.first.index()].origin, Origin::Variable(_)))
+    {
+        command.role = Role::Plain;
     }
     command.updates.extend(&sequel.updates);
     command.moves.extend_from_slice(&sequel.moves);

@@ -28,8 +28,10 @@ bitflags::bitflags! {
         const CAUGHT = 1 << 9;
         /// The observer or a label had a run-time error.
         const MEANINGLESS = 1 << 10;
+        /// Some successors were left out, by a stubborn set.
+        const REDUCED = 1 << 11;
         /// Between routines and their caller: some record is in the middle of a step.
-        const UNFINISHED = 1 << 11;
+        const UNFINISHED = 1 << 12;
     }
 }
 

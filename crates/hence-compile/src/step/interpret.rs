@@ -2,6 +2,7 @@
 
 use std::cell::Cell;
 use std::convert::Infallible;
+use std::sync::atomic::Ordering::Relaxed;
 
 use hence_logic::{Environment, Term};
 use smallvec::SmallVec;
@@ -191,6 +192,9 @@ impl<'a> Interpreter<'a> {
         let note = |record: &mut [u64], first_word: usize, bit: usize, value: u64| {
             record[first_word + bit / 64] |= value << (bit % 64)
         };
+        if machine.covered[command.number].load(Relaxed) == 0 {
+            machine.covered[command.number].store(1, Relaxed);
+        }
         for &update in &command.updates {
             match update {
                 Update::Let(number, term) => {

@@ -12,6 +12,7 @@ use hence_model::{Budget, Stop};
 
 use crate::Machine;
 use crate::network::Watcher;
+use crate::reduce::Offer;
 pub use events::Events;
 pub use explain::Goal;
 use inside::Inside;
@@ -25,6 +26,7 @@ pub struct Stepper<'a> {
     runner: Runner<'a>,
     inside: Inside<'a>,
     scratch: Records,
+    offers: Vec<Offer>,
 }
 
 impl<'a> Stepper<'a> {
@@ -34,6 +36,7 @@ impl<'a> Stepper<'a> {
             runner: Runner::new(machine),
             inside: Inside::new(stride, budget),
             scratch: Records::new(stride),
+            offers: Vec::new(),
         }
     }
 
@@ -46,6 +49,46 @@ impl<'a> Stepper<'a> {
         }
         if !self.runner.context.events.contains(Events::ENABLED) {
             self.time_out(state, out)?;
+        }
+        Ok(self.runner.context.events)
+    }
+
+    /// Like [`Self::successors`], but may append only those of a stubborn set, and says so then.
+    /// The search must see to it that no process is put off for ever.
+    pub fn some_successors(&mut self, state: &[u64], out: &mut Records) -> Result<Events, Stop> {
+        let machine = self.runner.machine;
+        let Some(stubborn) = &machine.stubborn else { return self.successors(state, out) };
+        let first = out.len();
+        self.begin(Events::empty(), false);
+        self.offers.clear();
+        let mut any_enabled = Events::empty();
+        for slot in 0..machine.network.processes() {
+            let before = out.len();
+            self.expand(slot, state, out)?;
+            let enabled = self.runner.context.events & Events::ENABLED;
+            self.runner.context.events -= enabled;
+            any_enabled |= enabled;
+            let point = machine.layout.point(slot, state);
+            self.offers.push(Offer {
+                point,
+                is_enabled: !enabled.is_empty(),
+                successors: out.len() - before,
+            });
+        }
+        self.runner.context.events |= any_enabled;
+        if any_enabled.is_empty() {
+            self.time_out(state, out)?;
+        } else if let Some(members) = stubborn.choose(&self.offers, &machine.layout, state) {
+            let (mut from, mut to) = (first, first);
+            for (slot, offer) in self.offers.iter().enumerate() {
+                if members >> slot & 1 == 1 {
+                    out.copy_within(from..from + offer.successors, to);
+                    to += offer.successors;
+                }
+                from += offer.successors;
+            }
+            out.truncate(to);
+            self.runner.context.events |= Events::REDUCED;
         }
         Ok(self.runner.context.events)
     }

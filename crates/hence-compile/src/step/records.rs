@@ -1,5 +1,7 @@
 //! A list of records that is reused, so that steps allocate nothing.
 
+use std::ops::Range;
+
 #[derive(Clone, Debug)]
 pub struct Records {
     /// Longer than the records in use, which saves clearing it.
@@ -80,6 +82,16 @@ impl Records {
     pub fn push(&mut self, record: &[u64]) {
         self.spare(1).copy_from_slice(record);
         self.commit(1);
+    }
+
+    #[inline]
+    pub fn copy_within(&mut self, records: Range<usize>, to: usize) {
+        if records.start != to {
+            self.words.copy_within(
+                records.start * self.stride..records.end * self.stride,
+                to * self.stride,
+            );
+        }
     }
 
     /// Removes a record, and puts the last in its place.

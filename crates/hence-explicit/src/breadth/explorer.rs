@@ -5,6 +5,7 @@ use std::ops::Range;
 use hence_compile::{Events, OBSERVER_SHIFT, Records};
 use hence_model::Stop;
 
+use crate::Storage;
 use crate::cycles::{Log, Marks};
 use crate::search::Search;
 use crate::store::{Handle, Id, Keys, Table, Tree, tune};
@@ -25,8 +26,12 @@ impl Tables {
         let Search { threads, budget, .. } = search;
         let layout = search.machine.layout();
         let is_observed = !layout.observer.is_empty();
-        // Two words cost little more than the root of a tree, and a small search needs no saving.
-        let compress = layout.state > tune("FLAT", 2) && search.effort > 1 << 16;
+        let compress = match search.storage {
+            Storage::Whole => false,
+            Storage::Tree => true,
+            // Two words cost little more than the root of a tree and its share of the leaves.
+            _ => layout.state > tune("FLAT", 2),
+        };
         Ok(Self {
             states: Tree::new(layout.state, compress, threads, budget)?,
             product: is_observed
@@ -156,7 +161,8 @@ impl<'a> Explorer<'a> {
         let product = self.tables.product.as_ref();
         for index in 0..nodes.len() {
             let (steps, places) = (self.steps.len(), self.places.len());
-            let events = self.walker.expand(self.handle.loaded.get(index), &mut self.steps)?;
+            let events =
+                self.walker.expand(self.handle.loaded.get(index), true, &mut self.steps)?;
             self.parents.resize(self.steps.len(), index as u32);
             if product.is_some() {
                 self.walker.places.iter().for_each(|place| self.places.push(place));
@@ -168,16 +174,53 @@ impl<'a> Explorer<'a> {
                 places: places..self.places.len(),
             });
         }
+        self.store_steps(fresh)?;
+        self.repair_ignoring()?;
+        self.store_steps(fresh)?;
         for (expansion, &node) in self.expansions.iter().zip(nodes) {
             if (expansion.events - self.events).intersects(wanted) {
                 self.alarms.push((expansion.events, node));
             }
             self.events |= expansion.events;
         }
-        self.nodes.clear();
-        let fresh_states = if product.is_some() { &mut self.nodes } else { &mut *fresh };
-        self.handle.intern(self.steps.words(), &self.parents, &mut self.targets, fresh_states)?;
         product.map_or(Ok(()), |product| self.pair(product, nodes, fresh))
+    }
+
+    /// Finds the targets of the steps that have none yet.
+    fn store_steps(&mut self, fresh: &mut Vec<Id>) -> Result<(), Stop> {
+        let done = self.targets.len();
+        self.nodes.clear();
+        let fresh = if self.tables.product.is_some() { &mut self.nodes } else { fresh };
+        let words = &self.steps.words()[done * self.steps.stride()..];
+        if words.is_empty() {
+            Ok(())
+        } else {
+            self.handle.intern(words, &self.parents[done..], &mut self.targets, fresh)
+        }
+    }
+
+    /// The proviso of partial-order reduction. States are numbered, and numbers cannot rise for ever.
+    /// So if a reduced state must lead to a higher number, every state leads to one that is expanded
+    /// in full, which is enough for safety. If all of its steps must, every cycle has such a state,
+    /// which is enough for an observer. Neither depends on the observer's place, or on any order of
+    /// search.
+    fn repair_ignoring(&mut self) -> Result<(), Stop> {
+        let is_observed = self.tables.product.is_some();
+        for (index, expansion) in self.expansions.iter_mut().enumerate() {
+            if expansion.events.contains(Events::REDUCED) {
+                let mut rises = self.targets[expansion.steps.clone()]
+                    .iter()
+                    .map(|&target| target > self.sources[index]);
+                if !(if is_observed { rises.all(|rises| rises) } else { rises.any(|rises| rises) })
+                {
+                    let first = self.steps.len();
+                    self.walker.expand(self.handle.loaded.get(index), false, &mut self.steps)?;
+                    self.parents.resize(self.steps.len(), index as u32);
+                    expansion.steps = first..self.steps.len();
+                }
+            }
+        }
+        Ok(())
     }
 
     /// Stores each successor together with each place of the observer.

@@ -85,6 +85,12 @@ impl Levels {
         result
     }
 
+    /// About `count` nodes, spread evenly.
+    pub fn sample(&self, count: usize) -> impl Iterator<Item = Id> {
+        let total: usize = self.runs.iter().map(|run| run.ids.len()).sum();
+        self.runs.iter().flat_map(|run| run.ids.clone()).step_by(total.div_ceil(count))
+    }
+
     fn ids(&self, runs: &Range<u32>) -> impl Iterator<Item = Id> {
         self.runs[runs.start as usize..runs.end as usize].iter().flat_map(|run| run.ids.clone())
     }

@@ -26,6 +26,7 @@ use crate::store::Id;
 use explorer::{Explorer, Tables};
 use levels::Levels;
 
+const SAMPLE: usize = 10_000;
 const FIRST_PROBE: u64 = 200_000;
 /// A probe may visit one state for this many that were stored.
 const PROBE_SHARE: u64 = 32;
@@ -41,7 +42,8 @@ struct Breadth<'a> {
     graph: Graph,
 }
 
-pub fn search(search: Search, report: &mut Report) -> Result<(), Halt> {
+/// If it is stopped, it leaves some of the nodes that it stored in `sample`.
+pub fn search(search: Search, report: &mut Report, sample: &mut Records) -> Result<(), Halt> {
     let tables = &Tables::new(search)?;
     let mut explorers: Vec<Explorer> =
         (0..search.threads).map(|thread| Explorer::new(search, tables, thread)).collect();
@@ -50,6 +52,9 @@ pub fn search(search: Search, report: &mut Report) -> Result<(), Halt> {
         Breadth { search, tables, explorers, levels, graph: Graph::new(search.budget) };
     let mut probed = Report::new(search.goals.len());
     let result = breadth.run(report, &mut probed);
+    if let Err(Halt::Stop(_)) = result {
+        breadth.levels.sample(SAMPLE).for_each(|id| sample.push(&breadth.explorers[0].record(id)));
+    }
     if result.is_ok()
         && probed.witnesses.iter().zip(&report.witnesses).any(|(a, b)| a.is_some() && b.is_none())
     {

@@ -8,34 +8,28 @@
 //! Limits: one thread, long witnesses, and no compassion: a cycle that is unfair by that ends the
 //! search without an answer.
 
+mod hunt;
 mod stack;
 
-use hence_compile::{Events, Records};
+use std::sync::atomic::Ordering::Relaxed;
+
+use hence_compile::{Events, Machine, Records};
 use hence_model::Stop;
 use rustc_hash::FxHashMap;
 
 use crate::cycles::{Acceptance, Need};
 use crate::search::{Halt, Report, Search};
-use crate::store::{Bitstate, Visited};
+use crate::store::Visited;
 use crate::walker::Walker;
+pub use hunt::{hunt, probe};
 use stack::Stack;
 
-/// Tries short searches in different orders, and enters what they find in the report.
-pub fn probe(search: Search, round: u64, report: &mut Report) -> Result<(), Halt> {
-    let search = Search { effort: search.effort / 3, ..search };
-    for seed in 3 * round..3 * round + 3 {
-        let Ok(mut visited) = Bitstate::new(4 * search.effort as usize, seed, search.budget) else {
-            break;
-        };
-        match self::search(search, &mut visited, seed, report) {
-            Ok(()) | Err(Halt::Effort | Halt::Stop(Stop::Memory)) => {}
-            Err(halt) => return Err(halt),
-        }
-    }
-    Ok(())
+/// The words of a key: those that say which node it is, and one for the counter and the colour.
+pub fn key_width(machine: &Machine) -> usize {
+    machine.layout().observer.end + 1
 }
 
-/// The keys that it puts into `visited` are one word longer than a node's identity.
+/// The seed chooses the order in which successors are tried.
 pub fn search(
     search: Search,
     visited: &mut impl Visited,
@@ -50,7 +44,7 @@ pub fn search(
         stack: Stack::new(stride + 1, search.budget),
         successors: Records::new(stride),
         node: vec![0; stride],
-        key: vec![0; walker.identity().end + 1],
+        key: vec![0; key_width(search.machine)],
         cyan: FxHashMap::default(),
         random: fastrand::Rng::with_seed(seed),
         restlessness: [0, 255, 32][(seed % 3) as usize],
@@ -91,20 +85,25 @@ impl<V: Visited> Depth<'_, V> {
         let mut wanted = self.walker.unreported(report);
         // While the inner search runs, the depth of the node where it started.
         let mut seed = None;
-        let mut steps = 0_u64;
+        let (mut steps, mut deepest, mut was_cut) = (0_u64, usize::MAX, false);
         report.states = 0;
         while !report.is_complete() {
             steps += 1;
             if steps.is_multiple_of(1024) {
-                self.stack.account(self.cyan.len())?;
+                match self.stack.account(self.cyan.len()) {
+                    // A search that loses states anyway may as well turn back here.
+                    Err(_) if V::IS_LOSSY => deepest = self.stack.depth(),
+                    other => other?,
+                }
                 self.search.budget.poll()?;
+                self.search.budget.progress().states.fetch_max(report.states, Relaxed);
                 if report.states > self.search.effort {
                     return Err(Halt::Effort);
                 }
             }
             if self.stack.top().is_none() {
                 if !self.stack.close() {
-                    return Ok(());
+                    return if was_cut { Err(Stop::Memory.into()) } else { Ok(()) };
                 }
                 self.retreat(&mut seed)?;
                 continue;
@@ -119,7 +118,12 @@ impl<V: Visited> Depth<'_, V> {
                 return self.close_cycle(depth, report);
             }
             self.set_key(colour);
-            if colour == Colour::Red && !may_cycle || !self.visited.insert(&self.key)? {
+            let is_too_deep = self.stack.depth() > deepest;
+            was_cut |= is_too_deep;
+            if is_too_deep
+                || colour == Colour::Red && !may_cycle
+                || !self.visited.insert(&self.key)?
+            {
                 self.stack.pop();
                 continue;
             }
@@ -229,7 +233,9 @@ impl<V: Visited> Depth<'_, V> {
                 summary.add_edge(&pair[1][self.walker.layout.taken.clone()]);
             }
             if acceptance.unmet(&summary).next().is_some() {
-                return Err(Halt::Effort);
+                let reason =
+                    "depth-first search cannot decide strong fairness; try another --storage";
+                return Err(Halt::Refused(reason.into()));
             }
         }
         let stem = self.shorten(self.stack.path(0..depth + 1))?;

@@ -4,16 +4,20 @@
 //! are left then share the time.
 
 mod job;
+mod outcome;
 mod portfolio;
 mod question;
+mod refutation;
 mod replay;
+mod specification;
+mod warnings;
 
 use std::time::{Duration, Instant};
 
-use hence_compile::{Population, Settings};
+use hence_compile::{COMPILE_AFTER, Population, Reductions};
 use hence_model::{Budget, Finding, Interpreter, Program, Property, Requirement};
 
-use crate::Options;
+use crate::{Options, Storage};
 use job::Job;
 use portfolio::{Portfolio, Stage};
 use replay::Replay;
@@ -24,18 +28,21 @@ use replay::Replay;
 pub struct Tuning {
     /// How many states a glance may store.
     pub glance: u64,
-    /// See [`Settings::compile_after`].
+    /// How often a point is interpreted before it is compiled.
     pub compile_after: u32,
     /// Use nested depth-first search alone.
     pub depth_first: bool,
+    /// The only reductions that may be used.
+    pub reductions: Reductions,
 }
 
 impl Default for Tuning {
     fn default() -> Self {
         Self {
             glance: 20_000,
-            compile_after: Settings::default().compile_after,
+            compile_after: COMPILE_AFTER,
             depth_first: false,
+            reductions: Reductions::all(),
         }
     }
 }
@@ -59,18 +66,19 @@ pub fn check_tuned(
 ) -> Vec<Finding> {
     let initial = Interpreter::new(program).initial().expect("the program has an initial state");
     let replay = Replay::new(program, &initial);
-    let mut portfolio =
-        Portfolio { options, tuning, population: Population::guess(program, initial.clone()) };
+    let population = Population::guess(program, initial.clone());
+    let mut portfolio = Portfolio { program, replay, options, tuning, population };
 
     let is_safety = |(_, property): &(_, &Property)| {
         matches!(property.requirement, Requirement::Assertions | Requirement::NoDeadlock)
     };
     let (safety, others): (Vec<_>, Vec<_>) =
         properties.iter().copied().enumerate().partition(is_safety);
-    let mut jobs = vec![Job::new(program, &replay, safety)];
-    jobs.extend(others.into_iter().map(|property| Job::new(program, &replay, [property])));
+    let mut jobs = vec![Job::new(safety)];
+    jobs.extend(others.into_iter().map(|property| Job::new([property])));
 
-    if tuning.glance > 0 {
+    // Whoever names a kind of storage wants to see it at work.
+    if tuning.glance > 0 && options.storage == Storage::Auto {
         round(&mut jobs, &mut portfolio, Stage::Glance, budget);
     }
     let mut too_short = round(&mut jobs, &mut portfolio, Stage::Full, budget);
@@ -80,6 +88,8 @@ pub fn check_tuned(
     {
         too_short = round(&mut jobs, &mut portfolio, Stage::Full, budget).max(share);
     }
+
+    jobs.iter_mut().for_each(|job| job.check_premises(&mut portfolio, budget));
 
     let mut entries: Vec<_> = jobs.into_iter().flat_map(|job| job.entries).collect();
     entries.sort_by_key(|entry| entry.place);

@@ -1,19 +1,27 @@
-//! Answers one question: builds a machine for it, and runs searches on that.
+//! Answers one question: chooses reductions, builds a machine, and runs searches on that.
 
-use hence_compile::{Machine, Population, Settings};
-use hence_model::{Budget, Stop};
+use hence_compile::{Events, Machine, Population, Records, Reductions, Settings};
+use hence_model::{Budget, Fairness, Program, Stop, Strength, Unit};
 
 use super::Tuning;
 use super::question::Question;
-use crate::search::{Halt, Report, Search};
-use crate::store::Exact;
-use crate::{Options, breadth, depth};
+use super::replay::Replay;
+use crate::search::{Halt, Report, Search, Witness};
+use crate::store::{Automaton, Exact, Visited};
+use crate::{Options, Storage, breadth, depth};
 
 /// After a search of this size has outgrown its population, another restart would be costly.
 const CHEAP_RESTART: u64 = 20_000;
 const EXACT_GUESSES: usize = 24;
+/// The least effort that goes into making a witness of a reduced search a shortest one.
+const SHORTENING: u64 = 500_000;
+
+/// These leave out orders of steps, or make several steps one.
+const REORDERING: Reductions = Reductions::MERGE.union(Reductions::STUBBORN);
 
 pub struct Portfolio<'a> {
+    pub program: &'a Program,
+    pub replay: Replay<'a>,
     pub options: &'a Options,
     pub tuning: &'a Tuning,
     /// What one search learns of it serves the next.
@@ -25,58 +33,152 @@ pub struct Portfolio<'a> {
 pub enum Stage {
     /// Most models are small. They are done before an analysis would be.
     Glance,
+    /// Up to this many states, for something less than a verdict.
+    Check(u64),
     Full,
 }
 
+pub struct Answer {
+    pub report: Report,
+    /// With `Ok`, the goals that have no witness cannot be met.
+    pub ending: Result<(), Halt>,
+}
+
 impl Portfolio<'_> {
-    /// With `Ok`, either every goal has a witness or those without one cannot be met.
-    pub fn answer(
+    pub fn answer(&mut self, question: &Question, stage: Stage, budget: &Budget) -> Answer {
+        let mut reductions =
+            if stage == Stage::Glance { Reductions::empty() } else { self.reductions(question) };
+        let (mut answer, used) = loop {
+            let (mut answer, used) = self.populate(question, stage, reductions, budget);
+            let is_closed = |witness: &mut Witness| self.replay.close_loop(&mut witness.trace);
+            if used.is_empty() || answer.report.witnesses.iter_mut().flatten().all(is_closed) {
+                break (answer, used);
+            }
+            // A sliced variable goes round too slowly. With it in the state, another loop may do.
+            reductions = if used.contains(Reductions::SLICE_VARIABLES) {
+                reductions - Reductions::SLICE_VARIABLES
+            } else {
+                Reductions::empty()
+            };
+        };
+        if used.intersects(REORDERING) {
+            answer
+                .report
+                .witnesses
+                .iter_mut()
+                .flatten()
+                .for_each(|witness| witness.shortest = false);
+            if stage == Stage::Full {
+                self.shorten(question, reductions - REORDERING, &mut answer.report, budget);
+            }
+        }
+        answer
+    }
+
+    fn fairness(&self, question: &Question) -> Option<Fairness> {
+        self.options.fairness.filter(|_| question.is_liveness())
+    }
+
+    /// Those that preserve the answer.
+    fn reductions(&self, question: &Question) -> Reductions {
+        let harmful = match self.fairness(question) {
+            None => Reductions::empty(),
+            Some(Fairness { strength: Strength::Weak, unit: Unit::Process }) => {
+                Reductions::STUBBORN
+            }
+            Some(_) => REORDERING,
+        };
+        if self.options.reduce {
+            question.reductions & self.tuning.reductions & !harmful
+        } else {
+            Reductions::empty()
+        }
+    }
+
+    /// Replaces finite witnesses by shortest ones, if that is not much more work.
+    fn shorten(
+        &mut self,
+        question: &Question,
+        reductions: Reductions,
+        report: &mut Report,
+        budget: &Budget,
+    ) {
+        let finite = report
+            .witnesses
+            .iter_mut()
+            .enumerate()
+            .filter_map(|(goal, witness)| Some((goal, witness.as_mut()?)));
+        let (goals, witnesses): (Vec<usize>, Vec<_>) =
+            finite.filter(|(_, witness)| witness.trace.loop_start.is_none()).unzip();
+        if !goals.is_empty() {
+            let stage = Stage::Check(SHORTENING + report.states);
+            let (answer, _) =
+                self.populate(&question.only_finite(&goals), stage, reductions, &budget.share(4));
+            for (witness, shorter) in witnesses.into_iter().zip(answer.report.witnesses) {
+                if let Some(shorter) = shorter.filter(|shorter| shorter.shortest) {
+                    *witness = shorter;
+                }
+            }
+        }
+    }
+
+    /// Searches until the population is large enough. Also returns the reductions that were used.
+    fn populate(
         &mut self,
         question: &Question,
         stage: Stage,
+        reductions: Reductions,
         budget: &Budget,
-    ) -> (Report, Result<(), Halt>) {
-        let mut report = Report::new(question.goals.len());
-        for guess in 1.. {
-            match self.attempt(question, stage, budget, &mut report) {
-                Err(Halt::Outgrown(moves)) => {
-                    if !self.population.learn(&question.program, &moves, guess.min(8)) {
-                        return (
-                            report,
-                            Err(Halt::Internal("a process has a seat and yet finds none")),
-                        );
-                    }
-                    if report.states > CHEAP_RESTART || guess > EXACT_GUESSES {
-                        self.population.loosen(&question.program);
-                    }
-                    // A search that lacked some steps may have missed shorter witnesses.
-                    report = Report::new(question.goals.len());
-                }
-                result => return (report, result),
+    ) -> (Answer, Reductions) {
+        let settings = Settings {
+            watch: question.watch.clone(),
+            tasks: self.fairness(question).map(|fairness| fairness.unit),
+            optimise: stage != Stage::Glance,
+            reductions,
+            compile_after: self.tuning.compile_after,
+        };
+        let mut guesses = 0;
+        loop {
+            // A search that lacked some steps may have missed shorter witnesses, so none is kept.
+            let mut report = Report::new(question.goals.len());
+            let machine = Machine::new(&question.program, &self.population, &settings, budget);
+            let used = machine.as_ref().map_or(Reductions::empty(), Machine::reductions);
+            let ending = machine
+                .map_err(Halt::from)
+                .and_then(|machine| self.attempt(question, &machine, stage, budget, &mut report));
+            let Err(Halt::Outgrown(moves)) = ending else {
+                return (Answer { report, ending }, used);
+            };
+            guesses += 1;
+            if !self.population.learn(self.program, &moves, guesses.min(8)) {
+                return (
+                    Answer {
+                        report,
+                        ending: Err(Halt::Internal("a process has a seat and yet finds none")),
+                    },
+                    used,
+                );
+            }
+            if report.states > CHEAP_RESTART || guesses > EXACT_GUESSES {
+                self.population.loosen(self.program);
             }
         }
-        unreachable!("the population cannot grow for ever")
     }
 
     fn attempt(
         &self,
         question: &Question,
+        machine: &Machine,
         stage: Stage,
         budget: &Budget,
         report: &mut Report,
     ) -> Result<(), Halt> {
-        let fairness = self.options.fairness.filter(|_| question.is_liveness());
-        let settings = Settings {
-            watch: question.watch.clone(),
-            tasks: fairness.map(|fairness| fairness.unit),
-            optimise: stage == Stage::Full,
-            compile_after: self.tuning.compile_after,
-        };
-        let machine = &Machine::new(&question.program, &self.population, &settings, budget)?;
-        let acceptance = question.acceptance(machine, fairness.map(|fairness| fairness.strength));
-        let (threads, effort) = match stage {
-            Stage::Glance => (1, self.tuning.glance),
-            Stage::Full => (self.options.threads, u64::MAX),
+        let acceptance =
+            question.acceptance(machine, self.fairness(question).map(|fairness| fairness.strength));
+        let (threads, effort, storage) = match stage {
+            Stage::Glance => (1, self.tuning.glance, Storage::Whole),
+            Stage::Check(effort) => (self.options.threads, effort, Storage::Auto),
+            Stage::Full => (self.options.threads, u64::MAX, self.options.storage),
         };
         let search = Search {
             machine,
@@ -84,23 +186,52 @@ impl Portfolio<'_> {
             acceptance: acceptance.as_ref(),
             threads,
             effort,
+            storage,
             budget,
         };
-        let result = if self.tuning.depth_first {
-            Err(Halt::Stop(Stop::Memory))
-        } else {
-            breadth::search(search, report)
-        };
-        match result {
-            // Nested depth-first search keeps no edges, so it may fit where the graph did not.
-            Err(Halt::Stop(Stop::Memory)) if self.tuning.depth_first || acceptance.is_some() => {
-                let mut visited = Exact::new(machine.layout().observer.end + 1, budget)?;
-                match depth::search(search, &mut visited, 0, report) {
-                    Err(Halt::Effort) if stage == Stage::Full => result,
-                    other => other,
-                }
+        let mut sample = Records::new(machine.layout().stride);
+        let width = depth::key_width(machine);
+        let mut ending = match storage {
+            Storage::Bitstate | Storage::HashCompaction => {
+                depth::hunt(search, report).and(Err(Halt::Lossy))
             }
-            other => other,
+            Storage::Automaton => exhaust(search, Automaton::new(width, budget)?, report),
+            _ if self.tuning.depth_first => exhaust(search, Exact::new(width, budget)?, report),
+            _ => breadth::search(search, report, &mut sample),
+        };
+        let is_full = |ending: &Result<(), Halt>| matches!(ending, Err(Halt::Stop(Stop::Memory)));
+        if is_full(&ending)
+            && stage == Stage::Full
+            && storage != Storage::Automaton
+            && acceptance.is_some()
+        {
+            // Nested depth-first search keeps no edges, so it may fit where the graph did not.
+            ending = match exhaust(search, Exact::new(width, budget)?, report) {
+                Err(Halt::Refused(_)) => ending,
+                other => other,
+            };
         }
+        if is_full(&ending) && stage == Stage::Full && storage == Storage::Auto {
+            // With no deadline, the hunt ends after several times the work that came before it.
+            let effort = if budget.remaining().is_some() { u64::MAX } else { 4 * report.states };
+            ending = depth::hunt(Search { effort, storage: Storage::Bitstate, ..search }, report)
+                .and(ending);
+        }
+        report.variety = machine.variety(&question.program, &sample);
+        if report.is_complete() {
+            return Ok(());
+        }
+        if question.watch.is_none() {
+            // Only a run that goes on for ever can go on inside a step.
+            report.events -= Events::DIVERGED;
+            let saw_all =
+                ending.is_ok() && !machine.reductions().contains(Reductions::SLICE_PROCESSES);
+            report.taken = saw_all.then(|| machine.taken_edges());
+        }
+        ending
     }
+}
+
+fn exhaust(search: Search, mut visited: impl Visited, report: &mut Report) -> Result<(), Halt> {
+    depth::search(search, &mut visited, 0, report)
 }

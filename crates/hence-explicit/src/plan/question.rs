@@ -2,14 +2,15 @@
 
 use std::borrow::Cow;
 
-use hence_compile::{Events, Machine, Watch};
-use hence_logic::{Formula, Prefix, Span, Term, Terms};
+use hence_compile::{Events, Machine, Reductions, Watch};
+use hence_logic::{FileId, Formula, Prefix, Span, Term, Terms};
 use hence_model::{
     Action, Edge, Location, LocationId, Mark, Program, Query, Requirement, Scope, Strength,
     Template, TemplateId,
 };
 use hence_temporal::Streett;
 
+use super::specification::Specification;
 use crate::cycles::Acceptance;
 
 pub struct Question<'a> {
@@ -17,9 +18,18 @@ pub struct Question<'a> {
     pub program: Cow<'a, Program>,
     pub goals: Vec<Events>,
     pub watch: Option<Watch>,
+    /// Those that preserve the answer, fairness aside.
+    pub reductions: Reductions,
     /// How many of the watch's labels are justice conditions. The rest are pairs for compassion.
     justice: usize,
+    /// Cycles are of no interest.
+    is_finite: bool,
 }
+
+/// What does no harm to any observer.
+const UNOBSERVABLE: Reductions = Reductions::DEAD_VARIABLES
+    .union(Reductions::SLICE_VARIABLES)
+    .union(Reductions::SLICE_ASSERTIONS);
 
 impl<'a> Question<'a> {
     /// One goal for each of these built-in safety properties.
@@ -31,10 +41,17 @@ impl<'a> Question<'a> {
             Requirement::NoDeadlock => Events::DEADLOCK,
             _ => Events::FAILED | Events::FAULTED,
         };
+        let goals: Vec<Events> = requirements.map(goal).collect();
+        let mut reductions = Reductions::all();
+        reductions
+            .set(Reductions::SLICE_ASSERTIONS, goals.iter().all(|&goal| goal == Events::DEADLOCK));
+        reductions.set(Reductions::SLICE_PROCESSES, !goals.contains(&Events::DEADLOCK));
         Self {
             program: Cow::Borrowed(program),
-            goals: requirements.map(goal).collect(),
+            goals,
             watch: None,
+            reductions,
+            is_finite: true,
             justice: 0,
         }
     }
@@ -56,22 +73,30 @@ impl<'a> Question<'a> {
             program: Cow::Owned(program),
             goals: vec![Events::CAUGHT | Events::MEANINGLESS],
             watch: Some(watch),
+            // A claim may count steps.
+            reductions: UNOBSERVABLE,
+            is_finite: false,
             justice: 0,
         }
     }
 
-    /// Looks for a run that `negation`, a part of the negation of `formula`, accepts. With `finite`,
+    /// Looks for a run that `negation`, a part of the negation of `specification`, accepts. With `finite`,
     /// a prefix after which it accepts anything will do.
     pub fn automaton(
         program: &'a Program,
-        formula: &Formula<Term>,
+        specification: Specification,
         negation: &Streett<Term>,
         finite: bool,
     ) -> Self {
+        let reductions = if specification.ignores_stuttering(program) {
+            Reductions::all() - Reductions::SLICE_PROCESSES
+        } else {
+            UNOBSERVABLE
+        };
         let mut program = program.clone();
         let finite = finite && negation.justice.is_empty() && negation.compassion.is_empty();
         // The automaton is never shown, so any span will do.
-        let span = Span::new(hence_logic::FileId::new(0), 0..0);
+        let span = Span::new(FileId::new(0), 0..0);
         let terms = &mut program.terms;
         let mut locations = Vec::new();
         for state in &negation.automaton.states {
@@ -82,6 +107,7 @@ impl<'a> Question<'a> {
                 guard: condition(terms, &edge.guard),
                 action: Action::Internal,
                 body: Vec::new(),
+                output: Vec::new(),
                 target: LocationId::new(edge.target),
                 keeps_control: false,
             };
@@ -114,18 +140,28 @@ impl<'a> Question<'a> {
             locations,
             start: LocationId::new(0),
         });
-        let watch = Watch { observer, accepting: Term::FALSE, labels, atoms: atoms(formula) };
+        let watch =
+            Watch { observer, accepting: Term::FALSE, labels, atoms: specification.atoms() };
         Self {
             program: Cow::Owned(program),
             goals: vec![Events::CAUGHT],
             watch: Some(watch),
+            reductions,
+            is_finite: false,
             justice: negation.justice.len(),
         }
     }
 
+    /// Asks for some of the goals alone, and for no cycle.
+    pub fn only_finite(&self, goals: &[usize]) -> Question<'_> {
+        let (goals, watch) =
+            (goals.iter().map(|&goal| self.goals[goal]).collect(), self.watch.clone());
+        Question { program: Cow::Borrowed(&self.program), goals, watch, is_finite: true, ..*self }
+    }
+
     /// `None` if only finite runs can meet the goals.
     pub fn acceptance(&self, machine: &Machine, strength: Option<Strength>) -> Option<Acceptance> {
-        let watch = self.watch.as_ref()?;
+        let watch = self.watch.as_ref().filter(|_| !self.is_finite)?;
         let observer = self.program.template(watch.observer);
         let may_accept = |at| {
             watch.accepting != Term::FALSE || observer.location(at).marks.contains(&Mark::Accept)
@@ -136,7 +172,7 @@ impl<'a> Question<'a> {
 
     /// Whether a cycle may be a witness, so that fairness matters.
     pub fn is_liveness(&self) -> bool {
-        self.watch.as_ref().is_some_and(|watch| {
+        self.watch.as_ref().filter(|_| !self.is_finite).is_some_and(|watch| {
             let locations = &self.program.template(watch.observer).locations;
             watch.accepting != Term::FALSE
                 || locations.iter().any(|at| at.marks.contains(&Mark::Accept))
@@ -149,16 +185,6 @@ fn is_observer(program: &Program, template: usize) -> bool {
         .properties
         .iter()
         .any(|it| matches!(it.requirement, Requirement::Never(id) if id.index() == template))
-}
-
-pub fn atoms(formula: &Formula<Term>) -> Vec<Term> {
-    let mut atoms = Vec::new();
-    formula.visit(&mut |part| {
-        atoms.extend(if let Formula::Atom(atom) = part { Some(*atom) } else { None })
-    });
-    atoms.sort_unstable();
-    atoms.dedup();
-    atoms
 }
 
 /// A formula without temporal operators, as a term.

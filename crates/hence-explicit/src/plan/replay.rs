@@ -1,10 +1,14 @@
 //! Looks at a search's witnesses in the plain interpreter, to put them in the form that the auditor
 //! expects. Whether they are right is for the auditor to say.
 
-use hence_logic::{Diagnostic, Formula, Term, Word};
+use std::collections::HashMap;
+
+use hence_logic::{Diagnostic, Term, Word};
 use hence_model::{FaultKind, Interpreter, Move, Program, Query, State, Trace};
 
-use super::question::atoms;
+use super::specification::Specification;
+
+const MOST_UNROLLED: usize = 20_000;
 
 pub struct Replay<'a> {
     interpreter: Interpreter<'a>,
@@ -42,17 +46,42 @@ impl<'a> Replay<'a> {
         })
     }
 
-    /// What the states of a trace say about a formula, if anything.
-    pub fn satisfies(
+    /// Repeats a loop until it closes, since a reduced network knows only part of the state. Returns
+    /// false if that takes too long.
+    pub fn close_loop(&self, trace: &mut Trace) -> bool {
+        let Some(start) = trace.loop_start else { return true };
+        let follow = |state: State, moves: &[Move]| {
+            moves
+                .iter()
+                .try_fold(state, |state, &next| {
+                    self.interpreter.apply(&state, next).map(|effect| effect.state)
+                })
+                .ok()
+        };
+        let cycle = trace.moves.split_off(start);
+        let mut state = follow(self.initial.clone(), &trace.moves);
+        let mut rounds = HashMap::new();
+        while let Some(here) =
+            state.filter(|_| rounds.len() < 3 || trace.moves.len() - start < MOST_UNROLLED)
+        {
+            if let Some(first) = rounds.insert(here.clone(), trace.moves.len()) {
+                trace.loop_start = Some(first);
+                return true;
+            }
+            trace.moves.extend(&cycle);
+            state = follow(here, &cycle);
+        }
+        false
+    }
+
+    /// What the states of a trace say about a specification, if anything.
+    pub fn is_admitted(
         &self,
         trace: &Trace,
-        formula: &Formula<Term>,
+        specification: Specification,
     ) -> Result<Option<bool>, FaultKind> {
-        let atoms = atoms(formula);
-        let mut asks_halted = false;
-        self.interpreter.program.terms.visit_symbols(atoms.iter().copied(), |query, _| {
-            asks_halted |= *query == Query::Halted
-        });
+        let (atoms, asks_halted) =
+            (specification.atoms(), specification.asks(self.interpreter.program, Query::Halted));
         let (mut letters, mut loop_start) = (Vec::new(), None);
         let mut state = self.initial.clone();
         for index in 0..=trace.moves.len() {
@@ -75,6 +104,6 @@ impl<'a> Replay<'a> {
         }
         let truth =
             |atom: &Term, at: usize| letters[at][atoms.partition_point(|other| other < atom)];
-        Ok(Word { length: letters.len(), loop_start }.satisfies(formula, &truth))
+        Ok(specification.admits(Word { length: letters.len(), loop_start }, &truth))
     }
 }

@@ -1,14 +1,18 @@
 //! Ways to remember which states have been seen.
 
+mod automaton;
+mod lossy;
 mod pages;
 mod table;
 mod tree;
 mod visited;
 
+pub use automaton::Automaton;
+pub use lossy::{Bitstate, Fingerprints, Lossy};
 pub use pages::prefetch;
 pub use table::{Keys, Table};
 pub use tree::{Handle, Tree, tune};
-pub use visited::{Bitstate, Exact, Visited};
+pub use visited::{Exact, Visited};
 
 /// The number of a key in a [`Table`].
 pub type Id = u32;

@@ -7,7 +7,7 @@ mod reference;
 
 use std::ops::Range;
 
-use hence_explicit::{Options, Tuning};
+use hence_explicit::{Options, Reductions, Storage, Tuning};
 use hence_logic::Sources;
 use hence_model::{Budget, Fairness, Outcome, Program, Property, Strength, Unit};
 
@@ -100,7 +100,8 @@ fn fairness(seed: u64) -> Fairness {
     }
 }
 
-const PLAIN: Options = Options { threads: 1, reduce: false, fairness: None };
+const PLAIN: Options =
+    Options { threads: 1, reduce: false, fairness: None, storage: Storage::Auto };
 
 /// Goes straight to what large models get.
 fn thorough() -> Tuning {
@@ -138,5 +139,31 @@ fn nested_depth_first_search() {
     compare(800..950, |seed| {
         let fairness = (seed % 7 < 3).then(|| fairness(seed));
         (Options { fairness, ..PLAIN }, Tuning { depth_first: true, ..thorough() })
+    });
+}
+
+/// Each alone, and then all together.
+#[test]
+fn reductions() {
+    let kinds: Vec<Reductions> = Reductions::all().iter().chain([Reductions::all(); 3]).collect();
+    compare(1000..1900, |seed| {
+        let reductions = kinds[seed as usize % kinds.len()];
+        let compile_after = if seed.is_multiple_of(31) { 0 } else { thorough().compile_after };
+        (Options { reduce: true, ..PLAIN }, Tuning { reductions, compile_after, ..thorough() })
+    });
+}
+
+#[test]
+fn reductions_under_fairness() {
+    compare(2000..2150, |seed| {
+        (Options { reduce: true, fairness: Some(fairness(seed)), ..PLAIN }, thorough())
+    });
+}
+
+#[test]
+fn exact_storage() {
+    compare(2200..2300, |seed| {
+        let storage = [Storage::Whole, Storage::Tree, Storage::Automaton][seed as usize % 3];
+        (Options { storage, reduce: seed.is_multiple_of(2), ..PLAIN }, Tuning::default())
     });
 }

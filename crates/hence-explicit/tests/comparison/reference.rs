@@ -105,6 +105,7 @@ impl<'a> Reference<'a> {
                     !self.has_fair_cycle(&nodes, &graph, &pairs, fairness)
                 })
             }
+            Requirement::Automaton(_) => unreachable!("the generator writes no automata"),
             Requirement::Never(template) => {
                 let mut caught = false;
                 let (nodes, graph) = self.product(

@@ -6,6 +6,7 @@
 mod control;
 mod data;
 mod query;
+mod terms;
 
 use hence_logic::{Term, Terms};
 

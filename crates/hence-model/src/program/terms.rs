@@ -1,0 +1,33 @@
+//! The terms that the parts of a program evaluate.
+
+use hence_logic::Term;
+
+use super::{Action, Edge, Statement};
+
+impl Statement {
+    pub fn terms(&self) -> Vec<Term> {
+        match *self {
+            Self::Assign { ref indices, value, .. } => indices.iter().copied().chain([value]).collect(),
+            Self::Fill { value, .. } | Self::Assert(value) => vec![value],
+            Self::SetPriority { process, priority } => vec![process, priority],
+        }
+    }
+}
+
+impl Action {
+    pub fn terms(&self) -> Vec<Term> {
+        match self {
+            Self::Internal | Self::Exit => Vec::new(),
+            Self::Send(send) => send.values.iter().copied().chain([send.channel]).collect(),
+            Self::Receive(receive) => receive.pattern.iter().flatten().copied().chain([receive.channel]).collect(),
+            Self::Spawn(spawn) => spawn.arguments.clone(),
+        }
+    }
+}
+
+impl Edge {
+    /// Those that bear on the state: all but the ones that it only prints.
+    pub fn terms(&self) -> impl Iterator<Item = Term> {
+        [self.guard].into_iter().chain(self.action.terms()).chain(self.body.iter().flat_map(Statement::terms))
+    }
+}
