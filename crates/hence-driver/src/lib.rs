@@ -6,7 +6,6 @@ mod check;
 mod choices;
 mod error;
 pub mod evidence;
-mod initial;
 mod limits;
 mod model;
 mod report;

@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 
 use hence_formats::{Loaded, ReadOptions};
 use hence_logic::{Diagnostic, SourceFile, Sources};
-use hence_model::{Program, Property};
+use hence_model::{Interpreter, Program, Property};
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Format, initial, worker};
+use crate::{Error, Format, worker};
 
 /// How alike two names must be, from 0 to 1, for one to be suggested for the other.
 const SUGGESTION_SIMILARITY: f64 = 0.7;
@@ -72,7 +72,7 @@ impl Model {
             let loaded = match format {
                 Format::Promela => read_promela(path, &options, &mut sources),
             };
-            match loaded.and_then(initial::require) {
+            match loaded.and_then(require_initial_state) {
                 Ok(Loaded { program, warnings }) => {
                     Ok(Self { path: path.into(), options, program, sources, warnings })
                 }
@@ -152,6 +152,12 @@ impl Model {
             .map(|(name, value)| (name.into(), value.into()))
             .collect()
     }
+}
+
+fn require_initial_state(loaded: Loaded) -> Result<Loaded, Diagnostic> {
+    let Err(fault) = Interpreter::new(&loaded.program).initial() else { return Ok(loaded) };
+    let message = format!("the initial state has a run-time error: {}", fault.kind);
+    Err(Diagnostic { message, span: fault.span, help: None })
 }
 
 fn read_promela(

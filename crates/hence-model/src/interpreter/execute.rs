@@ -3,7 +3,7 @@
 use super::enabled::Offer;
 use super::query::Frame;
 use super::{Effect, Fault, FaultKind, Interpreter, Message, Move, Process, Queue, Side, State};
-use crate::{Action, MAX_CHANNELS, MAX_PROCESSES, Spawn, Statement, TemplateId, Variable};
+use crate::{Action, Edge, MAX_CHANNELS, MAX_PROCESSES, Spawn, Statement, TemplateId, Variable};
 
 /// A state that is being changed.
 pub(super) struct Execution<'a> {
@@ -14,13 +14,14 @@ pub(super) struct Execution<'a> {
     pub timeout: bool,
     pub halted: bool,
     pub failed: bool,
+    pub output: String,
 }
 
 impl<'a> Interpreter<'a> {
     pub fn initial(&self) -> Result<State, Fault> {
         let mut execution = self.execution(State::default());
         execution.state.globals = vec![0; self.program.globals.size];
-        execution.enter(None).map_err(|kind| Fault { kind, span: None })?;
+        execution.enter(None)?;
         for spawn in &self.program.initial {
             let span = Some(self.program.template(spawn.template).span);
             execution.spawn(None, spawn).map_err(|kind| Fault { kind, span })?;
@@ -57,7 +58,7 @@ impl<'a> Interpreter<'a> {
                 next.control = None;
             }
         }
-        Ok(Effect { state: next, failed, message })
+        Ok(Effect { state: next, failed, message, output: execution.output })
     }
 
     pub(super) fn execution(&self, state: State) -> Execution<'a> {
@@ -68,6 +69,7 @@ impl<'a> Interpreter<'a> {
             timeout: false,
             halted: false,
             failed: false,
+            output: String::new(),
         }
     }
 }
@@ -116,7 +118,7 @@ impl Execution<'_> {
             (Action::Spawn(spawn), _) => self.spawn(Some(pid), spawn)?,
             _ => {}
         }
-        self.run(Some(pid), received, &edge.body)?;
+        self.run_body(pid, received, edge)?;
         self.state.processes[pid].location = edge.target;
         if matches!(edge.action, Action::Exit) {
             self.state.processes.pop();
@@ -135,9 +137,21 @@ impl Execution<'_> {
         before.of(partner.process).accepts(edge, message)?;
         let declared = self.state.channels[message.channel].declared(self.interpreter.program);
         self.run(None, &message.values, &declared.on_receive)?;
-        self.run(Some(partner.process), &message.values, &edge.body)?;
+        self.run_body(partner.process, &message.values, edge)?;
         self.state.processes[partner.process].location = edge.target;
         Ok(())
+    }
+
+    fn run_body(&mut self, pid: usize, message: &[i64], edge: &Edge) -> Result<(), FaultKind> {
+        let mut done = 0;
+        for print in &edge.output {
+            self.run(Some(pid), message, &edge.body[done..print.after])?;
+            done = print.after;
+            let frame = self.frame(Some(pid), message);
+            let text: String = print.pieces.iter().map(|piece| frame.print(piece)).collect();
+            self.output += &text;
+        }
+        self.run(Some(pid), message, &edge.body[done..])
     }
 
     fn spawn(&mut self, parent: Option<usize>, spawn: &Spawn) -> Result<(), FaultKind> {
@@ -155,19 +169,20 @@ impl Execution<'_> {
         }
         let (location, priority) = (template.start, spawn.priority);
         self.state.processes.push(Process { template: spawn.template, location, priority, locals });
-        self.enter(Some((pid, spawn.template)))
+        self.enter(Some((pid, spawn.template))).map_err(|fault| fault.kind)
     }
 
-    /// Creates the channels of a scope and runs its setup.
-    fn enter(&mut self, owner: Option<(usize, TemplateId)>) -> Result<(), FaultKind> {
+    /// Creates the channels of a scope and runs its setup. A fault is blamed on a variable.
+    fn enter(&mut self, owner: Option<(usize, TemplateId)>) -> Result<(), Fault> {
         let program = self.interpreter.program;
         let (pid, template) = owner.unzip();
         let scope = program.scope(template);
         for (declaration, channels) in scope.channels.iter().enumerate() {
             let holder = program.variable(channels.holder);
+            let blame = |kind| Fault { kind, span: Some(holder.span) };
             for element in 0..holder.size() {
                 if self.state.channels.len() == MAX_CHANNELS {
-                    return Err(FaultKind::TooManyChannels);
+                    return Err(blame(FaultKind::TooManyChannels));
                 }
                 self.state.channels.push(Queue {
                     owner,
@@ -175,10 +190,21 @@ impl Execution<'_> {
                     element,
                     messages: Vec::new(),
                 });
-                self.store(pid, holder, holder.offset + element, self.state.channels.len() as i64)?;
+                let number = self.state.channels.len() as i64;
+                self.store(pid, holder, holder.offset + element, number).map_err(blame)?;
             }
         }
-        self.run(pid, &[], &scope.setup)
+        for statement in &scope.setup {
+            let span = match *statement {
+                Statement::Assign { variable, .. } | Statement::Fill { variable, .. } => {
+                    Some(program.variable(variable).span)
+                }
+                Statement::Assert(_) | Statement::SetPriority { .. } => None,
+            };
+            self.run(pid, &[], std::slice::from_ref(statement))
+                .map_err(|kind| Fault { kind, span })?;
+        }
+        Ok(())
     }
 
     pub fn run(

@@ -8,6 +8,7 @@
 
 mod enabled;
 mod execute;
+mod print;
 mod query;
 mod state;
 mod steps;
@@ -50,7 +51,7 @@ pub enum FaultKind {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Fault {
     pub kind: FaultKind,
-    /// The edge that was tried; for the initial state, the template if there is one.
+    /// The edge that was tried; for the initial state, the template or the global variable.
     pub span: Option<Span>,
 }
 
@@ -62,6 +63,8 @@ pub struct Effect {
     pub failed: Option<Span>,
     /// What was sent or received.
     pub message: Option<Message>,
+    /// What was printed.
+    pub output: String,
 }
 
 #[derive(Clone, Copy, Debug)]

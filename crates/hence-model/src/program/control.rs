@@ -77,10 +77,43 @@ pub struct Edge {
     pub action: Action,
     /// Runs after the action, or before it for [`Action::Exit`].
     pub body: Vec<Statement>,
+    /// For people only: it has no bearing on any state, so engines ignore it.
+    pub output: Vec<Print>,
     pub target: LocationId,
     /// The process moves again at once if it can, and no observer sees the state between. In a
     /// handshake only the receiver can keep control.
     pub keeps_control: bool,
+}
+
+/// Text that an edge prints.
+#[derive(Clone, Debug)]
+pub struct Print {
+    /// How many statements of the edge's body run before it.
+    pub after: usize,
+    pub pieces: Vec<Piece>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Piece {
+    Text(String),
+    /// Padded on the left to `width`. A value with a run-time error is printed as `?`.
+    Value {
+        term: Term,
+        spelling: Spelling,
+        width: usize,
+    },
+}
+
+/// How a value is printed. The unsigned ones take it modulo 2^32.
+#[derive(Clone, Copy, Debug)]
+pub enum Spelling {
+    Signed,
+    Unsigned,
+    Octal,
+    Hexadecimal,
+    Character,
+    /// An index into [`Program::enumerations`](super::Program::enumerations).
+    Member(usize),
 }
 
 #[derive(Clone, Debug)]

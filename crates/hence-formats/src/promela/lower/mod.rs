@@ -9,6 +9,7 @@ mod expressions;
 mod initialisers;
 mod names;
 mod premises;
+mod print;
 mod processes;
 mod properties;
 mod references;

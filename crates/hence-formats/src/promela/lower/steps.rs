@@ -1,7 +1,7 @@
 //! What one simple statement tests and does.
 
 use hence_logic::{Diagnostic, Span, Term};
-use hence_model::{Action, Query, Spawn, Statement};
+use hence_model::{Action, Print, Query, Spawn, Statement};
 
 use super::Lowerer;
 use super::references::Cell;
@@ -15,6 +15,7 @@ pub struct Step {
     pub guard: Term,
     pub action: Action,
     pub body: Vec<Statement>,
+    pub output: Vec<Print>,
 }
 
 /// What a receive does with each field of a message.
@@ -24,11 +25,20 @@ pub struct Pattern {
 }
 
 impl Step {
-    pub const SKIP: Self = Self { guard: Term::TRUE, action: Action::Internal, body: Vec::new() };
+    pub const SKIP: Self =
+        Self { guard: Term::TRUE, action: Action::Internal, body: Vec::new(), output: Vec::new() };
 
     /// Whether it only stores values.
     pub fn is_plain(&self) -> bool {
         self.guard == Term::TRUE && matches!(self.action, Action::Internal) && !self.asserts()
+    }
+
+    /// Goes on with a plain step.
+    pub fn append(&mut self, next: &Self) {
+        let shifted =
+            |print: &Print| Print { after: self.body.len() + print.after, ..print.clone() };
+        self.output.extend(next.output.iter().map(shifted));
+        self.body.extend_from_slice(&next.body);
     }
 
     pub fn asserts(&self) -> bool {
@@ -66,7 +76,7 @@ impl Lowerer<'_> {
             }
             Simple::Print(arguments) => {
                 step.action = self.start_within(arguments)?;
-                self.values(arguments)?;
+                step.output.push(self.print(arguments)?);
             }
             Simple::Send { channel, values, sorted } => {
                 let (channel, values) = (self.channel(channel)?, self.values(values)?);
@@ -136,7 +146,7 @@ impl Lowerer<'_> {
             self.assign(variable, indices, value)
         });
         let receive = hence_model::Receive { channel, pattern, anywhere: receive.anywhere, keeps };
-        Ok(Step { guard: Term::TRUE, action: Action::Receive(receive), body: body.collect() })
+        Ok(Step { action: Action::Receive(receive), body: body.collect(), ..Step::SKIP })
     }
 
     pub(super) fn pattern(&mut self, fields: &[Field]) -> Result<Pattern> {

@@ -1,12 +1,12 @@
 //! Statements and sequences of them.
 
-use hence_logic::Diagnostic;
+use hence_logic::{Diagnostic, Span};
 
 use super::Parser;
 use crate::promela::Result;
 use crate::promela::syntax::{
-    Block, BlockKind, Choice, Expression, For, Iteration, Operation, Phrase, Range, Reference,
-    Select, Sequence, Simple, Statement,
+    Block, BlockKind, Choice, Expression, For, Iteration, Name, Operation, Phrase, Range,
+    Reference, Select, Sequence, Simple, Statement,
 };
 use crate::promela::token::Kind;
 
@@ -27,6 +27,12 @@ const STATEMENT_WORDS: [&str; 15] = [
     "set_priority",
     "skip",
 ];
+
+/// The first argument of a [`Simple::Print`]. There are no strings among expressions, so it is a
+/// bare name whose text is the format.
+fn print_format(format: &str, span: Span) -> Expression {
+    Reference::from_name(Name { text: format.into(), span }).to_expression()
+}
 
 impl Parser<'_> {
     pub(super) fn braced_sequence(&mut self) -> Result<Sequence> {
@@ -224,7 +230,8 @@ impl Parser<'_> {
         } else if self.eat("printf") {
             Simple::Print(self.enclosed("(", ")", Self::print_arguments)?)
         } else if self.eat("printm") {
-            Simple::Print(vec![self.enclosed("(", ")", Self::expression)?])
+            let format = print_format("%e", self.previous().span);
+            Simple::Print(vec![format, self.enclosed("(", ")", Self::expression)?])
         } else if self.eat("set_priority") {
             self.enclosed("(", ")", |parser| {
                 let process = parser.expression()?;
@@ -248,10 +255,17 @@ impl Parser<'_> {
         if self.peek().kind != Kind::String {
             return Err(self.expected("a string"));
         }
+        let mut format = String::new();
         while self.peek().kind == Kind::String {
+            let quoted = &self.peek().text;
+            format += &quoted[1..quoted.len() - 1];
             self.advance();
         }
-        if self.eat(",") { self.list(Self::expression) } else { Ok(Vec::new()) }
+        let mut arguments = vec![print_format(&format, self.previous().span)];
+        if self.eat(",") {
+            arguments.extend(self.list(Self::expression)?);
+        }
+        Ok(arguments)
     }
 
     fn assignment(&mut self, start: usize, target: Reference) -> Result<Statement> {

@@ -260,7 +260,7 @@ impl Connector<'_, '_> {
             .sole_follower(node)
             .filter(|next| !alone && self.steps[next.index()].is_plain())
         {
-            step.body.extend_from_slice(&self.steps[next.index()].body);
+            step.append(&self.steps[next.index()]);
             text = token::one_line(&format!("{text}; {}", self.flow[next].text));
             span = extend(span, self.flow[next].span);
             node = next;
@@ -271,9 +271,9 @@ impl Connector<'_, '_> {
             let value = self.lowerer.program.terms.apply(Query::Pid, []);
             step.body.push(Statement::Assign { variable, indices: Vec::new(), value });
         }
-        let Step { guard, action, body } = step;
+        let Step { guard, action, body, output } = step;
         let target = self.flow.locate(target);
-        Some(Edge { span, text, yields_to, guard, action, body, target, keeps_control })
+        Some(Edge { span, text, yields_to, guard, action, body, output, target, keeps_control })
     }
 }
 
