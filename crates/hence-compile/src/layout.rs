@@ -18,6 +18,7 @@ pub struct Field {
     /// Counted in bits from the start of the record.
     pub offset: usize,
     pub bits: u32,
+    pub mask: u64,
     pub low: i64,
 }
 
@@ -33,13 +34,8 @@ impl Field {
     }
 
     #[inline]
-    pub fn mask(self) -> u64 {
-        u64::MAX.checked_shr(64 - self.bits).unwrap_or(0)
-    }
-
-    #[inline]
     pub fn get(self, record: &[u64]) -> i64 {
-        self.low.wrapping_add((record[self.word()] >> self.shift() & self.mask()) as i64)
+        self.low.wrapping_add((record[self.word()] >> self.shift() & self.mask) as i64)
     }
 
     /// Returns whether the value fits.
@@ -47,8 +43,8 @@ impl Field {
     pub fn set(self, record: &mut [u64], value: i64) -> bool {
         let raw = value.wrapping_sub(self.low) as u64;
         let word = &mut record[self.word()];
-        *word = *word & !(self.mask() << self.shift()) | (raw & self.mask()) << self.shift();
-        raw <= self.mask()
+        *word = *word & !(self.mask << self.shift()) | (raw & self.mask) << self.shift();
+        raw <= self.mask
     }
 }
 
@@ -148,7 +144,7 @@ impl Packer<'_> {
     /// The first of `count` fields in a row.
     fn field(&mut self, range: Interval, mut bits: u32, count: usize) -> Field {
         if bits == 0 {
-            return Field { offset: 0, bits, low: range.low };
+            return Field { offset: 0, bits, mask: 0, low: range.low };
         }
         let total = bits as usize * count;
         if total > 64 {
@@ -157,7 +153,8 @@ impl Packer<'_> {
         } else if self.offset % 64 + total > 64 {
             self.offset = self.offset.next_multiple_of(64);
         }
-        let field = Field { offset: self.offset, bits, low: range.low };
+        let field =
+            Field { offset: self.offset, bits, mask: u64::MAX >> (64 - bits), low: range.low };
         self.offset += bits as usize * count;
         field
     }

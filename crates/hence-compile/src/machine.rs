@@ -47,7 +47,7 @@ impl Machine {
         let tasks = settings.tasks.map_or(0, |unit| network.number_tasks(unit));
         Ok(Self {
             layout: Layout::new(&network, tasks),
-            library: Library::new(network.points.len()),
+            library: Library::new(&network),
             compile_after: settings.compile_after,
             temporaries: network.temporaries(),
             has_timeout: network.mentions(network.all_terms(), |read| read == Read::Timeout),

@@ -41,9 +41,9 @@ impl Emitter<'_> {
                     let raw = self.builder.ins().iadd_imm_s(value, field.low.wrapping_neg());
                     let constant = self.machine.network.terms.constant(term);
                     if constant
-                        .is_none_or(|value| value.wrapping_sub(field.low) as u64 > field.mask())
+                        .is_none_or(|value| value.wrapping_sub(field.low) as u64 > field.mask)
                     {
-                        let outside = self.builder.ins().band_imm_s(raw, !field.mask() as i64);
+                        let outside = self.builder.ins().band_imm_s(raw, !field.mask as i64);
                         excess = Some(
                             excess
                                 .map_or(outside, |before| self.builder.ins().bor(before, outside)),

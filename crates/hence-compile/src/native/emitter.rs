@@ -123,13 +123,13 @@ impl Emitter<'_> {
         }
         let word = self.word(field.word());
         let shifted = self.builder.ins().ushr_imm_u(word, i64::from(field.shift()));
-        self.builder.ins().band_imm_s(shifted, field.mask() as i64)
+        self.builder.ins().band_imm_s(shifted, field.mask as i64)
     }
 
     pub fn set(&mut self, field: Field, raw: Value) {
         if field.bits > 0 {
             let word = self.word(field.word());
-            let rest = self.builder.ins().band_imm_s(word, !(field.mask() << field.shift()) as i64);
+            let rest = self.builder.ins().band_imm_s(word, !(field.mask << field.shift()) as i64);
             let shifted = self.builder.ins().ishl_imm_u(raw, i64::from(field.shift()));
             let word = self.builder.ins().bor(rest, shifted);
             self.set_word(field.word(), word);
@@ -167,14 +167,14 @@ impl Emitter<'_> {
     }
 
     pub fn get_computed(&mut self, field: &Computed) -> Value {
-        let (word, mask) = (self.computed_word(field), self.first(field.array).mask());
+        let (word, mask) = (self.computed_word(field), self.first(field.array).mask);
         let shifted = self.builder.ins().ushr(word, field.shift);
         self.builder.ins().band_imm_s(shifted, mask as i64)
     }
 
     pub fn set_computed(&mut self, field: &Computed, raw: Value) {
         let (word, mask) =
-            (self.computed_word(field), self.int(self.first(field.array).mask() as i64));
+            (self.computed_word(field), self.int(self.first(field.array).mask as i64));
         let mask = self.builder.ins().ishl(mask, field.shift);
         let rest = self.builder.ins().band_not(word, mask);
         let shifted = self.builder.ins().ishl(raw, field.shift);

@@ -19,8 +19,8 @@ use cranelift_jit::{JITBuilder, JITModule};
 use cranelift_module::{FuncId, Module, default_libcall_names};
 
 use crate::Machine;
-use crate::network::PointId;
-use crate::step::{Context, Kind, Status, View};
+use crate::network::{Network, Point, PointId};
+use crate::step::{Context, Kind, Records, Status, View};
 
 /// Machine, context, record, and for a branch the records and statuses to fill.
 type Routine =
@@ -31,53 +31,39 @@ const MOST_UPDATES: usize = 20_000;
 
 /// The compiled routines of one machine.
 pub struct Library {
-    /// By point and kind; null until compiled.
-    routines: Vec<[AtomicPtr<u8>; 2]>,
+    /// By point.
+    entries: Vec<Entry>,
     /// Made on first use.
     module: Mutex<Option<JITModule>>,
 }
 
+struct Entry {
+    /// By kind; null until compiled.
+    routines: [AtomicPtr<u8>; 2],
+    commands: usize,
+}
+
 impl Library {
-    pub fn new(points: usize) -> Self {
-        Self {
-            routines: (0..points).map(|_| Default::default()).collect(),
-            module: Mutex::new(None),
-        }
+    pub fn new(network: &Network) -> Self {
+        let entry =
+            |point: &Point| Entry { routines: Default::default(), commands: point.commands.len() };
+        Self { entries: network.points.iter().map(entry).collect(), module: Mutex::new(None) }
+    }
+
+    /// What it takes to branch at a point. Looking this up well before the call lets the processor
+    /// find out early that it has guessed the wrong routine.
+    #[inline]
+    pub(crate) fn brancher(machine: &Machine, point: PointId) -> Brancher<'_> {
+        let commands = machine.library.entries[point.index()].commands;
+        Brancher { machine, point, commands, routine: machine.library.routine(point, Kind::Branch) }
     }
 
     #[inline]
     fn routine(&self, point: PointId, kind: Kind) -> Option<Routine> {
-        let code = self.routines[point.index()][kind as usize].load(Ordering::Acquire);
+        let code = self.entries[point.index()].routines[kind as usize].load(Ordering::Acquire);
         // SAFETY: a pointer that is not null is finalised code with the signature of `Routine`, which
         // lives as long as the library.
         (!code.is_null()).then(|| unsafe { std::mem::transmute::<*mut u8, Routine>(code) })
-    }
-
-    /// Returns how many records it made, or `None` if the point is not compiled.
-    #[inline]
-    pub(crate) fn branch(
-        machine: &Machine,
-        point: PointId,
-        source: &[u64],
-        out: &mut [u64],
-        statuses: &mut [u64],
-        context: &mut Context,
-    ) -> Option<usize> {
-        let routine = machine.library.routine(point, Kind::Branch)?;
-        let (most, stride) = (machine.network.point(point).commands.len(), machine.layout.stride);
-        assert!(source.len() == stride && out.len() >= most * stride && statuses.len() >= most);
-        // SAFETY: the routine was compiled for this machine. It only reads `source`, and writes at
-        // most one record and one status for each command, for which there is room.
-        let count = unsafe {
-            routine(
-                machine,
-                context,
-                source.as_ptr().cast_mut(),
-                out.as_mut_ptr(),
-                statuses.as_mut_ptr(),
-            )
-        };
-        Some(count as usize)
     }
 
     #[inline]
@@ -132,9 +118,42 @@ impl Library {
         if module.finalize_definitions().is_ok() {
             for (point, kind, id) in defined {
                 let code = module.get_finalized_function(id).cast_mut();
-                library.routines[point.index()][kind as usize].store(code, Ordering::Release);
+                library.entries[point.index()].routines[kind as usize]
+                    .store(code, Ordering::Release);
             }
         }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Brancher<'a> {
+    machine: &'a Machine,
+    pub point: PointId,
+    commands: usize,
+    routine: Option<Routine>,
+}
+
+impl Brancher<'_> {
+    /// Appends the records that the point makes. Returns false, having done nothing, if it is not compiled.
+    #[inline(always)]
+    pub fn run(
+        self,
+        source: &[u64],
+        out: &mut Records,
+        statuses: &mut [u64],
+        context: &mut Context,
+    ) -> bool {
+        let Some(routine) = self.routine else { return self.commands == 0 };
+        let stride = self.machine.layout.stride;
+        assert!(
+            source.len() == stride && out.stride() == stride && statuses.len() >= self.commands
+        );
+        let (source, room) = (source.as_ptr().cast_mut(), out.spare(self.commands).as_mut_ptr());
+        // SAFETY: the routine was compiled for this machine. It only reads `source`, and writes at
+        // most one record and one status for each command, for which there is room.
+        let count = unsafe { routine(self.machine, context, source, room, statuses.as_mut_ptr()) };
+        out.commit(count as usize);
+        true
     }
 }
 

@@ -10,6 +10,7 @@ use rustc_hash::FxHashMap;
 use super::routine::Status;
 use super::runner::Runner;
 use super::{Events, Records};
+use crate::native::Library;
 
 const ADVANCES_IN_PLACE: usize = 16;
 const FORGOTTEN_STATES: usize = 64;
@@ -111,7 +112,7 @@ impl<'a> Inside<'a> {
             let (record, first) = (&self.current[..stride], out.len());
             if let Status::Branch(point) = status {
                 runner.context.events.remove(Events::ENABLED);
-                runner.branch(point, record, out);
+                runner.branch(Library::brancher(runner.machine, point), record, out);
                 let blocked = !runner.context.events.contains(Events::ENABLED);
                 runner.context.events.insert(Events::ENABLED);
                 if blocked && runner.machine.network.point(point).indivisible {

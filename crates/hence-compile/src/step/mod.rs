@@ -11,7 +11,8 @@ mod runner;
 use hence_model::{Budget, Stop};
 
 use crate::Machine;
-use crate::network::Watcher;
+use crate::native::{Brancher, Library};
+use crate::network::{PointId, Watcher};
 use crate::reduce::Offer;
 pub use events::Events;
 pub use explain::Goal;
@@ -26,6 +27,8 @@ pub struct Stepper<'a> {
     runner: Runner<'a>,
     inside: Inside<'a>,
     scratch: Records,
+    /// By process, for the state that is being expanded.
+    branchers: Vec<Brancher<'a>>,
     offers: Vec<Offer>,
 }
 
@@ -36,21 +39,33 @@ impl<'a> Stepper<'a> {
             runner: Runner::new(machine),
             inside: Inside::new(stride, budget),
             scratch: Records::new(stride),
+            branchers: vec![
+                Library::brancher(machine, PointId::new(0));
+                machine.network.processes()
+            ],
             offers: Vec::new(),
         }
     }
 
     /// Appends the settled states that one step leads to, some perhaps more than once.
     pub fn successors(&mut self, state: &[u64], out: &mut Records) -> Result<Events, Stop> {
-        let processes = self.runner.machine.network.processes();
-        self.begin(Events::empty(), false);
-        for slot in 0..processes {
-            self.expand(slot, state, out)?;
+        self.look_up(state);
+        for slot in 0..self.branchers.len() {
+            self.expand(self.branchers[slot], state, out)?;
         }
         if !self.runner.context.events.contains(Events::ENABLED) {
             self.time_out(state, out)?;
         }
         Ok(self.runner.context.events)
+    }
+
+    #[inline]
+    fn look_up(&mut self, state: &[u64]) {
+        let machine = self.runner.machine;
+        self.begin(Events::empty(), false);
+        for (slot, brancher) in self.branchers.iter_mut().enumerate() {
+            *brancher = Library::brancher(machine, machine.layout.point(slot, state));
+        }
     }
 
     /// Like [`Self::successors`], but may append only those of a stubborn set, and says so then.
@@ -59,16 +74,16 @@ impl<'a> Stepper<'a> {
         let machine = self.runner.machine;
         let Some(stubborn) = &machine.stubborn else { return self.successors(state, out) };
         let first = out.len();
-        self.begin(Events::empty(), false);
+        self.look_up(state);
         self.offers.clear();
         let mut any_enabled = Events::empty();
-        for slot in 0..machine.network.processes() {
+        for slot in 0..self.branchers.len() {
             let before = out.len();
-            self.expand(slot, state, out)?;
+            self.expand(self.branchers[slot], state, out)?;
             let enabled = self.runner.context.events & Events::ENABLED;
             self.runner.context.events -= enabled;
             any_enabled |= enabled;
-            let point = machine.layout.point(slot, state);
+            let point = self.branchers[slot].point;
             self.offers.push(Offer {
                 point,
                 is_enabled: !enabled.is_empty(),
@@ -97,9 +112,9 @@ impl<'a> Stepper<'a> {
     fn time_out(&mut self, state: &[u64], out: &mut Records) -> Result<(), Stop> {
         self.runner.context.events |= Events::TIMEOUT;
         if self.runner.machine.has_timeout {
-            for slot in 0..self.runner.machine.network.processes() {
+            for slot in 0..self.branchers.len() {
                 self.runner.context.timeout = 1;
-                self.expand(slot, state, out)?;
+                self.expand(self.branchers[slot], state, out)?;
             }
         }
         let events = self.runner.context.events;
@@ -122,7 +137,7 @@ impl<'a> Stepper<'a> {
         out: &mut Records,
     ) -> Result<Events, Stop> {
         self.begin(events, halted);
-        self.expand(self.runner.machine.network.watcher(Watcher::Observer), state, out)?;
+        self.expand(self.brancher(Watcher::Observer, state), state, out)?;
         Ok(self.runner.context.events.of_watcher())
     }
 
@@ -142,15 +157,16 @@ impl<'a> Stepper<'a> {
         events.of_watcher()
     }
 
-    /// Runs a watcher that has a single point, into `scratch`.
-    fn ask(&mut self, watcher: Watcher, state: &[u64]) -> Events {
+    #[inline]
+    fn brancher(&self, watcher: Watcher, state: &[u64]) -> Brancher<'a> {
         let machine = self.runner.machine;
+        Library::brancher(machine, machine.layout.point(machine.network.watcher(watcher), state))
+    }
+
+    /// Runs a watcher whose steps are single commands, into `scratch`.
+    fn ask(&mut self, watcher: Watcher, state: &[u64]) -> Events {
         self.scratch.clear();
-        self.runner.branch(
-            machine.network.slots[machine.network.watcher(watcher)].initial,
-            state,
-            &mut self.scratch,
-        );
+        self.runner.branch(self.brancher(watcher, state), state, &mut self.scratch);
         self.runner.context.events
     }
 
@@ -162,20 +178,29 @@ impl<'a> Stepper<'a> {
     }
 
     /// The steps that one slot starts.
-    #[inline]
-    fn expand(&mut self, slot: usize, state: &[u64], out: &mut Records) -> Result<(), Stop> {
+    #[inline(always)]
+    fn expand(&mut self, brancher: Brancher, state: &[u64], out: &mut Records) -> Result<(), Stop> {
         let first = out.len();
-        self.runner.branch(self.runner.machine.layout.point(slot, state), state, out);
+        self.runner.branch(brancher, state, out);
         if self.runner.context.events.contains(Events::UNFINISHED) {
-            let context = &mut self.runner.context;
-            context.starts = 0;
-            // A watcher sees one state throughout its step.
-            if slot < self.runner.machine.network.processes() {
-                context.timeout = 0;
-            }
-            self.inside.finish(&mut self.runner, out, first)?;
-            self.runner.context.starts = 1;
+            self.finish(brancher.point, out, first)
+        } else {
+            Ok(())
         }
+    }
+
+    #[inline(never)]
+    fn finish(&mut self, start: PointId, out: &mut Records, first: usize) -> Result<(), Stop> {
+        let context = &mut self.runner.context;
+        context.starts = 0;
+        // A watcher sees one state throughout its step.
+        if context.timeout != 0
+            && self.runner.machine.network.point(start).slot < self.branchers.len()
+        {
+            context.timeout = 0;
+        }
+        self.inside.finish(&mut self.runner, out, first)?;
+        self.runner.context.starts = 1;
         Ok(())
     }
 }

@@ -4,7 +4,7 @@ use super::Records;
 use super::interpret::Interpreter;
 use super::routine::{Context, Kind, Status};
 use crate::Machine;
-use crate::native::Library;
+use crate::native::{Brancher, Library};
 use crate::network::PointId;
 
 pub(super) struct Runner<'a> {
@@ -30,31 +30,20 @@ impl<'a> Runner<'a> {
     }
 
     /// Appends to `out` the result of each enabled command.
-    #[inline]
-    pub fn branch(&mut self, point: PointId, source: &[u64], out: &mut Records) {
-        let machine = self.machine;
-        let most = machine.network.point(point).commands.len();
-        if most > 0 {
-            let spare = out.spare(most);
-            let count = match Library::branch(
-                machine,
-                point,
-                source,
-                spare,
-                &mut self.statuses,
-                &mut self.context,
-            ) {
-                Some(count) => count,
-                None => self.interpret_branch(point, source, spare),
-            };
-            out.commit(count);
+    #[inline(always)]
+    pub fn branch(&mut self, brancher: Brancher, source: &[u64], out: &mut Records) {
+        if !brancher.run(source, out, &mut self.statuses, &mut self.context) {
+            self.interpret_branch(brancher.point, source, out);
         }
     }
 
     #[inline(never)]
-    fn interpret_branch(&mut self, point: PointId, source: &[u64], out: &mut [u64]) -> usize {
+    fn interpret_branch(&mut self, point: PointId, source: &[u64], out: &mut Records) {
         self.warm(point, Kind::Branch);
-        self.interpreter.branch(point, source, out, &mut self.statuses, &mut self.context)
+        let room = out.spare(self.machine.network.point(point).commands.len());
+        let count =
+            self.interpreter.branch(point, source, room, &mut self.statuses, &mut self.context);
+        out.commit(count);
     }
 
     #[inline]

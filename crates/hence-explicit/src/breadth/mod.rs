@@ -27,12 +27,12 @@ use explorer::{Explorer, Tables};
 use levels::Levels;
 
 const SAMPLE: usize = 10_000;
-const FIRST_PROBE: u64 = 200_000;
+const FIRST_PROBE: u64 = 100_000;
 /// A probe may visit one state for this many that were stored.
 const PROBE_SHARE: u64 = 32;
 /// Once a probe has met every goal, the search may store this many more states, or as many as it
 /// has, in the hope of shorter witnesses.
-const PATIENCE: u64 = 1_000_000;
+const PATIENCE: u64 = 300_000;
 
 struct Breadth<'a> {
     search: Search<'a>,
@@ -48,8 +48,7 @@ pub fn search(search: Search, report: &mut Report, sample: &mut Records) -> Resu
     let mut explorers: Vec<Explorer> =
         (0..search.threads).map(|thread| Explorer::new(search, tables, thread)).collect();
     let levels = Levels::new(explorers[0].start()?, search.budget);
-    let mut breadth =
-        Breadth { search, tables, explorers, levels, graph: Graph::new(search.budget) };
+    let mut breadth = Breadth { search, tables, explorers, levels, graph: Graph::default() };
     let mut probed = Report::new(search.goals.len());
     let result = breadth.run(report, &mut probed);
     if let Err(Halt::Stop(_)) = result {
@@ -139,13 +138,8 @@ impl Breadth<'_> {
         let Some(acceptance) = self.search.acceptance.filter(|_| !report.is_complete()) else {
             return Ok(());
         };
-        let Some(cycle) = self.graph.find_cycle(
-            self.tables.nodes().bound(),
-            acceptance,
-            self.tables.marks(),
-            self.search.budget,
-        )?
-        else {
+        let (bound, marks) = (self.tables.nodes().bound(), self.tables.marks());
+        let Some(cycle) = self.graph.find_cycle(bound, marks, acceptance, self.search)? else {
             return Ok(());
         };
         let stem = self.path_to(cycle[0].node)?;

@@ -6,9 +6,9 @@
 use std::convert::Infallible;
 
 use hence_compile::Machine;
-use hence_model::{LocationId, Strength, Template};
+use hence_model::{Location, LocationId, Strength, Template};
 
-use super::components::Components;
+use super::components::{Component, Components};
 use crate::store::Id;
 
 pub struct Acceptance {
@@ -65,26 +65,21 @@ impl Acceptance {
         (justice, compassion): (usize, usize),
         strength: Option<Strength>,
     ) -> Option<Self> {
-        let targets = |location: &hence_model::Location| {
+        let targets = |location: &Location| {
             location.edges.iter().map(|edge| edge.target.index() as Id).collect()
         };
         let graph: Vec<Vec<Id>> = observer.locations.iter().map(targets).collect();
         let mut components = vec![None; graph.len()];
-        let nodes = 0..graph.len() as Id;
-        let Ok(()) = Components::new(graph.len()).decompose::<Infallible>(
-            nodes,
-            |node| &graph[node as usize],
-            || Ok(()),
-            |component| {
-                if component.nodes.iter().any(|&node| may_accept(LocationId::new(node as usize))) {
-                    component
-                        .nodes
-                        .iter()
-                        .for_each(|&node| components[node as usize] = Some(component.nodes[0]));
-                }
-                Ok(())
-            },
-        );
+        let nodes: Vec<Id> = (0..graph.len() as Id).collect();
+        let mut search = Components::new(graph.len());
+        search.admit(&nodes);
+        let keep = |Component { nodes, .. }: Component| {
+            if nodes.iter().any(|&node| may_accept(LocationId::new(node as usize))) {
+                nodes.iter().for_each(|&node| components[node as usize] = Some(nodes[0]));
+            }
+        };
+        let Ok(()) =
+            search.decompose::<Infallible>(&nodes, |node| &graph[node as usize], || Ok(()), keep);
         let (tasks, first_task) = (machine.tasks(), 64 * machine.layout().labels.len());
         components.iter().any(Option::is_some).then_some(Self {
             justice,

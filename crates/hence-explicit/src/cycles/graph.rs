@@ -1,21 +1,25 @@
 //! The stored graph, and the search for a fair component in it.
 
-use hence_model::{Budget, Reservation, Stop};
+use std::sync::Mutex;
+use std::sync::atomic::AtomicBool;
+
+use hence_model::{Budget, Stop};
 
 use super::acceptance::bit;
 use super::components::{Component, Components};
 use super::lasso::{self, Visit};
 use super::{Acceptance, Log, Marks, Summary};
-use crate::search::Halt;
+use crate::search::{Halt, Search};
 use crate::store::Id;
+use crate::threads::in_parallel;
 
-/// For each node: where it is listed, its status, and its part of the stacks at their deepest.
-const SEARCH_BYTES: usize = 8 + 4 + 32;
+/// How many starting points a thread takes at once.
+const SHARE: usize = 4096;
 
+#[derive(Default)]
 pub struct Graph {
     pages: Vec<Box<[u32]>>,
     size: usize,
-    memory: Reservation,
 }
 
 /// A graph ready to be walked.
@@ -28,16 +32,7 @@ pub(super) struct View<'a> {
     edge_marks: Vec<u64>,
 }
 
-enum Early {
-    Found(Vec<Id>),
-    Stop(Stop),
-}
-
 impl Graph {
-    pub fn new(budget: &Budget) -> Self {
-        Self { pages: Vec::new(), size: 0, memory: budget.reservation() }
-    }
-
     pub fn size(&self) -> usize {
         self.size
     }
@@ -47,56 +42,58 @@ impl Graph {
         self.size += std::mem::take(&mut log.size);
     }
 
-    /// A fair accepting cycle, from a node back to it. All nodes are below `bound`.
+    /// A fair accepting cycle near the start, from a node back to it. All nodes are below `bound`.
     pub fn find_cycle(
-        &mut self,
+        &self,
         bound: usize,
-        acceptance: &Acceptance,
         marks: &Marks,
-        budget: &Budget,
+        acceptance: &Acceptance,
+        search: Search,
     ) -> Result<Option<Vec<Visit>>, Halt> {
         if self.size == 0 {
             return Ok(None);
         }
-        self.memory.resize(12 * bound + (SEARCH_BYTES - 12) * self.size)?;
+        let threads = search.threads.min(self.size.div_ceil(4 * SHARE));
+        // For each node its entry and its statuses; for each that is listed, its share of the stacks.
+        let mut memory = search.budget.reservation();
+        memory.resize((9 + 4 * threads) * bound + 24 * self.size)?;
         let view = View::new(&self.pages, bound, marks);
-        let mut components = Components::new(bound);
-        let mut doubtful = vec![view.nodes()];
-        while let Some(nodes) = doubtful.pop() {
-            let poll = || budget.poll().map_err(Early::Stop);
-            let result = components.decompose(
-                nodes.iter().copied(),
-                |node| view.targets(node),
-                poll,
-                |component| {
-                    let summary = view.summarise(&component, acceptance);
-                    let excuses: Option<Vec<usize>> =
-                        acceptance.unmet(&summary).map(|(_, excuse)| excuse).collect();
-                    match excuses {
-                        Some(asking) if asking.is_empty() => {
-                            return Err(Early::Found(component.nodes.to_vec()));
-                        }
-                        Some(asking) => {
-                            let content =
-                                |&node: &Id| !asking.iter().any(|&asks| bit(view.mark(node), asks));
-                            doubtful
-                                .push(component.nodes.iter().copied().filter(content).collect());
-                        }
-                        None => {}
-                    }
-                    Ok(())
-                },
-            );
-            match result {
-                Ok(()) => {}
-                Err(Early::Found(nodes)) => {
-                    return lasso::fair_cycle(&view, &nodes, acceptance, budget).map(Some);
-                }
-                Err(Early::Stop(stop)) => return Err(stop.into()),
+        let nodes = view.nodes();
+        let completed: Vec<AtomicBool> =
+            (0..if threads > 1 { bound } else { 0 }).map(|_| false.into()).collect();
+        let shares = Mutex::new(nodes.rchunks(SHARE));
+        let mut fair: Vec<Option<Vec<Id>>> = vec![None; threads];
+        in_parallel(&mut fair, |fair| {
+            let mut components = Components::new(bound);
+            components.admit(&nodes);
+            components.completed = &completed;
+            let mut doubtful = Vec::new();
+            while let Some(starts) = shares.lock().ok().and_then(|mut shares| shares.next()) {
+                view.decompose(
+                    &mut components,
+                    starts,
+                    acceptance,
+                    search.budget,
+                    fair,
+                    &mut doubtful,
+                )?;
             }
-        }
-        self.memory.resize(0)?;
-        Ok(None)
+            let mut components = Components::new(if doubtful.is_empty() { 0 } else { bound });
+            while let Some(rest) = doubtful.pop() {
+                components.admit(&rest);
+                view.decompose(
+                    &mut components,
+                    &rest,
+                    acceptance,
+                    search.budget,
+                    fair,
+                    &mut doubtful,
+                )?;
+            }
+            Ok::<(), Stop>(())
+        })?;
+        let nearest = fair.into_iter().flatten().min_by_key(|nodes| nodes[0]);
+        nearest.map(|nodes| lasso::fair_cycle(&view, &nodes, acceptance, search.budget)).transpose()
     }
 }
 
@@ -151,6 +148,40 @@ impl<'a> View<'a> {
         } else {
             &self.edge_marks[entry[2 + entry[1] as usize + edge] as usize * width..][..width]
         }
+    }
+
+    /// Keeps in `fair` the fair component with the lowest node, sorted. Adds to `doubtful` what is
+    /// left of a component without the nodes that make it unfair, if that may help.
+    fn decompose(
+        &self,
+        components: &mut Components<'a>,
+        starts: &[Id],
+        acceptance: &Acceptance,
+        budget: &Budget,
+        fair: &mut Option<Vec<Id>>,
+        doubtful: &mut Vec<Vec<Id>>,
+    ) -> Result<(), Stop> {
+        let judge = |component: Component| {
+            if fair.as_ref().is_some_and(|fair| component.nodes.iter().all(|&node| node > fair[0]))
+            {
+                return;
+            }
+            let summary = self.summarise(&component, acceptance);
+            let asking: Option<Vec<usize>> =
+                acceptance.unmet(&summary).map(|(_, asks)| asks).collect();
+            match asking {
+                Some(asking) if asking.is_empty() => {
+                    fair.insert(component.nodes.to_vec()).sort_unstable()
+                }
+                Some(asking) => {
+                    let content =
+                        |&node: &Id| !asking.iter().any(|&asks| bit(self.mark(node), asks));
+                    doubtful.push(component.nodes.iter().copied().filter(content).collect());
+                }
+                None => {}
+            }
+        };
+        components.decompose(starts, |node| self.targets(node), || budget.poll(), judge)
     }
 
     fn summarise(&self, component: &Component, acceptance: &Acceptance) -> Summary {

@@ -28,7 +28,7 @@ pub(super) fn fair_cycle(
 ) -> Result<Vec<Visit>, Halt> {
     let mut inside = vec![false; view.bound()];
     nodes.iter().for_each(|&node| inside[node as usize] = true);
-    let home = nodes.iter().copied().min().expect("a component has nodes");
+    let home = nodes[0];
     let mut cycle = vec![Visit { node: home, taken: vec![0; view.taken(home, 0).len()] }];
     let mut summary = acceptance.empty_summary();
     loop {
