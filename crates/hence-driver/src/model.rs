@@ -120,7 +120,7 @@ impl Model {
         self.sources.files().iter().rfind(|file| file.name == name).map(|file| file.text.as_str())
     }
 
-    pub(crate) fn property(&self, name: &str) -> Result<&Property, Diagnostic> {
+    pub fn property(&self, name: &str) -> Result<&Property, Diagnostic> {
         let found = self.properties().iter().find(|property| property.name == name);
         found.ok_or_else(|| self.no_such_property(name))
     }

@@ -2,6 +2,7 @@
 
 use hence_audit::{Audited, Schedule};
 use hence_logic::Diagnostic;
+use hence_model::Fairness;
 
 /// What is known about one property.
 #[derive(Debug)]
@@ -45,6 +46,15 @@ pub struct Counterexample {
 }
 
 impl Counterexample {
+    pub fn property(&self) -> &str {
+        &self.property
+    }
+
+    /// The sense in which the run was found to be fair.
+    pub fn fairness(&self) -> Option<Fairness> {
+        self.audited.fairness()
+    }
+
     /// Whether it is an infinite run, and not just the start of one.
     pub fn is_lasso(&self) -> bool {
         self.audited.trace().loop_start.is_some()

@@ -1,18 +1,19 @@
 //! Audits a saved counterexample.
 
+use hence_audit::Schedule;
 use hence_logic::Diagnostic;
 use hence_model::{Budget, Fairness, Trace};
 
 use super::file::{File, Identity, SavedMove, VERSION, Version, automaton_sha256};
-use crate::{Error, Limits, Model, ModelOptions, worker};
+use crate::{Counterexample, Error, Limits, Model, ModelOptions, worker};
 
 /// What the auditor makes of an evidence file.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Debug)]
 pub enum Judgement {
-    /// The property is violated, on a run that is fair in this sense.
     Accepted {
-        property: String,
-        fairness: Option<Fairness>,
+        counterexample: Box<Counterexample>,
+        /// The model that it belongs to, if that had to be read again with the file's property.
+        reread: Option<Box<Model>>,
     },
     Refused(String),
     CannotTell(String),
@@ -40,10 +41,14 @@ pub fn audit(
     // The property is in the file alone, so the model is read again with it.
     let options = ModelOptions { given: file.given.clone(), ..model.options.clone() };
     let model = Model::load(&model.path, options)?;
-    match difference(&model, &file) {
-        Some(difference) => Ok(Judgement::Refused(difference)),
-        None => replay(&model, file, fairness, limits.for_search()),
+    if let Some(difference) = difference(&model, &file) {
+        return Ok(Judgement::Refused(difference));
     }
+    let mut judgement = replay(&model, file, fairness, limits.for_search())?;
+    if let Judgement::Accepted { reread, .. } = &mut judgement {
+        *reread = Some(Box::new(model));
+    }
+    Ok(judgement)
 }
 
 fn parse(contents: &[u8]) -> Result<File<Vec<SavedMove>>, Diagnostic> {
@@ -92,7 +97,12 @@ fn replay(
     let trace = Trace { moves, loop_start: file.loop_start };
     worker::run(|| {
         Ok(match hence_audit::audit(&model.program, property, fairness, trace, budget) {
-            Ok(_) => Judgement::Accepted { property: file.property, fairness },
+            Ok(audited) => {
+                let schedule = Schedule::of(&model.program, audited.trace(), budget).ok();
+                let found =
+                    Counterexample { property: file.property, audited, shortest: false, schedule };
+                Judgement::Accepted { counterexample: Box::new(found), reread: None }
+            }
             Err(refusal) if refusal.is_conclusive() => Judgement::Refused(refusal.to_string()),
             Err(doubt) => Judgement::CannotTell(doubt.to_string()),
         })

@@ -8,7 +8,7 @@ use serde::{Serialize, Serializer};
 use sha2::{Digest, Sha256};
 
 use super::file::{File, Identity, Kind, SavedMove, VERSION, automaton_sha256};
-use crate::story::ProcessName;
+use crate::story::Statement;
 use crate::{Counterexample, Error, Model, worker};
 
 const LONGEST_STEM: usize = 64;
@@ -57,11 +57,9 @@ struct NotedMoves<'a> {
 
 impl NotedMoves<'_> {
     fn note(&self, state: &State, taken: Move) -> String {
-        let program = &self.model.program;
         let sides = taken.sides().map(|side| {
-            let edge = Interpreter::new(program).edge(state, side);
-            let line = self.model.sources().position(edge.span).line;
-            format!("{} line {line}: {}", ProcessName::of(program, state, side.process), edge.text)
+            let Statement { process, place, text } = Statement::of(self.model, state, side);
+            format!("{process} line {}: {text}", place.line)
         });
         sides.collect::<Vec<_>>().join(" | ")
     }

@@ -3,7 +3,7 @@
 use hence_model::{Action as EdgeAction, Edge, Effect, Interpreter, Move, Side, State};
 
 use super::values::Reader;
-use super::{Action, Binding, Direction, Place, ProcessName, Statement, Transfer, Value};
+use super::{Action, Binding, Direction, ProcessName, Statement, Transfer, Value};
 use crate::Model;
 
 /// One move of a trace, with all that is known about it.
@@ -15,6 +15,8 @@ pub(super) struct Played<'a, 's> {
     pub before: &'s State,
     /// `None` if the move has a run-time error.
     pub effect: Option<&'s Effect>,
+    /// See [`Transfer::passage`].
+    pub passage: Option<usize>,
 }
 
 impl<'a> Played<'a, '_> {
@@ -30,17 +32,20 @@ impl<'a> Played<'a, '_> {
         Action {
             step: self.step,
             number: self.number,
-            statement: Statement {
-                process: ProcessName::of(program, self.before, side.process),
-                place: Place::of(self.model.sources(), edge.span),
-                text: &edge.text,
-            },
+            statement: Statement::of(self.model, self.before, side),
             message: self.transfer(edge),
             changes: self.changes(side, after),
             started: (after.processes.len() > count)
                 .then(|| ProcessName::of(program, after, count)),
             ended: after.processes.len() < count,
+            output: (self.effect.filter(|_| self.is_last(side)))
+                .map_or_else(String::new, |effect| effect.output.clone()),
         }
+    }
+
+    /// In a handshake it is the receiver that assigns and prints.
+    fn is_last(&self, side: Side) -> bool {
+        self.taken.sides().last() == Some(side)
     }
 
     fn transfer(&self, edge: &Edge) -> Option<Transfer<'a>> {
@@ -53,15 +58,14 @@ impl<'a> Played<'a, '_> {
         let reader = Reader { program: &self.model.program, state: self.before };
         let queue = &self.before.channels[message.channel];
         let values = reader.message(queue, &message.values);
-        Some(Transfer { direction, channel: reader.channel(queue), values })
+        Some(Transfer { direction, channel: reader.channel(queue), values, passage: self.passage? })
     }
 
     fn changes(&self, side: Side, after: &State) -> Vec<Binding<'a>> {
         let program = &self.model.program;
         let reader = Reader { program, state: after };
         let mut changes = Vec::new();
-        // In a handshake it is the receiver that assigns.
-        if self.taken.sides().last() == Some(side) {
+        if self.is_last(side) {
             changes = reader.changes(&program.globals, &self.before.globals, &after.globals);
             for (pid, (old, new)) in self.before.processes.iter().zip(&after.processes).enumerate()
             {

@@ -6,21 +6,21 @@ use hence_model::{Fairness, Interpreter, Mark, State, Strength, Task, Unit};
 
 use super::values::Reader;
 use super::{
-    Failure, Place, ProcessName, Scheduling, Site, Snapshot, Standing, Starvation, Statement, Use,
+    Ending, Place, ProcessName, Scheduling, Site, Snapshot, Standing, Starvation, Statement, Use,
 };
 use crate::Model;
 
-pub(super) fn failure<'a>(sources: &'a Sources, violation: &Violation) -> Failure<'a> {
+pub(crate) fn ending<'a>(sources: &'a Sources, violation: &Violation) -> Ending<'a> {
     match violation {
-        Violation::Assertion(span) => Failure::Assertion { at: site(sources, *span) },
-        Violation::Fault(fault) => Failure::RunTimeError {
+        Violation::Assertion(span) => Ending::Assertion { at: site(sources, *span) },
+        Violation::Fault(fault) => Ending::RunTimeError {
             at: fault.span.map(|span| site(sources, span)),
             message: fault.kind.to_string(),
         },
-        Violation::Deadlock => Failure::Deadlock,
-        Violation::Formula => Failure::Formula,
-        Violation::Observer(span) => Failure::Claim { at: site(sources, *span) },
-        Violation::AcceptingCycle => Failure::Cycle,
+        Violation::Deadlock => Ending::Deadlock,
+        Violation::Formula => Ending::Formula,
+        Violation::Observer(span) => Ending::Claim { at: site(sources, *span) },
+        Violation::AcceptingCycle => Ending::Cycle,
     }
 }
 
@@ -32,7 +32,7 @@ fn site(sources: &Sources, span: Span) -> Site<'_> {
     Site { place: Place::of(sources, span), within }
 }
 
-pub(super) fn snapshot<'a>(model: &'a Model, state: &State) -> Snapshot<'a> {
+pub(crate) fn snapshot<'a>(model: &'a Model, state: &State) -> Snapshot<'a> {
     let program = &model.program;
     let reader = Reader { program, state };
     let processes = state.processes.iter().enumerate().map(|(pid, process)| {

@@ -1,4 +1,4 @@
-//! A counterexample in the user's terms: who does what where, and what comes of it.
+//! A counterexample or a simulation in the user's terms: who does what where, and what comes of it.
 //!
 //! This is data, for others to lay out. Its JSON form is the `trace` of `hence check --json`,
 //! which is public: add fields, but do not change them.
@@ -6,13 +6,16 @@
 mod actions;
 mod ending;
 mod names;
+mod narrator;
 mod tell;
 mod values;
 
 use hence_model::Fairness;
 use serde::Serialize;
 
+pub(crate) use ending::{ending, snapshot};
 pub use names::{Place, ProcessName};
+pub(crate) use narrator::Narrator;
 pub use values::{Binding, Contents, Value};
 
 #[derive(Debug, Serialize)]
@@ -25,11 +28,33 @@ pub struct Story<'a> {
     /// Whether moves are left out. The gaps show in [`Action::number`].
     pub folded: bool,
     pub actions: Vec<Action<'a>>,
-    pub failure: Failure<'a>,
+    #[serde(rename = "failure")]
+    pub ending: Ending<'a>,
     /// Where the trace ends, or before its last move if that has a run-time error.
     pub last_state: Snapshot<'a>,
     /// For a loop that has moves, unless there was no time left to work it out.
     pub scheduling: Option<Scheduling<'a>>,
+    /// Every process of the run, in the order in which they start.
+    #[serde(skip)]
+    pub lives: Vec<Life<'a>>,
+    /// Every message of the run, by [`Transfer::passage`].
+    #[serde(skip)]
+    pub passages: Vec<Passage>,
+}
+
+/// The numbers of the moves that start and end a process. 0 is the initial state.
+#[derive(Clone, Copy, Debug)]
+pub struct Life<'a> {
+    pub process: ProcessName<'a>,
+    pub start: usize,
+    pub end: Option<usize>,
+}
+
+/// The numbers of the moves that send a message and take it away.
+#[derive(Clone, Copy, Debug)]
+pub struct Passage {
+    pub sent: usize,
+    pub received: Option<usize>,
 }
 
 /// The part of one process in one move. A handshake is two actions.
@@ -50,6 +75,9 @@ pub struct Action<'a> {
     pub started: Option<ProcessName<'a>>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub ended: bool,
+    /// What it prints.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub output: String,
 }
 
 /// A process at a statement.
@@ -68,6 +96,9 @@ pub struct Transfer<'a> {
     pub direction: Direction,
     pub channel: String,
     pub values: Vec<Value<'a>>,
+    /// How many messages were sent before this one, which tells it from its equals.
+    #[serde(skip)]
+    pub passage: usize,
 }
 
 #[derive(Clone, Copy, Debug, Serialize)]
@@ -81,7 +112,7 @@ pub enum Direction {
 
 #[derive(Debug, Serialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
-pub enum Failure<'a> {
+pub enum Ending<'a> {
     Assertion {
         at: Site<'a>,
     },
@@ -97,6 +128,16 @@ pub enum Failure<'a> {
     },
     /// The run is one of the infinite ones that the property forbids.
     Cycle,
+    /// Of a simulation: no process can move, and that is no deadlock.
+    AtRest,
+    /// Of a simulation: it could go on.
+    Unfinished,
+}
+
+impl Ending<'_> {
+    pub fn is_failure(&self) -> bool {
+        !matches!(self, Self::AtRest | Self::Unfinished)
+    }
 }
 
 /// A place, and the uses of macros and inline definitions that lead to it, innermost first.

@@ -1,10 +1,13 @@
-//! What processes and places are called.
+//! What processes, statements and places are called.
 
 use std::fmt;
 
 use hence_logic::{Sources, Span};
-use hence_model::{Program, State};
+use hence_model::{Interpreter, Program, Side, State};
 use serde::Serialize;
+
+use super::Statement;
+use crate::Model;
 
 #[derive(Clone, Copy, Debug, Serialize)]
 pub struct ProcessName<'a> {
@@ -22,6 +25,18 @@ impl<'a> ProcessName<'a> {
 impl fmt::Display for ProcessName<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}[{}]", self.template, self.pid)
+    }
+}
+
+impl<'a> Statement<'a> {
+    /// What one side of a move from `state` takes.
+    pub(crate) fn of(model: &'a Model, state: &State, side: Side) -> Self {
+        let edge = Interpreter::new(&model.program).edge(state, side);
+        Self {
+            process: ProcessName::of(&model.program, state, side.process),
+            place: Place::of(model.sources(), edge.span),
+            text: &edge.text,
+        }
     }
 }
 

@@ -1,9 +1,8 @@
-//! Replays a counterexample, and keeps the moves that are worth showing.
+//! Replays a trace, and keeps the moves that are worth showing.
 
-use hence_model::{Interpreter, Trace};
+use hence_model::{State, Trace};
 
-use super::actions::Played;
-use super::{Story, ending};
+use super::{Ending, Narrator, Story, ending};
 use crate::{Counterexample, Error, Model, worker};
 
 impl<'a> Story<'a> {
@@ -14,43 +13,47 @@ impl<'a> Story<'a> {
         counterexample: &Counterexample,
         most_moves: usize,
     ) -> Result<Self, Error> {
-        worker::run(|| Ok(replay(model, counterexample, most_moves)))
+        let Counterexample { audited, shortest, schedule, .. } = counterexample;
+        worker::run(|| {
+            let ending = ending::ending(model.sources(), audited.violation());
+            let (story, state) = Self::replay(model, audited.trace(), ending, most_moves);
+            let loops = story.loop_start.is_some_and(|stem| stem < story.steps);
+            let schedule = schedule.as_ref().filter(|_| loops);
+            let scheduling = schedule.map(|schedule| ending::scheduling(model, schedule, &state));
+            Ok(Self { shortest: *shortest, scheduling, ..story })
+        })
     }
-}
 
-fn replay<'a>(model: &'a Model, counterexample: &Counterexample, most_moves: usize) -> Story<'a> {
-    let trace = counterexample.audited.trace();
-    let interpreter = Interpreter::new(&model.program);
-    let mut state = interpreter.initial().expect("a model has an initial state");
-    let mut actions = Vec::new();
-    let (mut steps, mut stem_steps) = (0, 0);
-    for (index, &taken) in trace.moves.iter().enumerate() {
-        steps += usize::from(state.control.is_none());
-        if trace.loop_start.is_some_and(|start| index < start) {
-            stem_steps = steps;
+    /// What the moves alone can tell, and the state that they lead to.
+    pub(crate) fn replay(
+        model: &'a Model,
+        trace: &Trace,
+        ending: Ending<'a>,
+        most_moves: usize,
+    ) -> (Self, State) {
+        let mut narrator = Narrator::new(model);
+        let mut actions = Vec::new();
+        let mut stem_steps = 0;
+        for (index, &taken) in trace.moves.iter().enumerate() {
+            actions.extend(narrator.play(taken, is_shown(trace, index, most_moves)));
+            if trace.loop_start.is_some_and(|start| index < start) {
+                stem_steps = narrator.steps;
+            }
         }
-        // Only the last move can have a run-time error.
-        let effect = interpreter.apply(&state, taken).ok();
-        if is_shown(trace, index, most_moves) {
-            let (before, effect) = (&state, effect.as_ref());
-            let played = Played { model, step: steps, number: index + 1, taken, before, effect };
-            actions.extend(played.actions());
-        }
-        if let Some(effect) = effect {
-            state = effect.state;
-        }
-    }
-    let loops = trace.loop_start.is_some_and(|start| start < trace.moves.len());
-    let schedule = counterexample.schedule.as_ref().filter(|_| loops);
-    Story {
-        steps,
-        shortest: counterexample.shortest,
-        loop_start: trace.loop_start.map(|_| stem_steps),
-        folded: trace.moves.len() > most_moves,
-        actions,
-        failure: ending::failure(model.sources(), counterexample.audited.violation()),
-        last_state: ending::snapshot(model, &state),
-        scheduling: schedule.map(|schedule| ending::scheduling(model, schedule, &state)),
+        let Narrator { state, steps, lives, passages, .. } = narrator;
+        let story = Self {
+            steps,
+            shortest: false,
+            loop_start: trace.loop_start.map(|_| stem_steps),
+            folded: trace.moves.len() > most_moves,
+            actions,
+            ending,
+            last_state: ending::snapshot(model, &state),
+            scheduling: None,
+            lives,
+            passages,
+        };
+        (story, state)
     }
 }
 

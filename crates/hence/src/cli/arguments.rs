@@ -7,6 +7,7 @@ use std::time::Duration;
 use bytesize::ByteSize;
 use clap::{Args, Parser, ValueEnum};
 use hence_driver::{Error, GivenProperties, Model, ModelOptions};
+use hence_logic::Diagnostic;
 use hence_model::{Fairness, Strength, Unit};
 
 const MOST_THREADS: u16 = 1024;
@@ -25,6 +26,16 @@ pub enum Command {
     #[command(after_help = "Exit status: 0 accepted, 1 refused, 2 bad input, 3 cannot tell, \
                             4 an internal error.")]
     Audit(AuditArguments),
+    /// Audit a saved counterexample, and show it
+    #[command(after_help = "Exit status: 0 accepted, 1 refused, 2 bad input, 3 cannot tell, \
+                            4 an internal error.")]
+    Replay(ReplayArguments),
+    /// Follow one run of a model, at random or by hand
+    #[command(after_help = "Exit status: 0 nothing has failed in this run, 1 a failed assertion, \
+                            run-time error or deadlock, 2 bad input, 4 an internal error.")]
+    Simulate(SimulateArguments),
+    /// Print the processes, a property or the states as a graph, in DOT
+    Graph(GraphArguments),
 }
 
 #[derive(Args)]
@@ -53,11 +64,10 @@ pub struct CheckArguments {
     /// Save each counterexample in this folder, for `hence audit`
     #[arg(long, value_name = "DIR")]
     pub evidence: Option<PathBuf>,
-    /// Do not fold long counterexamples
-    #[arg(long)]
-    pub full_trace: bool,
+    #[command(flatten)]
+    pub view: ViewArguments,
     /// Print one JSON object
-    #[arg(long)]
+    #[arg(long, conflicts_with = "chart")]
     pub json: bool,
     #[command(flatten)]
     pub model: ModelArguments,
@@ -82,6 +92,69 @@ pub struct AuditArguments {
     /// For the whole command; may have a fraction
     #[arg(long, value_name = "SECONDS", value_parser = seconds, help_heading = None)]
     pub timeout: Option<Duration>,
+}
+
+#[derive(Args)]
+pub struct ReplayArguments {
+    #[command(flatten)]
+    pub view: ViewArguments,
+    /// Print one JSON object
+    #[arg(long, conflicts_with = "chart")]
+    pub json: bool,
+    #[command(flatten)]
+    pub audit: AuditArguments,
+}
+
+#[derive(Args)]
+pub struct SimulateArguments {
+    /// The same seed gives the same run [default: a new one]
+    #[arg(long, value_name = "N")]
+    pub seed: Option<u64>,
+    /// Stop after this many steps
+    #[arg(long, value_name = "N", default_value_t = 1000)]
+    pub steps: usize,
+    /// Choose each move from a menu
+    #[arg(long, conflicts_with_all = ["seed", "steps"])]
+    pub interactive: bool,
+    /// Show what the model prints, in place of the steps
+    #[arg(long, conflicts_with_all = ["interactive", "chart"])]
+    pub output_only: bool,
+    #[command(flatten)]
+    pub view: ViewArguments,
+    #[command(flatten)]
+    pub model: ModelArguments,
+}
+
+#[derive(Args)]
+pub struct GraphArguments {
+    /// Draw only this process type [default: all]
+    #[arg(long, value_name = "NAME", conflicts_with_all = ["property", "states"])]
+    pub process: Option<String>,
+    /// Draw the automaton of this formula or claim
+    #[arg(long, value_name = "NAME", conflicts_with = "states")]
+    pub property: Option<String>,
+    /// Draw the reachable states
+    #[arg(long)]
+    pub states: bool,
+    /// Refuse a model that has more states
+    #[arg(long, value_name = "N", default_value_t = 200, requires = "states")]
+    pub max_states: usize,
+    #[command(flatten)]
+    pub model: ModelArguments,
+}
+
+/// How a run is shown.
+#[derive(Args)]
+pub struct ViewArguments {
+    /// Do not fold a long run
+    #[arg(long)]
+    pub full_trace: bool,
+    /// Show the steps as a message sequence chart
+    #[arg(long)]
+    pub chart: bool,
+    /// Save the message sequence chart as a picture
+    #[arg(long, value_name = "FILE")]
+    pub svg: Option<PathBuf>,
 }
 
 #[derive(Args)]
@@ -178,6 +251,12 @@ impl ModelArguments {
             reset: self.reset.clone(),
         };
         Model::load(&self.file, options)
+    }
+
+    /// For a command that fairness has no bearing on.
+    pub fn refuse_fairness(&self, command: &str) -> Result<(), Diagnostic> {
+        let message = format!("fairness does not apply to `hence {command}`");
+        self.fairness().map_or(Ok(()), |_| Err(Diagnostic::unlocated(message)))
     }
 
     pub fn fairness(&self) -> Option<Fairness> {

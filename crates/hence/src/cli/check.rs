@@ -10,7 +10,7 @@ use hence_driver::story::Story;
 use hence_driver::{CheckOptions, Engine, Error, Limits, Model, Report, Verdict, evidence};
 use hence_logic::Diagnostic;
 
-use super::arguments::CheckArguments;
+use super::arguments::{CheckArguments, ViewArguments};
 use super::{Status, json, output, progress};
 use crate::render;
 
@@ -66,10 +66,14 @@ pub fn run(arguments: &CheckArguments) -> Result<Status, Error> {
     } else {
         for (property, story) in properties.iter().zip(&stories) {
             if let Some(story) = story {
-                output::text(&format!("{}{}\n", render::heading(property), render::story(story)))?;
+                let steps = render::story(story, arguments.view.layout());
+                output::text(&format!("{}{steps}\n", render::heading(property)))?;
             }
         }
         output::text(&render::summary(&reports, &saved, options.fairness))?;
+    }
+    if arguments.view.svg.is_some() {
+        save_picture(&model, &reports, &arguments.view)?;
     }
     unsaved.map_or(Ok(status(&reports)), Err)
 }
@@ -107,17 +111,30 @@ fn save(model: &Model, report: &Report, folder: &Path) -> Result<Option<PathBuf>
     Ok(Some(path))
 }
 
+/// A picture has room for one counterexample, which is the first.
+fn save_picture(model: &Model, reports: &[Report], view: &ViewArguments) -> Result<(), Error> {
+    let mut counterexamples = reports.iter().filter_map(Report::counterexample);
+    let Some(first) = counterexamples.next() else {
+        let nothing = Diagnostic::unlocated("there is no counterexample, so no chart is saved");
+        output::warnings(model, [&nothing]);
+        return Ok(());
+    };
+    if counterexamples.next().is_some() {
+        let only =
+            Diagnostic::unlocated(format!("the saved chart shows only `{}`", first.property()));
+        output::warnings(model, [&only.with_help("choose another with `--property`")]);
+    }
+    let title = render::title(model.property(first.property())?);
+    view.save_picture(&title, |most_moves| Story::tell(model, first, most_moves))
+}
+
 /// For each report, the story of its counterexample if it has one.
 fn stories<'a>(
     model: &'a Model,
     reports: &[Report],
     arguments: &CheckArguments,
 ) -> Result<Vec<Option<Story<'a>>>, Error> {
-    let most_moves = match (arguments.full_trace, arguments.json) {
-        (true, _) => usize::MAX,
-        (false, true) => json::MOST_MOVES,
-        (false, false) => render::MOST_MOVES,
-    };
+    let most_moves = arguments.view.most_moves_of_counterexample(arguments.json);
     let tell = |counterexample| Story::tell(model, counterexample, most_moves);
     reports.iter().map(|report| report.counterexample().map(tell).transpose()).collect()
 }

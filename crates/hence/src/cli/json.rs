@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::path::PathBuf;
 
+use hence_driver::evidence::Judgement;
 use hence_driver::story::{Place, Story};
 use hence_driver::{Model, Report, Verdict};
 use hence_logic::{Diagnostic, Span};
@@ -39,6 +40,16 @@ struct Evidence<'a> {
     kind: &'static str,
     audited: bool,
     path: Option<Cow<'a, str>>,
+}
+
+#[derive(Serialize)]
+pub struct Replayed<'a> {
+    schema: u32,
+    judgement: &'static str,
+    reason: Option<&'a str>,
+    property: Option<&'a str>,
+    fairness: Option<Fairness>,
+    trace: Option<&'a Story<'a>>,
 }
 
 #[derive(Serialize)]
@@ -99,6 +110,17 @@ fn outcome<'a>(
     let &Report { ref property, engine, seconds, states, .. } = report;
     let trace = story.as_ref();
     Outcome { name: property, verdict, engine, seconds, states, reason, evidence, trace }
+}
+
+pub fn replay<'a>(judgement: &'a Judgement, trace: Option<&'a Story<'a>>) -> Replayed<'a> {
+    let (judgement, reason, accepted) = match judgement {
+        Judgement::Accepted { counterexample, .. } => ("accepted", None, Some(counterexample)),
+        Judgement::Refused(reason) => ("refused", Some(reason.as_str()), None),
+        Judgement::CannotTell(reason) => ("cannot_tell", Some(reason.as_str()), None),
+    };
+    let property = accepted.map(|counterexample| counterexample.property());
+    let fairness = accepted.and_then(|counterexample| counterexample.fairness());
+    Replayed { schema: SCHEMA, judgement, reason, property, fairness, trace }
 }
 
 pub fn list(model: &Model) -> Listed<'_> {

@@ -2,26 +2,28 @@
 
 mod arguments;
 mod check;
+mod evidence;
+mod graph;
 mod json;
 mod output;
 mod progress;
+mod simulate;
+mod view;
 
 use std::process::ExitCode;
-use std::sync::Arc;
 
 use clap::Parser;
-use hence_driver::evidence::{self, Judgement};
-use hence_driver::{Error, Limits};
+use hence_driver::Error;
 
 use crate::render;
-use arguments::{AuditArguments, Command, ListArguments};
+use arguments::{Command, ListArguments};
 
 /// The exit statuses.
 #[derive(Clone, Copy)]
 enum Status {
-    /// All properties hold, or the evidence is accepted.
+    /// All properties hold, the evidence is accepted, or nothing fails in a simulation.
     Yes = 0,
-    /// A property is violated, or the evidence is refused.
+    /// A property is violated, the evidence is refused, or a simulation fails.
     No = 1,
     BadInput = 2,
     Unknown = 3,
@@ -41,7 +43,10 @@ pub fn main() -> ExitCode {
     let result = match command {
         Command::Check(arguments) => check::run(&arguments),
         Command::List(arguments) => list(&arguments),
-        Command::Audit(arguments) => audit(&arguments),
+        Command::Audit(arguments) => evidence::audit(&arguments),
+        Command::Replay(arguments) => evidence::replay(&arguments),
+        Command::Simulate(arguments) => simulate::run(&arguments),
+        Command::Graph(arguments) => graph::run(&arguments),
     };
     ExitCode::from(result.unwrap_or_else(|error| report(&error)) as u8)
 }
@@ -63,18 +68,4 @@ fn list(arguments: &ListArguments) -> Result<Status, Error> {
         output::text(&render::properties(model.properties()))?;
     }
     Ok(Status::Yes)
-}
-
-fn audit(arguments: &AuditArguments) -> Result<Status, Error> {
-    let limits = Limits::start(arguments.timeout, None, Arc::default());
-    let model = arguments.model.load()?;
-    let path = &arguments.evidence;
-    let contents = std::fs::read(path).map_err(|cause| Error::file("read", path, &cause))?;
-    let judgement = evidence::audit(&model, &contents, arguments.model.fairness(), &limits)?;
-    output::text(&render::judgement(&judgement))?;
-    Ok(match judgement {
-        Judgement::Accepted { .. } => Status::Yes,
-        Judgement::Refused(_) => Status::No,
-        Judgement::CannotTell(_) => Status::Unknown,
-    })
 }

@@ -45,7 +45,7 @@ impl Counterexample {
         found: Box<driver::Counterexample>,
     ) -> Result<Self, Error> {
         let story = Story::tell(&model, &found, render::MOST_MOVES).map_err(Error)?;
-        let text = render::plain(&render::story(&story));
+        let text = render::plain(&render::story(&story, render::Layout::Table));
         Ok(Self { model, found, text })
     }
 

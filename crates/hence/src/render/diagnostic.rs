@@ -4,7 +4,7 @@ use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Renderer, Snip
 use hence_driver::Error;
 use hence_logic::{Diagnostic, Sources, Span};
 
-use super::text::{clipped, is_unruly, visible};
+use super::text::{clipped, is_unruly, visible, wrapped};
 
 /// How many characters of a long line are kept in the marked part, and after it.
 const CONTEXT: usize = 80;
@@ -28,7 +28,12 @@ pub fn warning(warning: &Diagnostic, sources: &Sources) -> String {
 }
 
 fn render(level: Level, diagnostic: &Diagnostic, sources: &Sources) -> String {
-    let tame = |text| visible(&clipped(text, LONGEST_MESSAGE));
+    // An error is short unless it quotes the user, but a warning may list many things.
+    let wraps = level == Level::WARNING;
+    let tame = |text| {
+        let text = clipped(text, LONGEST_MESSAGE);
+        if wraps { wrapped(&text).join("\n") } else { visible(&text) }
+    };
     let mut main = Group::with_title(level.primary_title(tame(&diagnostic.message)));
     let mut notes = Vec::new();
     if let Some(span) = diagnostic.span {

@@ -1,54 +1,55 @@
-//! What a counterexample comes to: the failure, the last state, and whom the loop starves.
+//! What a run comes to: the failure, the last state, and whom the loop starves.
 
-use hence_driver::story::{Failure, Scheduling, Site, Snapshot, Standing, Statement, Story};
+use hence_driver::story::{Ending, Scheduling, Site, Snapshot, Standing, Statement, Story};
 use hence_model::{Strength, Unit};
 
 use super::story::{LONGEST_STATEMENT, Places, bindings, tuple};
 use super::table::Table;
 use super::text::{clipped, flags, listed, visible};
-use super::{ACCENT, BAD, FAINT, NORMAL};
+use super::{ACCENT, BAD, FAINT, NORMAL, STRONG};
 
-const MOST_VALUES: usize = 60;
+pub(super) const MOST_VALUES: usize = 60;
 const MOST_ITEMS: usize = 8;
 
 pub(super) fn ending(story: &Story, places: &Places) -> String {
-    let mut out = format!("  {BAD}{}{BAD:#}\n", visible(&failure(story, places)));
+    let style = if story.ending.is_failure() { BAD } else { STRONG };
+    let mut out = format!("  {style}{}{style:#}\n", visible(&outcome(story, places)));
     if let Some(scheduling) = &story.scheduling {
         out += &fairness(scheduling, places);
     }
-    let title = match story.failure {
-        Failure::RunTimeError { .. } => "state before the error",
+    let title = match story.ending {
+        Ending::RunTimeError { .. } => "state before the error",
         _ if story.loop_start.is_some_and(|stem| stem < story.steps) => {
             "state where the loop starts"
         }
         _ => "last state",
     };
-    let deadlock = matches!(story.failure, Failure::Deadlock);
+    let deadlock = matches!(story.ending, Ending::Deadlock);
     out + &format!("  {title}:\n") + &snapshot(&story.last_state, deadlock, places)
 }
 
-fn failure(story: &Story, places: &Places) -> String {
+pub(super) fn outcome(story: &Story, places: &Places) -> String {
     let site = |site: &Site| {
         let uses =
             site.within.iter().map(|by| format!("in {} at {}", by.what, places.show(by.place)));
         listed(std::iter::once(places.show(site.place)).chain(uses), ", ", MOST_ITEMS)
     };
-    match &story.failure {
-        Failure::Assertion { at } => format!("the assertion fails at {}", site(at)),
-        Failure::RunTimeError { at: Some(at), message } => {
+    match &story.ending {
+        Ending::Assertion { at } => format!("the assertion fails at {}", site(at)),
+        Ending::RunTimeError { at: Some(at), message } => {
             format!("run-time error at {}: {message}", site(at))
         }
-        Failure::RunTimeError { at: None, message } => format!("run-time error: {message}"),
-        Failure::Deadlock if story.last_state.processes.iter().all(|process| process.valid_end) => {
+        Ending::RunTimeError { at: None, message } => format!("run-time error: {message}"),
+        Ending::Deadlock if story.last_state.processes.iter().all(|process| process.valid_end) => {
             "deadlock: no process can move, and the model may not stop in this state".into()
         }
-        Failure::Deadlock => "deadlock: no process can move, and not all are at a valid end".into(),
-        Failure::Formula if story.loop_start.is_some() => {
-            "the property is false of this run".into()
-        }
-        Failure::Formula => "the property is false, whatever comes next".into(),
-        Failure::Claim { at } => format!("the claim finds a violation at {}", site(at)),
-        Failure::Cycle => "the property forbids this endless run".into(),
+        Ending::Deadlock => "deadlock: no process can move, and not all are at a valid end".into(),
+        Ending::Formula if story.loop_start.is_some() => "the property is false of this run".into(),
+        Ending::Formula => "the property is false, whatever comes next".into(),
+        Ending::Claim { at } => format!("the claim finds a violation at {}", site(at)),
+        Ending::Cycle => "the property forbids this endless run".into(),
+        Ending::AtRest => "the run ends properly".into(),
+        Ending::Unfinished => "nothing has failed so far, and the run can go on".into(),
     }
 }
 
@@ -90,15 +91,10 @@ fn fairness(scheduling: &Scheduling, places: &Places) -> String {
     lines.iter().map(|line| format!("  {line}\n")).collect()
 }
 
-fn snapshot(state: &Snapshot, deadlock: bool, places: &Places) -> String {
+pub(super) fn snapshot(state: &Snapshot, deadlock: bool, places: &Places) -> String {
     let mut table = Table::default();
-    if !state.globals.is_empty() {
-        table.row([(ACCENT, &bindings(&state.globals, MOST_VALUES))]);
-    }
-    for contents in &state.channels {
-        let messages =
-            listed(contents.messages.iter().map(|values| tuple(values)), ", ", MOST_ITEMS);
-        table.row([(ACCENT, &format!("{} holds {messages}", contents.channel))]);
+    for line in shared_values(state) {
+        table.row([(ACCENT, &line)]);
     }
     for standing in &state.processes {
         table.row([
@@ -112,6 +108,16 @@ fn snapshot(state: &Snapshot, deadlock: bool, places: &Places) -> String {
         table.row([(NORMAL, "all processes have ended")]);
     }
     table.lay_out(4)
+}
+
+/// A line for the global variables, and one for each channel that holds something.
+pub(super) fn shared_values(state: &Snapshot) -> Vec<String> {
+    let globals = (!state.globals.is_empty()).then(|| bindings(&state.globals, MOST_VALUES));
+    let channels = state.channels.iter().map(|contents| {
+        let messages = contents.messages.iter().map(|values| tuple(values));
+        format!("{} holds {}", contents.channel, listed(messages, ", ", MOST_ITEMS))
+    });
+    globals.into_iter().chain(channels).collect()
 }
 
 fn position(standing: &Standing, deadlock: bool) -> String {

@@ -1,7 +1,11 @@
-//! Text for people. All of it carries colour codes, which are stripped where they are not wanted.
+//! Text for people. Apart from SVG and DOT it carries colour codes, which are stripped where they
+//! are not wanted.
 
+pub mod chart;
 mod diagnostic;
+mod dot;
 mod ending;
+pub mod simulation;
 mod story;
 mod summary;
 mod table;
@@ -10,8 +14,9 @@ mod text;
 use anstyle::{AnsiColor, Style};
 
 pub use diagnostic::{error, warning};
-pub use story::{MOST_MOVES, story};
-pub use summary::{heading, judgement, properties, summary};
+pub use dot::dot;
+pub use story::{Layout, MOST_MOVES, story};
+pub use summary::{heading, judgement, properties, summary, title};
 pub use text::{count, plain, visible};
 
 const GOOD: Style = AnsiColor::Green.on_default().bold();

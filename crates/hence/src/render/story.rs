@@ -1,4 +1,4 @@
-//! The steps of a counterexample.
+//! The steps of a counterexample or a simulation.
 
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -7,17 +7,33 @@ use hence_driver::story::{Action, Binding, Direction, Place, Story, Value};
 
 use super::table::Table;
 use super::text::{clipped, count, listed};
-use super::{ACCENT, FAINT, NORMAL, OPEN, STRONG, ending};
+use super::{ACCENT, FAINT, NORMAL, OPEN, STRONG, chart, ending};
 
 /// A longer counterexample is folded, unless all of it is asked for.
 pub const MOST_MOVES: usize = 80;
 pub(super) const LONGEST_STATEMENT: usize = 100;
 const MOST_CHANGES: usize = 12;
+const LONGEST_OUTPUT: usize = 500;
 
-pub fn story(story: &Story) -> String {
+/// How steps are shown.
+#[derive(Clone, Copy)]
+pub enum Layout {
+    Table,
+    Chart,
+}
+
+/// A counterexample.
+pub fn story(story: &Story, layout: Layout) -> String {
     let places = Places::of(story);
-    let (length, steps) = (length(story), steps(story, &places));
+    let (length, steps) = (length(story), steps(story, layout, &places));
     format!("{length}\n{steps}{}", ending::ending(story, &places))
+}
+
+pub(super) fn steps(story: &Story, layout: Layout, places: &Places) -> String {
+    match layout {
+        Layout::Table => table(&lines(story), story.steps, places),
+        Layout::Chart => chart::text(story, places),
+    }
 }
 
 fn length(story: &Story) -> String {
@@ -34,41 +50,67 @@ fn length(story: &Story) -> String {
     format!("  counterexample: {length}; {shortest}")
 }
 
-fn steps(story: &Story, places: &Places) -> String {
-    let digits = story.steps.to_string().len();
-    let mut table = Table::default();
+/// A line of the table or of a chart.
+pub(super) enum Line<'a> {
+    /// With the number of its step, if it starts one.
+    Action(Option<usize>, &'a Action<'a>),
+    /// Stands for the moves up to this number.
+    Gap(usize, String),
+    LoopStart,
+    /// What follows the last move of an endless run.
+    LoopEnd(String),
+}
+
+pub(super) const LOOP_START: &str = "-- the loop starts here --";
+
+pub(super) fn lines<'a>(story: &'a Story) -> Vec<Line<'a>> {
+    let mut lines = Vec::new();
     let (mut step, mut number) = (0, 0);
     for action in &story.actions {
         let skipped = action.number.saturating_sub(number + 1);
         if skipped > 0 {
             let moves = count(skipped as u64, "move");
-            table.row([(FAINT, &format!("... {moves} not shown (`--full-trace` shows all) ..."))]);
+            let note = format!("... {moves} not shown (`--full-trace` shows all) ...");
+            lines.push(Line::Gap(action.number - 1, note));
         }
         let starts_step = action.step != step;
         if starts_step && story.loop_start == Some(action.step - 1) {
-            table.row([(OPEN, "-- the loop starts here --")]);
+            lines.push(Line::LoopStart);
         }
-        let label = if starts_step { format!("{:digits$}", action.step) } else { String::new() };
-        table.row([
-            (STRONG, &label),
-            (NORMAL, &action.statement.process.to_string()),
-            (FAINT, &places.show(action.statement.place)),
-            (NORMAL, &clipped(action.statement.text, LONGEST_STATEMENT)),
-            (ACCENT, &effects(action)),
-        ]);
+        lines.push(Line::Action(starts_step.then_some(action.step), action));
         (step, number) = (action.step, action.number);
     }
-    match story.loop_start {
-        Some(stem) if stem < story.steps => {
-            table.row([(OPEN, &format!("-- back to step {}, for ever --", stem + 1))]);
+    lines.extend(story.loop_start.map(|stem| {
+        Line::LoopEnd(if stem < story.steps {
+            format!("-- back to step {}, for ever --", stem + 1)
+        } else {
+            "-- the run ends here, and stays in this state --".into()
+        })
+    }));
+    lines
+}
+
+pub(super) fn table(lines: &[Line], steps: usize, places: &Places) -> String {
+    let digits = steps.to_string().len();
+    let mut table = Table::default();
+    for line in lines {
+        match line {
+            Line::Action(step, action) => table.row([
+                (STRONG, &step.map_or_else(String::new, |step| format!("{step:digits$}"))),
+                (NORMAL, &action.statement.process.to_string()),
+                (FAINT, &places.show(action.statement.place)),
+                (NORMAL, &clipped(action.statement.text, LONGEST_STATEMENT)),
+                (ACCENT, &effects(action)),
+            ]),
+            Line::Gap(_, note) => table.row([(FAINT, note)]),
+            Line::LoopStart => table.row([(OPEN, LOOP_START)]),
+            Line::LoopEnd(note) => table.row([(OPEN, note)]),
         }
-        Some(_) => table.row([(OPEN, "-- the run ends here, and stays in this state --")]),
-        None => {}
     }
     table.lay_out(4)
 }
 
-fn effects(action: &Action) -> String {
+pub(super) fn effects(action: &Action) -> String {
     let message = action.message.as_ref().map(|message| {
         let (values, channel) = (tuple(&message.values), &message.channel);
         match message.direction {
@@ -80,7 +122,12 @@ fn effects(action: &Action) -> String {
     let started = action.started.map(|process| format!("starts {process}"));
     let changes = (!action.changes.is_empty()).then(|| bindings(&action.changes, MOST_CHANGES));
     let ended = action.ended.then(|| "ends".into());
-    let effects: Vec<String> = [message, started, changes, ended].into_iter().flatten().collect();
+    let output = (!action.output.is_empty()).then(|| {
+        let text = action.output.strip_suffix('\n').unwrap_or(&action.output);
+        format!("prints \"{}\"", clipped(text, LONGEST_OUTPUT))
+    });
+    let effects: Vec<String> =
+        [message, started, changes, output, ended].into_iter().flatten().collect();
     if effects.is_empty() { String::new() } else { format!("=> {}", effects.join("; ")) }
 }
 
@@ -98,10 +145,14 @@ pub(super) struct Places {
 }
 
 impl Places {
-    fn of(story: &Story) -> Self {
+    pub fn of(story: &Story) -> Self {
         let steps = story.actions.iter().map(|action| action.statement.place.file);
         let standings = story.last_state.processes.iter().map(|standing| standing.place.file);
-        let files: BTreeSet<&str> = steps.chain(standings).collect();
+        Self::among(steps.chain(standings))
+    }
+
+    pub fn among<'a>(files: impl Iterator<Item = &'a str>) -> Self {
+        let files: BTreeSet<&str> = files.collect();
         let names: BTreeSet<&str> = files.iter().map(|file| base_name(file)).collect();
         Self { with_folders: names.len() < files.len() }
     }

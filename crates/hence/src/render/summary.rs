@@ -1,13 +1,14 @@
 //! Properties and their verdicts, one to a line.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use hence_driver::evidence::Judgement;
 use hence_driver::{Report, Verdict};
 use hence_model::{Fairness, Property};
+use indicatif::HumanCount;
 
 use super::table::Table;
-use super::text::{clipped, count, flags, visible};
+use super::text::{clipped, count, flags, visible, wrapped};
 use super::{BAD, FAINT, GOOD, NORMAL, OPEN, STRONG};
 
 const LONGEST_DESCRIPTION: usize = 120;
@@ -26,6 +27,11 @@ pub fn heading(property: &Property) -> String {
     format!("{BAD}`{name}` is violated{BAD:#}\n  it requires: {description}\n")
 }
 
+/// What stands above the picture of a counterexample.
+pub fn title(property: &Property) -> String {
+    format!("`{}` is violated; it requires: {}", property.name, description(property))
+}
+
 fn description(property: &Property) -> String {
     clipped(&property.description, LONGEST_DESCRIPTION)
 }
@@ -37,20 +43,51 @@ pub fn summary(
     fairness: Option<Fairness>,
 ) -> String {
     let mut table = Table::default();
+    let mut previous = None;
     for (report, path) in reports.iter().zip(saved) {
-        let (verdict, remark) = match (&report.verdict, path) {
-            (Verdict::Holds, _) => ((GOOD, "holds"), "exhaustive search".into()),
-            (Verdict::Violated(_), None) => ((BAD, "violated"), "counterexample audited".into()),
-            (Verdict::Violated(_), Some(path)) => {
-                ((BAD, "violated"), format!("counterexample audited, saved as {}", path.display()))
-            }
-            (Verdict::Unknown(reason), _) => ((OPEN, "unknown"), reason.clone()),
+        let (style, word) = match report.verdict {
+            Verdict::Holds => (GOOD, "holds"),
+            Verdict::Violated(_) => (BAD, "violated"),
+            Verdict::Unknown(_) => (OPEN, "unknown"),
         };
-        let effort = format!("({}, {:.2} s)", count(report.states, "state"), report.seconds);
-        table.row([verdict, (STRONG, &report.property), (NORMAL, &remark), (FAINT, &effort)]);
+        let lines = remark(report, path.as_deref(), previous.replace(report));
+        for (index, line) in lines.iter().enumerate() {
+            let (word, name) = if index == 0 { (word, &*report.property) } else { ("", "") };
+            let effort = if index + 1 == lines.len() { effort(report) } else { String::new() };
+            table.row([(style, word), (STRONG, name), (NORMAL, line), (FAINT, &effort)]);
+        }
     }
     let assuming = fairness.map(|fairness| format!(", with `{}`", flags(fairness)));
     format!("{}\n{}{}\n", table.lay_out(0), totals(reports), assuming.unwrap_or_default())
+}
+
+fn remark(report: &Report, saved: Option<&Path>, previous: Option<&Report>) -> Vec<String> {
+    let line = match (&report.verdict, saved, previous.map(|report| &report.verdict)) {
+        (Verdict::Holds, ..) => "exhaustive search".into(),
+        (Verdict::Violated(_), None, _) => "counterexample audited".into(),
+        (Verdict::Violated(_), Some(path), _) => {
+            format!("counterexample audited, saved as {}", path.display())
+        }
+        // One search serves several properties, and a long reason is worth reading once.
+        (Verdict::Unknown(reason), _, Some(Verdict::Unknown(earlier))) if reason == earlier => {
+            "for the same reason".into()
+        }
+        (Verdict::Unknown(reason), ..) => return wrapped(reason),
+    };
+    vec![line]
+}
+
+/// Leaves out the count of states if the reason has it.
+fn effort(report: &Report) -> String {
+    let &Report { states, seconds, .. } = report;
+    let counts = [states.to_string(), HumanCount(states).to_string()];
+    let counts = counts.map(|number| format!(" {number} state"));
+    match &report.verdict {
+        Verdict::Unknown(reason) if counts.iter().any(|count| reason.contains(count)) => {
+            format!("({seconds:.2} s)")
+        }
+        _ => format!("({}, {seconds:.2} s)", count(states, "state")),
+    }
 }
 
 fn totals(reports: &[Report]) -> String {
@@ -74,7 +111,8 @@ fn totals(reports: &[Report]) -> String {
 
 pub fn judgement(judgement: &Judgement) -> String {
     let (style, word, reason) = match judgement {
-        Judgement::Accepted { property, fairness } => {
+        Judgement::Accepted { counterexample, .. } => {
+            let (property, fairness) = (counterexample.property(), counterexample.fairness());
             let fair = fairness.map(|fairness| format!(", even with `{}`", flags(fairness)));
             let fair = fair.unwrap_or_default();
             (GOOD, "accepted", &format!("the evidence shows that `{property}` is violated{fair}"))

@@ -2,6 +2,10 @@
 
 use hence_model::{Fairness, Strength, Unit};
 use indicatif::HumanCount;
+use textwrap::{Options, WordSplitter};
+
+/// The width to which prose is wrapped.
+const LINE: usize = 96;
 
 /// Without colour codes.
 pub fn plain(text: &str) -> String {
@@ -32,6 +36,13 @@ pub fn clipped(text: &str, most: usize) -> String {
         Some((end, _)) => format!("{}...", &text[..end]),
         None => text.into(),
     }
+}
+
+/// Made [`visible`], and broken into lines at spaces only, so that flags and names stay whole.
+pub fn wrapped(text: &str) -> Vec<String> {
+    let options = Options::new(LINE).break_words(false).word_splitter(WordSplitter::NoHyphenation);
+    let lines = text.lines().map(|line| textwrap::fill(&visible(line), &options));
+    lines.collect::<Vec<_>>().join("\n").lines().map(Into::into).collect()
 }
 
 /// "1 step", "1,000 steps".

@@ -1,4 +1,4 @@
-//! Saving evidence, and `hence audit`.
+//! Saving evidence, `hence audit` and `hence replay`.
 
 use std::fs;
 
@@ -93,6 +93,41 @@ fn fairness_is_the_command_lines_or_else_the_files() {
     saved
         .edited(|file| file["fairness"]["strength"] = json!("strong"))
         .expect(&model, 1, "not fair");
+}
+
+#[test]
+fn an_automaton_must_be_given_again_and_be_the_same() {
+    let folder = tempfile::tempdir().unwrap();
+    let [small, moved, other] = [("small", 1), ("moved", 1), ("other", 2)].map(|(name, bound)| {
+        let path = folder.path().join(format!("{name}.hoa"));
+        let header = format!("HOA: v1\nStates: 1\nStart: 0\nAP: 1 \"count < {bound}\"");
+        let rest = "Acceptance: 1 Inf(0)\n--BODY--\nState: 0\n[0] 0 {0}\n--END--";
+        fs::write(&path, format!("{header}\n{rest}\n")).unwrap();
+        path.to_str().unwrap().to_owned()
+    });
+    let saved = Saved::by(&["counter.pml", "--automaton", &small]);
+    saved.expect(&["counter.pml", "--automaton", &moved], 0, "`automaton` is violated");
+    saved.expect(&["counter.pml", "--automaton", &other], 1, "another automaton");
+    saved.expect(&["counter.pml"], 2, "`--automaton`");
+    let dot = transcript(&run(&["graph", "counter.pml", "--automaton", &small]));
+    assert!(dot.contains("not negated") && dot.contains(r"count < 1\n{0}"), "{dot}");
+}
+
+#[test]
+fn a_replay_shows_only_what_the_auditor_accepts() {
+    let replay = |model| ["replay", model, "messages.version1.json"];
+    let chart = [&replay("messages.pml")[..], &["--chart"]].concat();
+    snapshot("replay", &[&replay("messages.pml"), &chart, &replay("counter.pml")]);
+}
+
+#[test]
+fn a_replay_brings_its_own_formula() {
+    let saved = Saved::by(&["counter.pml", "--invariant", "count < 1"]);
+    let text = transcript(&run(&["replay", "counter.pml", &saved.path]));
+    assert!(text.contains("it requires: [] (count < 1)"), "{text}");
+    let replayed = crate::json(&run(&["replay", "counter.pml", &saved.path, "--json"]));
+    assert_eq!(replayed["judgement"], "accepted");
+    assert_eq!(replayed["trace"]["actions"][0]["statement"], "count++");
 }
 
 #[test]

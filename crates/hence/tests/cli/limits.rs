@@ -24,6 +24,27 @@ fn out_of_memory() {
     assert_unknown(&run(&[&ENDLESS[..], &["--memory", "4MiB"]].concat()), "memory");
 }
 
+#[test]
+fn a_reason_is_wrapped_and_has_the_only_count_of_states() {
+    let output = run(&["check", "counter.pml", "--property", "bounded", "--storage", "bitstate"]);
+    let text = String::from_utf8(output.stdout).unwrap();
+    let reason: Vec<&str> = text.lines().take_while(|line| !line.is_empty()).collect();
+    assert!(reason.len() > 1 && reason[reason.len() - 1].ends_with(" s)"), "{text}");
+    let words: Vec<&str> = text.split_whitespace().collect();
+    let is_count =
+        |pair: &&[&str]| pair[0].ends_with(char::is_numeric) && pair[1].starts_with("state");
+    assert_eq!(words.windows(2).filter(is_count).count(), 1, "{text}");
+}
+
+#[test]
+fn lossy_storage_never_proves() {
+    let check = |storage| {
+        run(&["check", "counter.pml", "--property", "assertions", "--storage", storage]).status
+    };
+    let statuses = ["whole", "tree", "automaton", "bitstate", "hash-compaction"].map(check);
+    assert_eq!(statuses.map(|status| status.code().unwrap()), [0, 0, 0, 3, 3]);
+}
+
 #[cfg(target_os = "linux")]
 #[test]
 fn interrupted() {

@@ -3,10 +3,13 @@
 //! Reductions may change state counts, and the choice among equally short traces. So counts are
 //! filtered, and each model with a snapshot has only one shortest counterexample.
 
+mod charts;
 mod counterexamples;
 mod evidence;
+mod graphs;
 mod input;
 mod limits;
+mod simulation;
 mod verdicts;
 
 use std::path::{Path, PathBuf};

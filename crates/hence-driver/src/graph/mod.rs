@@ -1,0 +1,54 @@
+//! Processes, properties and state spaces as graphs. This is data, for others to lay out.
+
+mod conditions;
+mod processes;
+mod properties;
+mod states;
+
+pub use processes::processes;
+pub use properties::property;
+pub use states::states;
+
+use crate::story::Snapshot;
+
+pub struct Graph<'a> {
+    /// Lines that say what is drawn.
+    pub title: Vec<String>,
+    pub parts: Vec<Part<'a>>,
+}
+
+/// One automaton.
+#[derive(Default)]
+pub struct Part<'a> {
+    pub title: Vec<String>,
+    pub nodes: Vec<Node<'a>>,
+    pub initial: Vec<usize>,
+    pub links: Vec<Link>,
+}
+
+pub struct Node<'a> {
+    pub label: Label<'a>,
+    pub role: Role,
+}
+
+pub enum Label<'a> {
+    Lines(Vec<String>),
+    State(Snapshot<'a>),
+}
+
+/// From one of the nodes of its part to another.
+pub struct Link {
+    pub source: usize,
+    pub target: usize,
+    pub label: Vec<String>,
+    pub role: Role,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    Plain,
+    Accepting,
+    /// A node inside a step, or a link after which the step goes on.
+    Inside,
+    Failure,
+}
