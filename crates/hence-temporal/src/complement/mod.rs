@@ -27,6 +27,8 @@ mod explore;
 mod import;
 mod kurshan;
 mod slices;
+#[cfg(test)]
+mod tests;
 
 use std::hash::Hash;
 

@@ -1,7 +1,7 @@
 //! Runs automata on ultimately periodic words, in the plainest way.
 
-use hence_logic::{Formula, Prefix, Word};
-use hence_temporal::{Automaton, Streett};
+use hence_logic::{Buchi, Formula, Prefix, Transition, Word};
+use hence_temporal::{Automaton, Edge, Streett};
 
 /// An atom is the position of a bit in a letter.
 pub type Atom = u32;
@@ -14,14 +14,19 @@ pub struct Lasso {
 
 impl Lasso {
     pub fn satisfies(&self, formula: &Formula<Atom>) -> bool {
-        let word = Word { length: self.length(), loop_start: Some(self.stem.len()) };
-        word.satisfies(formula, &|atom, at| self.letter(at) >> atom & 1 == 1).unwrap()
+        self.word().satisfies(formula, &|atom, at| self.letter(at) >> atom & 1 == 1).unwrap()
+    }
+
+    /// The same as [`Self::is_accepted`], but by [`Word::accepts`].
+    pub fn is_member(&self, streett: &Streett<Atom>) -> bool {
+        let atom = |atom: &Atom, at| self.letter(at) >> atom & 1 == 1;
+        streett.compassion.iter().all(|[p, q]| !self.recurs(p) || self.recurs(q))
+            && self.word().accepts(&generalised(streett), &atom).unwrap()
     }
 
     pub fn is_accepted(&self, streett: &Streett<Atom>) -> bool {
-        let recurs = |guard| self.cycle.iter().any(|&letter| allows(guard, letter));
-        streett.justice.iter().all(recurs)
-            && streett.compassion.iter().all(|[p, q]| !recurs(p) || recurs(q))
+        streett.justice.iter().all(|guard| self.recurs(guard))
+            && streett.compassion.iter().all(|[p, q]| !self.recurs(p) || self.recurs(q))
             && self.has_accepting_run(&streett.automaton)
     }
 
@@ -55,6 +60,14 @@ impl Lasso {
         reached
     }
 
+    fn recurs(&self, guard: &Formula<Atom>) -> bool {
+        self.cycle.iter().any(|&letter| allows(guard, letter))
+    }
+
+    fn word(&self) -> Word {
+        Word { length: self.length(), loop_start: Some(self.stem.len()) }
+    }
+
     fn length(&self) -> usize {
         self.stem.len() + self.cycle.len()
     }
@@ -62,6 +75,24 @@ impl Lasso {
     fn letter(&self, at: usize) -> u32 {
         self.stem.get(at).copied().unwrap_or_else(|| self.cycle[at - self.stem.len()])
     }
+}
+
+/// The automaton, with one more acceptance set for each justice condition.
+fn generalised(Streett { automaton, justice, .. }: &Streett<Atom>) -> Buchi<Atom> {
+    let mut states = Vec::new();
+    for state in &automaton.states {
+        let mut edges = Vec::new();
+        for &Edge { ref guard, target } in &state.edges {
+            let sets = Vec::from_iter(state.accepting.then_some(justice.len()));
+            edges.push(Transition { guard: guard.clone(), target, sets });
+            for (set, goal) in justice.iter().enumerate() {
+                let guard = Formula::And(vec![guard.clone(), goal.clone()]);
+                edges.push(Transition { guard, target, sets: vec![set] });
+            }
+        }
+        states.push(edges);
+    }
+    Buchi { states, initial: vec![0], sets: justice.len() + 1 }
 }
 
 pub fn allows(guard: &Formula<Atom>, letter: u32) -> bool {

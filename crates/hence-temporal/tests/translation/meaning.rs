@@ -16,6 +16,8 @@ fn compare(formula: Formula<Atom>, lassos: &[Lasso]) -> Result<(), TestCaseError
         for lasso in lassos {
             let accepted = cases.iter().any(|case| lasso.is_accepted(case));
             prop_assert_eq!(accepted, lasso.satisfies(&formula), "{:?} on {:?}", formula, lasso);
+            let is_member = cases.iter().any(|case| lasso.is_member(case));
+            prop_assert_eq!(is_member, accepted, "membership: {:?} on {:?}", formula, lasso);
         }
     }
     Ok(())
