@@ -2,6 +2,8 @@
 //!
 //! Internal to Hence: nothing here is a stable interface.
 
+mod hoa;
+mod limit;
 pub mod promela;
 mod spelling;
 

@@ -63,6 +63,17 @@ impl Word {
 }
 
 impl<A> Buchi<A> {
+    /// This automaton with each atom replaced by its `image`.
+    pub fn substitute<B>(&self, image: &impl Fn(&A) -> Formula<B>) -> Buchi<B> {
+        let edge = |Transition { guard, target, sets }: &Transition<A>| Transition {
+            guard: guard.substitute(image),
+            target: *target,
+            sets: sets.clone(),
+        };
+        let states = self.states.iter().map(|edges| edges.iter().map(edge).collect()).collect();
+        Buchi { states, initial: self.initial.clone(), sets: self.sets }
+    }
+
     /// All arrivals of the runs that read `positions` from one of `sources`.
     fn read(
         &self,

@@ -64,6 +64,19 @@ impl<A> Formula<A> {
         self.operands().iter().for_each(|operand| operand.visit(visit));
     }
 
+    /// This formula with each atom replaced by its `image`.
+    pub fn substitute<B>(&self, image: &impl Fn(&A) -> Formula<B>) -> Formula<B> {
+        let of = |operand: &Self| operand.substitute(image);
+        match self {
+            Self::Constant(value) => Formula::Constant(*value),
+            Self::Atom(atom) => image(atom),
+            Self::And(parts) => Formula::And(parts.iter().map(of).collect()),
+            Self::Or(parts) => Formula::Or(parts.iter().map(of).collect()),
+            Self::Prefix(op, operand) => Formula::prefix(*op, of(operand)),
+            Self::Infix(op, pair) => Formula::infix(*op, of(&pair[0]), of(&pair[1])),
+        }
+    }
+
     /// Whether the outermost operator looks backwards.
     pub fn is_past(&self) -> bool {
         use {Infix::*, Prefix::*};

@@ -1,5 +1,6 @@
 //! Near misses that the auditor must refuse, by reason, each beside a trace that it accepts.
 
+mod automata;
 mod fairness;
 mod loops;
 mod observers;
@@ -7,6 +8,7 @@ mod paths;
 mod verdicts;
 
 use hence_audit::{Refusal, Violation, audit};
+use hence_formats::ReadOptions;
 use hence_logic::Sources;
 use hence_model::{Budget, Fairness, Move, Program, Side, Trace};
 
@@ -18,11 +20,21 @@ struct Case {
 
 impl Case {
     fn new(property: &'static str, text: &str) -> Self {
+        Self::read(property, text, &ReadOptions::default())
+    }
+
+    fn with_automaton(text: &str, automaton: &str) -> Self {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, automaton).unwrap();
+        let automaton = Some(file.path().into());
+        Self::read("automaton", text, &ReadOptions { automaton, ..ReadOptions::default() })
+    }
+
+    fn read(property: &'static str, text: &str, options: &ReadOptions) -> Self {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("model.pml");
         std::fs::write(&path, text).unwrap();
-        let loaded =
-            hence_formats::promela::read(&path, &Default::default(), &mut Sources::default());
+        let loaded = hence_formats::promela::read(&path, options, &mut Sources::default());
         Self { program: loaded.unwrap().program, property }
     }
 

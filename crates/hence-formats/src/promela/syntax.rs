@@ -4,6 +4,8 @@ use std::rc::Rc;
 
 use hence_logic::{Arithmetic, Infix, Prefix, Span};
 
+use crate::hoa::Automaton;
+
 #[derive(Clone, Debug)]
 pub struct Name {
     pub text: Rc<str>,
@@ -25,6 +27,7 @@ pub struct Model {
     pub formulas: Vec<LtlBlock>,
     pub ltl_option: Option<Phrase<Expression>>,
     pub invariant_option: Option<Phrase<Expression>>,
+    pub automaton_option: Option<Automaton<Phrase<Expression>>>,
     /// The proctype and the label of each `P@label`.
     pub remote_labels: Vec<(Name, Name)>,
     pub mentions_last: bool,

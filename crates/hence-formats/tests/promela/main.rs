@@ -1,5 +1,6 @@
 //! The Promela reader, judged by what the plain interpreter makes of its programs.
 
+mod automata;
 mod channels;
 mod control;
 mod data;

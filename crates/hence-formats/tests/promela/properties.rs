@@ -141,3 +141,45 @@ fn a_claim_observes_and_is_never_started() {
     let later = interpreter.steps(&initial).remove(0).target;
     assert!(interpreter.observe(&later, false, &observer).violation.is_some());
 }
+
+/// Each premise is given as it is written and as it is meant.
+#[track_caller]
+fn assert_premises(written: &str, expected: &[(&str, &str)]) {
+    let meant = expected.iter().map(|(_, meant)| format!("ltl {{ {meant} }}"));
+    let model = format!("byte p, q, r; init {{ skip }} ltl a {{ {written} }}");
+    let reading = read(&String::from_iter([model].into_iter().chain(meant)));
+    let program = &reading.result.as_ref().unwrap().program;
+    let found = program.properties[2].premises.iter();
+    let found = found.map(|premise| (reading.sources.text(premise.span), &premise.formula));
+    let expected = expected.iter().enumerate();
+    let expected = expected.map(|(at, &(text, _))| (text, formula(program, &format!("ltl_{at}"))));
+    assert_eq!(Vec::from_iter(found), Vec::from_iter(expected));
+}
+
+#[test]
+fn premises_stand_left_of_positive_implications() {
+    assert_premises("p -> <> q", &[("p", "p")]);
+    assert_premises("[] (p -> q)", &[("p", "<> p")]);
+    assert_premises("[] <> p -> [] (q -> X r)", &[("[] <> p", "[] <> p"), ("q", "<> q")]);
+    assert_premises("[] (p -> q) && [] (p -> r) && (true -> r)", &[("p", "<> p")]);
+    assert_premises("! [] !(p -> q)", &[("p", "<> p")]);
+    assert_premises("! [] (p -> q) || ((p -> q) <-> r)", &[]);
+    let options = ReadOptions { invariant: Some("p -> !p".into()), ..ReadOptions::default() };
+    let program = read_with("bit p; init { skip } ltl a { <> p }", &options).program();
+    assert_eq!(program.properties[3].premises[0].formula, *formula(&program, "a"));
+}
+
+#[test]
+fn a_premise_keeps_its_guards() {
+    assert_premises("[] (p -> (q -> r))", &[("p", "<> p"), ("q", "<> (p && q)")]);
+    assert_premises("p && <> r && (q -> r)", &[("q", "p && q")]);
+    assert_premises("(p || (q -> r)) && <> (r -> p)", &[("r", "<> r"), ("q", "!p && q")]);
+}
+
+#[test]
+fn premises_are_few() {
+    let parts = Vec::from_iter((0..100).map(|value| format!("(x == {value} -> X x)")));
+    let program =
+        read(&format!("byte x; init {{ skip }} ltl {{ {} }}", parts.join("&&"))).program();
+    assert_eq!(program.properties[2].premises.len(), 16);
+}

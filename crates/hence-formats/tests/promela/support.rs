@@ -11,7 +11,7 @@ pub struct Reading {
     pub sources: Sources,
 }
 
-/// Writes the files into a new folder, and reads the first. Include folders are taken from there.
+/// Writes the files into a new folder, and reads the first. Paths in `options` start there.
 pub fn read_files(files: &[(&str, &[u8])], options: &ReadOptions) -> Reading {
     let folder = tempfile::tempdir().unwrap();
     for (name, bytes) in files {
@@ -20,7 +20,8 @@ pub fn read_files(files: &[(&str, &[u8])], options: &ReadOptions) -> Reading {
         std::fs::write(path, bytes).unwrap();
     }
     let include_dirs = options.include_dirs.iter().map(|name| folder.path().join(name)).collect();
-    let options = ReadOptions { include_dirs, ..options.clone() };
+    let automaton = options.automaton.as_ref().map(|name| folder.path().join(name));
+    let options = ReadOptions { include_dirs, automaton, ..options.clone() };
     let mut sources = Sources::default();
     let result = std::thread::scope(|scope| {
         let read = || promela::read(&folder.path().join(files[0].0), &options, &mut sources);

@@ -1,4 +1,4 @@
-//! The properties of a model: the built-in ones, its claims, and its formulas.
+//! The properties of a model: the built-in ones, its claims, its formulas and an automaton.
 
 use hence_logic::{Diagnostic, Formula, Prefix, Span, Term};
 use hence_model::{Mark, Property, Query, Requirement, TemplateId};
@@ -7,8 +7,10 @@ use rustc_hash::FxHashSet;
 use super::control::Flow;
 use super::premises::Moment;
 use super::{Context, Lowerer};
+use crate::hoa::Automaton;
 use crate::promela::Result;
 use crate::promela::syntax::{Expression, Operation, Phrase, Process, Unary};
+use crate::promela::token::one_line;
 
 /// The accept and progress labels of the processes and the trace.
 #[derive(Default)]
@@ -70,7 +72,7 @@ impl Lowerer<'_> {
             let premises = self.premises(value, Moment::Any)?;
             self.add("invariant", &description, Some(*span), requirement).premises = premises;
         }
-        Ok(())
+        model.automaton_option.iter().try_for_each(|automaton| self.add_automaton(automaton))
     }
 
     fn add(
@@ -141,6 +143,7 @@ impl Lowerer<'_> {
                 self.program.properties.iter().take_while(|each| each.span.is_none());
             unwritten.any(|property| property.name == name)
                 || name == "invariant" && self.model.invariant_option.is_some()
+                || name == "automaton" && self.model.automaton_option.is_some()
         };
         let name = if built_in(&written) { format!("{written}_1") } else { written.clone() };
         if name != written {
@@ -158,6 +161,22 @@ impl Lowerer<'_> {
         let requirement = Requirement::Temporal(self.formula(&formula.value)?);
         let premises = self.premises(&formula.value, Moment::First)?;
         self.add(name, &formula.text, Some(formula.span), requirement).premises = premises;
+        Ok(())
+    }
+
+    fn add_automaton(&mut self, automaton: &Automaton<Phrase<Expression>>) -> Result<()> {
+        let mut atoms = Vec::with_capacity(automaton.propositions.len());
+        for Phrase { value, span, .. } in &automaton.propositions {
+            if value.temporal {
+                let message = "an atomic proposition has no temporal operators";
+                return Err(Diagnostic::at(*span, message));
+            }
+            atoms.push(self.formula(value)?);
+        }
+        let buchi = automaton.buchi.substitute(&|&index| atoms[index].clone());
+        let description =
+            format!("the automaton \"{}\" accepts each run", one_line(&automaton.name));
+        self.add("automaton", &description, Some(automaton.span), Requirement::Automaton(buchi));
         Ok(())
     }
 

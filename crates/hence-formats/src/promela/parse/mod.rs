@@ -35,7 +35,9 @@ const UNIT_WORDS: [&str; 10] = [
 
 pub fn run(input: Preprocessed, sources: &mut Sources) -> Result<Model> {
     let lists = [Some(&input.model), input.ltl.as_ref(), input.invariant.as_ref()];
-    let mentions_last = lists.into_iter().flatten().flatten().any(|token| token.is("_last"));
+    let propositions = input.automaton.iter().flat_map(|automaton| &automaton.propositions);
+    let mentions_last =
+        lists.into_iter().flatten().chain(propositions).flatten().any(|token| token.is("_last"));
     let mut parser = Parser::new(input.model, input.spent, sources);
     while parser.peek().kind != Kind::End {
         parser.unit()?;
@@ -48,6 +50,8 @@ pub fn run(input: Preprocessed, sources: &mut Sources) -> Result<Model> {
     }
     let ltl_option = input.ltl.map(|tokens| parser.formula_in(tokens)).transpose()?;
     let invariant_option = input.invariant.map(|tokens| parser.formula_in(tokens)).transpose()?;
+    let automaton = input.automaton.map(|it| it.try_map(|tokens| parser.formula_in(tokens)));
+    let automaton_option = automaton.transpose()?;
     let Parser { globals, processes, remote_labels, .. } = parser;
     Ok(Model {
         globals,
@@ -55,6 +59,7 @@ pub fn run(input: Preprocessed, sources: &mut Sources) -> Result<Model> {
         formulas,
         ltl_option,
         invariant_option,
+        automaton_option,
         remote_labels,
         mentions_last,
         end,

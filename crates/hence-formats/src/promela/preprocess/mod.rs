@@ -13,6 +13,7 @@ use rustc_hash::FxHashSet;
 
 use super::token::{self, Gap, Kind, Token};
 use super::{Result, lexer, limits};
+use crate::hoa::{self, Automaton, Quoted};
 use crate::{ReadOptions, spelling};
 use expand::Context;
 use macros::{Macro, Macros};
@@ -27,6 +28,7 @@ pub struct Preprocessed {
     pub model: Vec<Token>,
     pub ltl: Option<Vec<Token>>,
     pub invariant: Option<Vec<Token>>,
+    pub automaton: Option<Automaton<Vec<Token>>>,
     /// How much of [`limits::TOKENS`] is used up.
     pub spent: usize,
 }
@@ -52,10 +54,11 @@ pub fn run(
     }
     let file = preprocessor.load(path, None)?;
     preprocessor.file(file, path, 0)?;
-    let model = preprocessor.close(file);
+    let model = preprocessor.close(Span::new(file, 0..0));
     let ltl = preprocessor.option("--ltl", options.ltl.as_deref())?;
     let invariant = preprocessor.option("--invariant", options.invariant.as_deref())?;
-    Ok(Preprocessed { model, ltl, invariant, spent: preprocessor.spent })
+    let automaton = options.automaton.as_ref().map(|it| preprocessor.automaton(it)).transpose()?;
+    Ok(Preprocessed { model, ltl, invariant, automaton, spent: preprocessor.spent })
 }
 
 struct Preprocessor<'a> {
@@ -109,11 +112,11 @@ impl Preprocessor<'_> {
         limits::TOKENS.check(self.spent, span)
     }
 
-    /// Takes the output so far, which came from `file`.
-    fn close(&mut self, file: FileId) -> Vec<Token> {
+    /// Takes the output so far, which came from the text that begins at `start`.
+    fn close(&mut self, start: Span) -> Vec<Token> {
         let last =
             self.output.last().and_then(|last| token::callers(self.sources, last.place).last());
-        self.output.push(Token::end(last.unwrap_or(Span::new(file, 0..0))));
+        self.output.push(Token::end(last.unwrap_or(start)));
         std::mem::take(&mut self.output)
     }
 
@@ -122,7 +125,27 @@ impl Preprocessor<'_> {
         let file = self.sources.add_file(name.into(), text.into(), None);
         let mut tokens = self.tokenize(file)?;
         self.emit(&mut tokens)?;
-        Ok(Some(self.close(file)))
+        Ok(Some(self.close(Span::new(file, 0..0))))
+    }
+
+    fn automaton(&mut self, path: &Path) -> Result<Automaton<Vec<Token>>> {
+        let file = self.load(path, None)?;
+        hoa::parse(self.sources, file)?.try_map(|quoted| self.proposition(&quoted, file))
+    }
+
+    fn proposition(&mut self, quoted: &Quoted, file: FileId) -> Result<Vec<Token>> {
+        let mut tokens = lexer::tokenize(&quoted.text, file).map_err(|error| Diagnostic {
+            span: error.span.map(|span| quoted.locate(span)),
+            ..error
+        })?;
+        for token in &mut tokens {
+            token.span = quoted.locate(token.span);
+            token.place = token.span;
+        }
+        let start = quoted.locate(Span::new(file, 0..0));
+        self.spend(tokens.len(), start)?;
+        self.emit(&mut tokens)?;
+        Ok(self.close(start))
     }
 
     fn define_from_option(&mut self, define: &str) -> Result<()> {
