@@ -10,6 +10,11 @@ use hence_model::{Stop, Trace};
 
 use crate::search::{FATAL, Halt, Report, Search, Witness};
 
+/// How many states [`Walker::soon_expands_fully`] expands along one path, and along all. More would
+/// cost more time than the states that it saves.
+const LOOK_AHEAD: usize = 32;
+const LOOK_AROUND: usize = 1;
+
 pub struct Walker<'a> {
     search: Search<'a>,
     pub layout: &'a Layout,
@@ -19,6 +24,7 @@ pub struct Walker<'a> {
     /// After [`Self::expand`], the labels of the state and then the tasks that are enabled there.
     pub mark: Vec<u64>,
     steps: Records,
+    current: Vec<u64>,
 }
 
 impl<'a> Walker<'a> {
@@ -31,6 +37,7 @@ impl<'a> Walker<'a> {
             places: Records::new(layout.stride),
             mark: vec![0; layout.labels.len() + layout.started.len()],
             steps: Records::new(layout.stride),
+            current: vec![0; layout.stride],
         }
     }
 
@@ -104,6 +111,28 @@ impl<'a> Walker<'a> {
         }
         self.steps = steps;
         events
+    }
+
+    /// Whether a few reduced steps lead from `starts` to a state where nothing can be left out: on
+    /// the first path, or on `every_path`.
+    pub fn soon_expands_fully<'r>(
+        &mut self,
+        starts: impl Iterator<Item = &'r [u64]>,
+        every_path: bool,
+    ) -> Result<bool, Stop> {
+        let (pending, current) = (&mut self.steps, &mut self.current);
+        pending.clear();
+        starts.for_each(|start| pending.push(start));
+        for _ in 0..if every_path { LOOK_AROUND } else { LOOK_AHEAD } {
+            let Some(last) = pending.len().checked_sub(1) else { return Ok(true) };
+            current.copy_from_slice(pending.get(last));
+            let kept = if every_path { last } else { 0 };
+            pending.truncate(kept);
+            if !self.stepper.some_successors(current, pending)?.contains(Events::REDUCED) {
+                pending.truncate(kept);
+            }
+        }
+        Ok(pending.is_empty())
     }
 
     /// A record as the source of steps.

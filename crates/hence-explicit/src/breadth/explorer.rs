@@ -199,25 +199,29 @@ impl<'a> Explorer<'a> {
         }
     }
 
-    /// The proviso of partial-order reduction. States are numbered, and numbers cannot rise for ever.
-    /// So if a reduced state must lead to a higher number, every state leads to one that is expanded
-    /// in full, which is enough for safety. If all of its steps must, every cycle has such a state,
-    /// which is enough for an observer. Neither depends on the observer's place, or on any order of
-    /// search.
+    /// The proviso of partial-order reduction: every state must lead to one that is expanded in full,
+    /// and for an observer every cycle must have one. States are numbered, and numbers cannot rise
+    /// for ever, so only a step that does not rise needs a look ahead. Nothing here depends on the
+    /// observer's place, or on the order of the search.
     fn repair_ignoring(&mut self) -> Result<(), Stop> {
         let is_observed = self.tables.product.is_some();
         for (index, expansion) in self.expansions.iter_mut().enumerate() {
-            if expansion.events.contains(Events::REDUCED) {
-                let mut rises = self.targets[expansion.steps.clone()]
-                    .iter()
-                    .map(|&target| target > self.sources[index]);
-                if !(if is_observed { rises.all(|rises| rises) } else { rises.any(|rises| rises) })
-                {
-                    let first = self.steps.len();
-                    self.walker.expand(self.handle.loaded.get(index), false, &mut self.steps)?;
-                    self.parents.resize(self.steps.len(), index as u32);
-                    expansion.steps = first..self.steps.len();
-                }
+            let rises = |step: &usize| self.targets[*step] > self.sources[index];
+            if !expansion.events.contains(Events::REDUCED)
+                || !is_observed && expansion.steps.clone().any(|step| rises(&step))
+            {
+                continue;
+            }
+            let falling = expansion
+                .steps
+                .clone()
+                .filter(|step| !rises(step))
+                .map(|step| self.steps.get(step));
+            if !self.walker.soon_expands_fully(falling, is_observed)? {
+                let first = self.steps.len();
+                self.walker.expand(self.handle.loaded.get(index), false, &mut self.steps)?;
+                self.parents.resize(self.steps.len(), index as u32);
+                expansion.steps = first..self.steps.len();
             }
         }
         Ok(())
