@@ -20,7 +20,8 @@ pub fn import<'f, A: Eq + Hash>(
     budget: &Budget<'_>,
 ) -> Result<(Graph, FxIndexSet<&'f A>), Abandoned> {
     let mut reader = GuardReader { guards, budget, atoms: FxIndexSet::default() };
-    // Vertex 0 is new, and does what any initial state does.
+    // Vertex 0 does what any initial state does, so it can take the place of a lone one.
+    let vertex_of = |state| if automaton.initial == [state] { 0 } else { state + 1 };
     let mut vertices = vec![Vertex { accepting: true, transitions: Vec::new() }];
     for edges in &automaton.states {
         let mut vertex = Vertex { accepting: true, transitions: Vec::new() };
@@ -30,7 +31,7 @@ pub fn import<'f, A: Eq + Hash>(
             let guard = reader.guard(&edge.guard)?;
             vertex.transitions.push(Transition { target: edge.target, promises, guard });
         }
-        vertex.redirect(|state| state + 1, reader.guards);
+        vertex.redirect(vertex_of, reader.guards);
         vertices.push(vertex);
     }
     let initial = FxIndexSet::from_iter(&automaton.initial);

@@ -15,9 +15,9 @@
 //!
 //! # Limits
 //!
-//! - No construction can avoid `n!` states on some automata (Michel, 1988). A dozen densely
-//!   connected states can end in [`Abandoned::TooLarge`], and so can `k` independent guards on the
-//!   edges of one macrostate, which make `2^k` classes of letters.
+//! - No construction can avoid `n!` states on some automata (Michel, 1988). By slices, a dozen
+//!   states can become tens of thousands. And `k` independent guards on the edges of one macrostate
+//!   make `2^k` classes of letters. Either can end in [`Abandoned::TooLarge`].
 //! - Several acceptance sets multiply `n`. The result has no fairness conditions.
 //! - Reduction can see that a prefix is hopeless while runs on it are still alive, and so before
 //!   [`hence_logic::Word::accepts`] does.

@@ -217,7 +217,7 @@ fn familiar_complements_are_small() {
     let (p, any) = (|| Formula::Atom(0), || Formula::Constant(true));
     assert_eq!(size(&written([(0, p(), 1, true), (1, any(), 0, true)])), 3);
     assert_eq!(size(&written([(0, p(), 0, true), (0, not(p()), 0, false)])), 2);
-    assert_eq!(size(&written([(0, any(), 0, false), (0, p(), 1, false), (1, p(), 1, true)])), 3);
+    assert_eq!(size(&written([(0, any(), 0, false), (0, p(), 1, false), (1, p(), 1, true)])), 2);
 }
 
 #[test]
