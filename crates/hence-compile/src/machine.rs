@@ -2,13 +2,16 @@
 
 use std::sync::atomic::AtomicU8;
 
-use hence_model::{Budget, LocationId, Program};
+use hence_model::{Budget, LocationId, Program, Stop};
 
 use crate::flatten::flatten;
 use crate::native::Library;
 use crate::network::{Network, Read, Watcher};
 use crate::reduce::{Reductions, Stubborn, reduce};
-use crate::{Error, Layout, Population, Settings, Stepper, optimise};
+use crate::{Error, Layout, Population, Records, Settings, Stepper, optimise};
+
+const TRIAL_STEPS: u32 = 1000;
+const LEAST_SPARED: f64 = 0.05;
 
 pub struct Machine {
     pub(crate) network: Network,
@@ -45,7 +48,7 @@ impl Machine {
         });
         let covered = covered.collect();
         let tasks = settings.tasks.map_or(0, |unit| network.number_tasks(unit));
-        Ok(Self {
+        let mut machine = Self {
             layout: Layout::new(&network, tasks),
             library: Library::new(&network),
             compile_after: settings.compile_after,
@@ -56,7 +59,30 @@ impl Machine {
             tasks,
             reductions,
             network,
-        })
+        };
+        if machine.stubborn.is_some() && !machine.stubborn_sets_pay(budget)? {
+            (machine.stubborn, machine.reductions) = (None, reductions - Reductions::STUBBORN);
+        }
+        Ok(machine)
+    }
+
+    /// Choosing a set takes about a fifth of a search's time. This tries on a random walk whether
+    /// it leaves out enough steps to make up for that.
+    fn stubborn_sets_pay(&self, budget: &Budget) -> Result<bool, Stop> {
+        let (mut stepper, mut random) = (self.stepper(budget), fastrand::Rng::with_seed(0));
+        let (mut state, mut steps) = (self.initial(), Records::new(self.layout.stride));
+        let mut spared = 0.0;
+        for _ in 0..TRIAL_STEPS {
+            budget.poll()?;
+            steps.clear();
+            stepper.some_successors(&state, &mut steps)?;
+            let some = steps.len();
+            steps.clear();
+            stepper.successors(&state, &mut steps)?;
+            spared += 1.0 - some.max(1) as f64 / steps.len().max(1) as f64;
+            state = random.choice(steps.iter()).map_or_else(|| self.initial(), <[u64]>::to_vec);
+        }
+        Ok(spared >= LEAST_SPARED * f64::from(TRIAL_STEPS))
     }
 
     pub fn layout(&self) -> &Layout {

@@ -8,7 +8,7 @@ use hence_model::Stop;
 use crate::Storage;
 use crate::cycles::{Log, Marks};
 use crate::search::Search;
-use crate::store::{Handle, Id, Keys, Table, Tree, tune};
+use crate::store::{Handle, Id, Keys, Table, Tree};
 use crate::walker::Walker;
 
 const _: () = assert!(OBSERVER_SHIFT == Id::BITS);
@@ -30,7 +30,7 @@ impl Tables {
             Storage::Whole => false,
             Storage::Tree => true,
             // Two words cost little more than the root of a tree and its share of the leaves.
-            _ => layout.state > tune("FLAT", 2),
+            _ => layout.state > 2,
         };
         Ok(Self {
             states: Tree::new(layout.state, compress, threads, budget)?,

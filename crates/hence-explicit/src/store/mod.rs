@@ -11,7 +11,7 @@ pub use automaton::Automaton;
 pub use lossy::{Bitstate, Fingerprints, Lossy};
 pub use pages::prefetch;
 pub use table::{Keys, Table};
-pub use tree::{Handle, Tree, tune};
+pub use tree::{Handle, Tree};
 pub use visited::{Exact, Visited};
 
 /// The number of a key in a [`Table`].

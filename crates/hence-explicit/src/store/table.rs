@@ -9,7 +9,6 @@
 //! Only growing stops the other threads, between their batches. The index is then dropped and built
 //! anew from the arena, so that there are never two.
 
-use std::hint::select_unpredictable;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicU32, AtomicU64, AtomicUsize};
 use std::sync::{Mutex, PoisonError, RwLock, RwLockReadGuard};
@@ -23,8 +22,6 @@ use crate::threads::in_parallel;
 /// How many numbers a thread takes at once.
 const BLOCK: usize = 256;
 const BATCH: usize = 128;
-/// Probing starts at a multiple of this, so that most keys are among the first so many entries.
-const BUCKET: usize = 8;
 /// The first segment of the arena holds 2 to this power keys.
 const FIRST_BITS: u32 = 11;
 
@@ -72,21 +69,14 @@ impl Inner {
 
     #[inline]
     fn position(&self, hash: u64) -> usize {
-        (hash >> (64 - self.bits)) as usize & !(BUCKET - 1)
+        (hash >> (64 - self.bits)) as usize
     }
 
-    /// The bits of an entry that hold the number. No key has the number 0, which is a vacant entry.
+    /// The bits of an entry that hold the number, plus one so that 0 is vacant.
     #[inline]
     fn mask(&self) -> u32 {
         u32::MAX >> (32 - self.bits)
     }
-}
-
-/// How many entries pass the test before one does not, found without a branch.
-#[inline]
-fn leading(bucket: &[AtomicU32], test: impl Fn(&AtomicU32) -> bool) -> usize {
-    bucket.iter().rfold(0_u32, |bits, entry| bits << 1 | u32::from(test(entry))).trailing_ones()
-        as usize
 }
 
 /// Calls a method with the width as a constant where it is small, and 0 where it is not.
@@ -196,39 +186,9 @@ impl Table {
             *slot = hash(key(at).iter().copied(), 0);
             prefetch(&index[inner.position(*slot)]);
         }
-        // Whether a key is new cannot be predicted, so the known ones are sorted out without a branch.
-        let first = ids.len();
-        ids.extend(hashes[..keys.count].iter().map(|&hash| {
-            let bucket = &index[inner.position(hash)..][..BUCKET];
-            let entry = bucket.iter().rfold(0, |later, entry| {
-                let entry = entry.load(Acquire);
-                select_unpredictable((entry ^ hash as u32) <= mask, entry, later)
-            });
-            prefetch(&inner.key((entry & mask) as usize, width)[0]);
-            entry & mask
-        }));
-        let ids = &mut ids[first..];
-        let differs = |id: Id, at: usize| {
-            let pairs = inner.key(id as usize, width).iter().zip(key(at));
-            pairs
-                .fold(u64::from(id == 0), |any, (stored, word)| any | (stored.load(Relaxed) ^ word))
-                != 0
-        };
-        let (mut doubtful, mut count) = ([0; BATCH], 0);
-        for (at, &id) in ids.iter().enumerate() {
-            doubtful[count % BATCH] = at;
-            count += usize::from(differs(id, at));
-        }
-
-        for &at in &doubtful[..count] {
-            let (tag, start) = (hashes[at] as u32 & !mask, inner.position(hashes[at]));
-            let is_other = |entry: &AtomicU32| {
-                let entry = entry.load(Relaxed);
-                (entry != 0) & (entry & !mask != tag)
-            };
-            let mut position = start + leading(&index[start..][..BUCKET], is_other);
-            ids[at] = loop {
-                position &= mask as usize;
+        for (at, &hash) in hashes[..keys.count].iter().enumerate() {
+            let (key, tag, mut position) = (key(at), hash as u32 & !mask, inner.position(hash));
+            ids.push(loop {
                 let mut entry = index[position].load(Acquire);
                 if entry == 0 {
                     if next.is_multiple_of(BLOCK) {
@@ -237,10 +197,10 @@ impl Table {
                     inner
                         .key(*next, width)
                         .iter()
-                        .zip(key(at))
+                        .zip(key)
                         .for_each(|(stored, &word)| stored.store(word, Relaxed));
                     let id = *next as Id;
-                    match index[position].compare_exchange(0, tag | id, Release, Acquire) {
+                    match index[position].compare_exchange(0, tag | (id + 1), Release, Acquire) {
                         Ok(_) => {
                             *next += 1;
                             fresh.push(id);
@@ -249,11 +209,13 @@ impl Table {
                         Err(winner) => entry = winner,
                     }
                 }
-                if entry & !mask == tag && !differs(entry & mask, at) {
-                    break entry & mask;
+                let id = (entry & mask).wrapping_sub(1);
+                let stored = || inner.key(id as usize, width).iter().map(|word| word.load(Relaxed));
+                if entry & !mask == tag && stored().zip(key).all(|(a, &b)| a == b) {
+                    break id;
                 }
-                position += 1;
-            };
+                position = (position + 1) & mask as usize;
+            });
         }
         Ok(())
     }
@@ -321,9 +283,8 @@ impl Table {
             prefetch(&index[inner.position(*slot)]);
         }
         for (id, &hash) in (start..end).zip(&hashes) {
-            let (entry, start) = (hash as u32 & !mask | id as Id, inner.position(hash));
-            let taken = leading(&index[start..][..BUCKET], |entry| entry.load(Relaxed) != 0);
-            let mut position = (start + taken) & mask as usize;
+            let (entry, mut position) =
+                (hash as u32 & !mask | (id as Id + 1), inner.position(hash));
             while index[position].load(Relaxed) != 0
                 || index[position].compare_exchange(0, entry, Relaxed, Relaxed).is_err()
             {

@@ -13,6 +13,10 @@ use hence_model::{Budget, Stop};
 use super::Id;
 use super::table::{Keys, Table};
 
+const LEAF_WORDS: usize = 4;
+/// Of a node other than the root, which has two.
+const MOST_CHILDREN: usize = 4;
+
 pub struct Tree {
     /// Children before their parents.
     nodes: Vec<Node>,
@@ -57,8 +61,8 @@ impl Tree {
             for child in 0..children {
                 let part = cut(child)..cut(child + 1);
                 // Very wide states get wider leaves, and not thousands of tables.
-                let leaf = tune("LEAF", 4).max(words.len() / 64);
-                let grandchildren = part.len().div_ceil(leaf).min(tune("FAN", 4));
+                let leaf = LEAF_WORDS.max(words.len() / 64);
+                let grandchildren = part.len().div_ceil(leaf).min(MOST_CHILDREN);
                 self.add(part, grandchildren, 2 * key.start + child, table)?;
             }
         }
@@ -85,10 +89,6 @@ impl Tree {
             fresh,
         }
     }
-}
-
-pub fn tune(name: &str, default: usize) -> usize {
-    std::env::var(name).map_or(default, |v| v.parse().unwrap())
 }
 
 pub struct Handle<'a> {
