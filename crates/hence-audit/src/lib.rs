@@ -11,7 +11,8 @@
 //! A trace against `Temporal`, `Automaton` or `Never`:
 //!
 //! 3. It ends in a settled state, and its loop, if it has one, starts in a settled state.
-//! 4. The loop ends in the state where it starts. It is empty only if the run has ended there.
+//! 4. The loop ends in the state where it starts, but for [tallies](hence_model::Tallies). It is
+//!    empty only if the run has ended there.
 //! 5. Under fairness, the loop starves no task. A trace without a loop owes nothing here, because
 //!    every finite path is the start of some fair run.
 //!

@@ -1,6 +1,7 @@
 //! That a trace is a path of the program, and its loop a loop: obligations 1 to 4.
 
-use hence_model::{Budget, Effect, Fault, Interpreter, Move, Program, State, Trace};
+use hence_logic::Term;
+use hence_model::{Budget, Effect, Fault, Interpreter, Move, Program, State, Tallies, Trace};
 
 use crate::Refusal;
 
@@ -10,6 +11,8 @@ pub(crate) struct Replay<'a> {
     pub interpreter: Interpreter<'a>,
     pub trace: &'a Trace,
     pub state: State,
+    /// What the property reads, if it is not part of the program.
+    pub watched: Vec<Term>,
     budget: &'a Budget,
     taken: usize,
 }
@@ -22,7 +25,7 @@ impl<'a> Replay<'a> {
     ) -> Result<Self, Refusal> {
         let interpreter = Interpreter::new(program);
         let state = interpreter.initial().map_err(|fault| Refusal::NoInitialState(fault.kind))?;
-        Ok(Self { interpreter, trace, state, budget, taken: 0 })
+        Ok(Self { interpreter, trace, state, watched: Vec::new(), budget, taken: 0 })
     }
 
     /// What the next move does, if the state allows it.
@@ -97,7 +100,9 @@ impl Loop<'_> {
         let mut replay = self.start.clone();
         replay.budget.poll()?;
         replay.advance(replay.trace.moves.len(), visit)?;
-        if replay.state == self.start.state { Ok(()) } else { Err(Refusal::LoopOpen) }
+        let tallies = Tallies::new(replay.interpreter.program, replay.watched);
+        let closes = tallies.forget(&replay.state) == tallies.forget(&self.start.state);
+        if closes { Ok(()) } else { Err(Refusal::LoopOpen) }
     }
 
     /// Goes round once, and visits the settled states. A run that has ended repeats its last.

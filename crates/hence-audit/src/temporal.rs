@@ -9,12 +9,12 @@ use hence_model::State;
 use crate::{Refusal, Replay, Violation};
 
 pub(crate) fn falsifies(replay: Replay, formula: &Formula<Term>) -> Result<Violation, Refusal> {
-    let (word, truths) = spell(replay, [formula])?;
+    let (word, truths) = spell(replay, formula.atoms())?;
     judge(word.satisfies(formula, &|atom, position| truths[atom][position]))
 }
 
 pub(crate) fn is_rejected(replay: Replay, automaton: &Buchi<Term>) -> Result<Violation, Refusal> {
-    let (word, truths) = spell(replay, automaton.states.iter().flatten().map(|edge| &edge.guard))?;
+    let (word, truths) = spell(replay, automaton.atoms())?;
     judge(word.accepts(automaton, &|atom, position| truths[atom][position]))
 }
 
@@ -29,19 +29,10 @@ fn judge(is_good: Option<bool>) -> Result<Violation, Refusal> {
 /// The truth of each atom in each settled state.
 type Truths = BTreeMap<Term, Vec<bool>>;
 
-/// The trace as a word over the atoms of `formulas`.
-fn spell<'f>(
-    replay: Replay,
-    formulas: impl IntoIterator<Item = &'f Formula<Term>>,
-) -> Result<(Word, Truths), Refusal> {
-    let mut truths = Truths::new();
-    for formula in formulas {
-        formula.visit(&mut |part| {
-            if let Formula::Atom(atom) = part {
-                truths.insert(*atom, Vec::new());
-            }
-        });
-    }
+/// The trace as a word over these atoms.
+fn spell(mut replay: Replay, atoms: Vec<&Term>) -> Result<(Word, Truths), Refusal> {
+    let mut truths: Truths = atoms.into_iter().map(|&atom| (atom, Vec::new())).collect();
+    replay.watched = truths.keys().copied().collect();
     let interpreter = replay.interpreter;
     let mut record = |word: &mut Word, state: &State, halted| {
         for (&atom, truths) in &mut truths {

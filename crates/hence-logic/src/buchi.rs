@@ -63,6 +63,10 @@ impl Word {
 }
 
 impl<A> Buchi<A> {
+    pub fn atoms(&self) -> Vec<&A> {
+        self.states.iter().flatten().flat_map(|edge| edge.guard.atoms()).collect()
+    }
+
     /// This automaton with each atom replaced by its `image`.
     pub fn substitute<B>(&self, image: &impl Fn(&A) -> Formula<B>) -> Buchi<B> {
         let edge = |Transition { guard, target, sets }: &Transition<A>| Transition {

@@ -77,6 +77,15 @@ impl<A> Formula<A> {
         }
     }
 
+    /// Its atoms, from left to right.
+    pub fn atoms(&self) -> Vec<&A> {
+        let mut atoms = Vec::new();
+        self.visit(&mut |part| {
+            atoms.extend(if let Self::Atom(atom) = part { Some(atom) } else { None })
+        });
+        atoms
+    }
+
     /// Whether the outermost operator looks backwards.
     pub fn is_past(&self) -> bool {
         use {Infix::*, Prefix::*};

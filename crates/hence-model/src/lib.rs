@@ -8,6 +8,7 @@ mod finding;
 mod interpreter;
 mod program;
 mod property;
+mod tallies;
 
 pub use budget::{Budget, Progress, Reservation, Stop};
 pub use finding::{Finding, Outcome, Trace};
@@ -17,3 +18,4 @@ pub use interpreter::{
 };
 pub use program::*;
 pub use property::{Fairness, Premise, Property, Requirement, Strength, Task, Unit};
+pub use tallies::Tallies;

@@ -47,3 +47,30 @@ fn a_loop_against_a_safety_property() {
     assert_eq!(case.audit(""), Ok(Violation::Deadlock));
     assert_eq!(case.audit("|"), Err(NeedlessLoop));
 }
+
+#[test]
+fn a_loop_closes_but_for_what_only_keeps_count() {
+    let audit = |before: &str, atom: &str| {
+        let model = format!(
+            "int n, m, sum[2]; bit a[2];
+             active proctype p() {{ do :: d_step {{ {before}; n++; sum[_pid] = n * 2 }} od }}
+             ltl p {{ <> ({atom}) }}"
+        );
+        Case::new("p", &model).audit("| 0")
+    };
+    assert_eq!(audit("m = n / 2 + 1", "a[0]"), Ok(Violation::Formula));
+    assert_eq!(audit("m = 0", "n == 5"), Err(LoopOpen), "the formula reads it");
+    assert_eq!(
+        audit("m = 0", "sum[0] == 8"),
+        Err(LoopOpen),
+        "the formula reads what it flows into"
+    );
+    assert_eq!(audit("m = 1 / (n - 3)", "a[0]"), Err(LoopOpen), "a divisor");
+    assert_eq!(audit("m = a[n]", "a[0]"), Err(LoopOpen), "an index");
+    assert_eq!(
+        audit("m = (n > 3 -> 1 / a[0] : 0)", "a[0]"),
+        Err(LoopOpen),
+        "it chooses what is evaluated"
+    );
+    assert_eq!(audit("n < 3", "a[0]"), Err(LoopOpen), "a guard");
+}

@@ -48,9 +48,11 @@ impl Portfolio<'_> {
     pub fn answer(&mut self, question: &Question, stage: Stage, budget: &Budget) -> Answer {
         let mut reductions =
             if stage == Stage::Glance { Reductions::empty() } else { self.reductions(question) };
+        let atoms = question.watch.as_ref().map_or(&[][..], |watch| &watch.atoms);
         let (mut answer, used) = loop {
             let (mut answer, used) = self.populate(question, stage, reductions, budget);
-            let is_closed = |witness: &mut Witness| self.replay.close_loop(&mut witness.trace);
+            let is_closed =
+                |witness: &mut Witness| self.replay.close_loop(&mut witness.trace, atoms);
             if used.is_empty() || answer.report.witnesses.iter_mut().flatten().all(is_closed) {
                 break (answer, used);
             }

@@ -4,7 +4,7 @@
 use std::collections::HashMap;
 
 use hence_logic::{Diagnostic, Term, Word};
-use hence_model::{FaultKind, Interpreter, Move, Program, Query, State, Trace};
+use hence_model::{FaultKind, Interpreter, Move, Program, Query, State, Tallies, Trace};
 
 use super::specification::Specification;
 
@@ -48,7 +48,7 @@ impl<'a> Replay<'a> {
 
     /// Repeats a loop until it closes, since a reduced network knows only part of the state. Returns
     /// false if that takes too long.
-    pub fn close_loop(&self, trace: &mut Trace) -> bool {
+    pub fn close_loop(&self, trace: &mut Trace, watched: &[Term]) -> bool {
         let Some(start) = trace.loop_start else { return true };
         let follow = |state: State, moves: &[Move]| {
             moves
@@ -60,11 +60,12 @@ impl<'a> Replay<'a> {
         };
         let cycle = trace.moves.split_off(start);
         let mut state = follow(self.initial.clone(), &trace.moves);
+        let tallies = Tallies::new(self.interpreter.program, watched.iter().copied());
         let mut rounds = HashMap::new();
         while let Some(here) =
             state.filter(|_| rounds.len() < 3 || trace.moves.len() - start < MOST_UNROLLED)
         {
-            if let Some(first) = rounds.insert(here.clone(), trace.moves.len()) {
+            if let Some(first) = rounds.insert(tallies.forget(&here), trace.moves.len()) {
                 trace.loop_start = Some(first);
                 return true;
             }

@@ -13,16 +13,11 @@ pub enum Specification<'a> {
 impl Specification<'_> {
     /// In order, and each once.
     pub fn atoms(self) -> Vec<Term> {
-        let mut atoms = Vec::new();
-        let mut collect = |part: &Formula<Term>| {
-            atoms.extend(if let Formula::Atom(atom) = part { Some(*atom) } else { None })
+        let atoms = match self {
+            Self::Formula(formula) => formula.atoms(),
+            Self::Automaton(automaton) => automaton.atoms(),
         };
-        match self {
-            Self::Formula(formula) => formula.visit(&mut collect),
-            Self::Automaton(automaton) => {
-                automaton.states.iter().flatten().for_each(|edge| edge.guard.visit(&mut collect))
-            }
-        }
+        let mut atoms: Vec<Term> = atoms.into_iter().copied().collect();
         atoms.sort_unstable();
         atoms.dedup();
         atoms

@@ -2,15 +2,28 @@
 
 use hence_logic::Term;
 
-use super::{Action, Edge, Statement};
+use super::{Action, Edge, Scope, Statement};
 
 impl Statement {
     pub fn terms(&self) -> Vec<Term> {
         match *self {
-            Self::Assign { ref indices, value, .. } => indices.iter().copied().chain([value]).collect(),
+            Self::Assign { ref indices, value, .. } => {
+                indices.iter().copied().chain([value]).collect()
+            }
             Self::Fill { value, .. } | Self::Assert(value) => vec![value],
             Self::SetPriority { process, priority } => vec![process, priority],
         }
+    }
+}
+
+impl Scope {
+    /// Its setup, and what watches its channels.
+    pub fn statements(&self) -> impl Iterator<Item = &Statement> {
+        let watchers = self
+            .channels
+            .iter()
+            .flat_map(|channels| channels.on_send.iter().chain(&channels.on_receive));
+        self.setup.iter().chain(watchers)
     }
 }
 
@@ -19,7 +32,9 @@ impl Action {
         match self {
             Self::Internal | Self::Exit => Vec::new(),
             Self::Send(send) => send.values.iter().copied().chain([send.channel]).collect(),
-            Self::Receive(receive) => receive.pattern.iter().flatten().copied().chain([receive.channel]).collect(),
+            Self::Receive(receive) => {
+                receive.pattern.iter().flatten().copied().chain([receive.channel]).collect()
+            }
             Self::Spawn(spawn) => spawn.arguments.clone(),
         }
     }
@@ -28,6 +43,9 @@ impl Action {
 impl Edge {
     /// Those that bear on the state: all but the ones that it only prints.
     pub fn terms(&self) -> impl Iterator<Item = Term> {
-        [self.guard].into_iter().chain(self.action.terms()).chain(self.body.iter().flat_map(Statement::terms))
+        [self.guard]
+            .into_iter()
+            .chain(self.action.terms())
+            .chain(self.body.iter().flat_map(Statement::terms))
     }
 }
