@@ -7,6 +7,7 @@
  *     hence check alternating_bit.pml --fair                                => assertions holds, deadlock holds, delivers violated
  *     hence check alternating_bit.pml --strong-fair --fair-unit transition  => delivers holds
  *     hence check alternating_bit.pml -DNO_BIT --property assertions        => assertions violated
+ *     hence check alternating_bit.pml --automaton even_deliveries.hoa       => automaton holds
  */
 
 #define ITEMS 4

@@ -20,8 +20,20 @@ fn out_of_time() {
 }
 
 #[test]
-fn out_of_memory() {
-    assert_unknown(&run(&[&ENDLESS[..], &["--memory", "4MiB"]].concat()), "memory");
+fn verdicts_reached_in_time_are_kept() {
+    let output = run(&["check", "endless.pml", "--timeout", "3", "--json"]);
+    let report = json(&output);
+    let results = report["properties"].as_array().unwrap().iter();
+    let verdicts: Vec<_> = results.map(|result| &result["verdict"]).collect();
+    assert_eq!(verdicts, ["unknown", "unknown", "holds", "violated"]);
+    assert_eq!(output.status.code(), Some(1));
+}
+
+#[test]
+fn out_of_memory_names_the_variable_that_grows() {
+    let output = run(&["check", "growing.pml", "--memory", "4MiB", "--json"]);
+    assert_unknown(&output, "out of memory");
+    assert_unknown(&output, "`tickets`");
 }
 
 #[test]
@@ -34,15 +46,6 @@ fn a_reason_is_wrapped_and_has_the_only_count_of_states() {
     let is_count =
         |pair: &&[&str]| pair[0].ends_with(char::is_numeric) && pair[1].starts_with("state");
     assert_eq!(words.windows(2).filter(is_count).count(), 1, "{text}");
-}
-
-#[test]
-fn lossy_storage_never_proves() {
-    let check = |storage| {
-        run(&["check", "counter.pml", "--property", "assertions", "--storage", storage]).status
-    };
-    let statuses = ["whole", "tree", "automaton", "bitstate", "hash-compaction"].map(check);
-    assert_eq!(statuses.map(|status| status.code().unwrap()), [0, 0, 0, 3, 3]);
 }
 
 #[cfg(target_os = "linux")]

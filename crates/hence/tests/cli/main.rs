@@ -9,8 +9,10 @@ mod evidence;
 mod graphs;
 mod input;
 mod limits;
+mod searches;
 mod simulation;
 mod verdicts;
+mod warnings;
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};

@@ -17,6 +17,11 @@ fn examples() {
 }
 
 #[test]
+fn features() {
+    check_folder(&folder("tests/verdicts"));
+}
+
+#[test]
 fn regressions() {
     check_folder(&folder("tests/regressions"));
 }
@@ -52,8 +57,11 @@ fn words(text: &str) -> Vec<&str> {
 /// The verdicts must be the same with reductions and without, and the evidence must be accepted.
 fn check_claim(folder: &Path, arguments: &str, verdicts: &str) {
     let words = words(arguments);
-    let defines: Vec<&str> = words.iter().copied().filter(|word| word.starts_with("-D")).collect();
-    for extra in [&[][..], &["--no-reduce"]] {
+    let defines = words.iter().filter(|word| word.starts_with("-D"));
+    let automaton = words.iter().skip_while(|&&word| word != "--automaton").take(2);
+    let model_flags: Vec<_> = defines.chain(automaton).collect();
+    // Naming a storage skips the first look at a model, which is unreduced and decides small ones.
+    for extra in [&[][..], &["--storage", "whole"], &["--no-reduce"]] {
         let evidence = tempfile::tempdir().unwrap();
         let mut check = command(&["check", "--json", "--evidence"]);
         check.arg(evidence.path()).args(&words).args(extra).current_dir(folder);
@@ -66,7 +74,7 @@ fn check_claim(folder: &Path, arguments: &str, verdicts: &str) {
             if verdict == "violated" {
                 let saved = result["evidence"]["path"].as_str().unwrap();
                 let mut audit = command(&["audit", words[0], saved]);
-                let audit = audit.args(&defines).current_dir(folder).output().unwrap();
+                let audit = audit.args(&model_flags).current_dir(folder).output().unwrap();
                 assert!(audit.status.success(), "`{name}` in {arguments}: {}", transcript(&audit));
             }
         }

@@ -7,3 +7,5 @@ active proctype walker() {
   :: assert(a * a + b * b != 3)
   od
 }
+ltl starts_at_zero { a == 0 }
+ltl stays_small { [] (a < 2) }

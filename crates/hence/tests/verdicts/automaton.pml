@@ -1,0 +1,14 @@
+/* An automaton as the specification. A switch that may stick is not on at every other step.
+ *
+ * hence check automaton.pml --automaton every_other_step.hoa          => automaton holds
+ * hence check automaton.pml --automaton every_other_step.hoa -DSTICKS => automaton violated
+ */
+bool on = true;
+active proctype toggle() {
+  do
+  :: on = !on
+#ifdef STICKS
+  :: on = on
+#endif
+  od
+}
