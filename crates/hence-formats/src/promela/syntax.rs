@@ -193,7 +193,7 @@ pub enum Simple {
     Else,
     Assign(Reference, Expression),
     Assert(Expression),
-    Print(Vec<Expression>),
+    Print { format: String, arguments: Vec<Expression> },
     Send { channel: Reference, values: Vec<Expression>, sorted: bool },
     Receive { receive: Receive, keeps: bool },
     SetPriority { process: Expression, priority: Expression },

@@ -13,11 +13,10 @@ use crate::promela::syntax::{Expression, Operation};
 const WIDEST_FIELD: usize = 100;
 
 impl Lowerer<'_> {
-    /// The first of `arguments` is the format.
-    pub(super) fn print(&mut self, arguments: &[Expression]) -> Result<Print> {
-        let format = unescaped(bare_name(&arguments[0]).unwrap_or_default());
+    pub(super) fn print(&mut self, format: &str, arguments: &[Expression]) -> Result<Print> {
+        let format = unescaped(format);
         let mut values = Vec::new();
-        for argument in &arguments[1..] {
+        for argument in arguments {
             let terms = self.values(std::slice::from_ref(argument))?;
             values.extend(terms.into_iter().map(|term| (term, self.as_mtype(argument, term))));
         }

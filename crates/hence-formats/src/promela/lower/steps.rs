@@ -74,9 +74,9 @@ impl Lowerer<'_> {
                 step.action = self.start_within([condition])?;
                 step.body.push(Statement::Assert(self.condition(condition)?));
             }
-            Simple::Print(arguments) => {
+            Simple::Print { format, arguments } => {
                 step.action = self.start_within(arguments)?;
-                step.output.push(self.print(arguments)?);
+                step.output.push(self.print(format, arguments)?);
             }
             Simple::Send { channel, values, sorted } => {
                 let (channel, values) = (self.channel(channel)?, self.values(values)?);

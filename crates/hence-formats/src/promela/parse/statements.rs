@@ -1,12 +1,12 @@
 //! Statements and sequences of them.
 
-use hence_logic::{Diagnostic, Span};
+use hence_logic::Diagnostic;
 
 use super::Parser;
 use crate::promela::Result;
 use crate::promela::syntax::{
-    Block, BlockKind, Choice, Expression, For, Iteration, Name, Operation, Phrase, Range,
-    Reference, Select, Sequence, Simple, Statement,
+    Block, BlockKind, Choice, For, Iteration, Operation, Phrase, Range, Reference, Select,
+    Sequence, Simple, Statement,
 };
 use crate::promela::token::Kind;
 
@@ -27,12 +27,6 @@ const STATEMENT_WORDS: [&str; 15] = [
     "set_priority",
     "skip",
 ];
-
-/// The first argument of a [`Simple::Print`]. There are no strings among expressions, so it is a
-/// bare name whose text is the format.
-fn print_format(format: &str, span: Span) -> Expression {
-    Reference::from_name(Name { text: format.into(), span }).to_expression()
-}
 
 impl Parser<'_> {
     pub(super) fn braced_sequence(&mut self) -> Result<Sequence> {
@@ -228,10 +222,10 @@ impl Parser<'_> {
         } else if self.eat("assert") {
             Simple::Assert(self.expression()?)
         } else if self.eat("printf") {
-            Simple::Print(self.enclosed("(", ")", Self::print_arguments)?)
+            self.enclosed("(", ")", Self::print)?
         } else if self.eat("printm") {
-            let format = print_format("%e", self.previous().span);
-            Simple::Print(vec![format, self.enclosed("(", ")", Self::expression)?])
+            let arguments = vec![self.enclosed("(", ")", Self::expression)?];
+            Simple::Print { format: "%e".into(), arguments }
         } else if self.eat("set_priority") {
             self.enclosed("(", ")", |parser| {
                 let process = parser.expression()?;
@@ -251,7 +245,7 @@ impl Parser<'_> {
         Ok(Statement::Simple(self.phrase_since(start, simple)))
     }
 
-    fn print_arguments(&mut self) -> Result<Vec<Expression>> {
+    fn print(&mut self) -> Result<Simple> {
         if self.peek().kind != Kind::String {
             return Err(self.expected("a string"));
         }
@@ -261,11 +255,8 @@ impl Parser<'_> {
             format += &quoted[1..quoted.len() - 1];
             self.advance();
         }
-        let mut arguments = vec![print_format(&format, self.previous().span)];
-        if self.eat(",") {
-            arguments.extend(self.list(Self::expression)?);
-        }
-        Ok(arguments)
+        let arguments = if self.eat(",") { self.list(Self::expression)? } else { Vec::new() };
+        Ok(Simple::Print { format, arguments })
     }
 
     fn assignment(&mut self, start: usize, target: Reference) -> Result<Statement> {

@@ -102,7 +102,7 @@ impl<'a> Builder<'a, '_> {
                 Kind::Simple(statement, _) if self.flow[id].labels.is_empty() => match &**statement
                 {
                     Simple::Condition(condition) => (condition.literal() == Some(1), false),
-                    Simple::Print(_) => (false, true),
+                    Simple::Print { .. } => (false, true),
                     _ => (false, false),
                 },
                 _ => (false, false),
