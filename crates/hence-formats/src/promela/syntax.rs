@@ -81,7 +81,7 @@ pub struct Declaration {
     pub declarators: Vec<Phrase<Declarator>>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum Type {
     Bit,
     Bool,

@@ -168,14 +168,14 @@ fn what_cannot_be_honoured_is_refused_by_name() {
         (write this part of the model in Promela)",
     );
     refused(
-        "byte x; init { skip } never { x = 1 }",
-        "1: `x = 1`: a never claim that assigns a global variable is not supported \
-        (a claim can test the state, and assign variables of its own)",
+        "byte x; init { x > 0 } never { x = 1 }",
+        "1: `x = 1`: a never claim that assigns a shared variable is not supported \
+        (a claim can test the state, and assign variables that nothing else mentions)",
     );
     refused(
         "chan c = [1] of { bit }; init { skip } never { c!1 }",
         "1: `c!1`: a never claim that sends is not supported \
-        (a claim can test the state, and assign variables of its own)",
+        (a claim can test the state, and assign variables that nothing else mentions)",
     );
     refused(
         "init { d_step { skip; skip unless false } }",

@@ -142,6 +142,16 @@ fn a_claim_observes_and_is_never_started() {
     assert!(interpreter.observe(&later, false, &observer).violation.is_some());
 }
 
+#[test]
+fn a_global_stays_global_if_a_property_or_another_claim_mentions_it() {
+    let model = "byte x; init { skip } never { x++ }";
+    assert!(read(model).result.is_ok());
+    assert!(read(&format!("{model} never {{ x == 1 }}")).result.is_err());
+    assert!(read(&format!("{model} ltl {{ [] (x == 0) }}")).result.is_err());
+    let options = ReadOptions { invariant: Some("x == 0".into()), ..ReadOptions::default() };
+    assert!(read_with(model, &options).result.is_err());
+}
+
 /// Each premise is given as it is written and as it is meant.
 #[track_caller]
 fn assert_premises(written: &str, expected: &[(&str, &str)]) {

@@ -275,6 +275,11 @@ impl Lowerer<'_> {
 
     fn remote_variable(&mut self, remote: &Remote, reference: &Reference) -> Result<Term> {
         let pid = self.remote_pid(remote)?;
+        match reference.bare() {
+            Some("_pid") => return Ok(pid),
+            Some("_priority") => return Ok(self.program.terms.apply(Query::Priority, [pid])),
+            _ => {}
+        }
         let template = self.proctype(&remote.proctype)?.template;
         let data = self.local_of(template, &reference.parts[0].name)?;
         let mut cell = self.select_in(data, reference)?.cell(reference)?;

@@ -179,7 +179,7 @@ impl Lowerer<'_> {
                 .variable(variable)
                 .owner
                 .is_none()
-                .then_some("assigns a global variable"),
+                .then_some("assigns a shared variable"),
             Statement::SetPriority { .. } => Some("sets a priority"),
             Statement::Assert(_) => None,
         };
@@ -191,7 +191,9 @@ impl Lowerer<'_> {
         };
         effect.map_or(Ok(()), |effect| {
             Err(Diagnostic::at(span, format!("a never claim that {effect} is not supported"))
-                .with_help("a claim can test the state, and assign variables of its own"))
+                .with_help(
+                    "a claim can test the state, and assign variables that nothing else mentions",
+                ))
         })
     }
 }

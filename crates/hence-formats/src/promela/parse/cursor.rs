@@ -22,6 +22,10 @@ impl Cursor {
     pub fn new(tokens: Vec<Token>) -> Self {
         Self { tokens, position: 0 }
     }
+
+    pub fn since(&self, start: usize) -> &[Token] {
+        &self.tokens[start..self.position]
+    }
 }
 
 fn is_embedded_c(word: &str) -> bool {
@@ -56,10 +60,6 @@ impl Parser<'_> {
 
     pub(super) fn position(&self) -> usize {
         self.cursor.position
-    }
-
-    pub(super) fn tokens_since(&self, start: usize) -> &[Token] {
-        &self.cursor.tokens[start..self.cursor.position]
     }
 
     pub(super) fn advance(&mut self) {
@@ -206,7 +206,7 @@ impl Parser<'_> {
             open += i32::from(self.at("{")) - i32::from(self.at("}"));
             self.advance();
         }
-        Ok(self.tokens_since(start).to_vec())
+        Ok(self.cursor.since(start).to_vec())
     }
 
     /// Parses from other tokens, and then returns to where it was.
@@ -240,7 +240,7 @@ impl Parser<'_> {
         {
             span = self.sources.expansion(expansion).call;
         }
-        let tokens = self.tokens_since(start);
+        let tokens = self.cursor.since(start);
         let text = match span.expansion {
             None => token::one_line(self.sources.text(span)),
             Some(_) => token::one_line(&token::spell(&tokens[..tokens.len().min(MOST_SPELT)])),

@@ -88,7 +88,7 @@ impl Parser<'_> {
                 i32::from(self.at("(") || self.at("[")) - i32::from(self.at(")") || self.at("]"));
             self.advance();
         }
-        match self.tokens_since(start) {
+        match self.cursor.since(start) {
             [] => Err(self.expected("an argument")),
             tokens => Ok(tokens.to_vec()),
         }

@@ -5,6 +5,7 @@ mod declarations;
 mod expressions;
 mod formulas;
 mod inlines;
+mod monitors;
 mod statements;
 
 use std::rc::Rc;
@@ -18,6 +19,7 @@ use super::syntax::{Expression, Global, LtlBlock, Model, Name, Process, Role};
 use super::token::{Kind, Token};
 use cursor::Cursor;
 use inlines::{Call, Inline};
+use monitors::Monitors;
 
 /// The words that start something at the top level, types aside.
 const UNIT_WORDS: [&str; 10] = [
@@ -36,9 +38,10 @@ const UNIT_WORDS: [&str; 10] = [
 pub fn run(input: Preprocessed, sources: &mut Sources) -> Result<Model> {
     let lists = [Some(&input.model), input.ltl.as_ref(), input.invariant.as_ref()];
     let propositions = input.automaton.iter().flat_map(|automaton| &automaton.propositions);
-    let mentions_last =
-        lists.into_iter().flatten().chain(propositions).flatten().any(|token| token.is("_last"));
-    let mut parser = Parser::new(input.model, input.spent, sources);
+    let tokens = lists.into_iter().flatten().chain(propositions).flatten();
+    let mentions_last = tokens.clone().any(|token| token.is("_last"));
+    let monitors = Monitors::new(tokens);
+    let mut parser = Parser::new(input.model, input.spent, monitors, sources);
     while parser.peek().kind != Kind::End {
         parser.unit()?;
     }
@@ -52,7 +55,8 @@ pub fn run(input: Preprocessed, sources: &mut Sources) -> Result<Model> {
     let invariant_option = input.invariant.map(|tokens| parser.formula_in(tokens)).transpose()?;
     let automaton = input.automaton.map(|it| it.try_map(|tokens| parser.formula_in(tokens)));
     let automaton_option = automaton.transpose()?;
-    let Parser { globals, processes, remote_labels, .. } = parser;
+    let Parser { mut globals, mut processes, remote_labels, monitors, .. } = parser;
+    monitors.localise(&mut globals, &mut processes);
     Ok(Model {
         globals,
         processes,
@@ -95,10 +99,11 @@ struct Parser<'a> {
     globals: Vec<Global>,
     processes: Vec<Process>,
     remote_labels: Vec<(Name, Name)>,
+    monitors: Monitors,
 }
 
 impl<'a> Parser<'a> {
-    fn new(tokens: Vec<Token>, spent: usize, sources: &'a mut Sources) -> Self {
+    fn new(tokens: Vec<Token>, spent: usize, monitors: Monitors, sources: &'a mut Sources) -> Self {
         let headings =
             tokens.windows(2).filter(|pair| pair[0].is("proctype") || pair[0].is("D_proctype"));
         Self {
@@ -117,6 +122,7 @@ impl<'a> Parser<'a> {
             globals: Vec::new(),
             processes: Vec::new(),
             remote_labels: Vec::new(),
+            monitors,
         }
     }
 
@@ -191,7 +197,11 @@ impl<'a> Parser<'a> {
         let keyword = self.word();
         let name = if self.at_name() { self.word() } else { keyword };
         self.mode = Mode::Claim;
+        let start = self.position();
         let claim = self.process(role, name)?;
+        if role == Role::Never {
+            self.monitors.note_claim(self.processes.len(), self.cursor.since(start));
+        }
         self.processes.push(claim);
         Ok(())
     }

@@ -2,7 +2,7 @@
 
 use hence_logic::Diagnostic;
 
-use super::Parser;
+use super::{Mode, Parser};
 use crate::promela::Result;
 use crate::promela::syntax::{
     Block, BlockKind, Choice, For, Iteration, Operation, Phrase, Range, Reference, Select,
@@ -72,7 +72,7 @@ impl Parser<'_> {
             _ if self.at_name() => "a type",
             _ => return self.expected("`;`"),
         };
-        match self.tokens_since(start) {
+        match self.cursor.since(start) {
             [word] if word.kind == Kind::Word && !super::cursor::is_keyword(&word.text) => {
                 let error = Diagnostic::at(word.span, format!("`{}` is not {meaning}", word.text));
                 self.suggest_word(error, &word.text, &STATEMENT_WORDS)
@@ -196,7 +196,7 @@ impl Parser<'_> {
         self.advance();
         let (target, range) = self
             .enclosed("(", ")", |parser| Ok((parser.phrase(Self::reference)?, parser.range()?)))?;
-        let plain = match self.tokens_since(start) {
+        let plain = match self.cursor.since(start) {
             [_, _, name, _, low, _, high, _] => {
                 self.calls.is_empty()
                     && !name.text.contains('_')
@@ -234,6 +234,13 @@ impl Parser<'_> {
             })?
         } else {
             let expression = self.expression()?;
+            if let Operation::Reference(target) = &*expression.kind
+                && self.mode == Mode::Claim
+                && (self.at("=") || self.at("++") || self.at("--"))
+            {
+                let name = target.parts[0].name.text.clone();
+                self.monitors.note_assignment(self.processes.len(), name);
+            }
             match *expression.kind {
                 Operation::Reference(target) if self.at("=") => {
                     return self.assignment(start, target);
