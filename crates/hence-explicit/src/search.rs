@@ -40,6 +40,8 @@ pub struct Report {
     pub fault: Option<Vec<Move>>,
     /// All that happened anywhere.
     pub events: Events,
+    /// A run may stay inside a step for ever, and such a run might be a witness.
+    pub may_stall: bool,
     pub states: u64,
     /// After a complete search of the program alone, the edges that it can take.
     pub taken: Option<FxHashSet<(TemplateId, LocationId, usize)>>,

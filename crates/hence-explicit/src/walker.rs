@@ -88,10 +88,8 @@ impl<'a> Walker<'a> {
         } else if halted {
             out.push(node);
         }
-        // To loop for ever inside the only steps there are looks the same as to halt, and no
-        // finite witness can do it.
-        let is_harmless = halted || self.search.acceptance.is_none();
-        Ok(if is_harmless { events - Events::DIVERGED } else { events } | seen)
+        // To loop for ever inside the only steps there are looks the same as to halt.
+        Ok(if halted { events - Events::DIVERGED } else { events } | seen)
     }
 
     /// Appends the successors of a node, each with the notes on its step.

@@ -29,9 +29,9 @@ bitflags::bitflags! {
         /// Stops the processes that no assertion depends on. Preserves only assertions.
         const SLICE_PROCESSES = 1 << 3;
         /// Takes private steps at once. Preserves assertions, deadlock, and what an observer sees up
-        /// to stuttering, also under weak process fairness; but not the length of a path.
+        /// to stuttering; but neither fairness nor the length of a path.
         const MERGE = 1 << 4;
-        /// Offers stubborn sets. Preserves the same, without fairness, if the search adds a proviso.
+        /// Offers stubborn sets. Preserves the same, if the search adds a proviso.
         const STUBBORN = 1 << 5;
     }
 }

@@ -115,9 +115,11 @@ impl<'a> Inside<'a> {
                 runner.branch(Library::brancher(runner.machine, point), record, out);
                 let blocked = !runner.context.events.contains(Events::ENABLED);
                 runner.context.events.insert(Events::ENABLED);
-                if blocked && runner.machine.network.point(point).indivisible {
+                let (network, point) =
+                    (&runner.machine.network, runner.machine.network.point(point));
+                if blocked && point.indivisible {
                     runner.context.events |= Events::FAULTED;
-                } else if blocked {
+                } else if blocked && point.slot < network.processes() {
                     out.push(record);
                 }
                 if !runner.context.events.contains(Events::UNFINISHED) {

@@ -70,13 +70,7 @@ impl<'a> Job<'a> {
                     portfolio.replay.cut_at_failure(&mut trace.moves)
                 }
                 (Outcome::Exhausted, _) => {
-                    let (fault, taken) = (answer.report.fault.as_ref(), answer.report.taken.take());
-                    finding
-                        .warnings
-                        .extend(fault.and_then(|moves| portfolio.replay.fault_warning(moves)));
-                    finding.warnings.extend(
-                        taken.iter().flat_map(|taken| warnings::unreachable(program, taken)),
-                    );
+                    finding.warnings = warnings::of_search(&mut answer.report, portfolio);
                 }
                 _ => {}
             }

@@ -18,7 +18,7 @@ impl Answer {
             (None, Ok(())) if events.contains(Events::MEANINGLESS) => {
                 "a condition of the property has a run-time error in a reachable state; guard its indices and divisors".into()
             }
-            (None, Ok(())) if events.contains(Events::DIVERGED) => {
+            (None, Ok(())) if self.report.may_stall => {
                 "an atomic sequence can loop for ever, and no formula or claim sees inside it; bound the loop, or make it block".into()
             }
             (None, Ok(())) => return Outcome::Exhausted,
@@ -52,10 +52,10 @@ impl Answer {
         let varied =
             self.report.variety.iter().filter(|&&(_, values)| values >= FEW_VALUES).take(3);
         let varied: Vec<String> =
-            varied.map(|(name, values)| format!("{name} ({values})")).collect();
+            varied.map(|(name, values)| format!("{name} has {values}")).collect();
         if !varied.is_empty() {
             parts.push(format!(
-                "in a sample of the states, the most values are those of {}",
+                "counting different values in a sample of the states, {}",
                 varied.join(", ")
             ));
         }

@@ -1,7 +1,7 @@
 //! Answers one question: chooses reductions, builds a machine, and runs searches on that.
 
 use hence_compile::{Events, Machine, Population, Records, Reductions, Settings};
-use hence_model::{Budget, Fairness, Program, Stop, Strength, Unit};
+use hence_model::{Budget, Fairness, Program, Stop};
 
 use super::Tuning;
 use super::question::Question;
@@ -38,6 +38,13 @@ pub enum Stage {
     Full,
 }
 
+#[derive(Clone, Copy)]
+struct Plan {
+    stage: Stage,
+    reductions: Reductions,
+    fairness: Option<Fairness>,
+}
+
 pub struct Answer {
     pub report: Report,
     /// With `Ok`, the goals that have no witness cannot be met.
@@ -46,21 +53,44 @@ pub struct Answer {
 
 impl Portfolio<'_> {
     pub fn answer(&mut self, question: &Question, stage: Stage, budget: &Budget) -> Answer {
-        let mut reductions =
-            if stage == Stage::Glance { Reductions::empty() } else { self.reductions(question) };
+        let fairness = self.options.fairness.filter(|_| question.is_liveness());
+        let reduces = self.options.reduce && stage != Stage::Glance;
+        let reductions = if reduces {
+            question.reductions & self.tuning.reductions
+        } else {
+            Reductions::empty()
+        };
+        let mut plan = Plan { stage, reductions, fairness };
+        if fairness.is_some() && reductions.intersects(REORDERING) {
+            // Even a private step can leave another process disabled, which excuses it.
+            plan.reductions -= REORDERING;
+        }
+        if plan.reductions != reductions && self.options.storage == Storage::Auto {
+            // What holds of all runs holds of the fair ones, and where it does not, an unfair cycle
+            // is usually near.
+            let effort = match stage {
+                Stage::Check(effort) => effort,
+                _ => u64::MAX,
+            };
+            let unfair = Plan { stage: Stage::Check(effort), reductions, fairness: None };
+            let (answer, _) = self.populate(question, unfair, &budget.share(2));
+            if answer.ending.is_ok() && !answer.report.is_complete() {
+                return answer;
+            }
+        }
         let atoms = question.watch.as_ref().map_or(&[][..], |watch| &watch.atoms);
         let (mut answer, used) = loop {
-            let (mut answer, used) = self.populate(question, stage, reductions, budget);
+            let (mut answer, used) = self.populate(question, plan, budget);
             let is_closed =
                 |witness: &mut Witness| self.replay.close_loop(&mut witness.trace, atoms);
             if used.is_empty() || answer.report.witnesses.iter_mut().flatten().all(is_closed) {
                 break (answer, used);
             }
             // A sliced variable goes round too slowly. With it in the state, another loop may do.
-            reductions = if used.contains(Reductions::SLICE_VARIABLES) {
-                reductions - Reductions::SLICE_VARIABLES
+            plan.reductions -= if used.contains(Reductions::SLICE_VARIABLES) {
+                Reductions::SLICE_VARIABLES
             } else {
-                Reductions::empty()
+                Reductions::all()
             };
         };
         if used.intersects(REORDERING) {
@@ -71,30 +101,10 @@ impl Portfolio<'_> {
                 .flatten()
                 .for_each(|witness| witness.shortest = false);
             if stage == Stage::Full {
-                self.shorten(question, reductions - REORDERING, &mut answer.report, budget);
+                self.shorten(question, plan.reductions - REORDERING, &mut answer.report, budget);
             }
         }
         answer
-    }
-
-    fn fairness(&self, question: &Question) -> Option<Fairness> {
-        self.options.fairness.filter(|_| question.is_liveness())
-    }
-
-    /// Those that preserve the answer.
-    fn reductions(&self, question: &Question) -> Reductions {
-        let harmful = match self.fairness(question) {
-            None => Reductions::empty(),
-            Some(Fairness { strength: Strength::Weak, unit: Unit::Process }) => {
-                Reductions::STUBBORN
-            }
-            Some(_) => REORDERING,
-        };
-        if self.options.reduce {
-            question.reductions & self.tuning.reductions & !harmful
-        } else {
-            Reductions::empty()
-        }
     }
 
     /// Replaces finite witnesses by shortest ones, if that is not much more work.
@@ -113,9 +123,12 @@ impl Portfolio<'_> {
         let (goals, witnesses): (Vec<usize>, Vec<_>) =
             finite.filter(|(_, witness)| witness.trace.loop_start.is_none()).unzip();
         if !goals.is_empty() {
-            let stage = Stage::Check(SHORTENING + report.states);
-            let (answer, _) =
-                self.populate(&question.only_finite(&goals), stage, reductions, &budget.share(4));
+            let plan = Plan {
+                stage: Stage::Check(SHORTENING + report.states),
+                reductions,
+                fairness: None,
+            };
+            let (answer, _) = self.populate(&question.only_finite(&goals), plan, &budget.share(4));
             for (witness, shorter) in witnesses.into_iter().zip(answer.report.witnesses) {
                 if let Some(shorter) = shorter.filter(|shorter| shorter.shortest) {
                     *witness = shorter;
@@ -128,15 +141,14 @@ impl Portfolio<'_> {
     fn populate(
         &mut self,
         question: &Question,
-        stage: Stage,
-        reductions: Reductions,
+        plan: Plan,
         budget: &Budget,
     ) -> (Answer, Reductions) {
         let settings = Settings {
             watch: question.watch.clone(),
-            tasks: self.fairness(question).map(|fairness| fairness.unit),
-            optimise: stage != Stage::Glance,
-            reductions,
+            tasks: plan.fairness.map(|fairness| fairness.unit),
+            optimise: plan.stage != Stage::Glance,
+            reductions: plan.reductions,
             compile_after: self.tuning.compile_after,
         };
         let mut guesses = 0;
@@ -147,7 +159,7 @@ impl Portfolio<'_> {
             let used = machine.as_ref().map_or(Reductions::empty(), Machine::reductions);
             let ending = machine
                 .map_err(Halt::from)
-                .and_then(|machine| self.attempt(question, &machine, stage, budget, &mut report));
+                .and_then(|machine| self.attempt(question, &machine, plan, budget, &mut report));
             let Err(Halt::Outgrown(moves)) = ending else {
                 return (Answer { report, ending }, used);
             };
@@ -171,12 +183,13 @@ impl Portfolio<'_> {
         &self,
         question: &Question,
         machine: &Machine,
-        stage: Stage,
+        plan: Plan,
         budget: &Budget,
         report: &mut Report,
     ) -> Result<(), Halt> {
         let acceptance =
-            question.acceptance(machine, self.fairness(question).map(|fairness| fairness.strength));
+            question.acceptance(machine, plan.fairness.map(|fairness| fairness.strength));
+        let stage = plan.stage;
         let (threads, effort, storage) = match stage {
             Stage::Glance => (1, self.tuning.glance, Storage::Whole),
             Stage::Check(effort) => (self.options.threads, effort, Storage::Auto),
@@ -220,12 +233,11 @@ impl Portfolio<'_> {
                 .and(ending);
         }
         report.variety = machine.variety(&question.program, &sample);
+        report.may_stall = acceptance.is_some() && report.events.contains(Events::DIVERGED);
         if report.is_complete() {
             return Ok(());
         }
         if question.watch.is_none() {
-            // Only a run that goes on for ever can go on inside a step.
-            report.events -= Events::DIVERGED;
             let saw_all =
                 ending.is_ok() && !machine.reductions().contains(Reductions::SLICE_PROCESSES);
             report.taken = saw_all.then(|| machine.taken_edges());

@@ -56,13 +56,14 @@ impl<'a> Refutation<'a> {
                     }
                 }
             }
-            if ending.is_ok() && !report.events.intersects(Events::MEANINGLESS | Events::DIVERGED) {
+            if ending.is_ok() && !report.events.contains(Events::MEANINGLESS) && !report.may_stall {
                 parts.remove(index);
             } else {
                 index += 1;
             }
             let earlier = total.report;
             report.events |= earlier.events;
+            report.may_stall |= earlier.may_stall;
             report.states += earlier.states;
             report.fault = earlier.fault.or(report.fault);
             total = Answer { report, ending: total.ending.and(ending) };

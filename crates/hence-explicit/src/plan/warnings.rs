@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeSet, HashSet};
 
+use hence_compile::Events;
 use hence_logic::{Diagnostic, Formula, Prefix, Term};
 use hence_model::{
     Action, Budget, Edge, LocationId, Outcome, Premise, Program, Statement, Template, TemplateId,
@@ -11,8 +12,25 @@ use rustc_hash::FxHashSet;
 use super::portfolio::{Portfolio, Stage};
 use super::refutation::Refutation;
 use super::specification::Specification;
+use crate::search::Report;
 
 const MOST_UNREACHABLE: usize = 5;
+
+/// What a search that found no violation has to add.
+pub fn of_search(report: &mut Report, portfolio: &Portfolio) -> Vec<Diagnostic> {
+    let mut warnings = Vec::from_iter(
+        report.fault.as_ref().and_then(|moves| portfolio.replay.fault_warning(moves)),
+    );
+    if report.events.contains(Events::DIVERGED) {
+        let warning = Diagnostic::unlocated("an atomic sequence or a `d_step` can loop for ever");
+        warnings.push(
+            warning.with_help("that is no deadlock, although no other process moves meanwhile"),
+        );
+    }
+    warnings
+        .extend(report.taken.take().iter().flat_map(|taken| unreachable(portfolio.program, taken)));
+    warnings
+}
 
 /// A warning if no fair run satisfies the premise, and that can be shown with this effort.
 pub fn vacuity(
@@ -47,7 +65,7 @@ pub fn vacuity(
 
 /// Warnings for the statements at which the unreachable parts of a program begin, given all the
 /// edges that can be taken.
-pub fn unreachable(
+fn unreachable(
     program: &Program,
     taken: &FxHashSet<(TemplateId, LocationId, usize)>,
 ) -> Vec<Diagnostic> {

@@ -4,6 +4,8 @@ use fastrand::Rng;
 
 pub struct Generator {
     random: Rng,
+    /// Processes may go on for ever.
+    loops: bool,
     /// Each model uses only some features, since a few of them switch reductions off.
     channels: bool,
     rendezvous: bool,
@@ -19,6 +21,25 @@ pub struct Generator {
 
 impl Generator {
     pub fn model(seed: u64) -> String {
+        Self::new(seed).program()
+    }
+
+    /// With more processes, more channels, and more that is private.
+    pub fn without_loops(seed: u64) -> String {
+        let usual = Self::new(seed);
+        let (channels, rendezvous) = (!seed.is_multiple_of(3), seed % 5 < 2);
+        Self {
+            loops: false,
+            processes: 3,
+            locality: usual.locality.max(5),
+            channels,
+            rendezvous,
+            ..usual
+        }
+        .program()
+    }
+
+    fn new(seed: u64) -> Self {
         let mut random = Rng::with_seed(seed);
         let mut one_in = |odds: u8| random.u8(..odds) == 0;
         let (channels, rendezvous, faults, spawns, exotic) =
@@ -26,6 +47,7 @@ impl Generator {
         let (locality, processes) = (random.u8(1..8), random.usize(2..=3));
         Self {
             random,
+            loops: true,
             channels,
             rendezvous,
             faults,
@@ -35,7 +57,6 @@ impl Generator {
             processes,
             current: 0,
         }
-        .program()
     }
 
     fn one_in(&mut self, odds: u8) -> bool {
@@ -73,6 +94,7 @@ impl Generator {
             }
             let label = self.pick(&["", "", "end", "progress", "accept"]);
             let rest = match self.random.u8(..4) {
+                _ if !self.loops => format!("if {} fi", self.options(0, false, false)),
                 0 => self.sequence(1, false, false),
                 _ => format!("do {} od", self.options(1, true, false)),
             };
@@ -89,7 +111,7 @@ impl Generator {
         if self.one_in(3) {
             let (p, q, r) = (self.atom(), self.atom(), self.atom());
             text += &format!(
-                "never {{ bit n; do :: true :: {p} -> break od; accept: do :: {q} :: atomic {{ {r} -> n = 1 - n }} :: n && c -> break od }}\n"
+                "never {{ bit n; do :: true :: {p} -> break od; accept: do :: {q} :: atomic {{ {r} -> n = 1 - n; {p} }} :: n && c -> break od }}\n"
             );
         }
         text
@@ -271,7 +293,9 @@ impl Generator {
 
     fn property(&mut self) -> String {
         let (p, q, r) = (self.atom(), self.atom(), self.atom());
-        match self.random.u8(..10) {
+        match self.random.u8(..12) {
+            6 => format!("[] ({p} -> X ({q} -> X {p}))"),
+            7 => format!("X X X {p} || X X ! {q}"),
             0 => format!("[] ({p} || {q})"),
             1 => format!("[] ({p} -> <> {q})"),
             2 => format!("<> [] {p}"),

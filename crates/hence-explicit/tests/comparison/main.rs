@@ -2,6 +2,7 @@
 //!
 //! `HENCE_SEEDS=1000..50000` runs other seeds than the usual few.
 
+mod endings;
 mod generator;
 mod reference;
 

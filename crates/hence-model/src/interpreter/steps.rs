@@ -95,7 +95,7 @@ impl Interpreter<'_> {
     }
 
     /// The step of an observer in a settled state, of which `halted` is [`Self::is_halted`].
-    /// An observer that blocks while it keeps control has finished its step.
+    /// An observer that blocks while it keeps control has no step that way.
     pub fn observe(&self, state: &State, halted: bool, observer: &Process) -> Observed {
         let mut execution =
             Execution { timeout: self.times_out(state), halted, ..self.execution(state.clone()) };
@@ -104,8 +104,8 @@ impl Interpreter<'_> {
             observed.violation = Some(self.location(observer).span);
         }
         let mut seen = HashSet::new();
-        let mut pending = vec![(observer.clone(), false)];
-        while let Some((here, inside)) = pending.pop() {
+        let mut pending = vec![observer.clone()];
+        while let Some(here) = pending.pop() {
             let location = self.location(&here);
             let mut first = None;
             for (index, edge) in location.edges.iter().enumerate() {
@@ -125,15 +125,11 @@ impl Interpreter<'_> {
                 } else if !edge.keeps_control && !target.indivisible {
                     observed.next.push(next);
                 } else if seen.insert(next.clone()) {
-                    pending.push((next, true));
+                    pending.push(next);
                 }
             }
-            if inside && first.is_none() {
-                if location.indivisible {
-                    observed.violation.get_or_insert(location.span);
-                } else {
-                    observed.next.push(here);
-                }
+            if location.indivisible && first.is_none() {
+                observed.violation.get_or_insert(location.span);
             }
         }
         observed
