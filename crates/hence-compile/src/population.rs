@@ -21,6 +21,12 @@ pub(crate) struct Tenant {
     pub channels_before: Option<i64>,
 }
 
+impl Tenant {
+    fn unknown(program: &Program, template: TemplateId) -> Self {
+        Self { locals: vec![None; program.template(template).locals.size], channels_before: None }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Population {
     /// By process number.
@@ -47,7 +53,20 @@ impl Population {
         let mut state = self.initial.clone();
         let mut grew = false;
         for &next in moves {
-            grew |= self.follow(program, &mut state, next) == Some(true);
+            let Some(changed) = self.follow(program, &mut state, next) else {
+                // A process that fails as it starts needs a seat to fail in, and shows nothing of itself.
+                if let Action::Spawn(spawn) =
+                    &Interpreter::new(program).edge(&state, next.actor).action
+                {
+                    grew |= self.seat(
+                        state.processes.len(),
+                        spawn.template,
+                        Tenant::unknown(program, spawn.template),
+                    );
+                }
+                break;
+            };
+            grew |= changed;
         }
         for _ in 0..walks {
             self.walk(program, state.clone(), 4 * PATIENCE);
@@ -67,10 +86,6 @@ impl Population {
                 spawned.push(spawn.template);
             }
         }
-        let unknown = |id: TemplateId| Tenant {
-            locals: vec![None; program.template(id).locals.size],
-            channels_before: None,
-        };
         let started = self.slots.len() - self.initial.processes.len();
         let last = self.slots.last().cloned().unwrap_or_default();
         self.slots.resize((self.slots.len() + started / 4).min(MAX_PROCESSES), last);
@@ -82,7 +97,7 @@ impl Population {
             above.extend(slot.keys().filter(|id| spawned.contains(id)));
             above.sort_unstable();
             above.dedup();
-            slot.extend(above.iter().map(|&id| (id, unknown(id))));
+            slot.extend(above.iter().map(|&id| (id, Tenant::unknown(program, id))));
         }
     }
 
@@ -96,15 +111,19 @@ impl Population {
                 state.channels.iter().filter(|queue| older(queue.owner)).count() as i64
             ),
         };
+        self.seat(pid, process.template, seen)
+    }
+
+    fn seat(&mut self, pid: usize, template: TemplateId, seen: Tenant) -> bool {
         self.slots.resize_with(self.slots.len().max(pid + 1), BTreeMap::new);
-        let old = self.slots[pid].get(&process.template);
+        let old = self.slots[pid].get(&template);
         let common = |a: Option<i64>, b: Option<i64>| a.filter(|_| a == b);
         let new = old.map_or(seen.clone(), |old| Tenant {
             locals: old.locals.iter().zip(&seen.locals).map(|(&a, &b)| common(a, b)).collect(),
             channels_before: common(old.channels_before, seen.channels_before),
         });
         let changed = old != Some(&new);
-        self.slots[pid].insert(process.template, new);
+        self.slots[pid].insert(template, new);
         changed
     }
 

@@ -142,7 +142,7 @@ impl<'a> Flattener<'a> {
             .extend(own.chain(priority).map(|cell| Update::Clear(Place::cell(CellId::new(cell)))));
         way.body.updates.push(Update::Jump(self.vacancy(slot)));
         way.jumps.push((site.point, self.vacancy(slot)));
-        way.role = self.role(site, Some(Role::Exit));
+        way.role = self.role(site, (self.sites(site.point).len() == 1).then_some(Role::Exit));
         way
     }
 }

@@ -216,6 +216,7 @@ pub enum Role {
     Receive {
         length: CellId,
     },
+    /// Ends the process, from a point that has no other command.
     Exit,
 }
 

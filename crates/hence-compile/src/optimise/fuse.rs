@@ -34,15 +34,15 @@ fn sequel<'a>(network: &'a Network, command: &Command) -> Option<&'a Command> {
     let [sequel] = &point.commands[..] else { return None };
     let certain = point.is_unconditional() && sequel.guard == Term::TRUE && sequel.jumps.len() == 1;
     let fits = command.updates.len() + sequel.updates.len() + command.moves.len() <= MOST_UPDATES;
-    // `timeout` is false after the first move of a step.
-    (certain && fits && !network.mentions(sequel.terms(), |read| read == Read::Timeout))
-        .then_some(sequel)
+    // `timeout` is false after the first move of a step, and whether another process is enabled may
+    // depend on this one standing at the point.
+    let needs_point = |read| matches!(read, Read::Timeout | Read::Enabled { .. });
+    (certain && fits && !network.mentions(sequel.terms(), needs_point)).then_some(sequel)
 }
 
 fn append(network: &Network, command: &mut Command, sequel: &Command) {
     let (from, to) = sequel.jumps[0];
-    let looks = network
-        .mentions(sequel.terms(), |read| matches!(read, Read::At { .. } | Read::Enabled { .. }));
+    let looks = network.mentions(sequel.terms(), |read| matches!(read, Read::At { .. }));
     if !looks && command.updates.last() == Some(&Update::Jump(from)) {
         command.updates.pop();
     }

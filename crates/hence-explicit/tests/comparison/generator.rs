@@ -90,7 +90,8 @@ impl Generator {
             let provided = if self.exotic && self.one_in(3) { "provided (a != 2)" } else { "" };
             let (start, mut body) = (self.simple(), self.sequence(2, false, false));
             if self.spawns && self.one_in(2) {
-                body = format!("run child(a, q[c]); {body}");
+                let argument = if self.faults { "2 / b" } else { "a" };
+                body = format!("run child({argument}, q[c]); {body}");
             }
             let label = self.pick(&["", "", "end", "progress", "accept"]);
             let rest = match self.random.u8(..4) {
