@@ -31,8 +31,11 @@ bitflags::bitflags! {
         /// Takes private steps at once. Preserves assertions, deadlock, and what an observer sees up
         /// to stuttering; but neither fairness nor the length of a path.
         const MERGE = 1 << 4;
-        /// Offers stubborn sets. Preserves the same, if the search adds a proviso.
-        const STUBBORN = 1 << 5;
+        /// Merges only where no private step can change whether another process is enabled, and so
+        /// preserves weak process fairness as well.
+        const MERGE_FAIRLY = 1 << 5;
+        /// Offers stubborn sets. Preserves what `MERGE` does, if the search adds a proviso.
+        const STUBBORN = 1 << 6;
     }
 }
 
@@ -69,8 +72,13 @@ pub fn reduce(
         let footprints = Footprints::new(network, budget)?;
         done.set(Reductions::SLICE_PROCESSES, slice::stop_bystanders(network, &footprints));
     }
+    // A sender waits for its receiver's private steps, and a timeout for everyone's.
+    let is_independent = network.commands().all(|command| command.partner.is_none())
+        && !network.mentions(network.all_terms(), |read| read == Read::Timeout);
+    let merges = wanted.contains(Reductions::MERGE)
+        || wanted.contains(Reductions::MERGE_FAIRLY) && is_independent;
     // The second round is for the other side of a handshake.
-    for _ in 0..if wanted.contains(Reductions::MERGE) { 2 } else { 0 } {
+    for _ in 0..if merges { 2 } else { 0 } {
         let footprints = Footprints::new(network, budget)?;
         if !merge::merge_private_steps(network, &footprints) {
             break;

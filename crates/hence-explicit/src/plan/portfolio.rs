@@ -1,7 +1,7 @@
 //! Answers one question: chooses reductions, builds a machine, and runs searches on that.
 
 use hence_compile::{Events, Machine, Population, Records, Reductions, Settings};
-use hence_model::{Budget, Fairness, Program, Stop};
+use hence_model::{Budget, Fairness, Program, Stop, Strength, Unit};
 
 use super::Tuning;
 use super::question::Question;
@@ -17,7 +17,8 @@ const EXACT_GUESSES: usize = 24;
 const SHORTENING: u64 = 500_000;
 
 /// These leave out orders of steps, or make several steps one.
-const REORDERING: Reductions = Reductions::MERGE.union(Reductions::STUBBORN);
+const REORDERING: Reductions =
+    Reductions::MERGE.union(Reductions::MERGE_FAIRLY).union(Reductions::STUBBORN);
 
 pub struct Portfolio<'a> {
     pub program: &'a Program,
@@ -61,10 +62,14 @@ impl Portfolio<'_> {
             Reductions::empty()
         };
         let mut plan = Plan { stage, reductions, fairness };
-        if fairness.is_some() && reductions.intersects(REORDERING) {
-            // Even a private step can leave another process disabled, which excuses it.
-            plan.reductions -= REORDERING;
-        }
+        // Reordering changes who is enabled when.
+        plan.reductions -= match fairness {
+            None => Reductions::empty(),
+            Some(Fairness { strength: Strength::Weak, unit: Unit::Process }) => {
+                REORDERING - Reductions::MERGE_FAIRLY
+            }
+            Some(_) => REORDERING,
+        };
         if plan.reductions != reductions && self.options.storage == Storage::Auto {
             // What holds of all runs holds of the fair ones, and where it does not, an unfair cycle
             // is usually near.

@@ -97,6 +97,8 @@ impl Generator {
             let rest = match self.random.u8(..4) {
                 _ if !self.loops => format!("if {} fi", self.options(0, false, false)),
                 0 => self.sequence(1, false, false),
+                // A server, which leaves others waiting during a private step.
+                1 if self.one_in(2) => format!("do :: {}; x = 1 - x % 2 od", self.guard()),
                 _ => format!("do {} od", self.options(1, true, false)),
             };
             text += &format!(
