@@ -5,6 +5,7 @@
 mod endings;
 mod generator;
 mod reference;
+mod threads;
 
 use std::ops::Range;
 
