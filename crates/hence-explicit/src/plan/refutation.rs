@@ -14,11 +14,13 @@ pub struct Refutation<'a> {
     specification: Specification<'a>,
     /// Once translated, the parts that may yet have a run.
     parts: Option<Vec<Streett<Term>>>,
+    /// There were several, so the shortest run of one may not be the shortest of all.
+    is_split: bool,
 }
 
 impl<'a> Refutation<'a> {
     pub fn new(specification: Specification<'a>) -> Self {
-        Self { specification, parts: None }
+        Self { specification, parts: None, is_split: false }
     }
 
     pub fn run(&mut self, portfolio: &mut Portfolio, stage: Stage, budget: &Budget) -> Answer {
@@ -36,13 +38,15 @@ impl<'a> Refutation<'a> {
                 return total;
             }
         };
+        self.is_split |= parts.len() > 1;
         let (mut index, mut finite) = (0, true);
         while index < parts.len() && !total.report.is_complete() {
             let question =
                 Question::automaton(portfolio.program, self.specification, &parts[index], finite);
             let Answer { mut report, ending } =
                 portfolio.answer(&question, stage, &budget.share(parts.len() - index));
-            if let Some(witness) = &report.witnesses[0] {
+            if let Some(witness) = &mut report.witnesses[0] {
+                witness.shortest &= !self.is_split;
                 match portfolio.replay.is_admitted(&witness.trace, self.specification) {
                     // The automaton saw the violation coming before the states show it.
                     Ok(None) if finite => {
