@@ -176,6 +176,6 @@ fn read_promela(
     }
     let ModelOptions { defines, include_dirs, given, automaton, .. } = options.clone();
     let GivenProperties { ltl, invariant } = given;
-    let options = ReadOptions { defines, include_dirs, ltl, invariant, automaton };
+    let options = ReadOptions { defines, include_dirs, ltl, invariant, automaton, top: None };
     hence_formats::promela::read(path, &options, sources)
 }

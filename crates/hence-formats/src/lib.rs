@@ -11,6 +11,7 @@ use std::path::PathBuf;
 
 use hence_logic::Diagnostic;
 use hence_model::Program;
+use hence_model::system::System;
 
 /// What the command line adds to a model file.
 #[derive(Clone, Debug, Default)]
@@ -24,10 +25,18 @@ pub struct ReadOptions {
     pub invariant: Option<String>,
     /// A Büchi automaton of the good runs in HOA format, which becomes the property `automaton`.
     pub automaton: Option<PathBuf>,
+    /// The system to check, in a file that declares several.
+    pub top: Option<String>,
 }
 
 #[derive(Debug)]
 pub struct Loaded {
     pub program: Program,
+    pub warnings: Vec<Diagnostic>,
+}
+
+#[derive(Debug)]
+pub struct LoadedSystem {
+    pub system: System,
     pub warnings: Vec<Diagnostic>,
 }

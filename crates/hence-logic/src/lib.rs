@@ -3,13 +3,17 @@
 //! Internal to Hence: nothing here is a stable interface.
 
 mod buchi;
+mod budget;
+pub mod fol;
 mod formula;
 mod interval;
+pub mod smtlib;
 mod source;
 mod term;
 mod word;
 
 pub use buchi::{Buchi, Transition};
+pub use budget::{Budget, Cancel, Progress, Reservation, Stop};
 pub use formula::{Formula, Infix, Prefix};
 pub use interval::Interval;
 pub use source::{Diagnostic, Expansion, ExpansionId, FileId, Position, SourceFile, Sources, Span};

@@ -3,15 +3,15 @@
 //!
 //! Internal to Hence: nothing here is a stable interface.
 
-mod budget;
 mod finding;
 mod interpreter;
 mod program;
 mod property;
+pub mod system;
 mod tallies;
 
-pub use budget::{Budget, Progress, Reservation, Stop};
 pub use finding::{Finding, Outcome, Trace};
+pub use hence_logic::{Budget, Progress, Reservation, Stop};
 pub use interpreter::{
     Effect, Fault, FaultKind, Interpreter, Message, Move, Observed, Process, Queue, Side, State,
     Step,

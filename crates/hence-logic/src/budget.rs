@@ -37,6 +37,21 @@ struct Shared {
 pub struct Budget {
     deadline: Option<Instant>,
     shared: Arc<Shared>,
+    cancels: Vec<Cancel>,
+}
+
+/// Ends the work of one budget and of those made from it, as an interrupt would.
+#[derive(Clone, Debug, Default)]
+pub struct Cancel(Arc<AtomicBool>);
+
+impl Cancel {
+    pub fn cancel(&self) {
+        self.0.store(true, Relaxed);
+    }
+
+    pub fn is_cancelled(&self) -> bool {
+        self.0.load(Relaxed)
+    }
 }
 
 impl Budget {
@@ -49,6 +64,7 @@ impl Budget {
         Self {
             deadline,
             shared: Arc::new(Shared { interrupted, memory_limit, memory_used, progress }),
+            cancels: Vec::new(),
         }
     }
 
@@ -61,7 +77,15 @@ impl Budget {
     pub fn share(&self, parts: usize) -> Self {
         let now = Instant::now();
         let part = |end: Instant| now + end.saturating_duration_since(now) / parts.max(1) as u32;
-        Self { deadline: self.deadline.map(part), shared: self.shared.clone() }
+        Self { deadline: self.deadline.map(part), ..self.clone() }
+    }
+
+    /// The same budget, which also ends when `cancel` says so.
+    #[must_use]
+    pub fn until(&self, cancel: &Cancel) -> Self {
+        let mut budget = self.clone();
+        budget.cancels.push(cancel.clone());
+        budget
     }
 
     /// `None` if there is no deadline.
@@ -71,7 +95,7 @@ impl Budget {
 
     /// Reads the clock, so call it once for a batch of work.
     pub fn poll(&self) -> Result<(), Stop> {
-        if self.shared.interrupted.load(Relaxed) {
+        if self.shared.interrupted.load(Relaxed) || self.cancels.iter().any(Cancel::is_cancelled) {
             Err(Stop::Interrupted)
         } else if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
             Err(Stop::Time)

@@ -1,0 +1,104 @@
+//! Looking through expressions, and replacing their parts.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{Expr, Exprs, Op};
+
+/// Replaces some expressions, usually variables, by others, all at once. It remembers its results.
+#[derive(Clone)]
+pub struct Substitution<'a> {
+    exprs: &'a Exprs,
+    images: FxHashMap<Expr, Expr>,
+}
+
+impl<'a> Substitution<'a> {
+    pub fn new(exprs: &'a Exprs, pairs: impl IntoIterator<Item = (Expr, Expr)>) -> Self {
+        Self { exprs, images: pairs.into_iter().collect() }
+    }
+
+    /// Replaces each of `from` by the one of `to` at the same position.
+    pub fn zip(exprs: &'a Exprs, from: &[Expr], to: &[Expr]) -> Self {
+        assert_eq!(from.len(), to.len());
+        Self::new(exprs, from.iter().copied().zip(to.iter().copied()))
+    }
+
+    pub fn apply(&mut self, expr: Expr) -> Expr {
+        if let Some(&image) = self.images.get(&expr) {
+            return image;
+        }
+        let operands = self.all(self.exprs.operands(expr));
+        let image = self.exprs.rebuild(expr, &operands);
+        self.images.insert(expr, image);
+        image
+    }
+
+    pub fn all(&mut self, exprs: &[Expr]) -> Vec<Expr> {
+        exprs.iter().map(|&expr| self.apply(expr)).collect()
+    }
+}
+
+impl Exprs {
+    /// Each distinct expression under `roots`, operands before their users.
+    pub fn subexpressions(&self, roots: impl IntoIterator<Item = Expr>) -> Vec<Expr> {
+        let (mut seen, mut order) = (FxHashSet::default(), Vec::new());
+        let mut pending: Vec<(Expr, bool)> = roots.into_iter().map(|root| (root, false)).collect();
+        pending.reverse();
+        while let Some((expr, is_done)) = pending.pop() {
+            if is_done {
+                order.push(expr);
+            } else if seen.insert(expr) {
+                pending.push((expr, true));
+                pending.extend(self.operands(expr).iter().rev().map(|&operand| (operand, false)));
+            }
+        }
+        order
+    }
+
+    /// The variables that a quantifier binds; none for any other expression.
+    pub fn bound_by(&self, expr: Expr) -> &[Expr] {
+        match (self.op(expr), self.operands(expr)) {
+            (Op::Forall | Op::Exists, [variables @ .., _]) => variables,
+            _ => &[],
+        }
+    }
+
+    /// In the order in which they first occur.
+    pub fn free_variables(&self, roots: impl IntoIterator<Item = Expr>) -> Vec<Expr> {
+        let mut all = self.subexpressions(roots);
+        let bound: FxHashSet<Expr> =
+            all.iter().flat_map(|&expr| self.bound_by(expr)).copied().collect();
+        all.retain(|expr| self.as_variable(*expr).is_some() && !bound.contains(expr));
+        all
+    }
+
+    /// The parts of a conjunction, through nested ones and negated disjunctions.
+    pub fn conjuncts(&self, expr: Expr) -> Vec<Expr> {
+        let (mut seen, mut parts) = (FxHashSet::default(), Vec::new());
+        let mut pending = vec![expr];
+        while let Some(part) = pending.pop() {
+            match (self.op(part), self.operands(part)) {
+                _ if part == Expr::TRUE || !seen.insert(part) => {}
+                (Op::And, inner) => pending.extend(inner.iter().rev()),
+                (Op::Not, &[inner]) if *self.op(inner) == Op::Or => {
+                    pending.extend(self.operands(inner).iter().rev().map(|&each| self.not(each)));
+                }
+                _ => parts.push(part),
+            }
+        }
+        parts
+    }
+
+    /// Whether a condition is a Boolean combination of others.
+    pub fn is_connective(&self, expr: Expr) -> bool {
+        let is_bool = |&expr: &Expr| self.sort(expr) == super::Sort::Bool;
+        matches!(self.op(expr), Op::Bool(_) | Op::Not | Op::And | Op::Or | Op::Ite | Op::Equal)
+            && self.operands(expr).iter().all(is_bool)
+    }
+
+    /// The conditions under `roots` that are no Boolean combinations of others.
+    pub fn atoms(&self, roots: impl IntoIterator<Item = Expr>) -> Vec<Expr> {
+        let mut all = self.subexpressions(roots);
+        all.retain(|&expr| self.sort(expr) == super::Sort::Bool && !self.is_connective(expr));
+        all
+    }
+}

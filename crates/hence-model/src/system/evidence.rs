@@ -1,0 +1,68 @@
+//! What an engine reports about a goal. Nothing here has been audited yet.
+
+use hence_logic::Diagnostic;
+use hence_logic::fol::{Expr, Value};
+
+/// One command, taken with these choices.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Step {
+    /// An index into the starts, the transitions or the failures, as its place in a path says.
+    pub command: usize,
+    /// `None` for a value that cannot be written down, such as one of an opaque sort.
+    pub choices: Vec<Option<Value>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Path {
+    pub start: Step,
+    pub steps: Vec<Step>,
+    pub end: End,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum End {
+    /// The last state has this failure of a safety claim.
+    Failure(Step),
+    /// The steps after the first so many, of which there is at least one, repeat for ever.
+    Loop(usize),
+    /// The temporal claim is false however the path goes on.
+    Open,
+}
+
+/// Shows that no reachable state has a failure. The conjunction of the lemmas, which are conditions
+/// on the variables, is true in the first `depth` states of every path and after any `depth` states
+/// in a row in which it is true; and it rules the failures out.
+#[derive(Clone, Debug)]
+pub struct Certificate {
+    pub lemmas: Vec<Expr>,
+    /// 1 for an inductive invariant.
+    pub depth: usize,
+}
+
+#[derive(Clone, Debug)]
+pub enum Outcome {
+    Proved(Certificate),
+    /// A search of all reachable states was complete and lossless, and found no violation.
+    Exhausted,
+    Violated {
+        path: Path,
+        /// No counterexample has fewer steps.
+        shortest: bool,
+    },
+    /// Why, and what to try.
+    Unknown(String),
+    /// The engine caught itself in a contradiction.
+    Internal(String),
+}
+
+#[derive(Clone, Debug)]
+pub struct Finding {
+    pub outcome: Outcome,
+    /// As `--engine` names it.
+    pub engine: &'static str,
+    /// From an explicit search, the states that it stored.
+    pub states: Option<u64>,
+    pub seconds: f64,
+    /// What the user should know before relying on the outcome.
+    pub warnings: Vec<Diagnostic>,
+}

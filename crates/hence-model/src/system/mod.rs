@@ -1,0 +1,251 @@
+//! Fair transition systems (Manna and Pnueli), on which solvers and deduction work.
+//!
+//! Everything that a system does is a [`Command`]: pick values for some choices, test a guard, and
+//! assign. A relation over `x` and `x'` is a command that chooses `x'`; an input is a choice that
+//! is not stored. So a path is fixed by its choices, and replaying it takes no search.
+//!
+//! A *state* gives each variable a value of its domain, and meets the `constraints`. A command whose
+//! result is no state cannot be taken. A *run* is an infinite path. A path that cannot go on is no
+//! run, but its states are reachable. The meaning of all this is in `interpret`.
+
+mod evidence;
+mod interpret;
+mod validate;
+
+use std::sync::Arc;
+
+use hence_logic::fol::{Expr, Exprs, IBig, Sort};
+use hence_logic::{Formula, Span, index_type};
+
+use crate::Strength;
+pub use evidence::{Certificate, End, Finding, Outcome, Path, Step};
+pub use interpret::{Attempt, State};
+
+index_type!(
+    /// An index into [`System::variables`].
+    VariableId
+);
+
+#[derive(Clone, Debug, Default)]
+pub struct System {
+    pub exprs: Arc<Exprs>,
+    pub name: String,
+    pub variables: Vec<Variable>,
+    /// Conditions on the variables and uninterpreted functions, which all states meet: axioms.
+    pub constraints: Vec<Expr>,
+    /// Each assigns every variable and reads none. Their results are the initial states.
+    pub starts: Vec<Command>,
+    /// A system that may idle has a transition that does nothing.
+    pub transitions: Vec<Transition>,
+    pub tasks: Vec<Task>,
+    pub processes: Vec<Process>,
+    /// A [`Claim::Temporal`] speaks only of the runs that satisfy these.
+    pub assumptions: Vec<Formula<Expr>>,
+    pub goals: Vec<Goal>,
+    /// Conditions on the variables that may make good predicates. They mean nothing.
+    pub hints: Vec<Expr>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Variable {
+    /// Has the user's name for it, and its sort.
+    pub symbol: Expr,
+    /// Its value in the next state. Only the atoms of temporal formulas use this.
+    pub next: Expr,
+    pub domain: Domain,
+    /// An open constant: no transition assigns it.
+    pub frozen: bool,
+    pub span: Option<Span>,
+}
+
+/// The values of its sort that a variable or a choice may have. Only integers are restricted.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Domain {
+    pub low: Option<IBig>,
+    pub high: Option<IBig>,
+    /// Names for some values, to show them by.
+    pub members: Arc<[(i64, String)]>,
+}
+
+/// A value that is picked anew each time that its command is taken.
+#[derive(Clone, Debug)]
+pub struct Choice {
+    /// A variable of the arena, but not of the system. Commands may share one.
+    pub symbol: Expr,
+    pub domain: Domain,
+}
+
+#[derive(Clone, Debug)]
+pub struct Command {
+    pub choices: Vec<Choice>,
+    pub guard: Expr,
+    /// Done all at once, one for a variable at most. The other variables keep their values.
+    pub assignments: Vec<(VariableId, Expr)>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Transition {
+    /// As a proof would call it: `step`, `P1.wait`. The cases of one statement share a name.
+    pub name: String,
+    /// The statement as a counterexample shows it, on one line. May be empty.
+    pub text: String,
+    pub span: Option<Span>,
+    pub command: Command,
+    /// The processes that take part, as indices into [`System::processes`], each with the location
+    /// where the guard wants it. This only repeats what the command says.
+    pub actors: Vec<(usize, usize)>,
+    /// An index into [`System::tasks`]; `None` if the transition is unfair.
+    pub task: Option<usize>,
+}
+
+/// Transitions that are treated fairly together. The task is *enabled* where one of them can be
+/// taken, and *taken* by a pair of states between which one of them leads.
+#[derive(Clone, Debug)]
+pub struct Task {
+    pub name: String,
+    pub strength: Strength,
+}
+
+/// Says that a variable is a program counter, whose value is an index into `locations`. This is for
+/// people and for heuristics, and has no bearing on the meaning.
+#[derive(Clone, Debug)]
+pub struct Process {
+    pub name: String,
+    pub counter: VariableId,
+    pub locations: Vec<Location>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Location {
+    /// The user's label, or else a made-up one. No two of a process are the same.
+    pub name: String,
+    pub span: Option<Span>,
+}
+
+/// A property of a system.
+#[derive(Clone, Debug)]
+pub struct Goal {
+    pub name: String,
+    /// One line for people: the formula as written, or what a built-in property means.
+    pub description: String,
+    pub span: Option<Span>,
+    pub claim: Claim,
+}
+
+#[derive(Clone, Debug)]
+pub enum Claim {
+    /// No reachable state has one of these failures. This is about finite paths: it minds neither
+    /// fairness, nor assumptions, nor whether the path can go on.
+    Safe(Vec<Failure>),
+    /// True of every fair run that satisfies the assumptions.
+    Temporal(Formula<Expr>),
+    /// Why the property cannot be stated here.
+    Unsupported(String),
+}
+
+/// A state has the failure if the guard is true in it for some choices.
+#[derive(Clone, Debug)]
+pub struct Failure {
+    /// Has no assignments.
+    pub command: Command,
+    pub kind: FailureKind,
+    /// What went wrong, as a sentence without its full stop.
+    pub message: String,
+    pub span: Option<Span>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FailureKind {
+    /// An invariant is false, or a query is met.
+    Condition,
+    /// A step fails an assertion. It is taken all the same.
+    Assertion,
+    /// A step has a run-time error, and is not taken.
+    Fault,
+    Deadlock,
+}
+
+impl Domain {
+    pub fn between(low: impl Into<IBig>, high: impl Into<IBig>) -> Self {
+        Self { low: Some(low.into()), high: Some(high.into()), ..Self::default() }
+    }
+
+    pub fn contains(&self, exprs: &Exprs, value: Expr) -> Expr {
+        let low = self.low.iter().map(|low| exprs.at_most(exprs.int(low.clone()), value));
+        let high = self.high.iter().map(|high| exprs.at_most(value, exprs.int(high.clone())));
+        exprs.and(low.chain(high))
+    }
+}
+
+impl Command {
+    pub fn guarded(guard: Expr) -> Self {
+        Self { choices: Vec::new(), guard, assignments: Vec::new() }
+    }
+
+    /// The guard and the assigned values.
+    pub fn exprs(&self) -> impl Iterator<Item = Expr> {
+        std::iter::once(self.guard).chain(self.assignments.iter().map(|&(_, value)| value))
+    }
+
+    pub fn is_idle(&self) -> bool {
+        self.guard == Expr::TRUE && self.choices.is_empty() && self.assignments.is_empty()
+    }
+}
+
+impl Failure {
+    /// The failure of the invariant `condition`.
+    pub fn unless(exprs: &Exprs, condition: Expr, span: Option<Span>) -> Self {
+        let command = Command::guarded(exprs.not(condition));
+        Self {
+            command,
+            kind: FailureKind::Condition,
+            message: "the invariant is false".into(),
+            span,
+        }
+    }
+}
+
+impl System {
+    pub fn variable(&self, id: VariableId) -> &Variable {
+        &self.variables[id.index()]
+    }
+
+    pub fn declare(
+        &mut self,
+        name: &str,
+        sort: Sort,
+        domain: Domain,
+        span: Option<Span>,
+    ) -> VariableId {
+        let symbol = self.exprs.variable(name, sort);
+        let next = self.exprs.variable(format!("{name}'"), sort);
+        self.variables.push(Variable { symbol, next, domain, frozen: false, span });
+        VariableId::new(self.variables.len() - 1)
+    }
+
+    pub fn symbols(&self) -> Vec<Expr> {
+        self.variables.iter().map(|variable| variable.symbol).collect()
+    }
+
+    /// That the variables have the values of a state: their domains, and the constraints.
+    pub fn is_state(&self) -> Expr {
+        let domains =
+            self.variables.iter().map(|each| each.domain.contains(&self.exprs, each.symbol));
+        self.exprs.and(domains.chain(self.constraints.iter().copied()))
+    }
+
+    /// The value of each variable after `command`, in terms of those before it and its choices.
+    pub fn result(&self, command: &Command) -> Vec<Expr> {
+        let mut values = self.symbols();
+        for &(variable, value) in &command.assignments {
+            values[variable.index()] = value;
+        }
+        values
+    }
+
+    /// Whether every finite path is the start of a run that counts for a temporal claim. With idling
+    /// no path ends, and justice and compassion can always be met from where one is.
+    pub fn is_machine_closed(&self) -> bool {
+        self.assumptions.is_empty() && self.transitions.iter().any(|each| each.command.is_idle())
+    }
+}
