@@ -80,6 +80,13 @@ impl Budget {
         Self { deadline: self.deadline.map(part), ..self.clone() }
     }
 
+    /// The same budget, which ends after `time` at the latest.
+    #[must_use]
+    pub fn within(&self, time: Duration) -> Self {
+        let ends = self.deadline.into_iter().chain(Instant::now().checked_add(time));
+        Self { deadline: ends.min(), ..self.clone() }
+    }
+
     /// The same budget, which also ends when `cancel` says so.
     #[must_use]
     pub fn until(&self, cancel: &Cancel) -> Self {

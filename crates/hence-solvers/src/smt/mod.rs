@@ -4,6 +4,7 @@
 //! the solver is survived, and the solver can be chosen. Whatever goes wrong is a [`Trouble`], never
 //! an answer.
 
+mod locate;
 mod process;
 mod session;
 
@@ -13,6 +14,7 @@ use std::time::Duration;
 
 use hence_logic::{Budget, Stop};
 
+pub use locate::Locator;
 pub use session::Solver;
 
 /// A solver that is installed.
