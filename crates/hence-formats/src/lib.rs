@@ -3,6 +3,7 @@
 //! Internal to Hence: nothing here is a stable interface.
 
 mod hoa;
+pub mod language;
 mod limit;
 pub mod promela;
 mod spelling;
