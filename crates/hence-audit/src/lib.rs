@@ -1,4 +1,5 @@
-//! The auditor: checks a counterexample against the plain interpreter, and trusts no engine.
+//! The auditor: checks a counterexample against the plain interpreter, and trusts no engine. This
+//! page is about programs, and [`system`] about transition systems.
 //!
 //! Internal to Hence: nothing here is a stable interface.
 //!
@@ -34,6 +35,7 @@ mod observer;
 mod refusal;
 mod replay;
 mod safety;
+pub mod system;
 mod temporal;
 
 use hence_logic::Span;

@@ -1,0 +1,37 @@
+//! Audits the paths and certificates of a [`System`](hence_model::system::System).
+//!
+//! # Obligations
+//!
+//! A *certificate* of depth k, whose lemmas together are L:
+//! 1. L is a condition on the state variables alone.
+//! 2. Initiation: L is true in the first k states of every path.
+//! 3. Consecution: after any k states in a row in which L is true, each transition leads to L.
+//! 4. Safety: no state in which L is true has a failure. For a temporal claim, these are the
+//!    failures of its [`Invariance`].
+//!
+//! Each is built afresh from the system, and a new solver must find its negation unsatisfiable.
+//!
+//! A *path*:
+//! 1. Each of its commands exists, has choices of the right sorts, and can be taken.
+//! 2. It ends as this table says.
+//!
+//! | claim | end | what the path must show |
+//! |---|---|---|
+//! | `Safe` | `Failure` | The last state has that failure. |
+//! | `Temporal` | `Loop` | The loop ends where it starts, and is just and compassionate. The assumptions are true of the run, and the formula is false. |
+//! | `Temporal` | `Open` | The system is machine closed, and the formula is false whatever follows. |
+//!
+//! The plain interpreter decides what it can. What it cannot goes to a new solver in one query, so
+//! that one meaning of the uninterpreted functions must serve for the whole path.
+
+mod certificate;
+mod invariance;
+mod path;
+mod refusal;
+mod replay;
+pub mod script;
+
+pub use certificate::{Certified, audit_certificate, has_initial_state};
+pub use invariance::Invariance;
+pub use path::{AuditedPath, audit_path};
+pub use refusal::Refusal;

@@ -1,0 +1,230 @@
+//! The obligations of a path.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use hence_logic::fol::{Expr, Sort, Value};
+use hence_logic::{Budget, Formula, Prefix, Word};
+use hence_model::Strength;
+use hence_model::system::{Claim, End, Path, System};
+use hence_solvers::smt::Locator;
+
+use super::Refusal;
+use super::certificate::new_solver;
+use super::invariance::mentions_next;
+use super::replay::{Frame, Replay};
+
+/// How many ways to make the undecided atoms true or false are tried.
+const MOST_GUESSES: usize = 64;
+
+/// A fact about each atom at each position.
+pub(super) type Facts = BTreeMap<Expr, Vec<Expr>>;
+
+/// A counterexample that has met every obligation. Only [`audit_path`] makes one.
+#[derive(Clone, Debug)]
+pub struct AuditedPath {
+    path: Path,
+    /// All are `TRUE` or `FALSE`.
+    pub(super) atoms: Facts,
+    solved: BTreeMap<(usize, usize), Value>,
+}
+
+impl AuditedPath {
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// What the solver makes of a value that a step assigns and the interpreter cannot work out.
+    /// The start is step 0.
+    pub fn solved(&self, step: usize, variable: usize) -> Option<&Value> {
+        self.solved.get(&(step, variable))
+    }
+}
+
+/// Accepts `path` if it is a counterexample to `claim`. Most paths need no solver.
+pub fn audit_path(
+    system: &System,
+    claim: &Claim,
+    path: Path,
+    locator: &Locator,
+    budget: &Budget,
+) -> Result<AuditedPath, Refusal> {
+    let exprs = &system.exprs;
+    let mut replay = Replay::new(system, true);
+    let mut atoms = follow(&mut replay, claim, &path, budget)?;
+    let mut guesses = Vec::new();
+    for fact in atoms.values_mut().flatten().filter(|fact| !exprs.is_literal(**fact)) {
+        let guess = exprs.variable("atom", Sort::Bool);
+        replay.definitions.push(exprs.equal(guess, std::mem::replace(fact, guess)));
+        guesses.push(guess);
+    }
+    if replay.doubts.is_empty() && guesses.is_empty() {
+        falsifies(system, claim, &path, &atoms)?;
+        return Ok(AuditedPath { path, atoms, solved: BTreeMap::new() });
+    }
+
+    let mut solver = new_solver(system, locator, budget)?;
+    solver.assert(exprs.and(replay.definitions.iter().chain(&replay.doubts).copied()));
+    let unknowns: Vec<Expr> = replay.unknowns.values().copied().collect();
+    solver.declare(&[&unknowns[..], &guesses].concat());
+    for _ in 0..MOST_GUESSES {
+        if !solver.check(&[])? {
+            return Err(Refusal::NoInterpretation);
+        }
+        let mut model = solver.model(exprs, &guesses)?;
+        let (mut guessed, mut guess) = (atoms.clone(), Vec::new());
+        for fact in guessed.values_mut().flatten() {
+            let no_value = || Refusal::Undecided("the solver gave no value to a condition".into());
+            let truth = exprs.bool(model.truth(*fact).ok_or_else(no_value)?);
+            guess.push(exprs.equal(std::mem::replace(fact, truth), truth));
+        }
+        if falsifies(system, claim, &path, &guessed).is_ok() {
+            let values = replay.unknowns.keys().zip(solver.values(&unknowns)?);
+            let solved = values.filter_map(|(&place, value)| Some((place, value?))).collect();
+            return Ok(AuditedPath { path, atoms: guessed, solved });
+        }
+        solver.assert(exprs.not(exprs.and(guess)));
+    }
+    Err(Refusal::Undecided("the formula has too many possible meanings on this run".into()))
+}
+
+/// Meets, or leaves as doubts, all obligations but those on formulas.
+pub(super) fn follow(
+    replay: &mut Replay,
+    claim: &Claim,
+    path: &Path,
+    budget: &Budget,
+) -> Result<Facts, Refusal> {
+    let system = replay.system;
+    let (formula, stem) = match (claim, &path.end) {
+        (Claim::Safe(_), End::Failure(_)) => (None, usize::MAX),
+        (Claim::Temporal(_), &End::Loop(stem)) if stem >= path.steps.len() => {
+            return Err(Refusal::EmptyLoop);
+        }
+        (Claim::Temporal(formula), &End::Loop(stem)) => (Some(formula), stem),
+        (Claim::Temporal(formula), End::Open) if system.is_machine_closed() => {
+            (Some(formula), usize::MAX)
+        }
+        (Claim::Temporal(_), End::Open) => return Err(Refusal::MayNotGoOn),
+        _ => return Err(Refusal::WrongKind),
+    };
+    let formulas = formula.into_iter().flat_map(|own| system.assumptions.iter().chain([own]));
+    let mut atoms: Facts = formulas.flat_map(Formula::atoms).map(|&it| (it, vec![])).collect();
+    let mut fairness = Fairness::new(system, path, stem);
+
+    let start = system.starts.get(path.start.command);
+    let mut frame = replay.take(&replay.before_start(), start, &path.start, 0)?;
+    let mut loop_start = None;
+    for (index, step) in path.steps.iter().enumerate() {
+        budget.poll()?;
+        let command = system.transitions.get(step.command).map(|each| &each.command);
+        let next = replay.take(&frame, command, step, index + 1)?;
+        atoms.iter_mut().for_each(|(&atom, facts)| facts.push(replay.fact(atom, &frame, &next)));
+        if index >= stem {
+            fairness.observe(replay, &frame, &next);
+            loop_start.get_or_insert(frame);
+        }
+        frame = next;
+    }
+
+    match (claim, &path.end, loop_start) {
+        (Claim::Safe(failures), End::Failure(step), _) => {
+            let command = failures.get(step.command).map(|failure| &failure.command);
+            let failing = replay.take(&frame, command, step, path.steps.len() + 1);
+            failing.map_err(|_| Refusal::NothingFails)?;
+        }
+        (.., Some(loop_start)) => {
+            replay.require(replay.same(&frame, &loop_start), Refusal::LoopOpen)?;
+            fairness.require(replay)?;
+        }
+        _ => {
+            for (&atom, facts) in atoms.iter_mut().filter(|it| !mentions_next(system, *it.0)) {
+                facts.push(replay.fact(atom, &frame, &frame));
+            }
+        }
+    }
+    Ok(atoms)
+}
+
+/// That the assumptions are true of the run, and the formula false.
+fn falsifies(system: &System, claim: &Claim, path: &Path, atoms: &Facts) -> Result<(), Refusal> {
+    let Claim::Temporal(formula) = claim else { return Ok(()) };
+    let steps = path.steps.len();
+    let truth = if let End::Loop(stem) = path.end {
+        let word = Word { length: steps, loop_start: Some(stem) };
+        let truth = |formula| word.satisfies(formula, &|atom, at| atoms[atom][at] == Expr::TRUE);
+        if system.assumptions.iter().any(|assumption| truth(assumption) != Some(true)) {
+            return Err(Refusal::Unassumed);
+        }
+        truth(formula)
+    } else {
+        // An atom about the next state is read from there, so that it is unknown in the last one.
+        let looking_back = formula.substitute(&|&atom| match mentions_next(system, atom) {
+            true => Formula::prefix(Prefix::Next, Formula::Atom((atom, 1))),
+            false => Formula::Atom((atom, 0)),
+        });
+        let word = Word { length: steps + 1, loop_start: None };
+        word.satisfies(&looking_back, &|&(atom, back), at| {
+            at.checked_sub(back).is_some_and(|at| atoms[&atom][at] == Expr::TRUE)
+        })
+    };
+    match truth {
+        Some(false) => Ok(()),
+        Some(true) => Err(Refusal::Satisfied),
+        None => Err(Refusal::NoBadPrefix),
+    }
+}
+
+/// For each task that no step of the loop belongs to, what the loop has shown of it.
+struct Fairness(Vec<Watch>);
+
+#[derive(Default)]
+struct Watch {
+    task: usize,
+    transitions: Vec<usize>,
+    /// For the states of the loop, the facts that the task is enabled.
+    enabled: BTreeSet<Expr>,
+    /// For its steps, the facts that a transition of the task has the same effect.
+    taken: BTreeSet<Expr>,
+}
+
+impl Fairness {
+    fn new(system: &System, path: &Path, stem: usize) -> Self {
+        let looping = path.steps.get(stem..).unwrap_or_default().iter();
+        let served: BTreeSet<usize> =
+            looping.filter_map(|step| system.transitions.get(step.command)?.task).collect();
+        let watch = |task| {
+            let all = 0..system.transitions.len();
+            let transitions = all.filter(|&at| system.transitions[at].task == Some(task)).collect();
+            Watch { task, transitions, ..Watch::default() }
+        };
+        Self((0..system.tasks.len()).filter(|task| !served.contains(task)).map(watch).collect())
+    }
+
+    fn observe(&mut self, replay: &Replay, frame: &Frame, next: &Frame) {
+        let system = replay.system;
+        for watch in &mut self.0 {
+            let can_take = |target| {
+                let commands = watch.transitions.iter().map(|&at| &system.transitions[at].command);
+                system.exprs.or(commands.map(|command| replay.can_take(command, frame, target)))
+            };
+            let enabled = can_take(None);
+            if enabled != Expr::FALSE {
+                watch.taken.insert(can_take(Some(next)));
+            }
+            watch.enabled.insert(enabled);
+        }
+    }
+
+    fn require(self, replay: &mut Replay) -> Result<(), Refusal> {
+        let (exprs, tasks) = (&replay.system.exprs, &replay.system.tasks);
+        for Watch { task, enabled, taken, .. } in self.0 {
+            let is_owed = match tasks[task].strength {
+                Strength::Weak => exprs.and(enabled),
+                Strength::Strong => exprs.or(enabled),
+            };
+            let is_fair = exprs.implies(is_owed, exprs.or(taken));
+            replay.require(is_fair, Refusal::Unfair(tasks[task].name.clone()))?;
+        }
+        Ok(())
+    }
+}
