@@ -10,6 +10,8 @@
 
 mod evidence;
 mod interpret;
+#[cfg(feature = "random")]
+pub mod random;
 mod validate;
 
 use std::sync::Arc;
