@@ -11,6 +11,7 @@
 
 mod flatten;
 mod layout;
+mod lower;
 mod machine;
 mod native;
 mod network;
@@ -24,6 +25,7 @@ use hence_logic::Term;
 use hence_model::{Fault, Stop, TemplateId, Unit};
 
 pub use layout::{Layout, OBSERVER_SHIFT};
+pub use lower::{Lowered, lower};
 pub use machine::Machine;
 pub use population::Population;
 pub use reduce::Reductions;

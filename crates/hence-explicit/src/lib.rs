@@ -20,12 +20,14 @@ mod depth;
 mod plan;
 mod search;
 mod store;
+mod system;
 mod threads;
 mod walker;
 
 pub use hence_compile::Reductions;
 use hence_model::Fairness;
 pub use plan::{Tuning, check, check_tuned};
+pub use system::{Fit, check_system, fit};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Options {
