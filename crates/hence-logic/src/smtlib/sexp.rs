@@ -45,7 +45,7 @@ impl<'a> Sexp<'a> {
         let mut at = 0;
         while let Some(first) = text[at..].chars().next() {
             let (mut start, rest) = (at, &text[at..]);
-            let error = |message: &str| SyntaxError::new(start..start + 1, message);
+            let error = |message: &str| SyntaxError::new(start..start + first.len_utf8(), message);
             at += first.len_utf8();
             let kind = match first {
                 _ if first.is_whitespace() => continue,
@@ -102,6 +102,19 @@ impl<'a> Sexp<'a> {
 
     pub fn as_list(&self) -> Option<&[Self]> {
         if let SexpKind::List(items) = &self.kind { Some(items) } else { None }
+    }
+
+    /// Whether this is the reserved `word`. Between bars it would be a name like any other.
+    pub fn is_word(&self, word: &str) -> bool {
+        self.as_symbol() == Some(word) && self.bytes.len() == word.len()
+    }
+
+    /// The name and the arguments of a command.
+    pub fn as_command(&self) -> Result<(&'a str, &[Self]), SyntaxError> {
+        let parts = self.as_list().and_then(<[_]>::split_first);
+        parts
+            .and_then(|(head, rest)| Some((head.as_symbol()?, rest)))
+            .ok_or_else(|| self.error("expected a command, such as `(declare-fun ...)`"))
     }
 
     pub fn error(&self, message: impl Into<String>) -> SyntaxError {
