@@ -2,11 +2,15 @@
 //!
 //! Internal to Hence: nothing here is a stable interface.
 
+mod file;
 mod hoa;
+pub mod horn;
 pub mod language;
 mod limit;
 pub mod promela;
+mod script;
 mod spelling;
+pub mod vmt;
 
 use std::path::PathBuf;
 

@@ -2,7 +2,6 @@
 
 use crate::limit::Limit;
 
-pub const FILE_BYTES: Limit = limit(32 << 20, "bytes of text");
 pub const INCLUDE_DEPTH: Limit = limit(200, "nested includes");
 pub const INCLUDES: Limit = limit(10_000, "included files");
 pub const TOKENS: Limit = limit(4_000_000, "tokens, with macros and inlines expanded");

@@ -4,8 +4,7 @@ use std::rc::Rc;
 
 use hence_logic::{ExpansionId, Sources, Span};
 
-/// The most characters that are shown of a statement or formula.
-const LONGEST_LINE: usize = 120;
+use crate::spelling::one_line;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
@@ -93,17 +92,6 @@ pub fn spell(tokens: &[Token]) -> String {
         text.push_str(&token.text);
     }
     text
-}
-
-/// `text` on one line of limited length.
-pub fn one_line(text: &str) -> String {
-    let words = text.split_whitespace().filter(|&word| word != "\\");
-    let mut characters = words.flat_map(|word| " ".chars().chain(word.chars())).skip(1);
-    let mut line: String = characters.by_ref().take(LONGEST_LINE).collect();
-    if characters.next().is_some() {
-        line.push_str("...");
-    }
-    line
 }
 
 /// `span`, then the call that expanded it, and so on outwards.

@@ -10,7 +10,7 @@ use super::{Context, Lowerer};
 use crate::hoa::Automaton;
 use crate::promela::Result;
 use crate::promela::syntax::{Expression, Operation, Phrase, Process, Unary};
-use crate::promela::token::one_line;
+use crate::spelling::one_line;
 
 /// The accept and progress labels of the processes and the trace.
 #[derive(Default)]

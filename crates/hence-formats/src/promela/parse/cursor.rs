@@ -242,8 +242,8 @@ impl Parser<'_> {
         }
         let tokens = self.cursor.since(start);
         let text = match span.expansion {
-            None => token::one_line(self.sources.text(span)),
-            Some(_) => token::one_line(&token::spell(&tokens[..tokens.len().min(MOST_SPELT)])),
+            None => spelling::one_line(self.sources.text(span)),
+            Some(_) => spelling::one_line(&token::spell(&tokens[..tokens.len().min(MOST_SPELT)])),
         };
         Phrase { value, text, span }
     }

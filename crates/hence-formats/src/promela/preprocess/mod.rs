@@ -4,8 +4,6 @@ mod condition;
 mod expand;
 mod macros;
 
-use std::fs::File;
-use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use hence_logic::{Diagnostic, FileId, Sources, Span};
@@ -14,7 +12,7 @@ use rustc_hash::FxHashSet;
 use super::token::{self, Gap, Kind, Token};
 use super::{Result, lexer, limits};
 use crate::hoa::{self, Automaton, Quoted};
-use crate::{ReadOptions, spelling};
+use crate::{ReadOptions, file, spelling};
 use expand::Context;
 use macros::{Macro, Macros};
 
@@ -47,12 +45,11 @@ pub fn run(
         read_once: FxHashSet::default(),
         output: Vec::new(),
         spent: 0,
-        bytes: 0,
     };
     for define in &options.defines {
         preprocessor.define_from_option(define)?;
     }
-    let file = preprocessor.load(path, None)?;
+    let file = file::load(path, None, preprocessor.sources)?;
     preprocessor.file(file, path, 0)?;
     let model = preprocessor.close(Span::new(file, 0..0));
     let ltl = preprocessor.option("--ltl", options.ltl.as_deref())?;
@@ -70,7 +67,6 @@ struct Preprocessor<'a> {
     read_once: FxHashSet<PathBuf>,
     output: Vec<Token>,
     spent: usize,
-    bytes: usize,
 }
 
 /// An open `#if`.
@@ -84,23 +80,6 @@ struct Group {
 }
 
 impl Preprocessor<'_> {
-    fn load(&mut self, path: &Path, included_at: Option<Span>) -> Result<FileId> {
-        let error = |message| Diagnostic { message, span: included_at, help: None };
-        let room = limits::FILE_BYTES.most - self.bytes;
-        let mut bytes = Vec::new();
-        File::open(path)
-            .and_then(|file| file.take(room as u64 + 1).read_to_end(&mut bytes))
-            .map_err(|cause| {
-                error(format!("cannot read `{}`: {}", path.display(), plain(&cause)))
-            })?;
-        if bytes.len() > room {
-            return Err(error(limits::FILE_BYTES.exceeded()));
-        }
-        self.bytes += bytes.len();
-        let text = encoding_rs::UTF_8.decode(&bytes).0.into_owned();
-        Ok(self.sources.add_file(path.display().to_string(), text, included_at))
-    }
-
     fn tokenize(&mut self, file: FileId) -> Result<Vec<Token>> {
         let tokens = lexer::tokenize(&self.sources.file(file).text, file)?;
         self.spend(tokens.len(), Span::new(file, 0..0))?;
@@ -129,7 +108,7 @@ impl Preprocessor<'_> {
     }
 
     fn automaton(&mut self, path: &Path) -> Result<Automaton<Vec<Token>>> {
-        let file = self.load(path, None)?;
+        let file = file::load(path, None, self.sources)?;
         hoa::parse(self.sources, file)?.try_map(|quoted| self.proposition(&quoted, file))
     }
 
@@ -238,7 +217,7 @@ impl Preprocessor<'_> {
         path: &Path,
         depth: usize,
     ) -> Result<()> {
-        let message = || format!("#{} {}", name.text, token::one_line(&token::spell(rest)));
+        let message = || format!("#{} {}", name.text, spelling::one_line(&token::spell(rest)));
         match &*name.text {
             "define" => self.define(Macro::parse(rest, span)?, span),
             "undef" => self.macros.undefine(&macros::name(rest, span)?.text),
@@ -300,13 +279,7 @@ impl Preprocessor<'_> {
         if path.canonicalize().is_ok_and(|path| self.read_once.contains(&path)) {
             return Ok(());
         }
-        let file = self.load(&path, Some(span))?;
+        let file = file::load(&path, Some(span), self.sources)?;
         self.file(file, &path, depth)
     }
-}
-
-/// The cause without the number that the system gave it.
-fn plain(cause: &io::Error) -> String {
-    let text = cause.to_string();
-    text.split(" (os error").next().unwrap_or(&text).to_lowercase()
 }

@@ -32,7 +32,9 @@ impl Scope {
                 self.declare_sort(name, arity.first())?;
             }
             ("declare-sort", _) => return expected("name 0"),
-            ("define-sort", [name, parameters, body]) => self.define_sort(name, parameters, body)?,
+            ("define-sort", [name, parameters, body]) => {
+                self.define_sort(name, parameters, body)?
+            }
             ("define-sort", _) => return expected("name (parameters) sort"),
             ("declare-datatype", [name, cases]) => {
                 self.declare_group(&[(name, list(cases, "constructors")?)], false)?;

@@ -29,7 +29,13 @@ const VARIANTS: &[(&str, Op, bool, bool)] = &[
 
 impl Scope {
     /// `op`, which the script calls `name`, if the operands fit it.
-    pub(super) fn build(&mut self, name: &str, op: Op, operands: &[Expr], at: &Sexp) -> Result<Expr> {
+    pub(super) fn build(
+        &mut self,
+        name: &str,
+        op: Op,
+        operands: &[Expr],
+        at: &Sexp,
+    ) -> Result<Expr> {
         let sort = self.exprs.result_sort(&op, operands);
         self.admit_sort(sort.ok_or_else(|| self.misfit(name, operands, at))?, at)?;
         self.admit(self.exprs.apply(op, operands), at)
@@ -178,7 +184,12 @@ impl Scope {
                 self.build(name, Op::And, &links, at)
             }
             (
-                Op::Equal | Op::Multiply | Op::Divide | Op::Quotient | Op::Concatenate | Op::Bits(_),
+                Op::Equal
+                | Op::Multiply
+                | Op::Divide
+                | Op::Quotient
+                | Op::Concatenate
+                | Op::Bits(_),
                 [first, rest @ ..],
             ) if !rest.is_empty() => rest.iter().try_fold(*first, |a, &b| binary(self, a, b)),
             _ => self.build(name, op.clone(), operands, at),
@@ -211,7 +222,8 @@ impl Scope {
             ("rotate_left" | "rotate_right", [by]) if let Some(width) = width => {
                 let by = index(by)? % width;
                 let cut = if name == "rotate_left" { (width - by) % width } else { by };
-                let part = |high, low| exprs.apply(Op::Bits(BitOp::Extract { high, low }), &operands);
+                let part =
+                    |high, low| exprs.apply(Op::Bits(BitOp::Extract { high, low }), &operands);
                 let Some(below) = cut.checked_sub(1) else { return Ok(operands[0]) };
                 let parts = [part(below, 0), part(width - 1, cut)];
                 return self.build(name, Op::Bits(BitOp::Concatenate), &parts, at);
@@ -228,9 +240,13 @@ impl Scope {
                     _ => Err(constructor.error("expected a constructor")),
                 };
             }
-            (_, [width]) if let Some(digits) = name.strip_prefix("bv") && operands.is_empty() => {
+            (_, [width])
+                if let Some(digits) = name.strip_prefix("bv")
+                    && operands.is_empty() =>
+            {
                 limits::check(digits.len(), MOST_BITS, "digits in a number", word)?;
-                let value = natural(digits, 10).ok_or_else(|| word.error("expected `bv5` or so"))?;
+                let value =
+                    natural(digits, 10).ok_or_else(|| word.error("expected `bv5` or so"))?;
                 let sort = self.bits(width)?;
                 return Ok(exprs.number(value % (UBig::ONE << index(width)? as usize), sort));
             }

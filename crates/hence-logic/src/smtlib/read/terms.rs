@@ -71,8 +71,8 @@ impl Scope {
                 None => (text.into(), 10, Sort::Int, 0),
             },
         };
-        let value = natural(&digits, radix)
-            .ok_or_else(|| at.error(format!("`{text}` is not a number")))?;
+        let value =
+            natural(&digits, radix).ok_or_else(|| at.error(format!("`{text}` is not a number")))?;
         let value = RBig::from_parts(value.into(), UBig::from(10u8).pow(places));
         self.admit(self.exprs.number(value, sort), at)
     }

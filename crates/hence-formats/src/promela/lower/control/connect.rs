@@ -7,7 +7,8 @@ use super::{Flow, Graph, Kind, NodeId};
 use crate::promela::lower::Lowerer;
 use crate::promela::lower::steps::Step;
 use crate::promela::syntax::{Process, Role};
-use crate::promela::{Result, limits, token};
+use crate::promela::{Result, limits};
+use crate::spelling;
 
 pub fn connect<'a>(
     lowerer: &mut Lowerer<'a>,
@@ -261,7 +262,7 @@ impl Connector<'_, '_> {
             .filter(|next| !alone && self.steps[next.index()].is_plain())
         {
             step.append(&self.steps[next.index()]);
-            text = token::one_line(&format!("{text}; {}", self.flow[next].text));
+            text = spelling::one_line(&format!("{text}; {}", self.flow[next].text));
             span = extend(span, self.flow[next].span);
             node = next;
         }
