@@ -136,6 +136,11 @@ impl Solver {
         }
     }
 
+    /// Z3's count of its work, up to the last check that had a limit. 0 for other solvers.
+    pub fn ticks(&self) -> u64 {
+        self.ticks
+    }
+
     /// After a check that was not satisfiable: enough of its assumptions for that, in their order.
     pub fn core(&mut self) -> Result<Vec<Expr>, Trouble> {
         if self.assumed.is_empty() {
