@@ -11,6 +11,7 @@ pub mod promela;
 mod script;
 mod spelling;
 pub mod vmt;
+pub mod write;
 
 use std::path::PathBuf;
 

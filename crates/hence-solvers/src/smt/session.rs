@@ -3,8 +3,8 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use hence_logic::fol::{Expr, Exprs, Op, RBig, Sort, Valuation, Value};
-use hence_logic::smtlib::{Printer, Sexp, SexpKind};
+use hence_logic::fol::{Expr, Exprs, Op, Sort, Valuation, Value};
+use hence_logic::smtlib::{Named, Printer, Scope, Sexp, SexpKind};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::process::Process;
@@ -167,8 +167,14 @@ impl Solver {
         if pairs.len() != wanted.len() {
             return Err(self.nonsense(&response));
         }
-        let value =
-            |(pair, &expr): (&Sexp, &Expr)| scalar(pair.as_list()?.get(1)?, self.exprs.sort(expr));
+        let mut scope = Scope::new(self.exprs.clone());
+        if wanted.iter().any(|&each| matches!(self.exprs.sort(each), Sort::Compound(_))) {
+            let parts = self.printer.names().filter(|each| !matches!(each.0, Named::Symbol(_)));
+            parts.for_each(|(named, name)| scope.adopt(name, named));
+        }
+        let value = |(pair, &expr): (&Sexp, &Expr)| {
+            scope.value(pair.as_list()?.get(1)?, self.exprs.sort(expr))
+        };
         Ok(pairs.iter().zip(wanted).map(value).collect())
     }
 
@@ -255,32 +261,5 @@ impl Solver {
             self.launcher.budget.poll().map_or_else(Trouble::Stop, |()| Trouble::Failed(message));
         self.process = Err(trouble.clone());
         trouble
-    }
-}
-
-fn scalar(sexp: &Sexp, sort: Sort) -> Option<Value> {
-    fn number(sexp: &Sexp) -> Option<RBig> {
-        match &sexp.kind {
-            SexpKind::Number(digits) => {
-                match (digits.strip_prefix("#b"), digits.strip_prefix("#x")) {
-                    (Some(digits), _) => RBig::from_str_radix(digits, 2).ok(),
-                    (_, Some(digits)) => RBig::from_str_radix(digits, 16).ok(),
-                    _ => {
-                        let (whole, fraction) = digits.split_once('.').unwrap_or((digits, ""));
-                        format!("{whole}{fraction}/1{}", "0".repeat(fraction.len())).parse().ok()
-                    }
-                }
-            }
-            SexpKind::List(items) => match (items.first()?.as_symbol()?, &items[1..]) {
-                ("-", [a]) => Some(-number(a)?),
-                ("/", [a, b]) => Some(number(a)? / number(b).filter(|b| !b.is_zero())?),
-                _ => None,
-            },
-            _ => None,
-        }
-    }
-    match sort {
-        Sort::Bool => sexp.as_symbol()?.parse().ok().map(Value::Bool),
-        _ => number(sexp).filter(|number| sort.has(number)).map(Value::Number),
     }
 }

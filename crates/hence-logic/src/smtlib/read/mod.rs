@@ -9,6 +9,7 @@ mod limits;
 mod operators;
 mod sorts;
 mod terms;
+mod values;
 
 use std::ops::Range;
 use std::sync::Arc;
