@@ -7,6 +7,7 @@ mod hoa;
 pub mod horn;
 pub mod language;
 mod limit;
+mod partial;
 pub mod promela;
 mod script;
 mod spelling;

@@ -7,8 +7,9 @@ use hence_logic::fol::{Expr, Exprs, Op, Substitution, SymbolId};
 use hence_logic::{Diagnostic, Span};
 use rustc_hash::FxHashSet;
 
-use super::{Problem, Result, total};
+use super::{Problem, Result};
 use crate::limit::Limit;
+use crate::partial::unfit_for_horn;
 
 const WORK: Limit =
     Limit { whole: "model", most: 20_000_000, what: "terms, with clauses split into cases" };
@@ -86,13 +87,7 @@ impl Splitter<'_> {
         let exprs = self.exprs;
         let all = exprs.subexpressions([case]);
         self.spend(all.iter().map(|&part| 1 + exprs.operands(part).len()).sum(), span)?;
-        let mut relational = FxHashSet::default();
-        for part in all {
-            let is_inherited = exprs.operands(part).iter().any(|each| relational.contains(each));
-            if is_inherited || self.is_predicate(part) {
-                relational.insert(part);
-            }
-        }
+        let relational = exprs.dependents([case], |part| self.is_predicate(part));
         let mut parts = exprs.conjuncts(case);
         let opened: Vec<Expr> = parts.iter().map(|&part| open(exprs, part)).collect();
         if opened != parts {
@@ -157,7 +152,7 @@ impl Splitter<'_> {
         let applied = clause.body.iter().chain(&clause.head);
         let arguments: Vec<Expr> =
             applied.flat_map(|&atom| exprs.operands(atom)).copied().collect();
-        match total::open_part(exprs, clause.constraint, &arguments) {
+        match unfit_for_horn(exprs, clause.constraint, &arguments) {
             Some(what) => {
                 Err(Diagnostic::at(clause.span, format!("{what} is not supported in Horn clauses")))
             }

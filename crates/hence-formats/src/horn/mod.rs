@@ -6,7 +6,6 @@
 
 mod clauses;
 mod system;
-pub(crate) mod total;
 
 use std::path::Path;
 use std::sync::Arc;

@@ -17,6 +17,12 @@ pub enum Operator {
     Infix(Infix),
 }
 
+impl Operator {
+    pub fn parameters(self) -> Vec<Sort> {
+        vec![Sort::Bool; if let Self::Prefix(_) = self { 1 } else { 2 }]
+    }
+}
+
 pub const NAMES: [(&str, Operator); 11] = [
     ("ltl.X", Operator::Prefix(Prefix::Next)),
     ("ltl.G", Operator::Prefix(Prefix::Always)),
@@ -35,9 +41,8 @@ pub struct Operators(FxHashMap<SymbolId, Operator>);
 
 impl Operators {
     pub fn declare(scope: &mut Scope) -> Self {
-        let declare = |(name, operator)| {
-            let arity = if let Operator::Prefix(_) = operator { 1 } else { 2 };
-            (scope.presume(name, vec![Sort::Bool; arity], Sort::Bool), operator)
+        let declare = |(name, operator): (&str, Operator)| {
+            (scope.presume(name, operator.parameters(), Sort::Bool), operator)
         };
         Self(NAMES.into_iter().map(declare).collect())
     }
@@ -48,14 +53,7 @@ impl Operators {
 
     /// The parts of `roots` that have a temporal operator.
     pub fn temporal_parts(&self, exprs: &Exprs, roots: Vec<Expr>) -> FxHashSet<Expr> {
-        let mut temporal = FxHashSet::default();
-        for part in exprs.subexpressions(roots) {
-            let is_inherited = exprs.operands(part).iter().any(|each| temporal.contains(each));
-            if is_inherited || self.of(exprs.op(part)).is_some() {
-                temporal.insert(part);
-            }
-        }
-        temporal
+        exprs.dependents(roots, |part| self.of(exprs.op(part)).is_some())
     }
 
     /// Each largest part without a temporal operator is one atom.

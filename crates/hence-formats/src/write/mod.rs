@@ -1,9 +1,39 @@
 //! Systems, expressions and values as text.
 //!
-//! A writer keeps the reachable states and the verdict of each property that it writes. It warns of
-//! a property that it leaves out, and refuses a system that the format cannot express.
+//! A writer keeps the verdict of each goal that it writes. It warns of a goal that it leaves out,
+//! and refuses a system that the format cannot express.
 
+mod commands;
+mod horn;
+mod language;
 mod notation;
 mod sharing;
+mod vmt;
 
+use hence_logic::Diagnostic;
+use hence_model::system::Goal;
+
+pub use horn::horn;
+pub use language::language;
 pub use notation::{show, show_value};
+pub use vmt::vmt;
+
+#[derive(Debug)]
+pub struct Written {
+    pub text: String,
+    pub warnings: Vec<Diagnostic>,
+}
+
+fn left_out(goal: &Goal, why: &str) -> Diagnostic {
+    let message = format!("the property `{}` is left out: {why}", goal.name);
+    Diagnostic { message, span: goal.span, help: None }
+}
+
+/// One line, whatever `text` holds.
+fn comment(sign: &str, text: &str) -> String {
+    format!("{sign} {}\n", printable(text))
+}
+
+fn printable(text: &str) -> String {
+    text.chars().map(|c| if c.is_control() { '_' } else { c }).collect()
+}

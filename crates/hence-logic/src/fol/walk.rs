@@ -54,6 +54,21 @@ impl Exprs {
         order
     }
 
+    /// The expressions under `roots` that are, or contain, one that `is_marked`.
+    pub fn dependents(
+        &self,
+        roots: impl IntoIterator<Item = Expr>,
+        is_marked: impl Fn(Expr) -> bool,
+    ) -> FxHashSet<Expr> {
+        let mut found = FxHashSet::default();
+        for part in self.subexpressions(roots) {
+            if is_marked(part) || self.operands(part).iter().any(|each| found.contains(each)) {
+                found.insert(part);
+            }
+        }
+        found
+    }
+
     /// The variables that a quantifier binds; none for any other expression.
     pub fn bound_by(&self, expr: Expr) -> &[Expr] {
         match (self.op(expr), self.operands(expr)) {

@@ -8,6 +8,7 @@ use hence_logic::smtlib::Named;
 use hence_model::system::{Domain, Process, System};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::printable;
 use super::sharing::shared;
 use crate::language::quote;
 use crate::spelling::unused;
@@ -86,18 +87,21 @@ pub(super) struct Notation<'a> {
     names: FxHashMap<Named, String>,
     /// What is written for a whole expression, such as the name of a shared part.
     pub texts: FxHashMap<Expr, String>,
+    /// The function that is called in place of the operator of an expression.
+    pub callees: FxHashMap<Expr, String>,
     labels: FxHashMap<Expr, Labels<'a>>,
     abbreviations: usize,
 }
 
 impl<'a> Notation<'a> {
     pub fn new(exprs: &'a Exprs, audience: Audience) -> Self {
-        let (taken, names, texts, labels) = Default::default();
-        Self { exprs, audience, taken, names, texts, labels, abbreviations: 0 }
+        let (taken, names, texts, callees, labels) = Default::default();
+        Self { exprs, audience, taken, names, texts, callees, labels, abbreviations: 0 }
     }
 
     /// A name like `wanted` that nothing else has.
     pub fn fresh(&mut self, wanted: &str) -> String {
+        let wanted = if wanted.is_empty() { "unnamed" } else { wanted };
         let name = unused(&printable(wanted), &mut self.taken);
         self.spell(&name)
     }
@@ -194,9 +198,4 @@ impl<'a> Notation<'a> {
 
 fn enclose((own, text): Phrase, level: Level) -> String {
     if own < level { format!("({text})") } else { text }
-}
-
-fn printable(name: &str) -> String {
-    let name = if name.is_empty() { "_" } else { name };
-    name.chars().map(|c| if c.is_control() { '_' } else { c }).collect()
 }

@@ -17,6 +17,7 @@ impl Notation<'_> {
         let exprs = self.exprs;
         let (operands, sort) = (exprs.operands(expr), exprs.sort(expr));
         match (exprs.op(expr), operands) {
+            _ if let Some(name) = self.callees.get(&expr) => self.call(&name.clone(), operands),
             (Op::Bool(value), _) => (Level::Atom, value.to_string()),
             (Op::Number(value), _) => self.number(value, sort),
             (&Op::Apply(id), _) => self.named_call(Named::Symbol(id), operands),

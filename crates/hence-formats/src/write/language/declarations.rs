@@ -1,0 +1,159 @@
+//! The types and functions that a system uses.
+//!
+//! In a system every operator has a result, while in the language a division by zero is an error.
+//! So each such operator is written as a function that tests first.
+
+use hence_logic::Diagnostic;
+use hence_logic::fol::{BitOp, Compound, Expr, Exprs, Op, Sort};
+use hence_logic::smtlib::Named;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::partial::is_partial;
+use crate::write::notation::{Level, Notation};
+
+/// `open` has the parts whose open results may matter.
+pub fn write(
+    exprs: &Exprs,
+    notation: &mut Notation,
+    roots: impl Iterator<Item = Expr>,
+    open: &FxHashSet<Expr>,
+) -> Result<String, Diagnostic> {
+    let mut writer =
+        Writer { exprs, notation, declared: FxHashSet::default(), text: String::new() };
+    let mut guarded = FxHashMap::default();
+    for part in exprs.subexpressions(roots) {
+        writer.sort(exprs.sort(part));
+        match (exprs.op(part), exprs.operands(part)) {
+            (&Op::Apply(id), [_, ..]) if exprs.symbol(id).definition.get().is_some() => {
+                let name = &exprs.symbol(id).name;
+                let message = format!("the recursive function `{name}` cannot be written");
+                return Err(Diagnostic::unlocated(message));
+            }
+            (&Op::Apply(id), [_, ..]) if writer.declared.insert(Named::Symbol(id)) => {
+                let (name, parameters) =
+                    (writer.notation.name(Named::Symbol(id)), writer.parameters(part));
+                writer.function(&name, &parameters, exprs.sort(part), None);
+            }
+            (op, &[first, ..]) if may_fail(exprs, part) => {
+                let is_open = open.contains(&part);
+                let name = guarded.entry((op, exprs.sort(first), is_open));
+                let name = name.or_insert_with(|| writer.guarded(part, is_open));
+                writer.notation.callees.insert(part, name.clone());
+            }
+            _ => {}
+        }
+    }
+    Ok(if writer.text.is_empty() { writer.text } else { writer.text + "\n" })
+}
+
+fn may_fail(exprs: &Exprs, part: Expr) -> bool {
+    use BitOp::{Quotient, Remainder, SignedModulo, SignedQuotient, SignedRemainder};
+    match (exprs.op(part), exprs.operands(part)) {
+        (
+            Op::Bits(Quotient | Remainder | SignedQuotient | SignedRemainder | SignedModulo),
+            &[_, divisor],
+        ) => exprs.as_number(divisor).is_none_or(|divisor| divisor.is_zero()),
+        _ => is_partial(exprs, part),
+    }
+}
+
+struct Writer<'a, 'b> {
+    exprs: &'a Exprs,
+    notation: &'a mut Notation<'b>,
+    declared: FxHashSet<Named>,
+    text: String,
+}
+
+impl Writer<'_, '_> {
+    fn sort(&mut self, sort: Sort) {
+        let Sort::Compound(id) = sort else { return };
+        if !self.declared.insert(Named::Sort(id)) {
+            return;
+        }
+        let exprs = self.exprs;
+        match exprs.compound(id) {
+            &Compound::Array { index, element } => {
+                self.sort(index);
+                self.sort(element);
+            }
+            &Compound::Sequence(element) => self.sort(element),
+            Compound::Opaque(_) => self.text += &format!("type {};\n", self.notation.sort(sort)),
+            Compound::Data(data) => {
+                let mut cases = Vec::new();
+                for (at, constructor) in exprs.constructors(id).iter().enumerate() {
+                    let name = self.notation.name(Named::Constructor(id, at));
+                    let mut fields = Vec::new();
+                    for (field, &(_, sort)) in constructor.fields.iter().enumerate() {
+                        self.sort(sort);
+                        let field = self.notation.name(Named::Field(id, at, field));
+                        fields.push(format!("{field}: {}", self.notation.sort(sort)));
+                    }
+                    let list = format!("({})", fields.join(", "));
+                    cases.push(if fields.is_empty() { name } else { name + &list });
+                }
+                let word = if data.coinductive { "codata" } else { "data" };
+                let name = self.notation.sort(sort);
+                self.text += &format!("{word} {name} = {};\n", cases.join(" | "));
+            }
+        }
+    }
+
+    /// A new variable for each operand of `part`.
+    fn parameters(&self, part: Expr) -> Vec<Expr> {
+        let operands = self.exprs.operands(part).iter();
+        operands.map(|&operand| self.exprs.variable("a", self.exprs.sort(operand))).collect()
+    }
+
+    fn function(&mut self, name: &str, parameters: &[Expr], sort: Sort, body: Option<Expr>) {
+        let notation = &mut *self.notation;
+        let typed = |&parameter: &Expr| {
+            let sort = notation.sort(self.exprs.sort(parameter));
+            format!("{}: {sort}", notation.variable(parameter))
+        };
+        let parameters = parameters.iter().map(typed).collect::<Vec<_>>().join(", ");
+        let body = body.map(|body| format!(" = {}", notation.text(body, Level::Binder)));
+        let (sort, body) = (notation.sort(sort), body.unwrap_or_default());
+        self.text += &format!("fn {name}({parameters}): {sort}{body};\n");
+    }
+
+    /// Writes a function that does what the operator of `part` does, and returns its name.
+    fn guarded(&mut self, part: Expr, is_open: bool) -> String {
+        let (exprs, parameters) = (self.exprs, self.parameters(part));
+        let (op, sort) = (exprs.op(part), exprs.sort(part));
+        let (a, b) = (parameters[0], parameters[parameters.len() - 1]);
+        let number = |value: u8| exprs.number(value, sort);
+        let (name, is_defined) = match *op {
+            Op::Field(id, at, _) => ("field", exprs.apply(Op::Test(id, at), &[a])),
+            Op::Nth => {
+                let length = exprs.apply(Op::Length, &[a]);
+                ("item", exprs.and([exprs.at_most(exprs.int(0), b), exprs.less(b, length)]))
+            }
+            Op::Divide | Op::Quotient | Op::Bits(BitOp::Quotient | BitOp::SignedQuotient) => {
+                ("quotient", exprs.not(exprs.equal(b, number(0))))
+            }
+            _ => ("remainder", exprs.not(exprs.equal(b, number(0)))),
+        };
+        let ones = || exprs.apply(Op::Bits(BitOp::Not), &[number(0)]);
+        let otherwise = match (op, sort) {
+            (Op::Bits(BitOp::Quotient), _) => ones(),
+            (Op::Bits(BitOp::SignedQuotient), _) => {
+                let is_negative = exprs.apply(Op::Bits(BitOp::SignedLess), &[a, number(0)]);
+                exprs.ite(is_negative, number(1), ones())
+            }
+            (Op::Bits(_), _) => a,
+            (_, Sort::Bool) if !is_open => Expr::FALSE,
+            (_, Sort::Int | Sort::Real | Sort::Bits(_)) if !is_open => number(0),
+            _ => {
+                let sorts = parameters.iter().map(|&each| exprs.sort(each)).collect();
+                let id = exprs.declare(format!("unknown_{name}"), sorts, sort);
+                let unknown = self.notation.name(Named::Symbol(id));
+                self.function(&unknown, &parameters, sort, None);
+                exprs.apply(Op::Apply(id), &parameters)
+            }
+        };
+        let body = exprs.ite(is_defined, exprs.apply(op.clone(), &parameters), otherwise);
+        let name = self.notation.fresh(name);
+        self.function(&name, &parameters, sort, Some(body));
+        name
+    }
+}
