@@ -87,22 +87,17 @@ impl Splitter<'_> {
         let exprs = self.exprs;
         let all = exprs.subexpressions([case]);
         self.spend(all.iter().map(|&part| 1 + exprs.operands(part).len()).sum(), span)?;
-        let relational = exprs.dependents([case], |part| self.is_predicate(part));
         let mut parts = exprs.conjuncts(case);
         let opened: Vec<Expr> = parts.iter().map(|&part| open(exprs, part)).collect();
         if opened != parts {
             return Ok(Some(vec![exprs.and(opened)]));
         }
-        for at in (0..parts.len()).filter(|&at| relational.contains(&opened[at])) {
+        let relational = exprs.dependents(opened, |part| self.is_predicate(part));
+        for at in 0..parts.len() {
             let (is_positive, atom) = polarity(exprs, parts[at]);
             let signed = |expr| if is_positive { expr } else { exprs.not(expr) };
             let ways = match (exprs.op(atom), exprs.operands(atom)) {
-                (_, arguments) if self.is_predicate(atom) => {
-                    if !arguments.iter().any(|each| relational.contains(each)) {
-                        continue;
-                    }
-                    Vec::new()
-                }
+                _ if !relational.contains(&atom) => continue,
                 (Op::And | Op::Or, inner) => {
                     let (mut ways, plain): (Vec<Expr>, Vec<Expr>) =
                         inner.iter().partition(|each| relational.contains(each));
@@ -112,12 +107,8 @@ impl Splitter<'_> {
                 (Op::Ite, &[test, a, b]) => {
                     vec![exprs.and([test, signed(a)]), exprs.and([exprs.not(test), signed(b)])]
                 }
-                _ => Vec::new(),
+                _ => continue,
             };
-            if ways.is_empty() {
-                let message = "this is not a Horn clause: a predicate stands inside a constraint";
-                return Err(Diagnostic::at(span, message));
-            }
             self.spend(ways.len().saturating_mul(parts.len()), span)?;
             let with = |way| {
                 parts[at] = way;
@@ -152,6 +143,11 @@ impl Splitter<'_> {
         let applied = clause.body.iter().chain(&clause.head);
         let arguments: Vec<Expr> =
             applied.flat_map(|&atom| exprs.operands(atom)).copied().collect();
+        let rest = exprs.subexpressions(arguments.iter().copied().chain([clause.constraint]));
+        if rest.into_iter().any(|part| self.is_predicate(part)) {
+            let message = "this is not a Horn clause: a predicate stands inside a constraint";
+            return Err(Diagnostic::at(clause.span, message));
+        }
         match unfit_for_horn(exprs, clause.constraint, &arguments) {
             Some(what) => {
                 Err(Diagnostic::at(clause.span, format!("{what} is not supported in Horn clauses")))
