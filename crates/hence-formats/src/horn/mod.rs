@@ -31,6 +31,9 @@ pub fn read(path: &Path, options: &ReadOptions, sources: &mut Sources) -> Result
     }
     let file = file::load(path, None, sources)?;
     let problem = Problem::read(Script { file, text: &sources.file(file).text })?;
+    if problem.formulas.is_empty() {
+        return Err(Diagnostic::unlocated(format!("`{}` has no clauses", path.display())));
+    }
     let clauses = clauses::normalise(&problem)?;
     if clauses.iter().all(|clause| clause.head.is_some()) {
         warnings.push(Diagnostic::unlocated("no clause is a query, so `query` holds trivially"));

@@ -24,6 +24,10 @@ pub fn read(path: &Path, options: &ReadOptions, sources: &mut Sources) -> Result
     let mut warnings = mind_options(options, "VMT")?;
     let file = file::load(path, None, sources)?;
     let mut parts = Parts::read(Script { file, text: &sources.file(file).text })?;
+    if parts.next.is_empty() && parts.properties.is_empty() {
+        let message = format!("`{}` has no state variable and no property", path.display());
+        return Err(Diagnostic::unlocated(message));
+    }
     let given =
         [("ltl", Kind::Ltl, &options.ltl), ("invariant", Kind::Invariant, &options.invariant)];
     for (name, kind, text) in given {

@@ -23,7 +23,8 @@ pub struct Printer {
     exprs: Arc<Exprs>,
     is_readable: bool,
     names: FxHashMap<Named, String>,
-    taken: FxHashSet<String>,
+    /// Each name that is given out, and how often it was asked for.
+    taken: FxHashMap<String, usize>,
     declared: FxHashSet<Named>,
 }
 
@@ -49,12 +50,12 @@ impl Printer {
             base.insert(0, '$');
         }
         let mut name = base.clone();
-        for copy in 2.. {
-            if self.taken.insert(name.clone()) {
-                break;
-            }
-            name = format!("{base}~{copy}");
+        while self.taken.contains_key(&name) {
+            let copies = self.taken.entry(base.clone()).or_default();
+            *copies += 1;
+            name = format!("{base}~{copies}");
         }
+        self.taken.insert(name.clone(), 1);
         let is_simple = |c: char| c.is_ascii_alphanumeric() || "~!@$%^&*_+=<>.?/".contains(c);
         let is_bare =
             name.chars().all(is_simple) && !name.starts_with(|c: char| c.is_ascii_digit());

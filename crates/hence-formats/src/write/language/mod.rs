@@ -1,22 +1,20 @@
 //! A system as a transition system in the Hence language.
-//!
-//! Each transition becomes an action, except that those of one task become one. Where a value would
-//! leave its range, the guard says so: in the language that would be a run-time error.
 
+mod actions;
 mod declarations;
 mod formulas;
 
 use hence_logic::fol::{Expr, Exprs, Op};
 use hence_logic::{Diagnostic, Formula};
-use hence_model::Strength;
-use hence_model::system::{Choice, Claim, Command, Domain, Goal, System};
+use hence_model::system::{Claim, Domain, Goal, System};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::commands::{Condition, is_empty, merge, result_fits};
+use super::commands::{Condition, is_empty};
 use super::notation::{Audience, Level, Notation};
 use super::sharing::shared;
 use super::{Written, comment, left_out};
 use crate::partial::open_parts;
+use actions::Action;
 
 /// Words that a variable had better not hide, or that would start another statement.
 const TAKEN: &str = "abs min max floor real int bool nat bits len head tail slice signed extract \
@@ -87,13 +85,6 @@ struct Model<'a> {
     init: Vec<Expr>,
     actions: Vec<Action<'a>>,
     properties: Vec<(&'a str, Statement<'a>)>,
-}
-
-struct Action<'a> {
-    name: &'a str,
-    strength: Option<Strength>,
-    /// Its guard sees to it that the result is a state.
-    command: Command,
 }
 
 enum Statement<'a> {
@@ -185,74 +176,6 @@ impl<'a> Model<'a> {
             text += ";\n";
         }
         text
-    }
-}
-
-impl<'a> Action<'a> {
-    fn all(system: &'a System) -> Vec<Self> {
-        let exprs = &*system.exprs;
-        let checked = |command: &Command| {
-            let guard = exprs.and([command.guard, result_fits(system, command)]);
-            Command { guard, ..command.clone() }
-        };
-        let (mut actions, mut tasks) = (Vec::new(), vec![Vec::new(); system.tasks.len()]);
-        for transition in &system.transitions {
-            let (name, command) = (&transition.name, checked(&transition.command));
-            match transition.task {
-                Some(task) => tasks[task].push(command),
-                None if transition.command.is_idle() => {}
-                None => actions.push(Self { name, strength: None, command }),
-            }
-        }
-        for (task, commands) in system.tasks.iter().zip(tasks).filter(|each| !each.1.is_empty()) {
-            let command = merge(system, &commands.iter().collect::<Vec<_>>());
-            actions.push(Self { name: &task.name, strength: Some(task.strength), command });
-        }
-        // With no action at all, the variables would change freely.
-        if actions.is_empty() {
-            actions.push(Self { name: "never", strength: None, command: merge(system, &[]) });
-        }
-        for Self { command, .. } in &mut actions {
-            let rest = command.choices.iter().map(|it| untyped(exprs, it.symbol, &it.domain));
-            command.guard = exprs.and(rest.chain([command.guard]));
-        }
-        actions
-    }
-
-    fn text(&self, system: &System, notation: &mut Notation) -> String {
-        let Command { choices, guard, assignments } = &self.command;
-        let fairness = match self.strength {
-            None => "",
-            Some(Strength::Weak) => "just ",
-            Some(Strength::Strong) => "compassionate ",
-        };
-        let mut text = format!("  {fairness}action {}", notation.fresh(self.name));
-        if !choices.is_empty() {
-            let parameter = |it: &Choice| typed(&system.exprs, notation, it.symbol, &it.domain);
-            text += &format!("({})", choices.iter().map(parameter).collect::<Vec<_>>().join(", "));
-        }
-        if *guard != Expr::TRUE {
-            text += &format!(" when {}", notation.text(*guard, Level::Iff));
-        }
-        text += " {\n";
-        let values: Vec<Expr> = assignments.iter().map(|each| each.1).collect();
-        let parts = shared(&system.exprs, &values, |it| notation.texts.contains_key(&it), |_| true);
-        for &part in &parts {
-            text += &format!("    let {};\n", notation.abbreviate(part));
-        }
-        let (mut targets, mut sources) = (Vec::new(), Vec::new());
-        for &(id, value) in assignments {
-            targets.push(notation.variable(system.variable(id).symbol));
-            sources.push(notation.text(value, Level::Iff));
-        }
-        for part in &parts {
-            notation.texts.remove(part);
-        }
-        text + &match (&targets[..], &sources[..]) {
-            ([], _) => "    skip;\n  }\n".into(),
-            ([target], [source]) => format!("    {target} := {source};\n  }}\n"),
-            _ => format!("    ({}) := ({});\n  }}\n", targets.join(", "), sources.join(", ")),
-        }
     }
 }
 
