@@ -1,5 +1,88 @@
 //! Model checking with solvers.
 //!
+//! A safety question becomes a [`problem::Problem`], which is reduced and handed to one engine or to
+//! a portfolio. The answer is mapped back to the system, where it is still to be audited.
+//!
 //! Internal to Hence: nothing here is a stable interface.
 
+mod generalise;
+mod ic3;
+mod image;
+pub mod interpolant;
+mod lemma;
+mod portfolio;
 pub mod problem;
+pub mod project;
+mod reduce;
+mod unroll;
+
+use std::time::Instant;
+
+use hence_logic::fol::Expr;
+use hence_model::system::{Certificate, End, Failure, Finding, Outcome, Path, Step, System};
+use hence_solvers::smt::{Launcher, Trouble};
+
+pub use portfolio::Engine;
+use problem::{Answer, Move, Problem};
+use reduce::Graph;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Options {
+    pub engine: Engine,
+    pub threads: usize,
+}
+
+/// Whether a state with one of `failures` can be reached.
+pub fn check(
+    system: &System,
+    failures: &[Failure],
+    options: &Options,
+    launcher: &Launcher,
+) -> Finding {
+    let start = Instant::now();
+    let problem = Problem::of(system, failures);
+    let (engine, outcome) = match portfolio::solve(&problem, &counters(system), options, launcher) {
+        Ok((engine, Answer::Safe { lemmas, depth })) => {
+            (engine, Outcome::Proved(Certificate { lemmas: lemmas.concat(), depth }))
+        }
+        Ok((engine, Answer::Unsafe(moves))) => (engine, violation(system, moves)),
+        Err(trouble) => (options.engine, Outcome::Unknown(trouble.to_string())),
+    };
+    let seconds = start.elapsed().as_secs_f64();
+    Finding { outcome, engine: engine.name(), states: None, seconds, warnings: Vec::new() }
+}
+
+/// Conditions that hold in all reachable states, and are inductive together.
+pub fn invariants(system: &System, launcher: &Launcher) -> Result<Vec<Expr>, Trouble> {
+    let original = Problem::of(system, &[]);
+    let steps = Graph::of(&original, &launcher.budget)?;
+    let reduced =
+        steps.split(&counters(system), &launcher.budget)?.unwrap_or(steps).finish(&original);
+    let given = reduced.problem.facts(0).len();
+    // GENERATE
+    let mut lemmas = vec![Vec::new(); reduced.problem.locations.len()];
+    reduced.problem.facts(given).into_iter().for_each(|(at, fact)| lemmas[at].push(fact));
+    reduced.lemmas(&original, lemmas, launcher)
+}
+
+fn counters(system: &System) -> Vec<Expr> {
+    system.processes.iter().map(|process| system.variable(process.counter).symbol).collect()
+}
+
+/// `moves` are those of [`Problem::of`].
+fn violation(system: &System, moves: Vec<Move>) -> Outcome {
+    let step = |taken: &Move, first: usize| {
+        Some(Step { command: taken.edge.checked_sub(first)?, choices: taken.choices.clone() })
+    };
+    let path = || {
+        let [start, middle @ .., last] = &moves[..] else { return None };
+        let steps =
+            middle.iter().map(|each| step(each, system.starts.len())).collect::<Option<_>>()?;
+        let end = End::Failure(step(last, system.starts.len() + system.transitions.len())?);
+        Some(Path { start: step(start, 0)?, steps, end })
+    };
+    match path() {
+        Some(path) => Outcome::Violated { path, shortest: false },
+        None => Outcome::Internal("an engine gave a path that is not from entry to exit".into()),
+    }
+}

@@ -1,0 +1,75 @@
+//! The table of engines.
+
+use hence_solvers::smt::{Launcher, Trouble};
+
+use crate::ic3;
+use crate::problem::{Answer, Problem};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Engine {
+    /// Several of the others, taking turns.
+    #[default]
+    Auto,
+    Bmc,
+    KInduction,
+    Interpolation,
+    Ic3,
+    Ic3ia,
+    AbstractBmc,
+    AbstractKInduction,
+    Acceleration,
+    Invariants,
+}
+
+impl Engine {
+    pub const ALL: [Self; 10] = [
+        Self::Auto,
+        Self::Bmc,
+        Self::KInduction,
+        Self::Interpolation,
+        Self::Ic3,
+        Self::Ic3ia,
+        Self::AbstractBmc,
+        Self::AbstractKInduction,
+        Self::Acceleration,
+        Self::Invariants,
+    ];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Auto => "auto",
+            Self::Bmc => "bmc",
+            Self::KInduction => "kind",
+            Self::Interpolation => "imc",
+            Self::Ic3 => "ic3",
+            Self::Ic3ia => "ic3ia",
+            Self::AbstractBmc => "bmc-ia",
+            Self::AbstractKInduction => "kind-ia",
+            Self::Acceleration => "accelerate",
+            Self::Invariants => "invariants",
+        }
+    }
+}
+
+/// The form in which an engine gets the question.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum View {
+    /// One location, whose edges are steps of the system. Only here can a depth above 1 be used.
+    Steps,
+    /// A location for each loop of the control flow, where that can be found.
+    Blocks,
+}
+
+pub(super) struct Entry {
+    pub engine: Engine,
+    pub view: View,
+    /// Its share of the time in the portfolio; 0 if it runs only on request.
+    pub weight: u32,
+    pub run: fn(&Problem, &Launcher) -> Result<Answer, Trouble>,
+}
+
+/// The first ones get the first turns.
+pub(super) const ENTRIES: &[Entry] = &[
+    Entry { engine: Engine::Ic3, view: View::Blocks, weight: 8, run: ic3::with_projection },
+    Entry { engine: Engine::Ic3ia, view: View::Blocks, weight: 3, run: ic3::with_predicates },
+];

@@ -1,0 +1,88 @@
+//! Runs engines side by side until one answers. They share nothing but proved invariants.
+
+mod engines;
+mod turns;
+
+use std::sync::{Arc, OnceLock};
+use std::thread;
+
+use hence_logic::fol::Expr;
+use hence_logic::{Cancel, STACK_BYTES};
+use hence_solvers::smt::{Launcher, Pacer, Trouble};
+
+use crate::Options;
+use crate::problem::{Answer, Problem};
+use crate::reduce::{Graph, Reduced};
+pub use engines::Engine;
+use engines::{ENTRIES, Entry, View};
+use turns::Turns;
+
+/// Answers a problem with one location, in which `counters` are program counters.
+pub(crate) fn solve(
+    original: &Problem,
+    counters: &[Expr],
+    options: &Options,
+    launcher: &Launcher,
+) -> Result<(Engine, Answer), Trouble> {
+    let mut steps = Graph::of(original, &launcher.budget)?;
+    steps.slice();
+    let mut blocks = steps.split(counters, &launcher.budget)?;
+    blocks.iter_mut().try_for_each(|graph| graph.fuse(&launcher.budget))?;
+    let (steps, blocks) = (steps.finish(original), blocks.map(|graph| graph.finish(original)));
+
+    let is_chosen = |entry: &&Entry| match options.engine {
+        Engine::Auto => entry.weight > 0,
+        chosen => entry.engine == chosen,
+    };
+    let mut runners: Vec<(&Entry, &Reduced)> = Vec::new();
+    for entry in ENTRIES.iter().filter(is_chosen) {
+        let view = blocks.as_ref().filter(|_| entry.view == View::Blocks).unwrap_or(&steps);
+        let is_same = |other: &(&Entry, &Reduced)| {
+            other.0.engine == entry.engine && std::ptr::eq(other.1, view)
+        };
+        if !runners.iter().any(is_same) {
+            runners.push((entry, view));
+        }
+    }
+    let (winner, answer) = race(&runners, options.threads, launcher)?;
+    let (entry, view) = runners[winner];
+    Ok((entry.engine, view.answer(original, answer, launcher)?))
+}
+
+/// The first answer, and who gave it; else the trouble that says most.
+fn race(
+    runners: &[(&Entry, &Reduced)],
+    cores: usize,
+    launcher: &Launcher,
+) -> Result<(usize, Answer), Trouble> {
+    let (first, finished) = (OnceLock::new(), Cancel::default());
+    let tickets = Turns::tickets(cores.max(1), runners.iter().map(|(entry, _)| entry.weight));
+    let troubles: Vec<Trouble> = thread::scope(|scope| {
+        let mut threads = Vec::new();
+        for (index, (&(entry, view), ticket)) in runners.iter().zip(tickets).enumerate() {
+            let (first, finished) = (&first, &finished);
+            let work = move || {
+                ticket.wait();
+                let pacer = (runners.len() > cores).then(|| ticket.clone() as Arc<dyn Pacer>);
+                let budget = launcher.budget.until(finished);
+                let launcher = Launcher { pacer, budget, ..launcher.clone() };
+                launcher.budget.poll()?;
+                drop(first.set((index, (entry.run)(&view.problem, &launcher)?)));
+                finished.cancel();
+                Ok(())
+            };
+            threads.push(thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work));
+        }
+        let end = |thread: std::io::Result<thread::ScopedJoinHandle<_>>| match thread {
+            Ok(thread) => thread.join().unwrap_or_else(|p| std::panic::resume_unwind(p)),
+            Err(cause) => Err(Trouble::Unknown(format!("cannot start a thread: {cause}"))),
+        };
+        threads.into_iter().map(end).filter_map(Result::err).collect()
+    });
+    let rank = |trouble: &Trouble| match trouble {
+        Trouble::Stop(_) => 0,
+        Trouble::Failed(_) => 1,
+        Trouble::Unknown(_) => 2,
+    };
+    first.into_inner().ok_or_else(|| troubles.into_iter().min_by_key(rank).expect("an engine ran"))
+}
