@@ -1,16 +1,28 @@
 //! Runs an engine, and audits what it finds.
 
 use std::num::NonZeroUsize;
+use std::sync::Arc;
 
+use hence_audit::system::AuditedPath;
 use hence_audit::{Schedule, audit};
 use hence_explicit::Storage;
-use hence_model::{Budget, Fairness, Outcome, Program, Property};
+use hence_model::system::{Goal, System};
+use hence_model::{Budget, Fairness, Outcome, Program};
+use hence_solvers::smt::Locator;
 
-use crate::{Counterexample, Engine, Error, Limits, Model, Report, Verdict, worker};
+use crate::lowering::Lowering;
+use crate::model::View;
+use crate::plan::{Answer, Conclusion, Planner, warnings};
+use crate::report::Run;
+use crate::{
+    Counterexample, Engine, Error, Limits, Model, Proof, Property, Report, Verdict, worker,
+};
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub struct CheckOptions {
     pub engine: Engine,
+    /// The name, path or command line of an SMT solver. `None` for Z3, if one is needed.
+    pub solver: Option<String>,
     /// `None` for all cores.
     pub threads: Option<NonZeroUsize>,
     /// Whether state-space reductions may be used.
@@ -26,59 +38,156 @@ pub fn check(
     options: &CheckOptions,
     limits: &Limits,
 ) -> Result<Vec<Report>, Error> {
-    let &CheckOptions { engine, threads, reduce, fairness, storage } = options;
+    let &CheckOptions { engine, ref solver, threads, reduce, fairness, storage } = options;
+    model.mind_fairness(fairness.is_some())?;
     let threads = threads.or_else(|| std::thread::available_parallelism().ok());
     let threads = threads.map_or(1, NonZeroUsize::get);
-    let program = &model.program;
-    worker::run(|| {
-        let (engine, findings) = match engine {
-            Engine::Auto | Engine::Explicit => {
-                let options = hence_explicit::Options { threads, reduce, fairness, storage };
-                let budget = limits.for_search();
-                ("explicit", hence_explicit::check(program, properties, &options, budget))
-            }
-        };
+    let explicit = hence_explicit::Options { threads, reduce, fairness, storage };
+    let locator = Locator::new(solver.clone());
+    if solver.is_some() || matches!(engine, Engine::Symbolic(_)) {
+        locator.launcher(limits.for_search())?;
+    }
+    let check = Check { properties, engine, explicit, locator, limits };
+    worker::run(|| match (model.view(), engine) {
+        (View::Program(view), Engine::Auto | Engine::Explicit) => check.program(view.program),
+        (View::Program(view), Engine::Symbolic(_)) => check.lowered(view.program),
+        (View::System(view), _) => check.system(view.system),
+    })
+}
+
+struct Check<'a> {
+    properties: &'a [&'a Property],
+    engine: Engine,
+    explicit: hence_explicit::Options,
+    locator: Locator,
+    limits: &'a Limits,
+}
+
+impl Check<'_> {
+    fn program(&self, program: &Program) -> Result<Vec<Report>, Error> {
+        let properties: Vec<_> =
+            self.properties.iter().map(|property| &program.properties[property.index]).collect();
+        let findings =
+            hence_explicit::check(program, &properties, &self.explicit, self.limits.for_search());
         assert_eq!(findings.len(), properties.len(), "one finding for each property");
 
-        let budget = limits.after_search();
+        let budget = self.limits.after_search();
         let mut reports = Vec::new();
         for (property, finding) in properties.iter().zip(findings) {
             reports.push(Report {
                 property: property.name.clone(),
-                verdict: judge(program, property, fairness, finding.outcome, &budget)?,
-                engine,
-                states: finding.states,
+                verdict: judge(
+                    program,
+                    property,
+                    self.explicit.fairness,
+                    finding.outcome,
+                    &budget,
+                )?,
+                engine: "explicit",
+                states: Some(finding.states),
                 seconds: finding.seconds,
                 warnings: finding.warnings,
             });
         }
         // Hints about fairness get only the time that the verdicts have left over.
         for report in &mut reports {
-            if let Verdict::Violated(found) = &mut report.verdict {
-                found.schedule = Schedule::of(program, found.audited.trace(), &budget).ok();
+            if let Verdict::Violated(found) = &mut report.verdict
+                && let Run::Trace { audited, schedule } = &mut found.run
+            {
+                *schedule = Schedule::of(program, audited.trace(), &budget).ok();
             }
         }
         Ok(reports)
-    })
+    }
+
+    fn system(&self, system: &System) -> Result<Vec<Report>, Error> {
+        let conclusions = self.plan(system, self.properties)?;
+        let reports = self.properties.iter().zip(conclusions).map(|(property, conclusion)| {
+            report(property, conclusion, None, |audited, shortest| {
+                let (property, run) = (property.name.clone(), Run::Path(audited));
+                Ok(Verdict::Violated(Box::new(Counterexample { property, run, shortest })))
+            })
+        });
+        reports.collect()
+    }
+
+    /// A counterexample goes back to the program, and is audited once more there.
+    fn lowered(&self, program: &Program) -> Result<Vec<Report>, Error> {
+        let budget = self.limits.for_search();
+        let first = Arc::new(Lowering::of(program, budget)?);
+        let conclusions = self.plan(&first.lowered.system, self.properties)?;
+        let mut reports = Vec::new();
+        for (&property, mut conclusion) in self.properties.iter().zip(conclusions) {
+            let (mut lowering, goal) = (first.clone(), property.index);
+            while let Answer::Violated { audited, .. } = &conclusion.answer {
+                match lowering.widen(program, goal, audited, budget) {
+                    Ok(Some(wider)) => {
+                        conclusion = self.plan(&wider.lowered.system, &[property])?.remove(0);
+                        lowering = Arc::new(wider);
+                    }
+                    Ok(None) => break,
+                    Err(trouble) => conclusion.answer = Answer::Unknown(trouble.message),
+                }
+            }
+            reports.push(report(property, conclusion, Some(&lowering), |audited, _| {
+                let outcome = match lowering.lowered.trace(program, goal, audited.path()) {
+                    Ok(trace) => Outcome::Violated { trace, shortest: false },
+                    Err(reason) => Outcome::Unknown(reason),
+                };
+                let (fairness, budget) = (self.explicit.fairness, self.limits.after_search());
+                judge(program, &program.properties[goal], fairness, outcome, &budget)
+            })?);
+        }
+        Ok(reports)
+    }
+
+    fn plan(&self, system: &System, properties: &[&Property]) -> Result<Vec<Conclusion>, Error> {
+        let Self { engine, ref explicit, ref locator, limits, .. } = *self;
+        let (planner, budget) =
+            (Planner { system, engine, explicit, locator, limits }, limits.for_planner());
+        let goals: Vec<&Goal> = properties.iter().map(|it| &system.goals[it.index]).collect();
+        let mut conclusions = planner.check(&goals, &budget)?;
+        warnings::add(&planner, &goals, &mut conclusions, &budget)?;
+        Ok(conclusions)
+    }
+}
+
+fn report(
+    property: &Property,
+    Conclusion { answer, engine, states, seconds, warnings }: Conclusion,
+    lowering: Option<&Arc<Lowering>>,
+    violated: impl FnOnce(AuditedPath, bool) -> Result<Verdict, Error>,
+) -> Result<Report, Error> {
+    let property = property.name.clone();
+    let verdict = match answer {
+        Answer::Exhausted => Verdict::Holds(None),
+        Answer::Proved(certified) => {
+            let (property, lowering) = (property.clone(), lowering.cloned());
+            Verdict::Holds(Some(Box::new(Proof { property, certified, lowering })))
+        }
+        Answer::Violated { audited, shortest } => violated(audited, shortest)?,
+        Answer::Unknown(reason) => Verdict::Unknown(reason),
+    };
+    Ok(Report { property, verdict, engine, states, seconds, warnings })
 }
 
 fn judge(
     program: &Program,
-    property: &Property,
+    property: &hence_model::Property,
     fairness: Option<Fairness>,
     outcome: Outcome,
     budget: &Budget,
 ) -> Result<Verdict, Error> {
     let name = &property.name;
     match outcome {
-        Outcome::Exhausted => Ok(Verdict::Holds),
+        Outcome::Exhausted => Ok(Verdict::Holds(None)),
         Outcome::Unknown(reason) => Ok(Verdict::Unknown(reason)),
         Outcome::Internal(fault) => Err(Error::Internal(format!("checking `{name}`: {fault}"))),
         Outcome::Violated { trace, shortest } => {
             match audit(program, property, fairness, trace, budget) {
                 Ok(audited) => {
-                    let property = name.clone();
-                    let found = Counterexample { property, audited, shortest, schedule: None };
+                    let run = Run::Trace { audited, schedule: None };
+                    let found = Counterexample { property: name.clone(), run, shortest };
                     Ok(Verdict::Violated(Box::new(found)))
                 }
                 Err(refusal) if refusal.is_conclusive() => Err(Error::Internal(format!(
@@ -94,7 +203,7 @@ fn judge(
 
 #[cfg(test)]
 mod tests {
-    use hence_model::{Requirement, Trace};
+    use hence_model::{Property, Requirement, Trace};
 
     use super::*;
 

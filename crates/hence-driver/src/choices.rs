@@ -1,5 +1,6 @@
 //! The formats and engines that can be asked for by name.
 
+use std::fmt;
 use std::path::Path;
 
 use hence_logic::Diagnostic;
@@ -7,17 +8,20 @@ use hence_logic::Diagnostic;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
     Promela,
+    Hence,
+    Vmt,
+    Horn,
 }
 
 /// Each format's name, its extensions, and its reader if it has one.
 const FORMATS: &[(&str, &[&str], Option<Format>)] = &[
     ("promela", &["pml", "prom", "prm", "pr", "pm", "spin", "promela"], Some(Format::Promela)),
-    ("hence", &["hence"], None),
+    ("hence", &["hence"], Some(Format::Hence)),
     ("smv", &["smv"], None),
     ("aiger", &["aag", "aig"], None),
     ("btor2", &["btor", "btor2"], None),
-    ("vmt", &["vmt"], None),
-    ("horn", &["smt2"], None),
+    ("vmt", &["vmt"], Some(Format::Vmt)),
+    ("horn", &["smt2"], Some(Format::Horn)),
     ("verilog", &["v", "sv"], None),
     ("uppaal", &["xml", "xta", "ta"], None),
     ("tchecker", &["tck"], None),
@@ -43,28 +47,37 @@ impl Format {
     }
 }
 
+impl fmt::Display for Format {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Promela => "a Promela model",
+            Self::Hence => "a model in the Hence language",
+            Self::Vmt => "a VMT model",
+            Self::Horn => "Horn clauses",
+        })
+    }
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Engine {
     /// Whichever suits the model.
     #[default]
     Auto,
     Explicit,
+    Symbolic(hence_symbolic::Engine),
 }
 
-const ENGINES: &[(&str, Option<Engine>)] = &[
-    ("auto", Some(Engine::Auto)),
-    ("explicit", Some(Engine::Explicit)),
-    ("bdd", None),
-    ("bmc", None),
-    ("kind", None),
-    ("ic3", None),
-    ("zones", None),
-    ("abstraction", None),
-];
+const FUTURE_ENGINES: [&str; 3] = ["bdd", "zones", "abstraction"];
 
 impl Engine {
     pub fn named(name: &str) -> Result<Self, Diagnostic> {
-        choose("engine", name, ENGINES.iter().copied())
+        let symbolic = hence_symbolic::Engine::ALL.into_iter().map(|engine| match engine {
+            hence_symbolic::Engine::Auto => ("symbolic", Self::Symbolic(engine)),
+            _ => (engine.name(), Self::Symbolic(engine)),
+        });
+        let all = [("auto", Self::Auto), ("explicit", Self::Explicit)].into_iter().chain(symbolic);
+        let all = all.map(|(name, engine)| (name, Some(engine)));
+        choose("engine", name, all.chain(FUTURE_ENGINES.map(|name| (name, None))))
     }
 }
 

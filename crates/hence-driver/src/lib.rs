@@ -5,21 +5,29 @@
 
 mod check;
 mod choices;
+mod convert;
 mod error;
 pub mod evidence;
 pub mod graph;
+mod invariants;
 mod limits;
+mod lowering;
 mod model;
+mod plan;
 mod report;
+mod setup;
 mod simulation;
 pub mod story;
 mod worker;
 
 pub use check::{CheckOptions, check};
 pub use choices::{Engine, Format};
+pub use convert::convert;
 pub use error::Error;
 pub use hence_explicit::Storage;
+pub use invariants::invariants;
 pub use limits::Limits;
-pub use model::{GivenProperties, Model, ModelOptions};
-pub use report::{Counterexample, Report, Verdict};
-pub use simulation::{Simulation, simulate};
+pub use model::{GivenProperties, Model, ModelOptions, Property};
+pub use report::{Counterexample, Evidence, Proof, Report, Verdict};
+pub use setup::{Setup, setup};
+pub use simulation::{Choice, MOST_SIMULATED_MOVES, Simulation, simulate};

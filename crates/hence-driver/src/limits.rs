@@ -4,12 +4,14 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
-use hence_model::{Budget, Progress};
+use hence_model::{Budget, Progress, Stop};
 use sysinfo::{MemoryRefreshKind, System};
 
 /// How long audits may go on after the deadline. A search often uses all its time on one property
 /// after it has refuted another, and that counterexample should not be lost.
 const AUDIT_GRACE: Duration = Duration::from_secs(2);
+
+const MARGIN: Duration = Duration::from_millis(250);
 
 /// The part of the free memory that searches may fill. The rest is for all that is not counted.
 const DEFAULT_MEMORY_PERCENT: u64 = 85;
@@ -38,6 +40,18 @@ impl Limits {
 
     pub fn memory_used(&self) -> usize {
         self.search.memory_used()
+    }
+
+    pub(crate) fn is_interrupted(&self) -> bool {
+        self.search.poll() == Err(Stop::Interrupted)
+    }
+
+    /// Ends a little early, to leave time for ending the solvers, for audits and for the report.
+    pub(crate) fn for_planner(&self) -> Budget {
+        match self.search.remaining() {
+            Some(left) => self.search.within(left - (left / 40).min(MARGIN)),
+            None => self.search.clone(),
+        }
     }
 
     pub(crate) fn for_search(&self) -> &Budget {

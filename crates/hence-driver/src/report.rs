@@ -1,8 +1,16 @@
 //! Verdicts, each with its evidence.
 
+use std::sync::Arc;
+
+use hence_audit::system::{AuditedPath, Certified};
 use hence_audit::{Audited, Schedule};
 use hence_logic::Diagnostic;
 use hence_model::Fairness;
+use hence_model::system::{End, System};
+
+use crate::lowering::Lowering;
+use crate::model::View;
+use crate::{Error, Model, invariants, worker};
 
 /// What is known about one property.
 #[derive(Debug)]
@@ -10,7 +18,8 @@ pub struct Report {
     pub property: String,
     pub verdict: Verdict,
     pub engine: &'static str,
-    pub states: u64,
+    /// From an explicit search, the states that it stored.
+    pub states: Option<u64>,
     pub seconds: f64,
     /// What the user should know before relying on the verdict.
     pub warnings: Vec<Diagnostic>,
@@ -18,31 +27,67 @@ pub struct Report {
 
 #[derive(Debug)]
 pub enum Verdict {
-    /// By an exhaustive search, which leaves nothing to audit.
-    Holds,
+    /// With no proof it is by an exhaustive search, which leaves nothing to audit.
+    Holds(Option<Box<Proof>>),
     Violated(Box<Counterexample>),
     /// Why, and what to try.
     Unknown(String),
 }
 
-impl Report {
+/// What the auditor has accepted.
+#[derive(Clone, Copy, Debug)]
+pub enum Evidence<'a> {
+    Counterexample(&'a Counterexample),
+    Proof(&'a Proof),
+}
+
+impl Verdict {
+    pub fn evidence(&self) -> Option<Evidence<'_>> {
+        match self {
+            Self::Holds(proof) => proof.as_deref().map(Evidence::Proof),
+            Self::Violated(counterexample) => Some(Evidence::Counterexample(counterexample)),
+            Self::Unknown(_) => None,
+        }
+    }
+
     pub fn counterexample(&self) -> Option<&Counterexample> {
-        match &self.verdict {
-            Verdict::Violated(counterexample) => Some(counterexample),
-            Verdict::Holds | Verdict::Unknown(_) => None,
+        if let Self::Violated(counterexample) = self { Some(counterexample) } else { None }
+    }
+}
+
+impl<'a> Evidence<'a> {
+    pub fn property(self) -> &'a str {
+        match self {
+            Self::Counterexample(counterexample) => &counterexample.property,
+            Self::Proof(proof) => &proof.property,
+        }
+    }
+
+    /// The sense in which a run of a program was found to be fair.
+    pub fn fairness(self) -> Option<Fairness> {
+        match self {
+            Self::Counterexample(Counterexample { run: Run::Trace { audited, .. }, .. }) => {
+                audited.fairness()
+            }
+            _ => None,
         }
     }
 }
 
-/// A trace that the auditor has accepted.
 #[derive(Debug)]
 pub struct Counterexample {
     pub(crate) property: String,
-    pub(crate) audited: Audited,
+    pub(crate) run: Run,
     /// The engine's word that no counterexample has fewer steps.
     pub(crate) shortest: bool,
-    /// Missing if there was no time left to work it out.
-    pub(crate) schedule: Option<Schedule>,
+}
+
+#[derive(Debug)]
+pub(crate) enum Run {
+    /// Of a program. The schedule is missing if there was no time left to work it out.
+    Trace { audited: Audited, schedule: Option<Schedule> },
+    /// Of a system.
+    Path(AuditedPath),
 }
 
 impl Counterexample {
@@ -50,13 +95,41 @@ impl Counterexample {
         &self.property
     }
 
-    /// The sense in which the run was found to be fair.
-    pub fn fairness(&self) -> Option<Fairness> {
-        self.audited.fairness()
-    }
-
     /// Whether it is an infinite run, and not just the start of one.
     pub fn is_lasso(&self) -> bool {
-        self.audited.trace().loop_start.is_some()
+        match &self.run {
+            Run::Trace { audited, .. } => audited.trace().loop_start.is_some(),
+            Run::Path(audited) => matches!(audited.path().end, End::Loop(_)),
+        }
+    }
+}
+
+/// An invariant that implies a property.
+#[derive(Debug)]
+pub struct Proof {
+    pub(crate) property: String,
+    pub(crate) certified: Certified,
+    /// For a program, the system that it speaks of.
+    pub(crate) lowering: Option<Arc<Lowering>>,
+}
+
+impl Proof {
+    /// The invariant is inductive over this many steps.
+    pub fn depth(&self) -> usize {
+        self.certified.certificate().depth
+    }
+
+    /// The parts of the invariant, in the user's names.
+    pub fn lemmas(&self, model: &Model) -> Result<Vec<String>, Error> {
+        let lemmas = &self.certified.certificate().lemmas;
+        worker::run(|| Ok(invariants::show(self.system(model), lemmas)))
+    }
+
+    pub(crate) fn system<'a>(&'a self, model: &'a Model) -> &'a System {
+        match (model.view(), &self.lowering) {
+            (_, Some(lowering)) => &lowering.lowered.system,
+            (View::System(view), None) => view.system,
+            (View::Program(_), None) => unreachable!("a proof is of its own model"),
+        }
     }
 }

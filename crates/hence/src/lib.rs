@@ -42,4 +42,4 @@ mod render;
 
 pub use library::model::Model;
 pub use library::options::{CheckOptions, Fairness, LoadOptions};
-pub use library::results::{Audit, Counterexample, Error, Report, Verdict};
+pub use library::results::{Audit, Counterexample, Error, Proof, Report, Verdict};

@@ -6,13 +6,22 @@ use hence_model::{Fairness, Move, Side};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use crate::{GivenProperties, Model};
+use crate::model::View;
+use crate::{Format, GivenProperties, Model};
 
 pub(super) const VERSION: u32 = 1;
 
-/// Generic in its moves, so that they can be written as they are replayed.
+/// The fields of the header, and then those of its kind.
+#[derive(Serialize)]
+pub(super) struct File<'a, Body> {
+    #[serde(flatten)]
+    pub header: &'a Header,
+    #[serde(flatten)]
+    pub body: Body,
+}
+
 #[derive(Serialize, Deserialize)]
-pub(super) struct File<Moves> {
+pub(super) struct Header {
     pub hence_evidence: u32,
     pub kind: Kind,
     pub model: Identity,
@@ -22,6 +31,11 @@ pub(super) struct File<Moves> {
     /// Of the text of `--automaton`, if the property is made from that.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub automaton_sha256: Option<String>,
+}
+
+/// Generic in its moves, so that they can be written as they are replayed.
+#[derive(Serialize, Deserialize)]
+pub(super) struct SavedTrace<Moves> {
     pub fairness: Option<Fairness>,
     pub loop_start: Option<usize>,
     pub moves: Moves,
@@ -36,7 +50,11 @@ pub(super) struct Version {
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub(super) enum Kind {
+    /// Of a program.
     Counterexample,
+    /// Of a system.
+    Path,
+    Invariant,
 }
 
 /// What tells one model from another, wherever their files lie.
@@ -44,6 +62,9 @@ pub(super) enum Kind {
 pub(super) struct Identity {
     pub sha256: String,
     pub defines: BTreeMap<String, String>,
+    /// In a language whose files may declare several.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub system: Option<String>,
 }
 
 impl Identity {
@@ -56,7 +77,11 @@ impl Identity {
             hash.update(format!("{role} {}\n", text.len()));
             hash.update(text);
         }
-        Self { sha256: format!("{:x}", hash.finalize()), defines }
+        let system = match model.view() {
+            View::System(view) if model.format == Format::Hence => Some(view.system.name.clone()),
+            _ => None,
+        };
+        Self { sha256: format!("{:x}", hash.finalize()), defines, system }
     }
 }
 

@@ -1,8 +1,11 @@
-//! Evidence files: saving a counterexample, and auditing a saved one. See `docs/evidence.md`.
+//! Evidence files: saving a counterexample or a proof, and auditing a saved one. See
+//! `docs/evidence.md`.
 
 mod file;
 mod read;
+mod terms;
 mod write;
 
 pub use read::{Judgement, audit};
-pub use write::{file_name, write};
+pub(crate) use terms::SavedPath;
+pub use write::{file_name, script, write};

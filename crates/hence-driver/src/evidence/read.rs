@@ -1,17 +1,30 @@
-//! Audits a saved counterexample.
+//! Audits a saved counterexample or proof.
+
+use std::sync::Arc;
 
 use hence_audit::Schedule;
+use hence_audit::system::{AuditedPath, Refusal, audit_certificate, audit_path};
 use hence_logic::Diagnostic;
-use hence_model::{Budget, Fairness, Trace};
+use hence_model::system::System;
+use hence_model::{Budget, Fairness, Program, Trace};
+use hence_solvers::smt::Locator;
+use serde::de::DeserializeOwned;
 
-use super::file::{File, Identity, SavedMove, VERSION, Version, automaton_sha256};
-use crate::{Counterexample, Error, Limits, Model, ModelOptions, worker};
+use super::file::{
+    Header, Identity, Kind, SavedMove, SavedTrace, VERSION, Version, automaton_sha256,
+};
+use super::terms::{SavedCertificate, SavedPath};
+use crate::lowering::Lowering;
+use crate::model::View;
+use crate::report::Run;
+use crate::{Counterexample, Error, Limits, Model, ModelOptions, Proof, Property, Verdict, worker};
 
 /// What the auditor makes of an evidence file.
 #[derive(Debug)]
 pub enum Judgement {
     Accepted {
-        counterexample: Box<Counterexample>,
+        /// Has the evidence.
+        verdict: Verdict,
         /// The model that it belongs to, if that had to be read again with the file's property.
         reread: Option<Box<Model>>,
     },
@@ -24,48 +37,67 @@ pub fn audit(
     model: &Model,
     contents: &[u8],
     fairness: Option<Fairness>,
+    solver: Option<String>,
     limits: &Limits,
 ) -> Result<Judgement, Error> {
-    let file = parse(contents)?;
-    if file.automaton_sha256.is_some() && model.options.automaton.is_none() {
+    model.mind_fairness(fairness.is_some())?;
+    let Version { hence_evidence } = parse(contents)?;
+    if hence_evidence != VERSION {
+        let message = format!("the evidence file has format version {hence_evidence}");
+        let help = format!("this version of Hence reads format version {VERSION}");
+        return Err(Diagnostic::unlocated(message).with_help(help).into());
+    }
+    let header: Header = parse(contents)?;
+    if header.automaton_sha256.is_some() && model.options.automaton.is_none() {
         let missing = Diagnostic::unlocated("the evidence is for an automaton, and none is given");
         return Err(missing.with_help("name its file with `--automaton`").into());
     }
-    if let Some(difference) = difference(model, &file) {
+    let mut reread = None;
+    if difference(model, &header).is_none()
+        && model.options.given.only(&header.property) != header.given
+    {
+        // The property is in the file alone, so the model is read again with it.
+        let options = ModelOptions { given: header.given.clone(), ..model.options.clone() };
+        reread = Some(Box::new(Model::load(&model.path, options)?));
+    }
+    let model = reread.as_deref().unwrap_or(model);
+    if let Some(difference) = difference(model, &header) {
         return Ok(Judgement::Refused(difference));
     }
-    let fairness = fairness.or(file.fairness);
-    if model.options.given.only(&file.property) == file.given {
-        return replay(model, file, fairness, limits.for_search());
-    }
-    // The property is in the file alone, so the model is read again with it.
-    let options = ModelOptions { given: file.given.clone(), ..model.options.clone() };
-    let model = Model::load(&model.path, options)?;
-    if let Some(difference) = difference(&model, &file) {
-        return Ok(Judgement::Refused(difference));
-    }
-    let mut judgement = replay(&model, file, fairness, limits.for_search())?;
-    if let Judgement::Accepted { reread, .. } = &mut judgement {
-        *reread = Some(Box::new(model));
-    }
-    Ok(judgement)
+    let property = match model.property(&header.property) {
+        Ok(property) => property,
+        Err(missing) => return Ok(Judgement::Refused(missing.message)),
+    };
+    let audit = Audit { property, locator: Locator::new(solver), budget: limits.for_search() };
+    let verdict = worker::run(|| {
+        Ok(match (&header.kind, model.view()) {
+            (Kind::Counterexample, View::Program(view)) => {
+                audit.trace(view.program, parse(contents)?, fairness)
+            }
+            (Kind::Path, View::System(view)) => {
+                audit.path(view.system, &parse(contents)?).map(|it| audit.violated(Run::Path(it)))
+            }
+            (Kind::Invariant, View::System(view)) => {
+                audit.certificate(view.system, &parse(contents)?, None)
+            }
+            (Kind::Invariant, View::Program(view)) => {
+                audit.lowered(view.program, &parse(contents)?)
+            }
+            _ => Err(Judgement::Refused("the evidence is for another kind of model".into())),
+        })
+    })?;
+    Ok(verdict
+        .map_or_else(|otherwise| otherwise, |verdict| Judgement::Accepted { verdict, reread }))
 }
 
-fn parse(contents: &[u8]) -> Result<File<Vec<SavedMove>>, Diagnostic> {
-    let malformed = |cause: serde_json::Error| {
+fn parse<T: DeserializeOwned>(contents: &[u8]) -> Result<T, Diagnostic> {
+    serde_json::from_slice(contents).map_err(|cause| {
         Diagnostic::unlocated(format!("this is not an evidence file of Hence: {cause}"))
-    };
-    let Version { hence_evidence } = serde_json::from_slice(contents).map_err(malformed)?;
-    if hence_evidence != VERSION {
-        let message = format!("the evidence file has format version {hence_evidence}");
-        return Err(Diagnostic::unlocated(message)
-            .with_help(format!("this version of Hence reads format version {VERSION}")));
-    }
-    serde_json::from_slice(contents).map_err(malformed)
+    })
 }
 
 /// How the question that the file answers differs from the one that is asked.
-fn difference(model: &Model, file: &File<Vec<SavedMove>>) -> Option<String> {
+fn difference(model: &Model, file: &Header) -> Option<String> {
     let identity = Identity::of(model);
     let given = model.options.given.only(&file.property);
     if identity.defines != file.model.defines {
@@ -74,6 +106,9 @@ fn difference(model: &Model, file: &File<Vec<SavedMove>>) -> Option<String> {
         Some(format!("the evidence was made with other `-D` values: {flags}"))
     } else if identity.sha256 != file.model.sha256 {
         Some("the evidence is for another model, or the model has changed since".into())
+    } else if identity.system != file.model.system {
+        let system = file.model.system.as_deref().unwrap_or_default();
+        Some(format!("the evidence is for another system of the model: `--top {system}`"))
     } else if !given.is_empty() && given != file.given {
         Some(format!("the evidence is not for the `--{}` that is given", file.property))
     } else if automaton_sha256(model, &file.property) != file.automaton_sha256 {
@@ -83,28 +118,79 @@ fn difference(model: &Model, file: &File<Vec<SavedMove>>) -> Option<String> {
     }
 }
 
-fn replay(
-    model: &Model,
-    file: File<Vec<SavedMove>>,
-    fairness: Option<Fairness>,
-    budget: &Budget,
-) -> Result<Judgement, Error> {
-    let property = match model.property(&file.property) {
-        Ok(property) => property,
-        Err(missing) => return Ok(Judgement::Refused(missing.message)),
-    };
-    let moves = file.moves.into_iter().map(Into::into).collect();
-    let trace = Trace { moves, loop_start: file.loop_start };
-    worker::run(|| {
-        Ok(match hence_audit::audit(&model.program, property, fairness, trace, budget) {
-            Ok(audited) => {
-                let schedule = Schedule::of(&model.program, audited.trace(), budget).ok();
-                let found =
-                    Counterexample { property: file.property, audited, shortest: false, schedule };
-                Judgement::Accepted { counterexample: Box::new(found), reread: None }
-            }
-            Err(refusal) if refusal.is_conclusive() => Judgement::Refused(refusal.to_string()),
-            Err(doubt) => Judgement::CannotTell(doubt.to_string()),
-        })
-    })
+/// Its errors are the judgements other than acceptance.
+struct Audit<'a> {
+    property: &'a Property,
+    locator: Locator,
+    budget: &'a Budget,
+}
+
+impl Audit<'_> {
+    fn trace(
+        &self,
+        program: &Program,
+        saved: SavedTrace<Vec<SavedMove>>,
+        fairness: Option<Fairness>,
+    ) -> Result<Verdict, Judgement> {
+        let moves = saved.moves.into_iter().map(Into::into).collect();
+        let trace = Trace { moves, loop_start: saved.loop_start };
+        let (property, fairness) =
+            (&program.properties[self.property.index], fairness.or(saved.fairness));
+        let audited = hence_audit::audit(program, property, fairness, trace, self.budget)
+            .map_err(|refusal| Judgement::against(refusal.is_conclusive(), refusal))?;
+        let schedule = Schedule::of(program, audited.trace(), self.budget).ok();
+        Ok(self.violated(Run::Trace { audited, schedule }))
+    }
+
+    fn path(&self, system: &System, saved: &SavedPath) -> Result<AuditedPath, Judgement> {
+        let claim = &system.goals[self.property.index].claim;
+        let path = saved.read(system, claim).map_err(Judgement::Refused)?;
+        Ok(audit_path(system, claim, path, &self.locator, self.budget)?)
+    }
+
+    fn certificate(
+        &self,
+        system: &System,
+        saved: &SavedCertificate,
+        lowering: Option<Arc<Lowering>>,
+    ) -> Result<Verdict, Judgement> {
+        let claim = &system.goals[self.property.index].claim;
+        let certificate = saved.read(system, claim).map_err(Judgement::Refused)?;
+        let certified = audit_certificate(system, claim, certificate, &self.locator, self.budget)?;
+        let property = self.property.name.clone();
+        Ok(Verdict::Holds(Some(Box::new(Proof { property, certified, lowering }))))
+    }
+
+    fn lowered(&self, program: &Program, saved: &SavedCertificate) -> Result<Verdict, Judgement> {
+        let cannot = |trouble: Diagnostic| Judgement::CannotTell(trouble.message);
+        let mut lowering = Lowering::of(program, self.budget).map_err(cannot)?;
+        for widening in &saved.widenings {
+            let path = self.path(&lowering.lowered.system, widening)?;
+            let wider = lowering.widen(program, self.property.index, &path, self.budget);
+            lowering = wider.map_err(cannot)?.unwrap_or(lowering);
+        }
+        let lowering = Arc::new(lowering);
+        self.certificate(&lowering.lowered.system, saved, Some(lowering.clone()))
+    }
+
+    fn violated(&self, run: Run) -> Verdict {
+        let property = self.property.name.clone();
+        Verdict::Violated(Box::new(Counterexample { property, run, shortest: false }))
+    }
+}
+
+impl Judgement {
+    fn against(is_conclusive: bool, reason: impl ToString) -> Self {
+        if is_conclusive {
+            Self::Refused(reason.to_string())
+        } else {
+            Self::CannotTell(reason.to_string())
+        }
+    }
+}
+
+impl From<Refusal> for Judgement {
+    fn from(refusal: Refusal) -> Self {
+        Self::against(refusal.is_conclusive(), refusal)
+    }
 }

@@ -1,39 +1,95 @@
-//! Saves a counterexample.
+//! Saves a counterexample or a proof.
 
 use std::io;
 
+use hence_audit::system::script;
 use hence_model::{Interpreter, Move, State};
 use serde::ser::{Error as _, SerializeSeq};
 use serde::{Serialize, Serializer};
 use sha2::{Digest, Sha256};
 
-use super::file::{File, Identity, Kind, SavedMove, VERSION, automaton_sha256};
+use super::file::{File, Header, Identity, Kind, SavedMove, SavedTrace, VERSION, automaton_sha256};
+use super::terms::{SavedCertificate, SavedPath};
+use crate::model::{ProgramView, View};
+use crate::report::Run;
 use crate::story::Statement;
-use crate::{Counterexample, Error, Model, worker};
+use crate::{Counterexample, Error, Evidence, Model, worker};
 
 const LONGEST_STEM: usize = 64;
 
-/// Writes the evidence file of a counterexample. The inner result is that of `out`.
+/// A longer path gets no script, which would take long to write and which no solver would finish.
+const MOST_STEPS_IN_SCRIPT: usize = 50_000;
+
+/// Writes an evidence file. The inner result is that of `out`.
 pub fn write(
     model: &Model,
-    counterexample: &Counterexample,
-    mut out: impl io::Write + Send,
+    evidence: Evidence,
+    out: impl io::Write + Send,
 ) -> Result<io::Result<()>, Error> {
-    let Counterexample { property, audited, .. } = counterexample;
-    let file = File {
+    let property = evidence.property();
+    let goal = model.property(property)?.index;
+    let header = |kind| Header {
         hence_evidence: VERSION,
-        kind: Kind::Counterexample,
+        kind,
         model: Identity::of(model),
-        property: property.clone(),
+        property: property.into(),
         given: model.options.given.only(property),
         automaton_sha256: automaton_sha256(model, property),
-        fairness: audited.fairness(),
-        loop_start: audited.trace().loop_start,
-        moves: NotedMoves { model, moves: &audited.trace().moves },
     };
     worker::run(|| {
-        let written = serde_json::to_writer_pretty(&mut out, &file).map_err(io::Error::from);
-        Ok(written.and_then(|()| writeln!(out)).and_then(|()| out.flush()))
+        Ok(match evidence {
+            Evidence::Counterexample(counterexample) => match (model.view(), &counterexample.run) {
+                (View::Program(model), Run::Trace { audited, .. }) => {
+                    let body = SavedTrace {
+                        fairness: audited.fairness(),
+                        loop_start: audited.trace().loop_start,
+                        moves: NotedMoves { model, moves: &audited.trace().moves },
+                    };
+                    put(&header(Kind::Counterexample), body, out)
+                }
+                (View::System(view), Run::Path(audited)) => {
+                    let claim = &view.system.goals[goal].claim;
+                    put(
+                        &header(Kind::Path),
+                        SavedPath::new(view.system, claim, audited.path()),
+                        out,
+                    )
+                }
+                _ => unreachable!("a counterexample is of its own model"),
+            },
+            Evidence::Proof(proof) => {
+                let (system, certificate) = (proof.system(model), proof.certified.certificate());
+                let mut body =
+                    SavedCertificate::new(system, &system.goals[goal].claim, certificate);
+                body.widenings.extend(proof.lowering.iter().flat_map(|it| it.widenings.clone()));
+                put(&header(Kind::Invariant), body, out)
+            }
+        })
+    })
+}
+
+fn put(header: &Header, body: impl Serialize, mut out: impl io::Write) -> io::Result<()> {
+    serde_json::to_writer_pretty(&mut out, &File { header, body })?;
+    writeln!(out).and_then(|()| out.flush())
+}
+
+/// The evidence as a script for any SMT solver. The trace of a program has none.
+pub fn script(model: &Model, evidence: Evidence) -> Result<Option<String>, Error> {
+    let goal = model.property(evidence.property())?.index;
+    worker::run(|| {
+        Ok(match (evidence, model.view()) {
+            (Evidence::Proof(proof), _) => {
+                let system = proof.system(model);
+                Some(script::of_certificate(system, &system.goals[goal].claim, &proof.certified))
+            }
+            (
+                Evidence::Counterexample(Counterexample { run: Run::Path(audited), .. }),
+                View::System(view),
+            ) if audited.path().steps.len() <= MOST_STEPS_IN_SCRIPT => {
+                Some(script::of_path(view.system, &view.system.goals[goal].claim, audited))
+            }
+            _ => None,
+        })
     })
 }
 
@@ -51,7 +107,7 @@ pub fn file_name(property: &str) -> String {
 
 /// Audited moves, which are written one to a line, each with a note.
 struct NotedMoves<'a> {
-    model: &'a Model,
+    model: ProgramView<'a>,
     moves: &'a [Move],
 }
 
@@ -67,7 +123,7 @@ impl NotedMoves<'_> {
 
 impl Serialize for NotedMoves<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let interpreter = Interpreter::new(&self.model.program);
+        let interpreter = Interpreter::new(self.model.program);
         let mut state = interpreter.initial().expect("a model has an initial state");
         let mut lines = serializer.serialize_seq(Some(self.moves.len()))?;
         for &taken in self.moves {

@@ -4,6 +4,7 @@ mod conditions;
 mod processes;
 mod properties;
 mod states;
+mod systems;
 
 pub use processes::processes;
 pub use properties::property;

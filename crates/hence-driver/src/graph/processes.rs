@@ -3,28 +3,39 @@
 use hence_logic::Diagnostic;
 use hence_model::{Location, Mark, Requirement, Template};
 
-use super::{Graph, Label, Link, Node, Part, Role};
+use super::{Graph, Label, Link, Node, Part, Role, systems};
 use crate::Model;
+use crate::model::{ProgramView, View};
 
 /// The template of this name, or all but the claims.
 pub fn processes<'a>(model: &Model, name: Option<&str>) -> Result<Graph<'a>, Diagnostic> {
-    let is_claim = |index| {
-        let mut requirements = model.properties().iter().map(|property| &property.requirement);
-        requirements.any(|it| matches!(it, Requirement::Never(id) if id.index() == index))
+    let all = match model.view() {
+        View::Program(view) => templates(view),
+        View::System(view) if view.system.processes.is_empty() => {
+            let none = Diagnostic::unlocated("the model has no processes to draw");
+            return Err(none.with_help("`--states` draws its states"));
+        }
+        View::System(view) => systems::processes(view),
     };
-    let all = model.program.templates.iter().enumerate();
-    let all = all.filter(|&(index, _)| !is_claim(index)).map(|(_, template)| template);
-    let wanted = all.clone().filter(|template| name.is_none_or(|name| name == template.name));
-    let parts: Vec<Part> = wanted.map(|template| automaton(model, template)).collect();
-    if let Some(name) = name.filter(|_| parts.is_empty()) {
-        let names: Vec<String> = all.map(|template| format!("`{}`", template.name)).collect();
+    if let Some(name) = name.filter(|name| all.iter().all(|(other, _)| other != name)) {
+        let names: Vec<String> = all.iter().map(|(name, _)| format!("`{name}`")).collect();
         return Err(Diagnostic::unlocated(format!("the model has no process named `{name}`"))
             .with_help(format!("its processes are {}", names.join(", "))));
     }
-    Ok(Graph { title: Vec::new(), parts })
+    let wanted = all.into_iter().filter(|(other, _)| name.is_none_or(|name| name == other));
+    Ok(Graph { title: Vec::new(), parts: wanted.map(|(_, part)| part).collect() })
 }
 
-pub(super) fn automaton<'a>(model: &Model, template: &Template) -> Part<'a> {
+fn templates<'a>(model: ProgramView) -> Vec<(String, Part<'a>)> {
+    let is_claim = |index| {
+        let mut requirements = model.program.properties.iter().map(|it| &it.requirement);
+        requirements.any(|it| matches!(it, Requirement::Never(id) if id.index() == index))
+    };
+    let all = model.program.templates.iter().enumerate().filter(|&(index, _)| !is_claim(index));
+    all.map(|(_, template)| (template.name.clone(), automaton(model, template))).collect()
+}
+
+pub(super) fn automaton<'a>(model: ProgramView, template: &Template) -> Part<'a> {
     let links = template.locations.iter().enumerate().flat_map(|(source, location)| {
         location.edges.iter().map(move |edge| {
             let goes_on = edge.keeps_control || template.location(edge.target).indivisible;
@@ -44,8 +55,8 @@ pub(super) fn automaton<'a>(model: &Model, template: &Template) -> Part<'a> {
     }
 }
 
-fn node<'a>(model: &Model, location: &Location) -> Node<'a> {
-    let mut lines = vec![format!("line {}", model.sources().position(location.span).line)];
+fn node<'a>(model: ProgramView, location: &Location) -> Node<'a> {
+    let mut lines = vec![format!("line {}", model.sources.position(location.span).line)];
     lines.extend(location.labels.iter().map(|label| format!("{label}:")));
     lines.extend(location.marks.iter().map(|mark| match mark {
         Mark::End => "(end)".into(),

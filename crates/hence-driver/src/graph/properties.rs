@@ -1,16 +1,22 @@
 //! The automata of properties.
 
 use hence_logic::{Buchi, Diagnostic, Formula, Prefix, Term};
-use hence_model::{Program, Property, Requirement};
+use hence_model::{Program, Requirement};
 use hence_temporal::{Streett, translate};
 
 use super::conditions::spell;
 use super::{Graph, Label, Link, Node, Part, Role, processes};
-use crate::{Error, Model, worker};
+use crate::model::View;
+use crate::{Error, Model, Property, worker};
 
 /// A formula is drawn as searches use it: negated.
 pub fn property<'a>(model: &Model, property: &Property) -> Result<Graph<'a>, Error> {
-    let Property { name, description, requirement, .. } = property;
+    let Property { name, description, index, .. } = property;
+    let View::Program(model) = model.view() else {
+        let message = format!("the properties of {} cannot be drawn", model.format);
+        return Err(Diagnostic::unlocated(message).into());
+    };
+    let requirement = &model.program.properties[*index].requirement;
     worker::run(|| {
         let (meaning, parts) = match requirement {
             Requirement::Assertions | Requirement::NoDeadlock => {
@@ -23,7 +29,7 @@ pub fn property<'a>(model: &Model, property: &Property) -> Result<Graph<'a>, Err
             ),
             Requirement::Automaton(buchi) => (
                 "the automaton as given, not negated: it accepts the good runs",
-                vec![given(&model.program, buchi)],
+                vec![given(model.program, buchi)],
             ),
             Requirement::Temporal(formula) => {
                 let negation = Formula::prefix(Prefix::Not, formula.clone());
@@ -34,7 +40,7 @@ pub fn property<'a>(model: &Model, property: &Property) -> Result<Graph<'a>, Err
                     1 => "the automaton of its negation, which accepts the runs that violate it",
                     _ => "the automata of its negation: a run violates it if one of them accepts",
                 };
-                (meaning, automata.iter().map(|it| translated(&model.program, it)).collect())
+                (meaning, automata.iter().map(|it| translated(model.program, it)).collect())
             }
         };
         Ok(Graph { title: vec![format!("{name}: {description}"), meaning.into()], parts })

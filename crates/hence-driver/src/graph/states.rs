@@ -4,26 +4,33 @@ use hence_logic::Diagnostic;
 use hence_model::Interpreter;
 use indexmap::IndexSet;
 
-use super::{Graph, Label, Link, Node, Part, Role};
+use super::{Graph, Label, Link, Node, Part, Role, systems};
+use crate::model::{ProgramView, View};
 use crate::story::{self, Statement};
 use crate::{Error, Model, worker};
 
 /// Gives up as soon as it has seen more than `most_states`, those inside steps included.
 pub fn states(model: &Model, most_states: usize) -> Result<Graph<'_>, Error> {
-    worker::run(|| Ok(Graph { title: Vec::new(), parts: vec![explore(model, most_states)?] }))
+    let part = worker::run(|| match model.view() {
+        View::Program(view) => Ok(explore(view, most_states)?),
+        View::System(view) => Ok(systems::states(view, most_states)?),
+    })?;
+    Ok(Graph { title: Vec::new(), parts: vec![part] })
 }
 
-fn explore(model: &Model, most_states: usize) -> Result<Part<'_>, Diagnostic> {
-    let interpreter = Interpreter::new(&model.program);
+pub(super) fn too_many(most_states: usize) -> Diagnostic {
+    Diagnostic::unlocated(format!("the model has more states than the limit of {most_states}"))
+        .with_help("raise the limit with `--max-states`, or draw a smaller model")
+}
+
+fn explore(model: ProgramView<'_>, most_states: usize) -> Result<Part<'_>, Diagnostic> {
+    let interpreter = Interpreter::new(model.program);
     let mut seen = IndexSet::from([interpreter.initial().expect("a model has an initial state")]);
     let mut part = Part { initial: vec![0], ..Part::default() };
     let mut faults = Vec::new();
     while let Some(state) = seen.get_index(part.nodes.len()).cloned() {
         if seen.len() > most_states {
-            return Err(Diagnostic::unlocated(format!(
-                "the model has more states than the limit of {most_states}"
-            ))
-            .with_help("raise the limit with `--max-states`, or draw a smaller model"));
+            return Err(too_many(most_states));
         }
         let source = part.nodes.len();
         for taken in interpreter.moves(&state) {

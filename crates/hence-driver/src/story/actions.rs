@@ -4,11 +4,11 @@ use hence_model::{Action as EdgeAction, Edge, Effect, Interpreter, Move, Side, S
 
 use super::values::Reader;
 use super::{Action, Binding, Direction, ProcessName, Statement, Transfer, Value};
-use crate::Model;
+use crate::model::ProgramView;
 
 /// One move of a trace, with all that is known about it.
 pub(super) struct Played<'a, 's> {
-    pub model: &'a Model,
+    pub model: ProgramView<'a>,
     pub step: usize,
     pub number: usize,
     pub taken: Move,
@@ -25,7 +25,7 @@ impl<'a> Played<'a, '_> {
     }
 
     fn action(&self, side: Side) -> Action<'a> {
-        let program = &self.model.program;
+        let program = self.model.program;
         let edge = Interpreter::new(program).edge(self.before, side);
         let after = self.effect.map_or(self.before, |effect| &effect.state);
         let count = self.before.processes.len();
@@ -34,6 +34,7 @@ impl<'a> Played<'a, '_> {
             number: self.number,
             statement: Statement::of(self.model, self.before, side),
             message: self.transfer(edge),
+            choices: Vec::new(),
             changes: self.changes(side, after),
             started: (after.processes.len() > count)
                 .then(|| ProcessName::of(program, after, count)),
@@ -55,14 +56,14 @@ impl<'a> Played<'a, '_> {
             EdgeAction::Receive(_) => Direction::Received,
             _ => Direction::Sent,
         };
-        let reader = Reader { program: &self.model.program, state: self.before };
+        let reader = Reader { program: self.model.program, state: self.before };
         let queue = &self.before.channels[message.channel];
         let values = reader.message(queue, &message.values);
         Some(Transfer { direction, channel: reader.channel(queue), values, passage: self.passage? })
     }
 
     fn changes(&self, side: Side, after: &State) -> Vec<Binding<'a>> {
-        let program = &self.model.program;
+        let program = self.model.program;
         let reader = Reader { program, state: after };
         let mut changes = Vec::new();
         if self.is_last(side) {

@@ -8,7 +8,7 @@ use super::values::Reader;
 use super::{
     Ending, Place, ProcessName, Scheduling, Site, Snapshot, Standing, Starvation, Statement, Use,
 };
-use crate::Model;
+use crate::model::ProgramView;
 
 pub(crate) fn ending<'a>(sources: &'a Sources, violation: &Violation) -> Ending<'a> {
     match violation {
@@ -24,7 +24,7 @@ pub(crate) fn ending<'a>(sources: &'a Sources, violation: &Violation) -> Ending<
     }
 }
 
-fn site(sources: &Sources, span: Span) -> Site<'_> {
+pub(super) fn site(sources: &Sources, span: Span) -> Site<'_> {
     let expansion_of = |span: Span| span.expansion.map(|id| sources.expansion(id));
     let within = std::iter::successors(expansion_of(span), |inner| expansion_of(inner.call))
         .map(|expansion| Use { what: &expansion.what, place: Place::of(sources, expansion.call) })
@@ -32,15 +32,15 @@ fn site(sources: &Sources, span: Span) -> Site<'_> {
     Site { place: Place::of(sources, span), within }
 }
 
-pub(crate) fn snapshot<'a>(model: &'a Model, state: &State) -> Snapshot<'a> {
-    let program = &model.program;
+pub(crate) fn snapshot<'a>(model: ProgramView<'a>, state: &State) -> Snapshot<'a> {
+    let program = model.program;
     let reader = Reader { program, state };
     let processes = state.processes.iter().enumerate().map(|(pid, process)| {
         let location = Interpreter::new(program).location(process);
         let span = location.edges.first().map_or(location.span, |edge| edge.span);
         Standing {
             process: ProcessName::of(program, state, pid),
-            place: Place::of(model.sources(), span),
+            place: Place::of(model.sources, span),
             next: location.edges.iter().map(|edge| edge.text.as_str()).collect(),
             valid_end: location.marks.contains(&Mark::End),
             locals: reader.snapshot(&program.template(process.template).locals, &process.locals),
@@ -50,12 +50,13 @@ pub(crate) fn snapshot<'a>(model: &'a Model, state: &State) -> Snapshot<'a> {
         globals: reader.snapshot(&program.globals, &state.globals),
         channels: reader.channels(),
         processes: processes.collect(),
+        has_processes: true,
     }
 }
 
 /// `state` is where the loop starts and ends.
 pub(super) fn scheduling<'a>(
-    model: &'a Model,
+    model: ProgramView<'a>,
     schedule: &Schedule,
     state: &State,
 ) -> Scheduling<'a> {
@@ -74,7 +75,7 @@ pub(super) fn scheduling<'a>(
         Starvation { fairness, starved: starved.collect() }
     });
 
-    let interpreter = Interpreter::new(&model.program);
+    let interpreter = Interpreter::new(model.program);
     let blocked = (state.processes.iter().enumerate())
         .filter(|&(pid, _)| !schedule.moves(pid) && neglected_of(pid).is_none())
         .filter(|(_, process)| !interpreter.location(process).marks.contains(&Mark::End))
@@ -88,13 +89,13 @@ pub(super) fn scheduling<'a>(
     }
 }
 
-fn statement(model: &Model, task: Task) -> Option<Statement<'_>> {
+fn statement(model: ProgramView<'_>, task: Task) -> Option<Statement<'_>> {
     let (template, location, edge) = task.edge?;
     let template = model.program.template(template);
     let edge = template.location(location).edges.get(edge)?;
     Some(Statement {
-        process: ProcessName { template: &template.name, pid: task.process },
-        place: Place::of(model.sources(), edge.span),
+        process: ProcessName { template: &template.name, pid: task.process, numbered: true },
+        place: Place::of(model.sources, edge.span),
         text: &edge.text,
     })
 }

@@ -7,6 +7,7 @@ mod actions;
 mod ending;
 mod names;
 mod narrator;
+mod system;
 mod tell;
 mod values;
 
@@ -16,6 +17,7 @@ use serde::Serialize;
 pub(crate) use ending::{ending, snapshot};
 pub use names::{Place, ProcessName};
 pub(crate) use narrator::Narrator;
+pub(crate) use system::SystemView;
 pub use values::{Binding, Contents, Value};
 
 #[derive(Debug, Serialize)]
@@ -27,9 +29,17 @@ pub struct Story<'a> {
     pub loop_start: Option<usize>,
     /// Whether moves are left out. The gaps show in [`Action::number`].
     pub folded: bool,
+    /// Of a system: the values of its open constants, and of its variables at the start.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub constants: Vec<Binding<'a>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub initial: Vec<Binding<'a>>,
     pub actions: Vec<Action<'a>>,
     #[serde(rename = "failure")]
     pub ending: Ending<'a>,
+    /// Of a system: the inputs or parameters with which the last state fails.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub failing_choices: Vec<Binding<'a>>,
     /// Where the trace ends, or before its last move if that has a run-time error.
     pub last_state: Snapshot<'a>,
     /// For a loop that has moves, unless there was no time left to work it out.
@@ -69,6 +79,9 @@ pub struct Action<'a> {
     pub statement: Statement<'a>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub message: Option<Transfer<'a>>,
+    /// Of a system: the inputs and parameters of the step.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub choices: Vec<Binding<'a>>,
     /// The new values of globals and of this process's locals.
     pub changes: Vec<Binding<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -120,6 +133,11 @@ pub enum Ending<'a> {
         at: Option<Site<'a>>,
         message: String,
     },
+    /// An invariant is false, or a query is met.
+    Condition {
+        at: Option<Site<'a>>,
+        message: String,
+    },
     Deadlock,
     Formula,
     /// A never claim fails an assertion, has a run-time error or reaches its end.
@@ -162,6 +180,9 @@ pub struct Snapshot<'a> {
     /// Those that are not empty.
     pub channels: Vec<Contents<'a>>,
     pub processes: Vec<Standing<'a>>,
+    /// Whether the model has any, now or at other times.
+    #[serde(skip)]
+    pub has_processes: bool,
 }
 
 /// Where a process stands.

@@ -7,34 +7,42 @@ use hence_model::{Interpreter, Program, Side, State};
 use serde::Serialize;
 
 use super::Statement;
-use crate::Model;
+use crate::model::ProgramView;
 
 #[derive(Clone, Copy, Debug, Serialize)]
 pub struct ProcessName<'a> {
     #[serde(rename = "process")]
     pub template: &'a str,
     pub pid: usize,
+    /// Whether it takes the number to tell it from others.
+    #[serde(skip)]
+    pub numbered: bool,
 }
 
 impl<'a> ProcessName<'a> {
     pub(crate) fn of(program: &'a Program, state: &State, pid: usize) -> Self {
-        Self { template: &program.template(state.processes[pid].template).name, pid }
+        Self {
+            template: &program.template(state.processes[pid].template).name,
+            pid,
+            numbered: true,
+        }
     }
 }
 
 impl fmt::Display for ProcessName<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}[{}]", self.template, self.pid)
+        f.write_str(self.template)?;
+        if self.numbered { write!(f, "[{}]", self.pid) } else { Ok(()) }
     }
 }
 
 impl<'a> Statement<'a> {
     /// What one side of a move from `state` takes.
-    pub(crate) fn of(model: &'a Model, state: &State, side: Side) -> Self {
-        let edge = Interpreter::new(&model.program).edge(state, side);
+    pub(crate) fn of(model: ProgramView<'a>, state: &State, side: Side) -> Self {
+        let edge = Interpreter::new(model.program).edge(state, side);
         Self {
-            process: ProcessName::of(&model.program, state, side.process),
-            place: Place::of(model.sources(), edge.span),
+            process: ProcessName::of(model.program, state, side.process),
+            place: Place::of(model.sources, edge.span),
             text: &edge.text,
         }
     }

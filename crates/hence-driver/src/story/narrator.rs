@@ -7,10 +7,10 @@ use hence_model::{Interpreter, Message, Move, State};
 
 use super::actions::Played;
 use super::{Action, Life, Passage, ProcessName};
-use crate::Model;
+use crate::model::ProgramView;
 
 pub(crate) struct Narrator<'a> {
-    pub model: &'a Model,
+    pub model: ProgramView<'a>,
     /// A move that has a run-time error leaves it as it was.
     pub state: State,
     pub steps: usize,
@@ -24,8 +24,8 @@ pub(crate) struct Narrator<'a> {
 }
 
 impl<'a> Narrator<'a> {
-    pub fn new(model: &'a Model) -> Self {
-        let program = &model.program;
+    pub fn new(model: ProgramView<'a>) -> Self {
+        let program = model.program;
         let state = Interpreter::new(program).initial().expect("a model has an initial state");
         let life =
             |pid| Life { process: ProcessName::of(program, &state, pid), start: 0, end: None };
@@ -45,7 +45,7 @@ impl<'a> Narrator<'a> {
     pub fn play(&mut self, taken: Move, told: bool) -> Vec<Action<'a>> {
         self.steps += usize::from(self.state.control.is_none());
         self.moves += 1;
-        let result = Interpreter::new(&self.model.program).apply(&self.state, taken);
+        let result = Interpreter::new(self.model.program).apply(&self.state, taken);
         let effect = result.as_ref().ok();
         let passage = effect.and_then(|effect| {
             Some(self.follow_message(effect.message.as_ref()?, &effect.state, taken))
@@ -92,7 +92,7 @@ impl<'a> Narrator<'a> {
     fn follow_processes(&mut self, after: &State) {
         let count = self.state.processes.len();
         if after.processes.len() > count {
-            let process = ProcessName::of(&self.model.program, after, count);
+            let process = ProcessName::of(self.model.program, after, count);
             self.lives.push(Life { process, start: self.moves, end: None });
         } else if after.processes.len() < count
             && let Some(youngest) = self.lives.iter_mut().rfind(|life| life.end.is_none())

@@ -3,6 +3,8 @@
 use hence_model::{State, Trace};
 
 use super::{Ending, Narrator, Story, ending};
+use crate::model::{ProgramView, View};
+use crate::report::Run;
 use crate::{Counterexample, Error, Model, worker};
 
 impl<'a> Story<'a> {
@@ -13,20 +15,28 @@ impl<'a> Story<'a> {
         counterexample: &Counterexample,
         most_moves: usize,
     ) -> Result<Self, Error> {
-        let Counterexample { audited, shortest, schedule, .. } = counterexample;
-        worker::run(|| {
-            let ending = ending::ending(model.sources(), audited.violation());
-            let (story, state) = Self::replay(model, audited.trace(), ending, most_moves);
-            let loops = story.loop_start.is_some_and(|stem| stem < story.steps);
-            let schedule = schedule.as_ref().filter(|_| loops);
-            let scheduling = schedule.map(|schedule| ending::scheduling(model, schedule, &state));
-            Ok(Self { shortest: *shortest, scheduling, ..story })
-        })
+        let Counterexample { property, run, shortest } = counterexample;
+        let story = worker::run(|| match (model.view(), run) {
+            (View::Program(model), Run::Trace { audited, schedule }) => {
+                let ending = ending::ending(model.sources, audited.violation());
+                let (story, state) = Self::replay(model, audited.trace(), ending, most_moves);
+                let loops = story.loop_start.is_some_and(|stem| stem < story.steps);
+                let schedule = schedule.as_ref().filter(|_| loops);
+                let scheduling = schedule.map(|it| ending::scheduling(model, it, &state));
+                Ok(Self { scheduling, ..story })
+            }
+            (View::System(view), Run::Path(audited)) => {
+                let goal = &view.system.goals[model.property(property)?.index];
+                Ok(view.tell(&goal.claim, audited, most_moves))
+            }
+            _ => unreachable!("a counterexample is of its own model"),
+        })?;
+        Ok(Self { shortest: *shortest, ..story })
     }
 
     /// What the moves alone can tell, and the state that they lead to.
     pub(crate) fn replay(
-        model: &'a Model,
+        model: ProgramView<'a>,
         trace: &Trace,
         ending: Ending<'a>,
         most_moves: usize,
@@ -35,7 +45,8 @@ impl<'a> Story<'a> {
         let mut actions = Vec::new();
         let mut stem_steps = 0;
         for (index, &taken) in trace.moves.iter().enumerate() {
-            actions.extend(narrator.play(taken, is_shown(trace, index, most_moves)));
+            let is_told = is_shown(trace.moves.len(), trace.loop_start, index, most_moves);
+            actions.extend(narrator.play(taken, is_told));
             if trace.loop_start.is_some_and(|start| index < start) {
                 stem_steps = narrator.steps;
             }
@@ -46,8 +57,11 @@ impl<'a> Story<'a> {
             shortest: false,
             loop_start: trace.loop_start.map(|_| stem_steps),
             folded: trace.moves.len() > most_moves,
+            constants: Vec::new(),
+            initial: Vec::new(),
             actions,
             ending,
+            failing_choices: Vec::new(),
             last_state: ending::snapshot(model, &state),
             scheduling: None,
             lives,
@@ -57,10 +71,15 @@ impl<'a> Story<'a> {
     }
 }
 
-fn is_shown(trace: &Trace, index: usize, most_moves: usize) -> bool {
-    let (length, part) = (trace.moves.len(), most_moves / 8);
+pub(super) fn is_shown(
+    length: usize,
+    loop_start: Option<usize>,
+    index: usize,
+    most_moves: usize,
+) -> bool {
+    let part = most_moves / 8;
     length <= most_moves
         || index < part
         || length - index <= 3 * part
-        || trace.loop_start.is_some_and(|start| index.abs_diff(start) < part)
+        || loop_start.is_some_and(|start| index.abs_diff(start) < part)
 }

@@ -22,11 +22,11 @@ pub enum Command {
     Check(CheckArguments),
     /// Load a model and print its properties
     List(ListArguments),
-    /// Check a saved counterexample against a model, with no search
+    /// Check a saved counterexample or proof against a model, with no search
     #[command(after_help = "Exit status: 0 accepted, 1 refused, 2 bad input, 3 cannot tell, \
                             4 an internal error.")]
     Audit(AuditArguments),
-    /// Audit a saved counterexample, and show it
+    /// Audit a saved counterexample or proof, and show it
     #[command(after_help = "Exit status: 0 accepted, 1 refused, 2 bad input, 3 cannot tell, \
                             4 an internal error.")]
     Replay(ReplayArguments),
@@ -36,6 +36,14 @@ pub enum Command {
     Simulate(SimulateArguments),
     /// Print the processes, a property or the states as a graph, in DOT
     Graph(GraphArguments),
+    /// Find invariants of a model, with no property to guide the search
+    #[command(after_help = "Exit status: 0 done, 2 bad input, 3 the search was cut short, \
+                            4 an internal error.")]
+    Invariants(InvariantsArguments),
+    /// Write a model as VMT, as Horn clauses, or in the Hence language
+    Convert(ConvertArguments),
+    /// Install the SMT solver Z3 into your data folder, with Python's pip
+    Setup,
 }
 
 #[derive(Args)]
@@ -43,9 +51,11 @@ pub struct CheckArguments {
     /// Check only this property (may be repeated)
     #[arg(long = "property", value_name = "NAME")]
     pub properties: Vec<String>,
-    /// `auto` or `explicit`
+    /// auto, explicit, symbolic, bmc, kind, imc, ic3, ic3ia, bmc-ia, kind-ia, accelerate or invariants
     #[arg(long, value_name = "NAME", default_value = "auto")]
     pub engine: String,
+    #[command(flatten)]
+    pub solver: SolverArgument,
     /// Turn off every state-space reduction
     #[arg(long)]
     pub no_reduce: bool,
@@ -61,7 +71,7 @@ pub struct CheckArguments {
     /// Such as 500MB or 8GiB [default: most of what is free]
     #[arg(long, value_name = "SIZE", value_parser = bytes)]
     pub memory: Option<u64>,
-    /// Save each counterexample in this folder, for `hence audit`
+    /// Save each counterexample and proof in this folder, for `hence audit`
     #[arg(long, value_name = "DIR")]
     pub evidence: Option<PathBuf>,
     #[command(flatten)]
@@ -92,6 +102,44 @@ pub struct AuditArguments {
     /// For the whole command; may have a fraction
     #[arg(long, value_name = "SECONDS", value_parser = seconds, help_heading = None)]
     pub timeout: Option<Duration>,
+    #[command(flatten)]
+    pub solver: SolverArgument,
+}
+
+#[derive(Args)]
+pub struct InvariantsArguments {
+    /// For the whole command; may have a fraction
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    pub timeout: Option<Duration>,
+    #[command(flatten)]
+    pub solver: SolverArgument,
+    /// Print one JSON object
+    #[arg(long)]
+    pub json: bool,
+    #[command(flatten)]
+    pub model: ModelArguments,
+}
+
+#[derive(Args)]
+pub struct ConvertArguments {
+    /// The format to write
+    #[arg(long, value_name = "FORMAT", value_parser = ["vmt", "horn", "hence"])]
+    pub to: String,
+    /// Write this file [default: standard output]
+    #[arg(short, long, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+    /// Write only this property (may be repeated)
+    #[arg(long = "property", value_name = "NAME")]
+    pub properties: Vec<String>,
+    #[command(flatten)]
+    pub model: ModelArguments,
+}
+
+#[derive(Args)]
+pub struct SolverArgument {
+    /// `z3`, `cvc5`, or the path or command line of another SMT-LIB solver [default: z3]
+    #[arg(long = "solver", value_name = "COMMAND", help_heading = None)]
+    pub command: Option<String>,
 }
 
 #[derive(Args)]
@@ -172,13 +220,16 @@ pub struct ModelArguments {
     /// Add a Büchi automaton of the good runs, in HOA format, as the property `automaton`
     #[arg(long, value_name = "FILE")]
     automaton: Option<PathBuf>,
-    /// Define a macro
+    /// Check this system of a .hence file [default: the last]
+    #[arg(long, value_name = "NAME")]
+    top: Option<String>,
+    /// Define a macro, or fix an open constant
     #[arg(short = 'D', value_name = "NAME[=VALUE]")]
     defines: Vec<String>,
     /// Look for included files here too
     #[arg(short = 'I', value_name = "DIR")]
     include_dirs: Vec<PathBuf>,
-    /// Read the file as `promela`, whatever its extension
+    /// Read the file as `hence`, `promela`, `vmt` or `horn`, whatever its extension
     #[arg(long, value_name = "NAME")]
     format: Option<String>,
     /// Weak fairness: what stays enabled is taken in the end
@@ -192,8 +243,6 @@ pub struct ModelArguments {
     fair_unit: Option<FairUnit>,
 
     // These belong to formats that have no reader yet. They are known so as to be refused by name.
-    #[arg(long, value_name = "NAME", hide = true)]
-    top: Option<String>,
     #[arg(long, value_name = "LABELS", hide = true)]
     reach: Option<String>,
     #[arg(long, value_name = "FILE", hide = true)]

@@ -11,6 +11,7 @@ use hence_driver::{CheckOptions, Engine, Error, Limits, Model, Report, Verdict, 
 use hence_logic::Diagnostic;
 
 use super::arguments::{CheckArguments, ViewArguments};
+use super::view::Exhibit;
 use super::{Status, json, output, progress};
 use crate::render;
 
@@ -22,6 +23,7 @@ pub fn run(arguments: &CheckArguments) -> Result<Status, Error> {
     let limits = Limits::start(arguments.timeout, arguments.memory, interrupted.clone());
     let options = CheckOptions {
         engine: Engine::named(&arguments.engine)?,
+        solver: arguments.solver.command.clone(),
         threads: arguments.threads.map(Into::into),
         reduce: !arguments.no_reduce,
         fairness: arguments.model.fairness(),
@@ -53,22 +55,21 @@ pub fn run(arguments: &CheckArguments) -> Result<Status, Error> {
         }
     }
 
-    let stories = stories(&model, &reports, arguments)?;
+    let most_moves = arguments.view.most_moves_of_counterexample(arguments.json);
+    let exhibit = |report: &Report| Exhibit::of(&model, &report.verdict, most_moves);
+    let exhibits = reports.iter().map(exhibit).collect::<Result<Vec<_>, _>>()?;
     if arguments.json {
         output::json(&json::check(
             &model,
             &reports,
-            &stories,
+            &exhibits,
             &saved,
             options.fairness,
             &warnings,
         ))?;
     } else {
-        for (property, story) in properties.iter().zip(&stories) {
-            if let Some(story) = story {
-                let steps = render::story(story, arguments.view.layout());
-                output::text(&format!("{}{steps}\n", render::heading(property)))?;
-            }
+        for (property, exhibit) in properties.iter().zip(&exhibits) {
+            output::text(&exhibit.text(property, &arguments.view))?;
         }
         output::text(&render::summary(&reports, &saved, options.fairness))?;
     }
@@ -103,17 +104,25 @@ fn warn_once<'a>(
 }
 
 fn save(model: &Model, report: &Report, folder: &Path) -> Result<Option<PathBuf>, Error> {
-    let Some(counterexample) = report.counterexample() else { return Ok(None) };
+    let Some(found) = report.verdict.evidence() else { return Ok(None) };
     let path = folder.join(evidence::file_name(&report.property));
     let failed = |cause| Error::file("write", &path, &cause);
     let file = File::create(&path).map_err(failed)?;
-    evidence::write(model, counterexample, BufWriter::new(file))?.map_err(failed)?;
+    evidence::write(model, found, BufWriter::new(file))?.map_err(failed)?;
+    if let Some(script) = evidence::script(model, found)? {
+        let path = path.with_extension("smt2");
+        if model.is_file(&path) {
+            let message = format!("the script `{}` would replace the model", path.display());
+            return Err(Diagnostic::unlocated(message).with_help("name another folder").into());
+        }
+        fs::write(&path, script).map_err(|cause| Error::file("write", &path, &cause))?;
+    }
     Ok(Some(path))
 }
 
 /// A picture has room for one counterexample, which is the first.
 fn save_picture(model: &Model, reports: &[Report], view: &ViewArguments) -> Result<(), Error> {
-    let mut counterexamples = reports.iter().filter_map(Report::counterexample);
+    let mut counterexamples = reports.iter().filter_map(|report| report.verdict.counterexample());
     let Some(first) = counterexamples.next() else {
         let nothing = Diagnostic::unlocated("there is no counterexample, so no chart is saved");
         output::warnings(model, [&nothing]);
@@ -128,21 +137,10 @@ fn save_picture(model: &Model, reports: &[Report], view: &ViewArguments) -> Resu
     view.save_picture(&title, |most_moves| Story::tell(model, first, most_moves))
 }
 
-/// For each report, the story of its counterexample if it has one.
-fn stories<'a>(
-    model: &'a Model,
-    reports: &[Report],
-    arguments: &CheckArguments,
-) -> Result<Vec<Option<Story<'a>>>, Error> {
-    let most_moves = arguments.view.most_moves_of_counterexample(arguments.json);
-    let tell = |counterexample| Story::tell(model, counterexample, most_moves);
-    reports.iter().map(|report| report.counterexample().map(tell).transpose()).collect()
-}
-
 fn status(reports: &[Report]) -> Status {
-    if reports.iter().any(|report| report.counterexample().is_some()) {
+    if reports.iter().any(|report| report.verdict.counterexample().is_some()) {
         Status::No
-    } else if reports.iter().all(|report| matches!(report.verdict, Verdict::Holds)) {
+    } else if reports.iter().all(|report| matches!(report.verdict, Verdict::Holds(_))) {
         Status::Yes
     } else {
         Status::Unknown

@@ -5,8 +5,10 @@ use std::sync::Arc;
 use hence_driver::evidence::{self, Judgement};
 use hence_driver::story::Story;
 use hence_driver::{Error, Limits, Model};
+use hence_logic::Diagnostic;
 
 use super::arguments::{AuditArguments, ReplayArguments};
+use super::view::Exhibit;
 use super::{Status, json, output};
 use crate::render;
 
@@ -19,25 +21,27 @@ pub fn audit(arguments: &AuditArguments) -> Result<Status, Error> {
 pub fn replay(arguments: &ReplayArguments) -> Result<Status, Error> {
     let ReplayArguments { view, json: as_json, audit } = arguments;
     let (model, judgement) = judge(audit)?;
-    let Judgement::Accepted { counterexample, reread } = &judgement else {
+    let Judgement::Accepted { verdict, reread } = &judgement else {
         if *as_json {
-            output::json(&json::replay(&judgement, None))?;
+            output::json(&json::replay(&judgement, &Exhibit::Nothing))?;
         } else {
             output::text(&render::judgement(&judgement))?;
         }
         return Ok(status(&judgement));
     };
     let model = reread.as_deref().unwrap_or(&model);
-    let property = model.property(counterexample.property())?;
-    let tell = |most_moves| Story::tell(model, counterexample, most_moves);
-    let story = tell(view.most_moves_of_counterexample(*as_json))?;
+    let property = model.property(verdict.evidence().expect("it is accepted").property())?;
+    let exhibit = Exhibit::of(model, verdict, view.most_moves_of_counterexample(*as_json))?;
     if *as_json {
-        output::json(&json::replay(&judgement, Some(&story)))?;
+        output::json(&json::replay(&judgement, &exhibit))?;
     } else {
-        let (heading, steps) = (render::heading(property), render::story(&story, view.layout()));
-        output::text(&format!("{heading}{steps}\n{}", render::judgement(&judgement)))?;
+        output::text(&(exhibit.text(property, view) + &render::judgement(&judgement)))?;
     }
-    view.save_picture(&render::title(property), tell)?;
+    if let Some(found) = verdict.counterexample() {
+        view.save_picture(&render::title(property), |most| Story::tell(model, found, most))?;
+    } else if view.svg.is_some() {
+        output::warnings(model, [&Diagnostic::unlocated("a proof has no chart, so none is saved")]);
+    }
     Ok(Status::Yes)
 }
 
@@ -46,7 +50,8 @@ fn judge(arguments: &AuditArguments) -> Result<(Model, Judgement), Error> {
     let model = arguments.model.load()?;
     let path = &arguments.evidence;
     let contents = std::fs::read(path).map_err(|cause| Error::file("read", path, &cause))?;
-    let judgement = evidence::audit(&model, &contents, arguments.model.fairness(), &limits)?;
+    let (fairness, solver) = (arguments.model.fairness(), arguments.solver.command.clone());
+    let judgement = evidence::audit(&model, &contents, fairness, solver, &limits)?;
     Ok((model, judgement))
 }
 

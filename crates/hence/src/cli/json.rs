@@ -10,6 +10,8 @@ use hence_logic::{Diagnostic, Span};
 use hence_model::Fairness;
 use serde::Serialize;
 
+use super::view::Exhibit;
+
 const SCHEMA: u32 = 1;
 
 /// A longer trace is folded, unless all of it is asked for.
@@ -29,10 +31,25 @@ struct Outcome<'a> {
     verdict: &'static str,
     engine: &'static str,
     seconds: f64,
-    states: u64,
+    states: Option<u64>,
     reason: Option<&'a str>,
     evidence: Option<Evidence<'a>>,
     trace: Option<&'a Story<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    invariant: Option<&'a Invariant>,
+}
+
+#[derive(Serialize)]
+pub struct Invariant {
+    pub lemmas: Vec<String>,
+    pub depth: usize,
+}
+
+#[derive(Serialize)]
+pub struct Invariants<'a> {
+    schema: u32,
+    invariants: &'a [String],
+    reason: Option<&'a str>,
 }
 
 #[derive(Serialize)]
@@ -50,6 +67,8 @@ pub struct Replayed<'a> {
     property: Option<&'a str>,
     fairness: Option<Fairness>,
     trace: Option<&'a Story<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    invariant: Option<&'a Invariant>,
 }
 
 #[derive(Serialize)]
@@ -73,19 +92,19 @@ struct Warning<'a> {
     help: Option<&'a str>,
 }
 
-/// `stories` and `saved` have one entry for each report.
+/// `exhibits` and `saved` have one entry for each report.
 pub fn check<'a>(
     model: &'a Model,
     reports: &'a [Report],
-    stories: &'a [Option<Story>],
+    exhibits: &'a [Exhibit],
     saved: &'a [Option<PathBuf>],
     fairness: Option<Fairness>,
     warnings: &[&'a Diagnostic],
 ) -> Checked<'a> {
-    let outcomes = reports.iter().zip(stories).zip(saved);
+    let outcomes = reports.iter().zip(exhibits).zip(saved);
     Checked {
         schema: SCHEMA,
-        properties: outcomes.map(|((report, story), path)| outcome(report, story, path)).collect(),
+        properties: outcomes.map(|((report, it), path)| outcome(report, it, path)).collect(),
         fairness,
         warnings: warnings.iter().map(|diagnostic| warning(model, diagnostic)).collect(),
     }
@@ -93,12 +112,15 @@ pub fn check<'a>(
 
 fn outcome<'a>(
     report: &'a Report,
-    story: &'a Option<Story>,
+    exhibit: &'a Exhibit,
     saved: &'a Option<PathBuf>,
 ) -> Outcome<'a> {
     let path = saved.as_ref().map(|path| path.to_string_lossy());
     let (verdict, reason, evidence) = match &report.verdict {
-        Verdict::Holds => {
+        Verdict::Holds(Some(_)) => {
+            ("holds", None, Some(Evidence { kind: "invariant", audited: true, path }))
+        }
+        Verdict::Holds(None) => {
             ("holds", None, Some(Evidence { kind: "exhaustive", audited: false, path }))
         }
         Verdict::Violated(counterexample) => {
@@ -108,19 +130,25 @@ fn outcome<'a>(
         Verdict::Unknown(reason) => ("unknown", Some(reason.as_str()), None),
     };
     let &Report { ref property, engine, seconds, states, .. } = report;
-    let trace = story.as_ref();
-    Outcome { name: property, verdict, engine, seconds, states, reason, evidence, trace }
+    let (trace, invariant) = (exhibit.story(), exhibit.invariant());
+    Outcome { name: property, verdict, engine, seconds, states, reason, evidence, trace, invariant }
 }
 
-pub fn replay<'a>(judgement: &'a Judgement, trace: Option<&'a Story<'a>>) -> Replayed<'a> {
+pub fn replay<'a>(judgement: &'a Judgement, exhibit: &'a Exhibit) -> Replayed<'a> {
     let (judgement, reason, accepted) = match judgement {
-        Judgement::Accepted { counterexample, .. } => ("accepted", None, Some(counterexample)),
+        Judgement::Accepted { verdict, .. } => ("accepted", None, verdict.evidence()),
         Judgement::Refused(reason) => ("refused", Some(reason.as_str()), None),
         Judgement::CannotTell(reason) => ("cannot_tell", Some(reason.as_str()), None),
     };
-    let property = accepted.map(|counterexample| counterexample.property());
-    let fairness = accepted.and_then(|counterexample| counterexample.fairness());
-    Replayed { schema: SCHEMA, judgement, reason, property, fairness, trace }
+    let property = accepted.map(|evidence| evidence.property());
+    let fairness = accepted.and_then(|evidence| evidence.fairness());
+    let (trace, invariant) = (exhibit.story(), exhibit.invariant());
+    Replayed { schema: SCHEMA, judgement, reason, property, fairness, trace, invariant }
+}
+
+pub fn invariants(found: &Result<Vec<String>, String>) -> Invariants<'_> {
+    let reason = found.as_ref().err().map(String::as_str);
+    Invariants { schema: SCHEMA, invariants: found.as_deref().unwrap_or_default(), reason }
 }
 
 pub fn list(model: &Model) -> Listed<'_> {

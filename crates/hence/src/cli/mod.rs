@@ -2,8 +2,10 @@
 
 mod arguments;
 mod check;
+mod convert;
 mod evidence;
 mod graph;
+mod invariants;
 mod json;
 mod output;
 mod progress;
@@ -13,7 +15,7 @@ mod view;
 use std::process::ExitCode;
 
 use clap::Parser;
-use hence_driver::Error;
+use hence_driver::{Error, Setup};
 
 use crate::render;
 use arguments::{Command, ListArguments};
@@ -47,6 +49,9 @@ pub fn main() -> ExitCode {
         Command::Replay(arguments) => evidence::replay(&arguments),
         Command::Simulate(arguments) => simulate::run(&arguments),
         Command::Graph(arguments) => graph::run(&arguments),
+        Command::Invariants(arguments) => invariants::run(&arguments),
+        Command::Convert(arguments) => convert::run(&arguments),
+        Command::Setup => setup(),
     };
     ExitCode::from(result.unwrap_or_else(|error| report(&error)) as u8)
 }
@@ -57,6 +62,16 @@ fn report(error: &Error) -> Status {
         Error::Input { .. } => Status::BadInput,
         Error::Internal(_) => Status::Internal,
     }
+}
+
+fn setup() -> Result<Status, Error> {
+    let starting = |package: &str| output::diagnostic(&format!("installing {package} with pip"));
+    let (news, path) = match hence_driver::setup(starting)? {
+        Setup::WasThere(path) => ("Z3 is already installed", path),
+        Setup::Installed(path) => ("installed Z3", path),
+    };
+    output::text(&format!("{news}: {}\n", render::visible(&path.to_string_lossy())))?;
+    Ok(Status::Yes)
 }
 
 fn list(arguments: &ListArguments) -> Result<Status, Error> {

@@ -3,7 +3,7 @@
 use std::io::{self, BufRead, IsTerminal};
 
 use hence_driver::story::Ending;
-use hence_driver::{Error, Simulation};
+use hence_driver::{Error, MOST_SIMULATED_MOVES, Simulation};
 use hence_logic::Diagnostic;
 
 use super::arguments::SimulateArguments;
@@ -23,11 +23,13 @@ pub fn run(arguments: &SimulateArguments) -> Result<Status, Error> {
         return Err(Diagnostic::unlocated(message).with_help("`hence check` checks it").into());
     }
     output::warnings(&model, model.warnings());
-    hence_driver::simulate(&model, |simulation| {
+    // Short enough to type.
+    let seed = arguments.seed.unwrap_or_else(|| fastrand::u64(..1_000_000));
+    hence_driver::simulate(&model, seed, |simulation| {
         let title = if arguments.interactive {
             by_hand(simulation, arguments)?
         } else {
-            at_random(simulation, arguments)?
+            at_random(simulation, seed, arguments)?
         };
         arguments.view.save_picture(&title, |most_moves| Ok(simulation.story(most_moves)))?;
         Ok(if simulation.ending().is_failure() { Status::No } else { Status::Yes })
@@ -35,12 +37,14 @@ pub fn run(arguments: &SimulateArguments) -> Result<Status, Error> {
 }
 
 /// Returns what the run is called.
-fn at_random(simulation: &mut Simulation, arguments: &SimulateArguments) -> Result<String, Error> {
-    // Short enough to type.
-    let seed = arguments.seed.unwrap_or_else(|| fastrand::u64(..1_000_000));
+fn at_random(
+    simulation: &mut dyn Simulation,
+    seed: u64,
+    arguments: &SimulateArguments,
+) -> Result<String, Error> {
     let title = format!("a random run, with `--seed {seed}`");
     output::text(&format!("{title}\n"))?;
-    simulation.wander(seed, arguments.steps);
+    simulation.wander(seed, arguments.steps)?;
 
     let view = &arguments.view;
     let story = simulation.story(if arguments.output_only {
@@ -55,8 +59,8 @@ fn at_random(simulation: &mut Simulation, arguments: &SimulateArguments) -> Resu
     };
     let steps = render::count(story.steps as u64, "step");
     let stop = match story.ending {
-        Ending::Unfinished if simulation.moves() == Simulation::MOST_MOVES => {
-            let moves = render::count(Simulation::MOST_MOVES as u64, "move");
+        Ending::Unfinished if simulation.moves() == MOST_SIMULATED_MOVES => {
+            let moves = render::count(MOST_SIMULATED_MOVES as u64, "move");
             format!("stopped in step {}: a simulation takes at most {moves}", story.steps)
         }
         Ending::Unfinished => format!("stopped after {steps}; `--steps` allows more"),
@@ -68,17 +72,20 @@ fn at_random(simulation: &mut Simulation, arguments: &SimulateArguments) -> Resu
 
 /// Goes on until the user quits or the input ends, so that a failure can be undone too. Returns
 /// what the run is called.
-fn by_hand(simulation: &mut Simulation, arguments: &SimulateArguments) -> Result<String, Error> {
+fn by_hand(
+    simulation: &mut dyn Simulation,
+    arguments: &SimulateArguments,
+) -> Result<String, Error> {
     output::text(&format!("{COMMANDS}\n{}", situation(simulation)))?;
     while let Some(command) = ask()? {
         let reply = match command.as_str() {
             "" => situation(simulation),
             "q" | "quit" => break,
             "v" | "values" => show::values(&simulation.snapshot(), &simulation.ending()),
-            "u" | "undo" if simulation.undo() => format!("undone\n{}", situation(simulation)),
+            "u" | "undo" if simulation.undo()? => format!("undone\n{}", situation(simulation)),
             "u" | "undo" => "this is the initial state\n".into(),
             _ => match command.parse::<usize>() {
-                Ok(number) => match number.checked_sub(1).and_then(|it| simulation.take(it)) {
+                Ok(number) => match simulation.take(number.wrapping_sub(1))? {
                     Some(actions) => show::taken(&actions) + &situation(simulation),
                     None => format!("there is no move {number}\n"),
                 },
@@ -95,7 +102,7 @@ fn by_hand(simulation: &mut Simulation, arguments: &SimulateArguments) -> Result
 }
 
 /// The menu, or why there is none.
-fn situation(simulation: &Simulation) -> String {
+fn situation(simulation: &dyn Simulation) -> String {
     match &simulation.choices()[..] {
         [] => show::ending(&simulation.story(0)) + "no move is left: `u` undoes one, `q` quits\n",
         choices => show::menu(choices),

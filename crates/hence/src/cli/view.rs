@@ -1,7 +1,7 @@
-//! What the flags for showing a run come to, in each command that shows one.
+//! How evidence is shown, in each command that shows some.
 
-use hence_driver::Error;
 use hence_driver::story::Story;
+use hence_driver::{Error, Model, Property, Verdict};
 
 use super::arguments::ViewArguments;
 use super::json;
@@ -9,6 +9,47 @@ use crate::render::{self, Layout};
 
 /// A longer run is folded in a picture, unless all of it is asked for.
 const MOST_MOVES_IN_PICTURE: usize = 1000;
+
+/// The evidence for a verdict, in the user's terms.
+pub enum Exhibit<'a> {
+    Nothing,
+    Story(Box<Story<'a>>),
+    Invariant(json::Invariant),
+}
+
+impl<'a> Exhibit<'a> {
+    pub fn of(model: &'a Model, verdict: &Verdict, most_moves: usize) -> Result<Self, Error> {
+        Ok(match verdict {
+            Verdict::Violated(found) => Self::Story(Story::tell(model, found, most_moves)?.into()),
+            Verdict::Holds(Some(proof)) => Self::Invariant(json::Invariant {
+                lemmas: proof.lemmas(model)?,
+                depth: proof.depth(),
+            }),
+            Verdict::Holds(None) | Verdict::Unknown(_) => Self::Nothing,
+        })
+    }
+
+    pub fn text(&self, property: &Property, view: &ViewArguments) -> String {
+        match self {
+            Self::Nothing => String::new(),
+            Self::Story(story) => {
+                format!("{}{}\n", render::heading(property), render::story(story, view.layout()))
+            }
+            Self::Invariant(json::Invariant { lemmas, depth }) => {
+                let proof = render::proof(lemmas, *depth, view.full_trace);
+                format!("{}{proof}\n", render::proof_heading(property))
+            }
+        }
+    }
+
+    pub fn story(&self) -> Option<&Story<'a>> {
+        if let Self::Story(story) = self { Some(story) } else { None }
+    }
+
+    pub fn invariant(&self) -> Option<&json::Invariant> {
+        if let Self::Invariant(invariant) = self { Some(invariant) } else { None }
+    }
+}
 
 impl ViewArguments {
     pub fn layout(&self) -> Layout {

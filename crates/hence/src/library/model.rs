@@ -7,7 +7,7 @@ use hence_driver::evidence::{self, Judgement};
 use hence_driver::{self as driver, Limits};
 use hence_logic::Diagnostic;
 
-use super::results::{Counterexample, Error};
+use super::results::{Counterexample, Error, Proof};
 use crate::render;
 use crate::{Audit, CheckOptions, Fairness, LoadOptions, Report, Verdict};
 
@@ -43,6 +43,7 @@ impl Model {
         let properties = self.0.select(&options.properties).map_err(|wrong| Error(wrong.into()))?;
         let options = driver::CheckOptions {
             engine: driver::Engine::Auto,
+            solver: options.solver.clone(),
             threads: options.threads,
             reduce: true,
             storage: driver::Storage::Auto,
@@ -55,22 +56,35 @@ impl Model {
     /// Checks the text of an evidence file against this model, with no search.
     pub fn audit(&self, evidence: &str) -> Result<Audit, Error> {
         let limits = Limits::start(None, None, Arc::default());
-        Ok(match evidence::audit(&self.0, evidence.as_bytes(), None, &limits).map_err(Error)? {
-            Judgement::Accepted { .. } => Audit::Accepted,
-            Judgement::Refused(reason) => Audit::Refused(reason),
-            Judgement::CannotTell(reason) => Audit::CannotTell(reason),
-        })
+        Ok(
+            match evidence::audit(&self.0, evidence.as_bytes(), None, None, &limits)
+                .map_err(Error)?
+            {
+                Judgement::Accepted { .. } => Audit::Accepted,
+                Judgement::Refused(reason) => Audit::Refused(reason),
+                Judgement::CannotTell(reason) => Audit::CannotTell(reason),
+            },
+        )
     }
 
     fn report(&self, report: driver::Report) -> Result<Report, Error> {
+        let mut proof = None;
         let verdict = match report.verdict {
-            driver::Verdict::Holds => Verdict::Holds,
+            driver::Verdict::Holds(found) => {
+                proof = found.map(|found| Proof::new(self.0.clone(), found)).transpose()?;
+                Verdict::Holds
+            }
             driver::Verdict::Violated(found) => {
                 Verdict::Violated(Counterexample::new(self.0.clone(), found)?)
             }
             driver::Verdict::Unknown(reason) => Verdict::Unknown(reason),
         };
-        Ok(Report { property: report.property, verdict, warnings: self.laid_out(&report.warnings) })
+        Ok(Report {
+            property: report.property,
+            verdict,
+            proof,
+            warnings: self.laid_out(&report.warnings),
+        })
     }
 
     fn laid_out(&self, warnings: &[Diagnostic]) -> Vec<String> {

@@ -13,8 +13,10 @@ use hence_model::{Strength, Unit};
 pub struct LoadOptions {
     /// The name of the format, such as `promela`. By default the file's extension decides.
     pub format: Option<String>,
-    /// Macros, each written `NAME` or `NAME=VALUE`.
+    /// Macros or values of open constants, each written `NAME` or `NAME=VALUE`.
     pub defines: Vec<String>,
+    /// The system to check, in a file that declares several. By default the last.
+    pub top: Option<String>,
     /// Where to look for included files.
     pub include_dirs: Vec<PathBuf>,
     /// A formula in the model's own syntax, which becomes the property `ltl`.
@@ -25,9 +27,9 @@ pub struct LoadOptions {
 
 impl LoadOptions {
     pub(super) fn for_driver(&self) -> ModelOptions {
-        let Self { format, defines, include_dirs, ltl, invariant } = self.clone();
+        let Self { format, defines, top, include_dirs, ltl, invariant } = self.clone();
         let given = GivenProperties { ltl, invariant };
-        ModelOptions { format, defines, include_dirs, given, ..ModelOptions::default() }
+        ModelOptions { format, defines, include_dirs, given, top, ..ModelOptions::default() }
     }
 }
 
@@ -39,6 +41,8 @@ pub struct CheckOptions {
     pub properties: Vec<String>,
     /// Which runs count. By default all do.
     pub fairness: Option<Fairness>,
+    /// `z3`, `cvc5`, or the path or command line of an SMT solver. By default Z3, if one is needed.
+    pub solver: Option<String>,
     /// By default, all cores. With one, a run is reproducible.
     pub threads: Option<NonZeroUsize>,
     /// For all the properties together. By default there is none.

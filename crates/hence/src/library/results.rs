@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use hence_driver::story::Story;
-use hence_driver::{self as driver, evidence};
+use hence_driver::{self as driver, Evidence, evidence};
 
 use crate::render;
 
@@ -16,6 +16,8 @@ pub struct Report {
     pub property: String,
     /// Whether it holds.
     pub verdict: Verdict,
+    /// For a property that holds, unless an exhaustive search has shown that.
+    pub proof: Option<Proof>,
     /// What to know before relying on the verdict, laid out for people.
     pub warnings: Vec<String>,
 }
@@ -51,11 +53,14 @@ impl Counterexample {
 
     /// The text of its evidence file, for [`Model::audit`](crate::Model::audit) or `hence audit`.
     pub fn evidence(&self) -> Result<String, Error> {
-        let mut bytes = Vec::new();
-        let written = evidence::write(&self.model, &self.found, &mut bytes).map_err(Error)?;
-        written.expect("a vector takes all bytes");
-        Ok(String::from_utf8(bytes).expect("JSON is UTF-8"))
+        file_text(&self.model, Evidence::Counterexample(&self.found))
     }
+}
+
+fn file_text(model: &driver::Model, found: Evidence) -> Result<String, Error> {
+    let mut bytes = Vec::new();
+    evidence::write(model, found, &mut bytes).map_err(Error)?.expect("a vector takes all bytes");
+    Ok(String::from_utf8(bytes).expect("JSON is UTF-8"))
 }
 
 impl fmt::Display for Counterexample {
@@ -67,6 +72,36 @@ impl fmt::Display for Counterexample {
 impl fmt::Debug for Counterexample {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_tuple("Counterexample").field(&self.text).finish()
+    }
+}
+
+/// An invariant that implies a property, and that the auditor has accepted.
+pub struct Proof {
+    model: Arc<driver::Model>,
+    found: Box<driver::Proof>,
+    lemmas: Vec<String>,
+}
+
+impl Proof {
+    pub(super) fn new(model: Arc<driver::Model>, found: Box<driver::Proof>) -> Result<Self, Error> {
+        let lemmas = found.lemmas(&model).map_err(Error)?;
+        Ok(Self { model, found, lemmas })
+    }
+
+    /// The parts of the invariant, as conditions in the Hence language.
+    pub fn lemmas(&self) -> &[String] {
+        &self.lemmas
+    }
+
+    /// The text of its evidence file, for [`Model::audit`](crate::Model::audit) or `hence audit`.
+    pub fn evidence(&self) -> Result<String, Error> {
+        file_text(&self.model, Evidence::Proof(&self.found))
+    }
+}
+
+impl fmt::Debug for Proof {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Proof").field(&self.lemmas).finish()
     }
 }
 

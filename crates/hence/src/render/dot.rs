@@ -57,7 +57,7 @@ fn state_lines(state: &Snapshot) -> Vec<String> {
         let colon = if locals.is_empty() { "" } else { ": " };
         format!("{} at line {}{colon}{locals}", standing.process, standing.place.line)
     }));
-    if state.processes.is_empty() {
+    if state.has_processes && state.processes.is_empty() {
         lines.push("all processes have ended".into());
     }
     lines

@@ -14,6 +14,10 @@ const MOST_ITEMS: usize = 8;
 pub(super) fn ending(story: &Story, places: &Places) -> String {
     let style = if story.ending.is_failure() { BAD } else { STRONG };
     let mut out = format!("  {style}{}{style:#}\n", visible(&outcome(story, places)));
+    if !story.failing_choices.is_empty() {
+        let choices = visible(&bindings(&story.failing_choices, MOST_VALUES));
+        out += &format!("  with {ACCENT}{choices}{ACCENT:#}\n");
+    }
     if let Some(scheduling) = &story.scheduling {
         out += &fairness(scheduling, places);
     }
@@ -40,6 +44,8 @@ pub(super) fn outcome(story: &Story, places: &Places) -> String {
             format!("run-time error at {}: {message}", site(at))
         }
         Ending::RunTimeError { at: None, message } => format!("run-time error: {message}"),
+        Ending::Condition { at: Some(at), message } => format!("{message} ({})", site(at)),
+        Ending::Condition { at: None, message } => message.clone(),
         Ending::Deadlock if story.last_state.processes.iter().all(|process| process.valid_end) => {
             "deadlock: no process can move, and the model may not stop in this state".into()
         }
@@ -104,7 +110,7 @@ pub(super) fn snapshot(state: &Snapshot, deadlock: bool, places: &Places) -> Str
             (ACCENT, &bindings(&standing.locals, MOST_VALUES)),
         ]);
     }
-    if state.processes.is_empty() {
+    if state.has_processes && state.processes.is_empty() {
         table.row([(NORMAL, "all processes have ended")]);
     }
     table.lay_out(4)

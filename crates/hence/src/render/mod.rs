@@ -5,6 +5,7 @@ pub mod chart;
 mod diagnostic;
 mod dot;
 mod ending;
+mod proof;
 pub mod simulation;
 mod story;
 mod summary;
@@ -15,8 +16,9 @@ use anstyle::{AnsiColor, Style};
 
 pub use diagnostic::{error, warning};
 pub use dot::dot;
+pub use proof::{invariants, proof};
 pub use story::{Layout, MOST_MOVES, story};
-pub use summary::{heading, judgement, properties, summary, title};
+pub use summary::{heading, judgement, proof_heading, properties, summary, title};
 pub use text::{count, plain, visible};
 
 const GOOD: Style = AnsiColor::Green.on_default().bold();

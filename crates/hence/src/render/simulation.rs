@@ -1,11 +1,12 @@
 //! Simulations: a whole random run, and the pieces of an interactive one.
 
+use hence_driver::Choice;
 use hence_driver::story::{Action, Ending, Snapshot, Statement, Story};
 
 use super::story::{self, LONGEST_STATEMENT, Layout, Line, Places};
 use super::table::Table;
 use super::text::{clipped, visible};
-use super::{FAINT, NORMAL, STRONG, ending};
+use super::{ACCENT, FAINT, NORMAL, STRONG, ending};
 
 pub fn steps(story: &Story, layout: Layout) -> String {
     story::steps(story, layout, &Places::of(story))
@@ -32,16 +33,18 @@ pub fn taken(actions: &[Action]) -> String {
 }
 
 /// Numbered from 1. The receiver of a handshake stands below its sender.
-pub fn menu(choices: &[Vec<Statement>]) -> String {
-    let places = Places::among(choices.iter().flatten().map(|statement| statement.place.file));
+pub fn menu(choices: &[Choice]) -> String {
+    let statements = choices.iter().flat_map(|choice| &choice.statements);
+    let places = Places::among(statements.map(|statement| statement.place.file));
     let mut table = Table::default();
-    for (index, statements) in choices.iter().enumerate() {
+    for (index, Choice { statements, values }) in choices.iter().enumerate() {
         for (side, Statement { process, place, text }) in statements.iter().enumerate() {
             table.row([
                 (STRONG, &if side == 0 { format!("[{}]", index + 1) } else { "with".into() }),
                 (NORMAL, &process.to_string()),
                 (FAINT, &places.show(*place)),
                 (NORMAL, &clipped(text, LONGEST_STATEMENT)),
+                (ACCENT, &story::bindings(values, story::MOST_CHANGES)),
             ]);
         }
     }

@@ -6,13 +6,13 @@ use std::path::Path;
 use hence_driver::story::{Action, Binding, Direction, Place, Story, Value};
 
 use super::table::Table;
-use super::text::{clipped, count, listed};
+use super::text::{clipped, count, listed, visible};
 use super::{ACCENT, FAINT, NORMAL, OPEN, STRONG, chart, ending};
 
 /// A longer counterexample is folded, unless all of it is asked for.
 pub const MOST_MOVES: usize = 80;
 pub(super) const LONGEST_STATEMENT: usize = 100;
-const MOST_CHANGES: usize = 12;
+pub(super) const MOST_CHANGES: usize = 12;
 const LONGEST_OUTPUT: usize = 500;
 
 /// How steps are shown.
@@ -30,10 +30,16 @@ pub fn story(story: &Story, layout: Layout) -> String {
 }
 
 pub(super) fn steps(story: &Story, layout: Layout, places: &Places) -> String {
-    match layout {
+    let given = [("constants", &story.constants), ("initial state", &story.initial)];
+    let given = given.iter().filter(|(_, values)| !values.is_empty()).map(|(title, values)| {
+        let values = visible(&bindings(values, ending::MOST_VALUES));
+        format!("  {title}: {ACCENT}{values}{ACCENT:#}\n")
+    });
+    let steps = match layout {
         Layout::Table => table(&lines(story), story.steps, places),
         Layout::Chart => chart::text(story, places),
-    }
+    };
+    given.chain([steps]).collect()
 }
 
 fn length(story: &Story) -> String {
@@ -128,7 +134,10 @@ pub(super) fn effects(action: &Action) -> String {
     });
     let effects: Vec<String> =
         [message, started, changes, output, ended].into_iter().flatten().collect();
-    if effects.is_empty() { String::new() } else { format!("=> {}", effects.join("; ")) }
+    let choices = (!action.choices.is_empty())
+        .then(|| format!("with {}", bindings(&action.choices, MOST_CHANGES)));
+    let effects = (!effects.is_empty()).then(|| format!("=> {}", effects.join("; ")));
+    choices.into_iter().chain(effects).collect::<Vec<_>>().join(" ")
 }
 
 pub(super) fn tuple(values: &[Value]) -> String {
@@ -158,6 +167,9 @@ impl Places {
     }
 
     pub fn show(&self, Place { file, line }: Place) -> String {
+        if line == 0 {
+            return String::new();
+        }
         format!("{}:{line}", if self.with_folders { file } else { base_name(file) })
     }
 }

@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use hence_driver::evidence::Judgement;
-use hence_driver::{Report, Verdict};
-use hence_model::{Fairness, Property};
+use hence_driver::{Property, Report, Verdict};
+use hence_model::Fairness;
 use indicatif::HumanCount;
 
 use super::table::Table;
@@ -27,6 +27,12 @@ pub fn heading(property: &Property) -> String {
     format!("{BAD}`{name}` is violated{BAD:#}\n  it requires: {description}\n")
 }
 
+/// What stands above an invariant.
+pub fn proof_heading(property: &Property) -> String {
+    let (name, description) = (visible(&property.name), visible(&description(property)));
+    format!("{GOOD}`{name}` holds{GOOD:#}\n  it requires: {description}\n")
+}
+
 /// What stands above the picture of a counterexample.
 pub fn title(property: &Property) -> String {
     format!("`{}` is violated; it requires: {}", property.name, description(property))
@@ -46,7 +52,7 @@ pub fn summary(
     let mut previous = None;
     for (report, path) in reports.iter().zip(saved) {
         let (style, word) = match report.verdict {
-            Verdict::Holds => (GOOD, "holds"),
+            Verdict::Holds(_) => (GOOD, "holds"),
             Verdict::Violated(_) => (BAD, "violated"),
             Verdict::Unknown(_) => (OPEN, "unknown"),
         };
@@ -62,14 +68,13 @@ pub fn summary(
 }
 
 fn remark(report: &Report, saved: Option<&Path>, previous: Option<&Report>) -> Vec<String> {
-    let line = match (&report.verdict, saved, previous.map(|report| &report.verdict)) {
-        (Verdict::Holds, ..) => "exhaustive search".into(),
-        (Verdict::Violated(_), None, _) => "counterexample audited".into(),
-        (Verdict::Violated(_), Some(path), _) => {
-            format!("counterexample audited, saved as {}", path.display())
-        }
+    let saved = saved.map(|path| format!(", saved as {}", path.display())).unwrap_or_default();
+    let line = match (&report.verdict, previous.map(|report| &report.verdict)) {
+        (Verdict::Holds(None), _) => "exhaustive search".into(),
+        (Verdict::Holds(Some(_)), _) => format!("invariant audited{saved}"),
+        (Verdict::Violated(_), _) => format!("counterexample audited{saved}"),
         // One search serves several properties, and a long reason is worth reading once.
-        (Verdict::Unknown(reason), _, Some(Verdict::Unknown(earlier))) if reason == earlier => {
+        (Verdict::Unknown(reason), Some(Verdict::Unknown(earlier))) if reason == earlier => {
             "for the same reason".into()
         }
         (Verdict::Unknown(reason), ..) => return wrapped(reason),
@@ -79,7 +84,15 @@ fn remark(report: &Report, saved: Option<&Path>, previous: Option<&Report>) -> V
 
 /// Leaves out the count of states if the reason has it.
 fn effort(report: &Report) -> String {
-    let &Report { states, seconds, .. } = report;
+    let &Report { engine, states, seconds, .. } = report;
+    let Some(states) = states else {
+        let is_known = !matches!(report.verdict, Verdict::Unknown(_));
+        return if is_known {
+            format!("({engine}, {seconds:.2} s)")
+        } else {
+            format!("({seconds:.2} s)")
+        };
+    };
     let counts = [states.to_string(), HumanCount(states).to_string()];
     let counts = counts.map(|number| format!(" {number} state"));
     match &report.verdict {
@@ -111,11 +124,13 @@ fn totals(reports: &[Report]) -> String {
 
 pub fn judgement(judgement: &Judgement) -> String {
     let (style, word, reason) = match judgement {
-        Judgement::Accepted { counterexample, .. } => {
-            let (property, fairness) = (counterexample.property(), counterexample.fairness());
+        Judgement::Accepted { verdict, .. } => {
+            let evidence = verdict.evidence().expect("it is accepted");
+            let (property, fairness) = (evidence.property(), evidence.fairness());
             let fair = fairness.map(|fairness| format!(", even with `{}`", flags(fairness)));
             let fair = fair.unwrap_or_default();
-            (GOOD, "accepted", &format!("the evidence shows that `{property}` is violated{fair}"))
+            let shown = if verdict.counterexample().is_some() { "is violated" } else { "holds" };
+            (GOOD, "accepted", &format!("the evidence shows that `{property}` {shown}{fair}"))
         }
         Judgement::Refused(reason) => (BAD, "refused", reason),
         Judgement::CannotTell(reason) => (OPEN, "cannot tell", reason),

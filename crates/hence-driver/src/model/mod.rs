@@ -1,13 +1,16 @@
 //! Loading a model, and choosing among its properties.
 
+mod read;
+
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use hence_formats::{Loaded, ReadOptions};
-use hence_logic::{Diagnostic, SourceFile, Sources};
-use hence_model::{Interpreter, Program, Property};
+use hence_logic::{Diagnostic, SourceFile, Sources, Span};
+use hence_model::Program;
+use hence_model::system::System;
 use serde::{Deserialize, Serialize};
 
+use crate::story::SystemView;
 use crate::{Error, Format, worker};
 
 /// How alike two names must be, from 0 to 1, for one to be suggested for the other.
@@ -53,14 +56,46 @@ impl GivenProperties {
     }
 }
 
-/// A program that has an initial state, and the text that it came from.
+/// A property of a model, in whichever form that is.
+#[derive(Debug)]
+pub struct Property {
+    pub name: String,
+    pub description: String,
+    pub span: Option<Span>,
+    /// Among the properties of the program, or the goals of the system.
+    pub(crate) index: usize,
+}
+
+/// A model, and the text that it came from.
 #[derive(Debug)]
 pub struct Model {
     pub(crate) path: PathBuf,
+    pub(crate) format: Format,
     pub(crate) options: ModelOptions,
-    pub(crate) program: Program,
+    form: Form,
+    properties: Vec<Property>,
     sources: Sources,
     warnings: Vec<Diagnostic>,
+}
+
+#[derive(Debug)]
+enum Form {
+    /// It has an initial state.
+    Program(Program),
+    System(System),
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum View<'a> {
+    Program(ProgramView<'a>),
+    System(SystemView<'a>),
+}
+
+/// A program, and the text that it came from.
+#[derive(Clone, Copy)]
+pub(crate) struct ProgramView<'a> {
+    pub program: &'a Program,
+    pub sources: &'a Sources,
 }
 
 impl Model {
@@ -69,20 +104,60 @@ impl Model {
         let format = options.format.as_deref().map_or_else(|| Format::of(path), Format::named)?;
         worker::run(|| {
             let mut sources = Sources::default();
-            let loaded = match format {
-                Format::Promela => read_promela(path, &options, &mut sources),
+            let (form, warnings) = match read::read(path, format, &options, &mut sources) {
+                Ok(read) => read,
+                Err(diagnostic) => return Err(Error::input(diagnostic, sources)),
             };
-            match loaded.and_then(require_initial_state) {
-                Ok(Loaded { program, warnings }) => {
-                    Ok(Self { path: path.into(), options, program, sources, warnings })
+            let headings: Vec<_> = match &form {
+                Form::Program(program) => (program.properties.iter())
+                    .map(|it| (&it.name, &it.description, it.span))
+                    .collect(),
+                Form::System(system) => {
+                    system.validate().map_err(Error::Internal)?;
+                    system.goals.iter().map(|it| (&it.name, &it.description, it.span)).collect()
                 }
-                Err(diagnostic) => Err(Error::input(diagnostic, sources)),
-            }
+            };
+            let properties = (headings.into_iter().enumerate())
+                .map(|(index, (name, description, span))| Property {
+                    name: name.clone(),
+                    description: description.clone(),
+                    span,
+                    index,
+                })
+                .collect();
+            Ok(Self { path: path.into(), format, options, form, properties, sources, warnings })
         })
     }
 
+    pub(crate) fn view(&self) -> View<'_> {
+        let sources = &self.sources;
+        match &self.form {
+            Form::Program(program) => View::Program(ProgramView { program, sources }),
+            Form::System(system) => View::System(SystemView { system, sources }),
+        }
+    }
+
+    /// An error whose span, if it has one, lies in this model.
+    pub(crate) fn error(&self, diagnostic: Diagnostic) -> Error {
+        Error::input(diagnostic, self.sources.clone())
+    }
+
+    /// A system says itself what is treated fairly.
+    pub(crate) fn mind_fairness(&self, is_asked_for: bool) -> Result<(), Diagnostic> {
+        if !is_asked_for || matches!(self.form, Form::Program(_)) {
+            return Ok(());
+        }
+        Err(Diagnostic::unlocated(format!("the fairness flags do not apply to {}", self.format))
+            .with_help("such a model states its own fairness"))
+    }
+
+    /// Whether `path` names the model's own file, in whatever way.
+    pub fn is_file(&self, path: &Path) -> bool {
+        path.canonicalize().is_ok_and(|path| self.path.canonicalize().is_ok_and(|own| own == path))
+    }
+
     pub fn properties(&self) -> &[Property] {
-        &self.program.properties
+        &self.properties
     }
 
     pub fn sources(&self) -> &Sources {
@@ -137,11 +212,14 @@ impl Model {
             .with_help(format!("{suggestion}its properties are {}", list.join(", ")))
     }
 
-    /// The model's file and those that it includes, without the texts from the command line.
+    /// The model's file and those that it includes or imports, without the texts from the command
+    /// line, which are named after their flags.
     pub(crate) fn files(&self) -> impl Iterator<Item = &SourceFile> {
-        let name = self.path.display().to_string();
-        let files = self.sources.files().iter();
-        files.filter(move |file| file.included_at.is_some() || file.name == name)
+        let (name, imports) = (self.path.display().to_string(), self.format == Format::Hence);
+        self.sources.files().iter().filter(move |file| {
+            let is_flag = ["-D", "--ltl", "--invariant"].contains(&file.name.as_str());
+            file.included_at.is_some() || file.name == name || imports && !is_flag
+        })
     }
 
     /// The value of each `-D` name, however and in whatever order they were written.
@@ -152,30 +230,4 @@ impl Model {
             .map(|(name, value)| (name.into(), value.into()))
             .collect()
     }
-}
-
-fn require_initial_state(loaded: Loaded) -> Result<Loaded, Diagnostic> {
-    let Err(fault) = Interpreter::new(&loaded.program).initial() else { return Ok(loaded) };
-    let message = format!("the initial state has a run-time error: {}", fault.kind);
-    Err(Diagnostic { message, span: fault.span, help: None })
-}
-
-fn read_promela(
-    path: &Path,
-    options: &ModelOptions,
-    sources: &mut Sources,
-) -> Result<Loaded, Diagnostic> {
-    let foreign = [
-        ("--top", options.top.is_some()),
-        ("--reach", options.reach.is_some()),
-        ("--queries", options.queries.is_some()),
-        ("--reset", options.reset.is_some()),
-    ];
-    if let Some((flag, _)) = foreign.iter().find(|(_, given)| *given) {
-        return Err(Diagnostic::unlocated(format!("`{flag}` does not apply to a Promela model")));
-    }
-    let ModelOptions { defines, include_dirs, given, automaton, .. } = options.clone();
-    let GivenProperties { ltl, invariant } = given;
-    let options = ReadOptions { defines, include_dirs, ltl, invariant, automaton, top: None };
-    hence_formats::promela::read(path, &options, sources)
 }

@@ -1,0 +1,136 @@
+//! The paths and certificates of a system, with their values and lemmas as terms of SMT-LIB.
+
+use hence_logic::fol::{Expr, Sort, Valuation, Value};
+use hence_logic::smtlib::{Printer, Scope, Sexp};
+use hence_model::system::{Certificate, Claim, Command, End, Path, Step, System};
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct SavedPath {
+    start: SavedStep,
+    steps: Vec<SavedStep>,
+    /// With neither of these, the formula is false however the path goes on.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    failure: Option<SavedStep>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    loop_start: Option<usize>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+struct SavedStep {
+    command: usize,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    choices: Vec<Option<String>>,
+    /// For people only.
+    #[serde(skip_deserializing, skip_serializing_if = "String::is_empty")]
+    note: String,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct SavedCertificate {
+    depth: usize,
+    lemmas: Vec<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub widenings: Vec<SavedPath>,
+}
+
+impl SavedPath {
+    pub fn new(system: &System, claim: &Claim, path: &Path) -> Self {
+        let (exprs, mut printer) = (&system.exprs, printer(system, claim));
+        let mut save = |step: &Step, command: &Command, note: &str| {
+            let choices = command.choices.iter().zip(&step.choices).map(|(choice, value)| {
+                Some(printer.expr(exprs.literal(value.as_ref()?, exprs.sort(choice.symbol))?))
+            });
+            SavedStep { command: step.command, choices: choices.collect(), note: note.into() }
+        };
+        let start = save(&path.start, &system.starts[path.start.command], "");
+        let steps = path.steps.iter().map(|step| (step, &system.transitions[step.command]));
+        let steps = steps.map(|(step, it)| save(step, &it.command, &it.name)).collect();
+        let (failure, loop_start) = match (&path.end, claim) {
+            (End::Failure(step), Claim::Safe(failures)) => {
+                let failure = &failures[step.command];
+                (Some(save(step, &failure.command, &failure.message)), None)
+            }
+            (&End::Loop(stem), _) => (None, Some(stem)),
+            _ => (None, None),
+        };
+        Self { start, steps, failure, loop_start }
+    }
+
+    /// Whether the commands exist and the values fit them is for the auditor to say.
+    pub fn read(&self, system: &System, claim: &Claim) -> Result<Path, String> {
+        let mut scope = scope(system, claim);
+        let mut read = |saved: &SavedStep| -> Result<Step, String> {
+            let mut value = |text: &String| -> Result<Value, String> {
+                let term = term(&mut scope, text, None)?;
+                let value = Valuation::new(&system.exprs, []).value(term);
+                value.ok_or_else(|| format!("`{}` is not a value", excerpt(text)))
+            };
+            let choices =
+                saved.choices.iter().map(|text| text.as_ref().map(&mut value).transpose());
+            Ok(Step { command: saved.command, choices: choices.collect::<Result<_, _>>()? })
+        };
+        let end = match (&self.failure, self.loop_start) {
+            (Some(failure), None) => End::Failure(read(failure)?),
+            (None, Some(stem)) => End::Loop(stem),
+            (None, None) => End::Open,
+            (Some(_), Some(_)) => return Err("the path has both a failure and a loop".into()),
+        };
+        let start = read(&self.start)?;
+        Ok(Path { start, steps: self.steps.iter().map(read).collect::<Result<_, _>>()?, end })
+    }
+}
+
+impl SavedCertificate {
+    pub fn new(system: &System, claim: &Claim, certificate: &Certificate) -> Self {
+        let mut printer = printer(system, claim);
+        let lemmas = certificate.lemmas.iter().map(|&lemma| printer.expr(lemma)).collect();
+        Self { depth: certificate.depth, lemmas, widenings: Vec::new() }
+    }
+
+    pub fn read(&self, system: &System, claim: &Claim) -> Result<Certificate, String> {
+        let mut scope = scope(system, claim);
+        let lemmas = self.lemmas.iter().map(|text| term(&mut scope, text, Some(Sort::Bool)));
+        Ok(Certificate { lemmas: lemmas.collect::<Result<_, _>>()?, depth: self.depth })
+    }
+}
+
+/// Has named the variables and then all else, so that the names depend on the model alone.
+fn printer(system: &System, claim: &Claim) -> Printer {
+    let mut roots = system.symbols();
+    let mut commands: Vec<&Command> = system.starts.iter().collect();
+    commands.extend(system.transitions.iter().map(|transition| &transition.command));
+    match claim {
+        Claim::Safe(failures) => commands.extend(failures.iter().map(|failure| &failure.command)),
+        Claim::Temporal(formula) => roots.extend(formula.atoms()),
+        Claim::Unsupported(_) => {}
+    }
+    roots.extend(system.constraints.iter().chain(&system.hints));
+    for command in commands {
+        roots.extend(command.exprs().chain(command.choices.iter().map(|choice| choice.symbol)));
+    }
+    let mut printer = Printer::readable(system.exprs.clone());
+    printer.declarations(roots);
+    printer
+}
+
+fn scope(system: &System, claim: &Claim) -> Scope {
+    let mut scope = Scope::new(system.exprs.clone());
+    printer(system, claim).names().for_each(|(named, name)| scope.adopt(name, named));
+    scope
+}
+
+fn term(scope: &mut Scope, text: &str, sort: Option<Sort>) -> Result<Expr, String> {
+    let unreadable = |cause: String| format!("cannot read `{}`: {cause}", excerpt(text));
+    let sexps = Sexp::parse_all(text).map_err(|cause| unreadable(cause.message))?;
+    let [sexp] = &sexps[..] else { return Err(unreadable("expected one term".into())) };
+    let term = match sort {
+        Some(sort) => scope.term_of(sexp, sort),
+        None => scope.term(sexp),
+    };
+    term.map_err(|cause| unreadable(cause.message))
+}
+
+fn excerpt(text: &str) -> String {
+    text.chars().take(80).collect()
+}

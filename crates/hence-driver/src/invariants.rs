@@ -1,0 +1,38 @@
+//! The invariants that can be found without a property.
+
+use hence_audit::system::audit_certificate;
+use hence_formats::write;
+use hence_logic::fol::Expr;
+use hence_model::system::{Certificate, Claim, System};
+use hence_solvers::smt::Locator;
+
+use crate::lowering::with_system;
+use crate::{Error, Limits, Model};
+
+/// Audited invariants in the user's names, or why there are none to give.
+pub fn invariants(
+    model: &Model,
+    solver: Option<String>,
+    limits: &Limits,
+) -> Result<Result<Vec<String>, String>, Error> {
+    let locator = Locator::new(solver);
+    let launcher = locator.launcher(&limits.for_planner())?;
+    with_system(model, limits.for_search(), |system| {
+        let lemmas = match hence_symbolic::invariants(system, &launcher) {
+            Ok(lemmas) => lemmas,
+            Err(trouble) => return Ok(Err(trouble.to_string())),
+        };
+        let (claim, certificate) = (Claim::Safe(Vec::new()), Certificate { lemmas, depth: 1 });
+        match audit_certificate(system, &claim, certificate, &locator, &limits.after_search()) {
+            Ok(certified) => Ok(Ok(show(system, &certified.certificate().lemmas))),
+            Err(refusal) if refusal.is_conclusive() => {
+                Err(Error::Internal(format!("the auditor refuses the invariants: {refusal}")))
+            }
+            Err(doubt) => Ok(Err(doubt.to_string())),
+        }
+    })
+}
+
+pub(crate) fn show(system: &System, lemmas: &[Expr]) -> Vec<String> {
+    lemmas.iter().map(|&lemma| write::show(system, lemma)).collect()
+}

@@ -1,0 +1,178 @@
+//! What is known about one goal. Evidence is audited before it gets in.
+
+use std::sync::{Mutex, MutexGuard};
+
+use hence_audit::system::{AuditedPath, Certified, Invariance, audit_certificate, audit_path};
+use hence_logic::{Cancel, Diagnostic};
+use hence_model::system::{Claim, Failure, Finding, Goal, Outcome, System};
+
+use super::Planner;
+use crate::Error;
+
+pub(super) const ONLY_INVARIANTS: &str =
+    "the symbolic engines prove only invariants and formulas of the form `always p`";
+pub(super) const OUT_OF_TIME: &str = "out of time; try a longer --timeout";
+const NO_RUN: &str = "a reachable state makes the condition false, but it is not known whether an \
+    infinite run goes through it; an invariant would be violated";
+
+pub(crate) enum Answer {
+    Exhausted,
+    Proved(Certified),
+    Violated { audited: AuditedPath, shortest: bool },
+    Unknown(String),
+}
+
+pub(crate) struct Conclusion {
+    pub answer: Answer,
+    pub engine: &'static str,
+    pub states: Option<u64>,
+    pub seconds: f64,
+    pub warnings: Vec<Diagnostic>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Side {
+    Explicit,
+    Symbolic,
+}
+
+pub(super) struct Entry<'a> {
+    pub goal: &'a Goal,
+    invariance: Option<Invariance>,
+    /// Ends other work on the goal.
+    pub decided: Cancel,
+    standing: Mutex<Standing>,
+}
+
+struct Standing {
+    best: Conclusion,
+    /// Why each side has no answer.
+    reasons: [Option<String>; 2],
+}
+
+impl<'a> Entry<'a> {
+    pub fn new(system: &System, goal: &'a Goal) -> Self {
+        let best = Conclusion {
+            answer: Answer::Unknown(String::new()),
+            engine: "auto",
+            states: None,
+            seconds: 0.0,
+            warnings: Vec::new(),
+        };
+        Self {
+            goal,
+            invariance: Invariance::of(system, &goal.claim),
+            decided: Cancel::default(),
+            standing: Mutex::new(Standing { best, reasons: Default::default() }),
+        }
+    }
+
+    pub fn is_open(&self) -> bool {
+        !self.decided.is_cancelled() && !matches!(self.goal.claim, Claim::Unsupported(_))
+    }
+
+    pub fn is_exhausted(&self) -> bool {
+        matches!(self.standing().best.answer, Answer::Exhausted)
+    }
+
+    /// Whether the symbolic engines can work on it.
+    pub fn is_provable(&self) -> bool {
+        self.invariance.is_some()
+    }
+
+    pub fn failures(&self) -> &[Failure] {
+        &self.invariance.as_ref().expect("a provable goal").failures
+    }
+
+    pub fn give_up(&self, side: Side, reason: String) {
+        self.standing().reasons[side as usize] = Some(reason);
+    }
+
+    pub fn record(&self, side: Side, finding: Finding, planner: &Planner) -> Result<(), Error> {
+        let Finding { outcome, engine, states, seconds, warnings } = finding;
+        let answer = self.judge(side, outcome, engine, planner)?;
+        let Standing { best, reasons } = &mut *self.standing();
+        best.seconds += seconds;
+        match (&best.answer, &answer) {
+            (Answer::Unknown(_), Answer::Unknown(reason)) => {
+                reasons[side as usize] = Some(reason.clone());
+                if side == Side::Symbolic || reasons[Side::Symbolic as usize].is_none() {
+                    (best.engine, best.states) = (engine, states);
+                }
+            }
+            (Answer::Unknown(_), _) | (Answer::Exhausted, Answer::Proved(_)) => {
+                let warnings = [std::mem::take(&mut best.warnings), warnings].concat();
+                *best = Conclusion { answer, engine, states, seconds: best.seconds, warnings };
+                self.decided.cancel();
+            }
+            (_, Answer::Unknown(_)) | (Answer::Violated { .. }, Answer::Violated { .. }) => {}
+            (Answer::Violated { .. }, _) | (_, Answer::Violated { .. }) => {
+                let (name, other) = (&self.goal.name, best.engine);
+                return Err(Error::Internal(format!("{engine} and {other} disagree on `{name}`")));
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    pub fn conclude(self) -> Conclusion {
+        let Standing { mut best, reasons: [explicit, symbolic] } =
+            self.standing.into_inner().expect("no holder panics");
+        if let Answer::Unknown(reason) = &mut best.answer {
+            *reason = match (&self.goal.claim, explicit) {
+                (Claim::Unsupported(why), _) => why.clone(),
+                (_, explicit) if self.invariance.is_some() => {
+                    symbolic.or(explicit).unwrap_or(OUT_OF_TIME.into())
+                }
+                (_, Some(explicit)) => explicit,
+                (_, None) => ONLY_INVARIANTS.into(),
+            };
+        }
+        best
+    }
+
+    fn standing(&self) -> MutexGuard<'_, Standing> {
+        self.standing.lock().expect("no holder panics")
+    }
+
+    fn judge(
+        &self,
+        side: Side,
+        outcome: Outcome,
+        engine: &str,
+        &Planner { system, locator, limits, .. }: &Planner,
+    ) -> Result<Answer, Error> {
+        let (Goal { name, claim, .. }, budget) = (self.goal, limits.after_search());
+        let (what, audited) = match outcome {
+            Outcome::Exhausted if side == Side::Explicit => return Ok(Answer::Exhausted),
+            Outcome::Exhausted => {
+                return Err(Error::Internal(format!("{engine} has no certificate for `{name}`")));
+            }
+            Outcome::Unknown(reason) => return Ok(Answer::Unknown(reason)),
+            Outcome::Internal(fault) => {
+                return Err(Error::Internal(format!("checking `{name}`: {fault}")));
+            }
+            Outcome::Proved(certificate) => {
+                let certified = audit_certificate(system, claim, certificate, locator, &budget);
+                ("proof", certified.map(Answer::Proved))
+            }
+            Outcome::Violated { path, shortest } => {
+                let path = match (side, &self.invariance) {
+                    (Side::Symbolic, Some(invariance)) => invariance.counterexample(system, path),
+                    _ => Some(path),
+                };
+                let Some(path) = path else { return Ok(Answer::Unknown(NO_RUN.into())) };
+                let audited = audit_path(system, claim, path, locator, &budget);
+                ("counterexample", audited.map(|audited| Answer::Violated { audited, shortest }))
+            }
+        };
+        audited.or_else(|refusal| match refusal.is_conclusive() {
+            true => Err(Error::Internal(format!(
+                "the auditor refuses the {what} that {engine} found for `{name}`: {refusal}"
+            ))),
+            false => {
+                Ok(Answer::Unknown(format!("{engine} found what may be a {what}, but {refusal}")))
+            }
+        })
+    }
+}

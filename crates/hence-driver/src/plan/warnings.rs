@@ -1,0 +1,109 @@
+//! Signs that a goal holds for a poor reason.
+
+use std::time::Duration;
+
+use hence_audit::system::has_initial_state;
+use hence_logic::{Budget, Diagnostic, Formula};
+use hence_model::system::{Claim, End, Failure, FailureKind, Goal, System};
+
+use super::{Answer, Conclusion, Planner};
+use crate::{Engine, Error};
+
+/// For each of the further questions that a warning takes.
+const PATIENCE: Duration = Duration::from_secs(1);
+
+/// A start with more ways to choose is left to the solver.
+const MOST_STARTS: usize = 256;
+
+/// Adds warnings to those of `conclusions` that say that their goal holds.
+pub(crate) fn add(
+    planner: &Planner,
+    goals: &[&Goal],
+    conclusions: &mut [Conclusion],
+    budget: &Budget,
+) -> Result<(), Error> {
+    if !conclusions.iter().any(holds) {
+        return Ok(());
+    }
+    let planner = &Planner { engine: Engine::Auto, ..*planner };
+    let has_no_state = has_no_state(planner, budget);
+    let mut general = Vec::from_iter(has_no_state.then(|| {
+        Diagnostic::unlocated("the model has no initial state").with_help("so every property holds")
+    }));
+    let is_faultless = (goals.iter().zip(&*conclusions))
+        .any(|(goal, conclusion)| holds(conclusion) && faults(goal).next().is_some());
+    if !has_no_state && !is_faultless {
+        general.extend(fault(planner, budget)?);
+    }
+    let is_temporal = |goal: &Goal| matches!(goal.claim, Claim::Temporal(_));
+    let minds_runs =
+        (goals.iter().zip(&*conclusions)).any(|(goal, it)| holds(it) && is_temporal(goal));
+    let of_runs = if minds_runs && !has_no_state { no_run(planner, budget)? } else { None };
+
+    for (goal, conclusion) in goals.iter().zip(conclusions).filter(|(_, it)| holds(it)) {
+        conclusion.warnings.extend(general.iter().cloned());
+        conclusion.warnings.extend(of_runs.clone().filter(|_| is_temporal(goal)));
+    }
+    Ok(())
+}
+
+fn holds(conclusion: &Conclusion) -> bool {
+    matches!(conclusion.answer, Answer::Exhausted | Answer::Proved(_))
+}
+
+fn has_no_state(&Planner { system, locator, .. }: &Planner, budget: &Budget) -> bool {
+    let results = (system.starts.iter())
+        .map(|start| Some(system.successors(&system.no_state(), start, MOST_STARTS)?.len()));
+    match results.sum::<Option<usize>>() {
+        Some(states) => states == 0,
+        None => has_initial_state(system, locator, &budget.within(PATIENCE)) == Ok(false),
+    }
+}
+
+fn faults(goal: &Goal) -> impl Iterator<Item = &Failure> {
+    let failures = if let Claim::Safe(failures) = &goal.claim { &failures[..] } else { &[] };
+    failures.iter().filter(|failure| failure.kind == FailureKind::Fault)
+}
+
+/// A step with a run-time error is not taken, so what would have followed it is not checked.
+fn fault(planner: &Planner, budget: &Budget) -> Result<Option<Diagnostic>, Error> {
+    let mut goals = planner.system.goals.iter();
+    let Some(goal) = goals.find(|goal| faults(goal).next().is_some()) else { return Ok(None) };
+    let failures: Vec<Failure> = faults(goal).cloned().collect();
+    Ok(match ask(planner, Claim::Safe(failures.clone()), budget)? {
+        Answer::Exhausted | Answer::Proved(_) => None,
+        Answer::Violated { audited, .. } => {
+            let End::Failure(step) = &audited.path().end else { unreachable!("it is audited") };
+            let Failure { message, span, .. } = &failures[step.command];
+            Some(Diagnostic {
+                message: format!("a step with a run-time error is not taken: {message}"),
+                span: *span,
+                help: Some(format!("the property `{}` is violated, and shows how", goal.name)),
+            })
+        }
+        Answer::Unknown(_) => Some(
+            Diagnostic::unlocated("a step may have a run-time error, and is then not taken")
+                .with_help(format!("the property `{}` tells whether one can", goal.name)),
+        ),
+    })
+}
+
+fn no_run(planner: &Planner, budget: &Budget) -> Result<Option<Diagnostic>, Error> {
+    let system: &System = planner.system;
+    if system.is_machine_closed() {
+        return Ok(None);
+    }
+    // No invariant can show this, so only the explicit engine is asked.
+    let never = Formula::prefix(hence_logic::Prefix::Eventually, Formula::Constant(false));
+    let Answer::Exhausted = ask(planner, Claim::Temporal(never), budget)? else { return Ok(None) };
+    let message = match system.assumptions[..] {
+        [] => "the model has no infinite run",
+        _ => "no fair run meets the assumptions",
+    };
+    Ok(Some(Diagnostic::unlocated(message).with_help("so every temporal property holds")))
+}
+
+fn ask(planner: &Planner, claim: Claim, budget: &Budget) -> Result<Answer, Error> {
+    let goal = Goal { name: "a warning".into(), description: String::new(), span: None, claim };
+    Ok(planner.check(&[&goal], &budget.within(PATIENCE))?.remove(0).answer)
+}

@@ -1,0 +1,217 @@
+//! A path of a transition system, as a story.
+
+use hence_audit::system::AuditedPath;
+use hence_formats::write;
+use hence_logic::fol::{self, Expr};
+use hence_logic::{Sources, Span};
+use hence_model::system::{
+    Attempt, Claim, Command, Domain, End, Failure, FailureKind, State, Step, System, Transition,
+};
+
+use super::ending::site;
+use super::tell::is_shown;
+use super::{
+    Action, Binding, Ending, Life, Place, ProcessName, Snapshot, Standing, Statement, Story, Value,
+};
+
+/// A system, and the text that it came from.
+#[derive(Clone, Copy)]
+pub(crate) struct SystemView<'a> {
+    pub system: &'a System,
+    pub sources: &'a Sources,
+}
+
+impl<'a> SystemView<'a> {
+    pub fn tell(self, claim: &Claim, audited: &AuditedPath, most_moves: usize) -> Story<'a> {
+        let path = audited.path();
+        let (ending, loop_start) = match (claim, &path.end) {
+            (Claim::Safe(failures), End::Failure(step)) => {
+                (self.ending(&failures[step.command]), None)
+            }
+            (_, &End::Loop(stem)) => (Ending::Formula, Some(stem)),
+            _ => (Ending::Formula, None),
+        };
+        let solved = |step, variable| audited.solved(step, variable).cloned();
+        let (mut story, state) =
+            self.replay(&path.start, &path.steps, loop_start, most_moves, solved);
+        if let (Claim::Safe(failures), End::Failure(step)) = (claim, &path.end) {
+            let command = &failures[step.command].command;
+            story.failing_choices = self.choices(command, step, &state);
+        }
+        Story { ending, ..story }
+    }
+
+    /// What the steps alone can tell, and the state that they lead to. `solved` knows some of the
+    /// values that the interpreter cannot work out, by step and variable.
+    pub fn replay(
+        self,
+        start: &Step,
+        steps: &[Step],
+        loop_start: Option<usize>,
+        most_moves: usize,
+        solved: impl Fn(usize, usize) -> Option<fol::Value>,
+    ) -> (Story<'a>, State) {
+        let system = self.system;
+        let take = |state: &State, command: &Command, step: &Step, number| {
+            let (Attempt::Taken(mut next) | Attempt::Undecided(mut next)) =
+                system.attempt(state, command, &step.choices)
+            else {
+                panic!("step {number} of an audited path is not possible");
+            };
+            for &(id, _) in &command.assignments {
+                next[id.index()] = next[id.index()].take().or_else(|| solved(number, id.index()));
+            }
+            next
+        };
+        let mut state = take(&system.no_state(), &system.starts[start.command], start, 0);
+        let constants = self.bindings(&state, |index| system.variables[index].frozen);
+        let initial = self.snapshot(&state).globals;
+        let mut actions = Vec::new();
+        for (index, step) in steps.iter().enumerate() {
+            let transition = &system.transitions[step.command];
+            let next = take(&state, &transition.command, step, index + 1);
+            if is_shown(steps.len(), loop_start, index, most_moves) {
+                actions.push(self.action(index + 1, step, &state, &next));
+            }
+            state = next;
+        }
+        let mut lanes: Vec<ProcessName> =
+            (0..system.processes.len()).map(|pid| self.process(pid)).collect();
+        lanes.extend(actions.iter().map(|action| action.statement.process));
+        lanes.sort_by_key(|lane| lane.pid);
+        lanes.dedup_by_key(|lane| lane.pid);
+        let story = Story {
+            steps: steps.len(),
+            shortest: false,
+            loop_start,
+            folded: steps.len() > most_moves,
+            constants,
+            initial,
+            actions,
+            ending: Ending::Unfinished,
+            failing_choices: Vec::new(),
+            last_state: self.snapshot(&state),
+            scheduling: None,
+            lives: lanes.into_iter().map(|process| Life { process, start: 0, end: None }).collect(),
+            passages: Vec::new(),
+        };
+        (story, state)
+    }
+
+    pub fn action(self, number: usize, step: &Step, before: &State, after: &State) -> Action<'a> {
+        let command = &self.system.transitions[step.command].command;
+        let is_assigned = |index| command.assignments.iter().any(|(id, _)| id.index() == index);
+        let changes = self.bindings(after, |index| {
+            !self.is_counter(index)
+                && (before[index] != after[index] || after[index].is_none() && is_assigned(index))
+        });
+        Action {
+            step: number,
+            number,
+            statement: self.statement(step.command),
+            message: None,
+            choices: self.choices(command, step, after),
+            changes,
+            started: None,
+            ended: false,
+            output: String::new(),
+        }
+    }
+
+    /// A transition that belongs to no process stands for itself, with a number after theirs.
+    pub fn statement(self, index: usize) -> Statement<'a> {
+        let System { transitions, processes, .. } = self.system;
+        let Transition { name, text, span, actors, .. } = &transitions[index];
+        let process = match actors.first() {
+            Some(&(process, _)) => self.process(process),
+            None => {
+                let first = transitions.iter().position(|other| other.name == *name);
+                let pid = processes.len() + first.unwrap_or(index);
+                ProcessName { template: name, pid, numbered: false }
+            }
+        };
+        Statement { process, place: self.place(*span), text }
+    }
+
+    pub fn ending(self, failure: &Failure) -> Ending<'a> {
+        let (at, message) =
+            (failure.span.map(|it| site(self.sources, it)), failure.message.clone());
+        match (failure.kind, at) {
+            (FailureKind::Assertion, Some(at)) => Ending::Assertion { at },
+            (FailureKind::Fault, at) => Ending::RunTimeError { at, message },
+            (FailureKind::Deadlock, _) => Ending::Deadlock,
+            (FailureKind::Condition | FailureKind::Assertion, at) => {
+                Ending::Condition { at, message }
+            }
+        }
+    }
+
+    pub fn snapshot(self, state: &State) -> Snapshot<'a> {
+        let system = self.system;
+        let standings = system.processes.iter().enumerate().filter_map(|(pid, process)| {
+            let counter = state[process.counter.index()].as_ref()?.as_number()?;
+            let location = usize::try_from(counter.numerator()).ok()?;
+            let leaving =
+                system.transitions.iter().filter(|it| it.actors.contains(&(pid, location)));
+            let mut next: Vec<&str> = leaving.map(|it| it.text.as_str()).collect();
+            next.dedup();
+            Some(Standing {
+                process: self.process(pid),
+                place: self.place(process.locations.get(location)?.span),
+                valid_end: next.is_empty(),
+                next,
+                locals: Vec::new(),
+            })
+        });
+        Snapshot {
+            globals: self
+                .bindings(state, |at| !system.variables[at].frozen && !self.is_counter(at)),
+            channels: Vec::new(),
+            processes: standings.collect(),
+            has_processes: !system.processes.is_empty(),
+        }
+    }
+
+    /// Those that the new values of the variables do not show anyway.
+    pub fn choices(self, command: &Command, step: &Step, after: &State) -> Vec<Binding<'a>> {
+        let is_stored = |symbol| {
+            let mut assignments = command.assignments.iter();
+            assignments.any(|&(id, value)| value == symbol && after[id.index()].is_some())
+        };
+        let pairs = command.choices.iter().zip(&step.choices);
+        let shown = pairs.filter(|(choice, _)| !is_stored(choice.symbol));
+        shown.map(|(choice, value)| self.binding(choice.symbol, &choice.domain, value)).collect()
+    }
+
+    fn process(self, pid: usize) -> ProcessName<'a> {
+        ProcessName { template: &self.system.processes[pid].name, pid, numbered: false }
+    }
+
+    fn is_counter(self, variable: usize) -> bool {
+        self.system.processes.iter().any(|process| process.counter.index() == variable)
+    }
+
+    /// What has no place of its own, such as idling, has line 0.
+    fn place(self, span: Option<Span>) -> Place<'a> {
+        span.map_or(Place { file: "", line: 0 }, |span| Place::of(self.sources, span))
+    }
+
+    fn bindings(self, state: &State, wanted: impl Fn(usize) -> bool) -> Vec<Binding<'a>> {
+        let variables = self.system.variables.iter().enumerate().filter(|(at, _)| wanted(*at));
+        variables.map(|(at, it)| self.binding(it.symbol, &it.domain, &state[at])).collect()
+    }
+
+    fn binding(self, symbol: Expr, domain: &Domain, value: &Option<fol::Value>) -> Binding<'a> {
+        let exprs = &self.system.exprs;
+        let is_plain = exprs.sort(symbol).is_numeric() && domain.members.is_empty();
+        let whole =
+            value.as_ref().and_then(fol::Value::as_number).filter(|it| is_plain && it.is_int());
+        let value = match (value, whole.and_then(|it| it.numerator().try_into().ok())) {
+            (None, _) => Value::Name("?".into()),
+            (_, Some(number)) => Value::Number(number),
+            (Some(fol::Value::Bool(truth)), _) => Value::Boolean(*truth),
+            (Some(value), _) => Value::Name(write::show_value(self.system, symbol, value).into()),
+        };
+        Binding { name: exprs.name(symbol).into(), value }
+    }
+}

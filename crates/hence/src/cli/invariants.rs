@@ -1,0 +1,23 @@
+//! `hence invariants`.
+
+use std::sync::Arc;
+
+use hence_driver::{Error, Limits};
+
+use super::arguments::InvariantsArguments;
+use super::{Status, json, output};
+use crate::render;
+
+pub fn run(arguments: &InvariantsArguments) -> Result<Status, Error> {
+    let limits = Limits::start(arguments.timeout, None, Arc::default());
+    arguments.model.refuse_fairness("invariants")?;
+    let model = arguments.model.load()?;
+    output::warnings(&model, model.warnings());
+    let found = hence_driver::invariants(&model, arguments.solver.command.clone(), &limits)?;
+    if arguments.json {
+        output::json(&json::invariants(&found))?;
+    } else {
+        output::text(&render::invariants(&found))?;
+    }
+    Ok(if found.is_ok() { Status::Yes } else { Status::Unknown })
+}

@@ -1,0 +1,39 @@
+//! Invariants.
+
+use super::text::{clipped, count, visible};
+use super::{ACCENT, FAINT, OPEN};
+
+/// Beyond these a proof is folded, unless all of it is asked for.
+const MOST_LEMMAS: usize = 24;
+const LONGEST_LEMMA: usize = 400;
+
+pub fn proof(lemmas: &[String], depth: usize, in_full: bool) -> String {
+    let inductive = match depth {
+        1 => "inductive".into(),
+        _ => format!("inductive over {}", count(depth as u64, "step")),
+    };
+    if lemmas.is_empty() {
+        return "  proof: it is true in every state, reachable or not\n".into();
+    }
+    let (most, longest) =
+        if in_full { (usize::MAX, usize::MAX) } else { (MOST_LEMMAS, LONGEST_LEMMA) };
+    let mut out = format!("  proof: this invariant is {inductive}, and implies it\n");
+    for lemma in lemmas.iter().take(most) {
+        out += &format!("    {ACCENT}{}{ACCENT:#}\n", visible(&clipped(lemma, longest)));
+    }
+    if lemmas.len() > most {
+        let more = count((lemmas.len() - most) as u64, "lemma");
+        out +=
+            &format!("    {FAINT}... {more} not shown (`--full-trace` shows all) ...{FAINT:#}\n");
+    }
+    out
+}
+
+/// What `hence invariants` has found, one to a line, or why it has found nothing.
+pub fn invariants(found: &Result<Vec<String>, String>) -> String {
+    match found {
+        Ok(lemmas) if lemmas.is_empty() => "found no invariant\n".into(),
+        Ok(lemmas) => lemmas.iter().map(|lemma| visible(lemma) + "\n").collect(),
+        Err(reason) => format!("{OPEN}unknown{OPEN:#}: {}\n", visible(reason)),
+    }
+}
