@@ -5,10 +5,16 @@
 //!
 //! Internal to Hence: nothing here is a stable interface.
 
+mod accelerate;
+mod bmc;
 mod generalise;
 mod ic3;
 mod image;
+mod implicit;
+mod induction;
 pub mod interpolant;
+mod interpolation;
+pub mod invariants;
 mod lemma;
 mod portfolio;
 pub mod problem;
@@ -59,7 +65,7 @@ pub fn invariants(system: &System, launcher: &Launcher) -> Result<Vec<Expr>, Tro
     let reduced =
         steps.split(&counters(system), &launcher.budget)?.unwrap_or(steps).finish(&original);
     let given = reduced.problem.facts(0).len();
-    // GENERATE
+    invariants::generate(&reduced.problem, launcher)?;
     let mut lemmas = vec![Vec::new(); reduced.problem.locations.len()];
     reduced.problem.facts(given).into_iter().for_each(|(at, fact)| lemmas[at].push(fact));
     reduced.lemmas(&original, lemmas, launcher)

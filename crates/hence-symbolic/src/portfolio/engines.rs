@@ -2,8 +2,8 @@
 
 use hence_solvers::smt::{Launcher, Trouble};
 
-use crate::ic3;
 use crate::problem::{Answer, Problem};
+use crate::{accelerate, bmc, ic3, implicit, induction, interpolation, invariants};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Engine {
@@ -70,6 +70,18 @@ pub(super) struct Entry {
 
 /// The first ones get the first turns.
 pub(super) const ENTRIES: &[Entry] = &[
+    Entry { engine: Engine::Invariants, view: View::Blocks, weight: 6, run: invariants::run },
     Entry { engine: Engine::Ic3, view: View::Blocks, weight: 8, run: ic3::with_projection },
     Entry { engine: Engine::Ic3ia, view: View::Blocks, weight: 3, run: ic3::with_predicates },
+    Entry { engine: Engine::KInduction, view: View::Steps, weight: 3, run: induction::run },
+    Entry { engine: Engine::Acceleration, view: View::Blocks, weight: 2, run: accelerate::run },
+    Entry { engine: Engine::Bmc, view: View::Blocks, weight: 0, run: bmc::run },
+    Entry { engine: Engine::Interpolation, view: View::Blocks, weight: 0, run: interpolation::run },
+    Entry { engine: Engine::AbstractBmc, view: View::Blocks, weight: 0, run: implicit::bmc },
+    Entry {
+        engine: Engine::AbstractKInduction,
+        view: View::Blocks,
+        weight: 0,
+        run: implicit::induction,
+    },
 ];

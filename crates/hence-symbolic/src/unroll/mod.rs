@@ -12,7 +12,7 @@ use hence_solvers::smt::{Launcher, Solver, Trouble};
 
 use crate::problem::{Edge, Move, Problem};
 pub(crate) use frame::{Branch, Frame, Naming, Step};
-pub(crate) use refute::{Refutation, Refuter, refute};
+pub(crate) use refute::{Refutation, Refuter};
 
 /// A solver that knows the paths of one length.
 pub(crate) struct Unrolling<'a> {

@@ -24,15 +24,6 @@ pub(crate) struct Refuter<'a> {
     interpolator: Interpolator,
 }
 
-/// For one path only; see [`Refuter::refute`].
-pub(crate) fn refute(
-    problem: &Problem,
-    launcher: &Launcher,
-    path: &[(usize, Expr)],
-) -> Result<Refutation, Trouble> {
-    Refuter::new(problem, launcher)?.refute(path)
-}
-
 impl<'a> Refuter<'a> {
     pub fn new(problem: &'a Problem, launcher: &Launcher) -> Result<Self, Trouble> {
         let solver = launcher.start(&problem.exprs)?;

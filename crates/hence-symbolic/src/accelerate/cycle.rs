@@ -1,0 +1,128 @@
+//! The case of an edge that a model takes, and cycles of such cases.
+
+use hence_logic::fol::{Expr, Exprs, Op, RBig, Substitution, Valuation};
+use rustc_hash::FxHashMap;
+
+use crate::problem::{Edge, Problem};
+use crate::project::implicant;
+
+/// An edge without its case distinctions.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Leg {
+    pub edge: usize,
+    /// A conjunction of literals that implies the guard of the edge, and that it has these values.
+    pub guard: Expr,
+    pub values: Vec<Expr>,
+}
+
+impl Leg {
+    /// `model` has the variables before `edge`, and its choices.
+    pub fn of(exprs: &Exprs, index: usize, edge: &Edge, model: &mut Valuation) -> Option<Self> {
+        let mut literals = implicant(exprs, edge.guard, model)?;
+        let mut values = Vec::new();
+        for &value in &edge.values {
+            values.push(match model.truth(value) {
+                Some(truth) if exprs.as_variable(value).is_none() => {
+                    let fact = if truth { value } else { exprs.not(value) };
+                    literals.extend(implicant(exprs, fact, model)?);
+                    exprs.bool(truth)
+                }
+                _ => {
+                    let mut conditions = Vec::new();
+                    let value = resolve(exprs, value, model, &mut conditions, &mut <_>::default());
+                    literals.extend(implicant(exprs, exprs.and(conditions), model)?);
+                    value
+                }
+            });
+        }
+        literals.sort_unstable();
+        Some(Self { edge: index, guard: exprs.and(literals), values })
+    }
+}
+
+/// `term` with each conditional replaced by the case that `model` takes, under `conditions`.
+fn resolve(
+    exprs: &Exprs,
+    term: Expr,
+    model: &mut Valuation,
+    conditions: &mut Vec<Expr>,
+    known: &mut FxHashMap<Expr, Expr>,
+) -> Expr {
+    let image = match (exprs.op(term), exprs.operands(term)) {
+        _ if let Some(&image) = known.get(&term) => return image,
+        (Op::Ite, &[condition, a, b]) if let Some(case) = model.truth(condition) => {
+            conditions.push(if case { condition } else { exprs.not(condition) });
+            resolve(exprs, if case { a } else { b }, model, conditions, known)
+        }
+        (Op::Forall | Op::Exists, _) => term,
+        (_, parts) => {
+            let parts = parts.iter().map(|&part| resolve(exprs, part, model, conditions, known));
+            exprs.rebuild(term, &parts.collect::<Vec<_>>())
+        }
+    };
+    known.insert(term, image);
+    image
+}
+
+/// Legs that lead from a location back to it, as one step without remainders.
+pub(super) struct Cycle {
+    pub location: usize,
+    /// The edges, each with how many of `choices` are its own.
+    pub edges: Vec<(usize, usize)>,
+    pub choices: Vec<Expr>,
+    pub guard: Expr,
+    pub values: Vec<Expr>,
+}
+
+impl Cycle {
+    /// `None` if it plainly cannot be taken twice in a row.
+    pub fn compose(problem: &Problem, edges: &[Edge], legs: &[&Leg]) -> Option<Self> {
+        let exprs = &*problem.exprs;
+        let location = edges[legs.first()?.edge].source?;
+        let variables = problem.variables(Some(location));
+        let (mut values, mut guards) = (variables.to_vec(), Vec::new());
+        let (mut choices, mut taken) = (Vec::new(), Vec::new());
+        for leg in legs {
+            let edge = &edges[leg.edge];
+            let copies: Vec<Expr> = edge.choices.iter().map(|&each| exprs.copy(each)).collect();
+            let from = [problem.variables(edge.source), &edge.choices].concat();
+            let mut instance = Substitution::zip(exprs, &from, &[&values[..], &copies].concat());
+            guards.push(instance.apply(leg.guard));
+            values = instance.all(&leg.values);
+            taken.push((leg.edge, copies.len()));
+            choices.extend(copies);
+        }
+        let guard = exprs.and(guards);
+        let copies = choices.iter().map(|&choice| (choice, exprs.copy(choice)));
+        let next = variables.iter().copied().zip(values.iter().copied()).chain(copies);
+        if exprs.and([guard, Substitution::new(exprs, next).apply(guard)]) == Expr::FALSE {
+            return None;
+        }
+        values.push(guard);
+        let mut values = without_remainders(exprs, &values);
+        Some(Self { location, edges: taken, choices, guard: values.pop()?, values })
+    }
+}
+
+/// The dividend and the divisor of `expr`, if it is `op` by a constant other than 0.
+pub(super) fn division<'a>(exprs: &'a Exprs, expr: Expr, op: &Op) -> Option<(Expr, &'a RBig)> {
+    let &[dividend, divisor] = exprs.operands(expr) else { return None };
+    let divisor = exprs.as_number(divisor).filter(|divisor| !divisor.is_zero())?;
+    (exprs.op(expr) == op).then_some((dividend, divisor))
+}
+
+fn without_remainders(exprs: &Exprs, roots: &[Expr]) -> Vec<Expr> {
+    let mut images = FxHashMap::<Expr, Expr>::default();
+    for expr in exprs.subexpressions(roots.iter().copied()) {
+        let operands: Vec<Expr> = exprs.operands(expr).iter().map(|part| images[part]).collect();
+        let image = match division(exprs, expr, &Op::Modulo) {
+            Some((_, divisor)) => {
+                let quotient = exprs.apply(Op::Quotient, &operands);
+                exprs.subtract(operands[0], exprs.scale(divisor.clone(), quotient))
+            }
+            None => exprs.rebuild(expr, &operands),
+        };
+        images.insert(expr, image);
+    }
+    roots.iter().map(|root| images[root]).collect()
+}

@@ -1,0 +1,141 @@
+//! Automatic invariants for each location, as in STeP (Bjørner, Browne and Manna 1997).
+//!
+//! The work is done in rounds, the cheap ones first, and each round builds on what the earlier ones
+//! proved. A round proposes candidates: guesses from the text (`vocabulary`), or the fixpoint
+//! (`explore`) of an abstract domain (`sampled`, `polyhedra`), perhaps on a `partition` of the
+//! locations. Only what then passes `houdini` is published, so a fault in a domain can lose
+//! invariants but cannot make one up.
+//!
+//! Limits: each round has a fixed effort, in the solver's ticks, and one that runs out of it yields
+//! nothing. Arrays, bit vectors and data occur only in guesses. No violation is ever found.
+
+mod explore;
+mod houdini;
+mod partition;
+mod polyhedra;
+mod rounds;
+mod sampled;
+mod steps;
+mod tidy;
+mod vocabulary;
+
+use hence_logic::fol::Expr;
+use hence_solvers::smt::{Launcher, Trouble};
+
+use crate::problem::{Answer, Problem};
+use rounds::{ROUNDS, Round};
+use steps::{Reply, Steps};
+use vocabulary::Vocabulary;
+
+/// The ticks for each of proposing, pruning and tidying in one round.
+const EFFORT: u64 = 4_000_000;
+
+/// Beyond this many for each location, invariants would slow the other engines more than help them.
+const MOST_SHARED: usize = 120;
+
+type Facts = Vec<(usize, Expr)>;
+
+struct Generator<'a> {
+    steps: Steps<'a>,
+    words: Vec<Vocabulary>,
+    /// Proved, and not yet published.
+    withheld: Facts,
+}
+
+/// Publishes the invariants that it finds with bounded effort, none of which follows from the others.
+pub fn generate(problem: &Problem, launcher: &Launcher) -> Result<(), Trouble> {
+    let mut generator = Generator::new(problem, launcher)?;
+    let outcome = ROUNDS.iter().try_for_each(|&round| generator.play(round));
+    let outcome = outcome.and_then(|()| generator.tidy());
+    problem.publish(generator.withheld);
+    outcome
+}
+
+/// Publishes invariants as it finds them, until they rule out the exits or the rounds are over.
+pub fn run(problem: &Problem, launcher: &Launcher) -> Result<Answer, Trouble> {
+    let mut generator = Generator::new(problem, launcher)?;
+    for round in ROUNDS {
+        let count = generator.withheld.len();
+        generator.play(round)?;
+        if (round == ROUNDS[0] || generator.withheld.len() > count) && generator.is_safe()? {
+            let mut lemmas = vec![Vec::new(); problem.locations.len()];
+            generator.withheld.iter().for_each(|&(location, lemma)| lemmas[location].push(lemma));
+            return Ok(Answer::Safe { lemmas, depth: 1 });
+        }
+        if generator.withheld.len() > count {
+            generator.tidy()?;
+            if generator.withheld.len() <= MOST_SHARED * problem.locations.len() {
+                problem.publish(generator.withheld.drain(..));
+            }
+        }
+    }
+    Err(Trouble::Unknown("the automatic invariants do not imply the property".into()))
+}
+
+/// `None` for a job that was given up.
+fn attempt<T>(outcome: Result<T, Trouble>) -> Result<Option<T>, Trouble> {
+    match outcome {
+        Err(Trouble::Unknown(_)) => Ok(None),
+        other => other.map(Some),
+    }
+}
+
+impl<'a> Generator<'a> {
+    fn new(problem: &'a Problem, launcher: &'a Launcher) -> Result<Self, Trouble> {
+        let steps = Steps::new(problem, launcher)?;
+        Ok(Self { steps, words: Vocabulary::of_each_location(problem), withheld: Vec::new() })
+    }
+
+    fn play(&mut self, round: Round) -> Result<(), Trouble> {
+        self.steps.learn(&self.steps.problem.facts(0));
+        for job in round.jobs(self.steps.problem, &self.words) {
+            self.steps.allow(EFFORT);
+            let proposal = attempt(job.propose(&mut self.steps, &self.words))?;
+            let Some(mut candidates) = proposal else { continue };
+            for (location, candidates) in candidates.iter_mut().enumerate() {
+                candidates.extend(&self.words[location].goals);
+                let known = self.steps.known(location);
+                candidates.retain(|it| *it != Expr::TRUE && !known.contains(it));
+            }
+            self.steps.allow(EFFORT);
+            let proved = attempt(houdini::prune(&mut self.steps, candidates))?.unwrap_or_default();
+            let of_location =
+                |(at, all): (usize, Vec<Expr>)| all.into_iter().map(move |it| (at, it));
+            let proved: Facts = proved.into_iter().enumerate().flat_map(of_location).collect();
+            self.steps.learn(&proved);
+            self.withheld.extend(proved);
+        }
+        Ok(())
+    }
+
+    fn is_safe(&mut self) -> Result<bool, Trouble> {
+        let edges = &self.steps.problem.edges;
+        for exit in (0..edges.len()).filter(|&edge| edges[edge].target.is_none()) {
+            self.steps.allow(EFFORT);
+            let reply = attempt(self.steps.escapes(exit, Expr::TRUE, Expr::FALSE))?;
+            if !matches!(reply, Some(Reply::No)) {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    /// Tidies what is withheld, as far as the effort goes.
+    fn tidy(&mut self) -> Result<(), Trouble> {
+        let published = self.steps.problem.facts(0);
+        let at = |facts: &Facts, location| -> Vec<Expr> {
+            facts.iter().filter(|fact| fact.0 == location).map(|fact| fact.1).collect()
+        };
+        self.steps.allow(EFFORT);
+        let mut tidied = Vec::new();
+        for location in 0..self.words.len() {
+            let (known, lemmas) = (at(&published, location), at(&self.withheld, location));
+            let lemmas = attempt(tidy::tidy(&mut self.steps, &known, &lemmas))?.unwrap_or(lemmas);
+            tidied.extend(lemmas.into_iter().map(|lemma| (location, lemma)));
+        }
+        self.steps.forget();
+        self.steps.learn(&[published, tidied.clone()].concat());
+        self.withheld = tidied;
+        Ok(())
+    }
+}

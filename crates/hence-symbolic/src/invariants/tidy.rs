@@ -1,0 +1,65 @@
+//! Makes the invariants of a location fewer and shorter, and leaves their conjunction as it is.
+
+use hence_logic::fol::{Expr, Op};
+use hence_solvers::smt::Trouble;
+
+use super::steps::{Reply, Steps};
+
+/// Given `known`, the result is equivalent to `lemmas`. It has no clause with a needless literal,
+/// and no lemma that follows from the others; of two that say the same, the smaller one stays.
+pub fn tidy(steps: &mut Steps, known: &[Expr], lemmas: &[Expr]) -> Result<Vec<Expr>, Trouble> {
+    let exprs = steps.exprs;
+    if lemmas.is_empty() || lemmas.contains(&Expr::FALSE) {
+        return Ok(Vec::from_iter((!lemmas.is_empty()).then_some(Expr::FALSE)));
+    }
+    let mut short = shortened(steps, known, lemmas)?;
+    short.sort_by_cached_key(|&lemma| size(steps, lemma));
+    // Forwards first: most lemmas follow from a few small ones, and those queries are small too.
+    steps.assume(0, exprs.and(known.iter().copied()));
+    let mut kept = Vec::new();
+    for lemma in short {
+        if !follows(steps, &kept, lemma)? {
+            kept.push(lemma);
+        }
+    }
+    for index in (0..kept.len().saturating_sub(1)).rev() {
+        let lemma = kept.remove(index);
+        if !follows(steps, &kept, lemma)? {
+            kept.insert(index, lemma);
+        }
+    }
+    Ok(kept)
+}
+
+/// An equation counts for less than the two inequalities that it stands for.
+fn size(steps: &Steps, lemma: Expr) -> (usize, bool, usize) {
+    let exprs = steps.exprs;
+    let is_equation = *exprs.op(lemma) == Op::Equal;
+    (exprs.atoms([lemma]).len(), !is_equation, exprs.subexpressions([lemma]).len())
+}
+
+fn follows(steps: &mut Steps, premises: &[Expr], lemma: Expr) -> Result<bool, Trouble> {
+    let denial = steps.exprs.not(lemma);
+    Ok(matches!(steps.ask(&[premises, &[denial]].concat())?, Reply::No))
+}
+
+/// Replaces each clause by a part of it that all the lemmas together imply.
+fn shortened(steps: &mut Steps, known: &[Expr], lemmas: &[Expr]) -> Result<Vec<Expr>, Trouble> {
+    let exprs = steps.exprs;
+    steps.assume(0, exprs.and(known.iter().chain(lemmas).copied()));
+    let mut cubes: Vec<Vec<Expr>> = Vec::new();
+    for &lemma in lemmas {
+        let mut cube = exprs.conjuncts(exprs.not(lemma));
+        if cubes.iter().any(|shorter| shorter.iter().all(|literal| cube.contains(literal))) {
+            continue;
+        }
+        for literal in cube.clone() {
+            let rest: Vec<Expr> = cube.iter().copied().filter(|&other| other != literal).collect();
+            if (1..cube.len()).contains(&rest.len()) && matches!(steps.ask(&rest)?, Reply::No) {
+                cube = steps.core()?;
+            }
+        }
+        cubes.push(cube);
+    }
+    Ok(cubes.iter().map(|cube| exprs.or(cube.iter().map(|&literal| exprs.not(literal)))).collect())
+}
