@@ -172,7 +172,8 @@ pub(super) fn obligations(
             exprs.variable(format!("{}@-{step}", exprs.name(each)), exprs.sort(each))
         };
         let earlier: Vec<Expr> = state.iter().map(copy).collect();
-        let commands: Vec<_> = system.transitions.iter().map(|each| &each.command).collect();
+        let commands = system.transitions.iter().map(|each| &each.command);
+        let commands: Vec<_> = commands.filter(|each| system.result(each) != state).collect();
         path.push(comes_from(system, &commands, &earlier, &first));
         path.push(Substitution::zip(exprs, &state, &earlier).apply(good));
         first = earlier;

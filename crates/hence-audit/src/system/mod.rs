@@ -6,6 +6,7 @@
 //! 1. L is a condition on the state variables alone.
 //! 2. Initiation: L is true in the first k states of every path.
 //! 3. Consecution: after any k states in a row in which L is true, each transition leads to L.
+//!    Transitions that plainly change nothing do not lead to those states: no path needs them.
 //! 4. Safety: no state in which L is true has a failure. For a temporal claim, these are the
 //!    failures of its [`Invariance`].
 //!

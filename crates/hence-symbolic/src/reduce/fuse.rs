@@ -13,6 +13,7 @@ impl Graph {
     pub fn fuse(&mut self, budget: &Budget) -> Result<(), Stop> {
         self.prune();
         self.slice();
+        self.drop_idle_blocks();
         while let Some(node) = self.cheapest_to_fuse() {
             budget.poll()?;
             let before: Vec<Block> =
@@ -28,6 +29,7 @@ impl Graph {
         }
         self.prune();
         self.slice();
+        self.drop_idle_blocks();
         Ok(())
     }
 

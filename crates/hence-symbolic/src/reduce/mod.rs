@@ -75,6 +75,9 @@ impl Graph {
         let mut blocks = Vec::new();
         for (index, edge) in original.edges.iter().enumerate() {
             budget.poll()?;
+            if edge.source.is_some() && edge.source == edge.target && edge.values == variables {
+                continue;
+            }
             let block = Block { edge: edge.clone(), origin: vec![Instruction::Take(index)] };
             blocks.extend(block.simplified(&exprs));
         }

@@ -34,11 +34,11 @@ impl Graph {
             }
             block.forget_unused_choices(&exprs);
         }
-        self.drop_idle_blocks();
     }
 
     /// A block that changes nothing reaches nothing new. This adds no path, and loses no invariant.
-    fn drop_idle_blocks(&mut self) {
+    /// But if the block changes a sliced variable, k-induction without it proves too little.
+    pub(super) fn drop_idle_blocks(&mut self) {
         self.blocks.retain(|block| {
             let Edge { source, target, values, .. } = &block.edge;
             source.is_none() || source != target || *values != self.variables

@@ -1,7 +1,7 @@
 //! Infinite systems that the unrolling engines are meant to prove.
 
-use hence_logic::fol::Sort;
-use hence_model::system::{Choice, Claim, Domain, Failure, Outcome, System};
+use hence_logic::fol::{Expr, Sort};
+use hence_model::system::{Choice, Claim, Command, Domain, Failure, Outcome, System};
 use hence_symbolic::Engine;
 
 use crate::{PATIENCE, audited, horn};
@@ -26,6 +26,15 @@ fn depth(system: &System, claim: &Claim, engine: Engine) -> usize {
 #[test]
 fn induction_goes_as_deep_as_it_must() {
     let system = rotation();
+    assert_eq!(depth(&system, &system.goals[0].claim, Engine::KInduction), 3);
+}
+
+#[test]
+fn idling_does_not_defeat_induction() {
+    let mut system = rotation();
+    let mut idle = system.transitions[0].clone();
+    idle.command = Command::guarded(Expr::TRUE);
+    system.transitions.push(idle);
     assert_eq!(depth(&system, &system.goals[0].claim, Engine::KInduction), 3);
 }
 
