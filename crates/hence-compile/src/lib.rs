@@ -9,6 +9,7 @@
 //!
 //! Internal to Hence: nothing here is a stable interface.
 
+mod duties;
 mod flatten;
 mod layout;
 mod lower;
@@ -24,6 +25,7 @@ mod survey;
 use hence_logic::Term;
 use hence_model::{Fault, Stop, TemplateId, Unit};
 
+pub use duties::{Duties, Duty};
 pub use layout::{Layout, OBSERVER_SHIFT};
 pub use lower::{Lowered, lower};
 pub use machine::Machine;
@@ -48,6 +50,8 @@ pub struct Settings {
     pub watch: Option<Watch>,
     /// Note with each step which tasks have a part in it.
     pub tasks: Option<Unit>,
+    /// For a program that stands for a transition system, instead of `tasks`.
+    pub duties: Option<Duties>,
     /// Spend time on making states small and steps quick.
     pub optimise: bool,
     pub reductions: Reductions,

@@ -35,6 +35,7 @@ impl Machine {
         budget: &Budget,
     ) -> Result<Self, Error> {
         let mut network = flatten(program, population, settings.watch.as_ref(), budget)?;
+        let declared = settings.duties.as_ref().map_or(0, |duties| duties.assign(&mut network));
         optimise::fuse(&mut network);
         if settings.optimise {
             optimise::narrow(&mut network, budget)?;
@@ -47,7 +48,7 @@ impl Machine {
             AtomicU8::new(0)
         });
         let covered = covered.collect();
-        let tasks = settings.tasks.map_or(0, |unit| network.number_tasks(unit));
+        let tasks = settings.tasks.map_or(declared, |unit| network.number_tasks(unit));
         let mut machine = Self {
             layout: Layout::new(&network, tasks),
             library: Library::new(&network),

@@ -8,6 +8,7 @@
 //! | `cycles` | fair accepting cycles in the graph that `breadth` leaves |
 //! | `depth` | nested depth-first search, for deep bugs and for lossy or minimised storage |
 //! | `store` | the sets of visited states |
+//! | `system` | raises a transition system to a program, for these searches |
 //!
 //! It needs finitely many reachable states, few enough for the memory. It leaves no certificate for
 //! a property that holds.
@@ -27,7 +28,7 @@ mod walker;
 pub use hence_compile::Reductions;
 use hence_model::Fairness;
 pub use plan::{Tuning, check, check_tuned};
-pub use system::{Fit, check_system, fit};
+pub use system::{Fit, check_system, check_system_tuned, fit};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Options {

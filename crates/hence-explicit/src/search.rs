@@ -21,6 +21,8 @@ pub struct Search<'a> {
     /// Give up past this many states.
     pub effort: u64,
     pub storage: Storage,
+    /// The program stands for a transition system: see [`Rules`](crate::plan::Rules).
+    pub is_raised: bool,
     pub budget: &'a Budget,
 }
 

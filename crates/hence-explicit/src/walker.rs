@@ -83,9 +83,13 @@ impl<'a> Walker<'a> {
         for (word, enabled) in self.layout.started.clone().zip(enabled) {
             *enabled = (first..out.len()).fold(0, |all, step| all | out.get(step)[word]);
         }
+        if self.search.is_raised && events.contains(Events::FAULTED) {
+            // The step that was left out may be any task's.
+            self.mark[self.layout.labels.len()..].fill(u64::MAX);
+        }
         if self.places.is_empty() {
             out.truncate(first);
-        } else if halted {
+        } else if halted && !self.search.is_raised {
             out.push(node);
         }
         // To loop for ever inside the only steps there are looks the same as to halt.
@@ -165,7 +169,8 @@ impl<'a> Walker<'a> {
     /// The trace to the end of a path, and on to one of `events` if they happen in a step.
     fn trace_to(&mut self, path: &[Vec<u64>], events: Events) -> Result<Trace, Halt> {
         let mut trace = self.trace(path)?;
-        let in_step = events & (Events::FAILED | Events::FAULTED | Events::OUTGROWN);
+        let in_step =
+            events & (Events::FAILED | Events::FAULTED | Events::OUTGROWN | Events::ALARMS);
         if !in_step.is_empty() {
             let step = self
                 .stepper
@@ -185,7 +190,8 @@ impl<'a> Walker<'a> {
             .iter()
             .zip(&report.witnesses)
             .filter(|(_, witness)| witness.is_none());
-        let fault = if report.fault.is_none() { Events::FAULTED } else { Events::empty() };
+        let wants_fault = report.fault.is_none() && !self.search.is_raised;
+        let fault = if wants_fault { Events::FAULTED } else { Events::empty() };
         open.fold(FATAL | fault, |all, (&goal, _)| all | goal)
     }
 
@@ -207,7 +213,7 @@ impl<'a> Walker<'a> {
         } else if events.contains(Events::OUTGROWN) {
             return Err(Halt::Outgrown(self.trace_to(path, Events::OUTGROWN)?.moves));
         }
-        if events.contains(Events::FAULTED) && report.fault.is_none() {
+        if (events & self.unreported(report)).contains(Events::FAULTED) && report.fault.is_none() {
             report.fault = Some(self.trace_to(path, Events::FAULTED)?.moves);
         }
         for (&goal, witness) in self.search.goals.iter().zip(&mut report.witnesses) {

@@ -77,6 +77,49 @@ impl<A> Formula<A> {
         }
     }
 
+    /// A formula that means on a run what this one means on some of its states: future operators
+    /// see only those where `ahead` holds, and past ones only those where `behind` does. It is to
+    /// be read in such a state, and they must never run out.
+    #[must_use]
+    pub fn sampled(&self, ahead: &Self, behind: &Self) -> Self
+    where
+        A: Clone,
+    {
+        use {Infix::*, Prefix::*};
+        let seen = if self.is_past() { behind } else { ahead };
+        let skipped = || Self::prefix(Not, seen.clone());
+        let all = matches!(seen, Self::Constant(true));
+        let of = |operand: &Self| operand.sampled(ahead, behind);
+        let witnessed = |part| if all { of(part) } else { Self::And(vec![seen.clone(), of(part)]) };
+        let excused = |part| if all { of(part) } else { Self::Or(vec![skipped(), of(part)]) };
+        match self {
+            Self::Constant(_) | Self::Atom(_) => self.clone(),
+            Self::And(parts) => Self::And(parts.iter().map(of).collect()),
+            Self::Or(parts) => Self::Or(parts.iter().map(of).collect()),
+            &Self::Prefix(op, ref operand) => {
+                let nearest = |search| Self::infix(search, skipped(), witnessed(operand));
+                let operand = match op {
+                    _ if all => of(operand),
+                    Not => of(operand),
+                    Next => nearest(Until),
+                    Previously => nearest(Since),
+                    WeakPreviously => nearest(BackTo),
+                    Always | Historically => excused(operand),
+                    Eventually | Once => witnessed(operand),
+                };
+                Self::prefix(op, operand)
+            }
+            &Self::Infix(op, ref pair) => {
+                let [a, b] = &**pair;
+                match op {
+                    Implies | Iff => Self::infix(op, of(a), of(b)),
+                    Until | WeakUntil | Since | BackTo => Self::infix(op, excused(a), witnessed(b)),
+                    Release | Trigger => Self::infix(op, witnessed(a), excused(b)),
+                }
+            }
+        }
+    }
+
     /// Its atoms, from left to right.
     pub fn atoms(&self) -> Vec<&A> {
         let mut atoms = Vec::new();

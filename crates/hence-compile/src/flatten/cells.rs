@@ -1,9 +1,7 @@
 //! Gives every variable, channel and location its cells and points.
 
 use hence_logic::{Interval, Term, Terms};
-use hence_model::{
-    Action, Channels, MAX_CHANNELS, Process, Program, Statement, TemplateId, VariableId,
-};
+use hence_model::{Action, Channels, MAX_CHANNELS, Process, Program, Statement, TemplateId};
 
 use super::{Flattener, Priorities};
 use crate::network::{Array, Cell, CellId, Network, Origin, PointId, Read, Seat, SeatId};
@@ -216,21 +214,15 @@ fn later_statements(program: &Program) -> impl Iterator<Item = &Statement> {
         program.templates.iter().flat_map(|t| &t.locations).flat_map(|location| &location.edges);
     let setups = program.templates.iter().flat_map(|template| &template.locals.setup);
     let global = |statement: &&Statement| {
-        assigned(statement).is_none_or(|id| program.variable(id).owner.is_none())
+        let targets = statement.targets();
+        targets.is_empty() || targets.iter().any(|&id| program.variable(id).owner.is_none())
     };
     edges.flat_map(|edge| &edge.body).chain(hooks).chain(setups.filter(global))
 }
 
-pub(super) fn assigned(statement: &Statement) -> Option<VariableId> {
-    match *statement {
-        Statement::Assign { variable, .. } | Statement::Fill { variable, .. } => Some(variable),
-        Statement::Assert(_) | Statement::SetPriority { .. } => None,
-    }
-}
-
 fn unassigned(program: &Program) -> Vec<bool> {
     let mut fixed = vec![true; program.variables.len()];
-    later_statements(program).filter_map(assigned).for_each(|id| fixed[id.index()] = false);
+    later_statements(program).flat_map(Statement::targets).for_each(|id| fixed[id.index()] = false);
     fixed
 }
 

@@ -4,7 +4,6 @@ use hence_logic::{Arithmetic, Interval, Node, Term};
 use hence_model::{Location, LocationId, Mark, Query, Variable, VariableId};
 use rustc_hash::FxHashMap;
 
-use super::cells::assigned;
 use super::{Flattener, Priorities};
 use crate::network::{Array, Place, Read, SeatId};
 
@@ -278,8 +277,12 @@ impl<'a> Flattener<'a> {
             .queues
             .iter()
             .position(|queues| (queues.seat, queues.declared.holder) == (seat, id))?;
-        let reassigned =
-            self.program.scope(owner).setup.iter().any(|statement| assigned(statement) == Some(id));
+        let reassigned = self
+            .program
+            .scope(owner)
+            .setup
+            .iter()
+            .any(|statement| statement.targets().contains(&id));
         (self.fixed[id.index()] && !reassigned).then_some(found)
     }
 

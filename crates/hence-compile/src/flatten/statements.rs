@@ -61,6 +61,16 @@ impl Flattener<'_> {
                         self.store(body, frame, variable, element, value);
                     }
                 }
+                Statement::Simultaneous(ref pairs) => {
+                    let (mut values, only) = (Vec::new(), self.terms().int(0));
+                    for &(variable, value) in pairs {
+                        let value = self.storable(body, frame, variable, value);
+                        values.push((variable, self.hold(body, value)));
+                    }
+                    for (variable, value) in values {
+                        self.store(body, frame, variable, only, value);
+                    }
+                }
                 Statement::Assert(condition) => {
                     let condition = self.value(frame, condition);
                     body.require(condition.defined);

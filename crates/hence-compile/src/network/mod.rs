@@ -262,6 +262,8 @@ pub enum Check {
     Require,
     /// The population was guessed too small: the step cannot be taken in this network.
     Expect,
+    /// The state has the failure of this number: see [`Duty::Alarm`](crate::Duty::Alarm).
+    Alarm(u8),
 }
 
 impl Network {

@@ -175,7 +175,7 @@ impl Analysis {
                 knowledge.set(knowledge.temporary(number), knowledge.bounds(terms, value));
                 return true;
             }
-            Update::Check(Check::Require | Check::Expect, condition) => {
+            Update::Check(Check::Require | Check::Expect | Check::Alarm(_), condition) => {
                 return knowledge.assume(terms, condition, true);
             }
             Update::Check(Check::Assert, _)

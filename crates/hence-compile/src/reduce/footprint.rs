@@ -17,7 +17,9 @@ use hence_logic::Term;
 use hence_model::{Budget, Stop};
 use rustc_hash::FxHashMap;
 
-use crate::network::{Array, Command, Network, Origin, PointId, Read, Role, Update, Watcher};
+use crate::network::{
+    Array, Command, Network, Origin, Point, PointId, Read, Role, Update, Watcher,
+};
 
 #[derive(Clone, Default, PartialEq, Eq)]
 pub struct Footprint {
@@ -81,13 +83,10 @@ impl Footprints {
             .commands()
             .filter_map(|command| command.next)
             .for_each(|next| continues[next.index()] = true);
+        let yields_to = |point: &Point| point.commands.iter().map(|it| it.yields_to).max();
+        let yields_to: Vec<_> = network.points.iter().map(yields_to).collect();
         let is_tested = |index: usize, command: &Command| {
-            continues[index]
-                || network.points[index]
-                    .commands
-                    .iter()
-                    .rev()
-                    .any(|other| other.yields_to > command.rank)
+            continues[index] || yields_to[index] > Some(command.rank)
         };
         let mut builder = Builder::new(network, &is_tested);
 

@@ -22,9 +22,7 @@ pub fn merge_private_steps(network: &mut Network, footprints: &Footprints) -> bo
         for index in network.slots[slot].points.clone().rev() {
             let point = &network.points[index];
             let is_safe = |command: &Command| {
-                let can_drop = |update: &Update| {
-                    matches!(update, Update::Check(Check::Require | Check::Expect, _))
-                };
+                let can_drop = |update: &Update| matches!(update, Update::Check(check, _) if *check != Check::Assert);
                 // Points at or before this one are not marked yet, so a step with a loop is never safe.
                 command.jumps.len() == 1
                     && !command.updates.iter().any(can_drop)

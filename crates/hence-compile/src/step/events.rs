@@ -32,10 +32,19 @@ bitflags::bitflags! {
         const REDUCED = 1 << 11;
         /// Between routines and their caller: some record is in the middle of a step.
         const UNFINISHED = 1 << 12;
+        /// One bit for each [`Duty::Alarm`](crate::Duty::Alarm).
+        const ALARMS = u64::MAX << 16;
     }
 }
 
 impl Events {
+    pub const MOST_ALARMS: usize = Self::ALARMS.bits().count_ones() as usize;
+
+    pub fn alarm(number: usize) -> Self {
+        assert!(number < Self::MOST_ALARMS);
+        Self::from_bits_retain(1 << (63 - number))
+    }
+
     /// What the events of a watcher's step mean for the state that it watched.
     pub(super) fn of_watcher(self) -> Self {
         let mut events = self & (Self::DIVERGED | Self::CIRCULAR | Self::OVERFLOWED);
@@ -51,6 +60,7 @@ impl Check {
             Self::Assert => Events::FAILED,
             Self::Require => Events::FAULTED,
             Self::Expect => Events::OUTGROWN,
+            Self::Alarm(number) => Events::alarm(number.into()),
         }
     }
 }

@@ -33,6 +33,9 @@ const PROBE_SHARE: u64 = 32;
 /// Once a probe has met every goal, the search may store this many more states, or as many as it
 /// has, in the hope of shorter witnesses.
 const PATIENCE: u64 = 300_000;
+/// Once a search has left out steps of a system it can only find violations, and may store this many
+/// more states, or as many as it has.
+const LAST_HOPE: u64 = 1_000_000;
 
 struct Breadth<'a> {
     search: Search<'a>,
@@ -97,6 +100,10 @@ impl Breadth<'_> {
                 if probed.is_complete() {
                     effort = effort.min(report.states + report.states.max(PATIENCE));
                 }
+            }
+            if self.search.is_raised && (report.events | probed.events).contains(Events::FAULTED) {
+                report.events |= Events::FAULTED;
+                effort = effort.min(report.states + report.states.max(LAST_HOPE));
             }
         }
     }

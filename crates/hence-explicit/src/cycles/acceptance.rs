@@ -16,8 +16,8 @@ pub struct Acceptance {
     justice: usize,
     /// So many pairs of labels follow. If the first holds again and again, the second must.
     compassion: usize,
-    strength: Option<Strength>,
-    tasks: usize,
+    /// By task.
+    strengths: Vec<Strength>,
     /// Where the tasks start among the bits of a mark.
     first_task: usize,
     /// By location of the observer: its component, if an accepting cycle may lie there.
@@ -63,7 +63,7 @@ impl Acceptance {
         observer: &Template,
         may_accept: impl Fn(LocationId) -> bool,
         (justice, compassion): (usize, usize),
-        strength: Option<Strength>,
+        strengths: Vec<Strength>,
     ) -> Option<Self> {
         let targets = |location: &Location| {
             location.edges.iter().map(|edge| edge.target.index() as Id).collect()
@@ -80,12 +80,11 @@ impl Acceptance {
         };
         let Ok(()) =
             search.decompose::<Infallible>(&nodes, |node| &graph[node as usize], || Ok(()), keep);
-        let (tasks, first_task) = (machine.tasks(), 64 * machine.layout().labels.len());
+        let first_task = 64 * machine.layout().labels.len();
         components.iter().any(Option::is_some).then_some(Self {
             justice,
             compassion,
-            strength,
-            tasks,
+            strengths,
             first_task,
             components,
         })
@@ -97,11 +96,11 @@ impl Acceptance {
     }
 
     pub fn has_compassion(&self) -> bool {
-        self.compassion > 0 || self.strength == Some(Strength::Strong)
+        self.compassion > 0 || self.strengths.contains(&Strength::Strong)
     }
 
     pub fn empty_summary(&self) -> Summary {
-        let (labels, tasks) = (self.first_task / 64, self.tasks.div_ceil(64));
+        let (labels, tasks) = (self.first_task / 64, self.strengths.len().div_ceil(64));
         Summary {
             somewhere: vec![0; labels + tasks],
             everywhere: vec![u64::MAX; labels + tasks],
@@ -123,13 +122,15 @@ impl Acceptance {
         let compassion = premises
             .filter(move |&p| holds(p) && !holds(p + 1))
             .map(|p| (Need::Label(p + 1), Some(p)));
-        let strong = self.strength == Some(Strength::Strong);
-        let enabled = if strong { &summary.somewhere } else { &summary.everywhere };
-        let starved = (0..self.tasks).filter(move |&task| {
+        let strong = |task: usize| self.strengths[task] == Strength::Strong;
+        let starved = (0..self.strengths.len()).filter(move |&task| {
+            let enabled = if strong(task) { &summary.somewhere } else { &summary.everywhere };
             bit(enabled, self.first_task + task) && !bit(&summary.taken, task)
         });
         justice.chain(compassion).chain(
-            starved.map(move |task| (Need::Task(task), strong.then_some(self.first_task + task))),
+            starved.map(move |task| {
+                (Need::Task(task), strong(task).then_some(self.first_task + task))
+            }),
         )
     }
 
@@ -139,7 +140,7 @@ impl Acceptance {
         match need {
             Need::Label(label) => bit(mark, label),
             Need::Task(task) => {
-                let excusable = lenient || self.strength == Some(Strength::Weak);
+                let excusable = lenient || self.strengths[task] == Strength::Weak;
                 bit(taken, task) || excusable && !bit(mark, self.first_task + task)
             }
         }
@@ -147,6 +148,9 @@ impl Acceptance {
 
     /// What every cycle needs, compassion aside.
     pub fn justice_needs(&self) -> Vec<Need> {
-        (0..self.justice).map(Need::Label).chain((0..self.tasks).map(Need::Task)).collect()
+        (0..self.justice)
+            .map(Need::Label)
+            .chain((0..self.strengths.len()).map(Need::Task))
+            .collect()
     }
 }

@@ -2,6 +2,7 @@
 
 use std::time::Instant;
 
+use hence_compile::Events;
 use hence_model::{Budget, Finding, Outcome, Property, Requirement, Stop};
 
 use super::portfolio::{Portfolio, Stage};
@@ -58,8 +59,13 @@ impl<'a> Job<'a> {
                 portfolio.answer(&Question::claim(program, observer), stage, budget)
             }
             (None, _) => {
-                let requirements = open.iter().map(|entry| &entry.property.requirement);
-                portfolio.answer(&Question::safety(program, requirements), stage, budget)
+                let goal = |entry: &&mut Entry| match entry.property.requirement {
+                    Requirement::NoDeadlock => Events::DEADLOCK,
+                    _ if portfolio.rules.is_some() => Events::alarm(entry.place),
+                    _ => Events::FAILED | Events::FAULTED,
+                };
+                let question = Question::safety(program, open.iter().map(goal).collect());
+                portfolio.answer(&question, stage, budget)
             }
         };
         for (goal, entry) in open.into_iter().enumerate() {
@@ -69,7 +75,7 @@ impl<'a> Job<'a> {
                 (Outcome::Violated { trace, .. }, Requirement::Assertions) => {
                     portfolio.replay.cut_at_failure(&mut trace.moves)
                 }
-                (Outcome::Exhausted, _) => {
+                (Outcome::Exhausted, _) if portfolio.rules.is_none() => {
                     finding.warnings = warnings::of_search(&mut answer.report, portfolio);
                 }
                 _ => {}

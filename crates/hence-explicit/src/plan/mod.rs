@@ -9,6 +9,7 @@ mod portfolio;
 mod question;
 mod refutation;
 mod replay;
+mod rules;
 mod specification;
 mod warnings;
 
@@ -21,6 +22,7 @@ use crate::{Options, Storage};
 use job::Job;
 use portfolio::{Portfolio, Stage};
 use replay::Replay;
+pub use rules::Rules;
 
 /// Choices that change no verdict. Tests vary them, so that small models take the paths that large
 /// ones do.
@@ -34,6 +36,9 @@ pub struct Tuning {
     pub depth_first: bool,
     /// The only reductions that may be used.
     pub reductions: Reductions,
+    /// How far the unbounded integers of a system may stray, if the search is not to choose. This
+    /// alone may make a verdict unknown.
+    pub margin: Option<i64>,
 }
 
 impl Default for Tuning {
@@ -43,6 +48,7 @@ impl Default for Tuning {
             compile_after: COMPILE_AFTER,
             depth_first: false,
             reductions: Reductions::all(),
+            margin: None,
         }
     }
 }
@@ -64,10 +70,21 @@ pub fn check_tuned(
     tuning: &Tuning,
     budget: &Budget,
 ) -> Vec<Finding> {
+    check_under(None, program, properties, options, tuning, budget)
+}
+
+pub fn check_under(
+    rules: Option<&Rules>,
+    program: &Program,
+    properties: &[&Property],
+    options: &Options,
+    tuning: &Tuning,
+    budget: &Budget,
+) -> Vec<Finding> {
     let initial = Interpreter::new(program).initial().expect("the program has an initial state");
     let replay = Replay::new(program, &initial);
     let population = Population::guess(program, initial.clone());
-    let mut portfolio = Portfolio { program, replay, options, tuning, population };
+    let mut portfolio = Portfolio { program, replay, options, tuning, rules, population };
 
     let is_safety = |(_, property): &(_, &Property)| {
         matches!(property.requirement, Requirement::Assertions | Requirement::NoDeadlock)

@@ -3,9 +3,9 @@
 use hence_compile::{Events, Machine, Population, Records, Reductions, Settings};
 use hence_model::{Budget, Fairness, Program, Stop, Strength, Unit};
 
-use super::Tuning;
 use super::question::Question;
 use super::replay::Replay;
+use super::{Rules, Tuning};
 use crate::search::{Halt, Report, Search, Witness};
 use crate::store::{Automaton, Exact, Visited};
 use crate::{Options, Storage, breadth, depth};
@@ -25,6 +25,7 @@ pub struct Portfolio<'a> {
     pub replay: Replay<'a>,
     pub options: &'a Options,
     pub tuning: &'a Tuning,
+    pub rules: Option<&'a Rules>,
     /// What one search learns of it serves the next.
     pub population: Population,
 }
@@ -56,11 +57,14 @@ impl Portfolio<'_> {
     pub fn answer(&mut self, question: &Question, stage: Stage, budget: &Budget) -> Answer {
         let fairness = self.options.fairness.filter(|_| question.is_liveness());
         let reduces = self.options.reduce && stage != Stage::Glance;
-        let reductions = if reduces {
+        let mut reductions = if reduces {
             question.reductions & self.tuning.reductions
         } else {
             Reductions::empty()
         };
+        if self.rules.is_some() && question.is_liveness() {
+            reductions -= REORDERING;
+        }
         let mut plan = Plan { stage, reductions, fairness };
         // Reordering changes who is enabled when.
         plan.reductions -= match fairness {
@@ -84,6 +88,7 @@ impl Portfolio<'_> {
             }
         }
         let atoms = question.watch.as_ref().map_or(&[][..], |watch| &watch.atoms);
+        let atoms = self.rules.map_or(atoms, |rules| &rules.variables);
         let (mut answer, used) = loop {
             let (mut answer, used) = self.populate(question, plan, budget);
             let is_closed =
@@ -152,6 +157,7 @@ impl Portfolio<'_> {
         let settings = Settings {
             watch: question.watch.clone(),
             tasks: plan.fairness.map(|fairness| fairness.unit),
+            duties: self.rules.map(|rules| rules.duties_for(question)),
             optimise: plan.stage != Stage::Glance,
             reductions: plan.reductions,
             compile_after: self.tuning.compile_after,
@@ -192,13 +198,18 @@ impl Portfolio<'_> {
         budget: &Budget,
         report: &mut Report,
     ) -> Result<(), Halt> {
-        let acceptance =
-            question.acceptance(machine, plan.fairness.map(|fairness| fairness.strength));
+        let strengths = match (self.rules, plan.fairness) {
+            (Some(rules), _) => rules.strengths.clone(),
+            (_, Some(fairness)) => vec![fairness.strength; machine.tasks()],
+            (None, None) => Vec::new(),
+        };
+        let acceptance = question.acceptance(machine, strengths);
+        let most = self.rules.map_or(u64::MAX, |rules| rules.effort);
         let stage = plan.stage;
         let (threads, effort, storage) = match stage {
             Stage::Glance => (1, self.tuning.glance, Storage::Whole),
             Stage::Check(effort) => (self.options.threads, effort, Storage::Auto),
-            Stage::Full => (self.options.threads, u64::MAX, self.options.storage),
+            Stage::Full => (self.options.threads, most, self.options.storage),
         };
         let search = Search {
             machine,
@@ -207,6 +218,7 @@ impl Portfolio<'_> {
             threads,
             effort,
             storage,
+            is_raised: self.rules.is_some(),
             budget,
         };
         let mut sample = Records::new(machine.layout().stride);
@@ -239,6 +251,9 @@ impl Portfolio<'_> {
         }
         report.variety = machine.variety(&question.program, &sample);
         report.may_stall = acceptance.is_some() && report.events.contains(Events::DIVERGED);
+        if let Some(rules) = self.rules {
+            ending = rules.judge(report, ending, stage);
+        }
         if report.is_complete() {
             return Ok(());
         }

@@ -32,16 +32,8 @@ const UNOBSERVABLE: Reductions = Reductions::DEAD_VARIABLES
     .union(Reductions::SLICE_ASSERTIONS);
 
 impl<'a> Question<'a> {
-    /// One goal for each of these built-in safety properties.
-    pub fn safety<'r>(
-        program: &'a Program,
-        requirements: impl Iterator<Item = &'r Requirement>,
-    ) -> Self {
-        let goal = |requirement: &Requirement| match requirement {
-            Requirement::NoDeadlock => Events::DEADLOCK,
-            _ => Events::FAILED | Events::FAULTED,
-        };
-        let goals: Vec<Events> = requirements.map(goal).collect();
+    /// Each goal is a deadlock, an alarm, or whatever violates `assertions`.
+    pub fn safety(program: &'a Program, goals: Vec<Events>) -> Self {
         let mut reductions = Reductions::all();
         reductions
             .set(Reductions::SLICE_ASSERTIONS, goals.iter().all(|&goal| goal == Events::DEADLOCK));
@@ -160,14 +152,14 @@ impl<'a> Question<'a> {
     }
 
     /// `None` if only finite runs can meet the goals.
-    pub fn acceptance(&self, machine: &Machine, strength: Option<Strength>) -> Option<Acceptance> {
+    pub fn acceptance(&self, machine: &Machine, strengths: Vec<Strength>) -> Option<Acceptance> {
         let watch = self.watch.as_ref().filter(|_| !self.is_finite)?;
         let observer = self.program.template(watch.observer);
         let may_accept = |at| {
             watch.accepting != Term::FALSE || observer.location(at).marks.contains(&Mark::Accept)
         };
         let conditions = (1 + self.justice, (watch.labels.len() - self.justice) / 2);
-        Acceptance::new(machine, observer, may_accept, conditions, strength)
+        Acceptance::new(machine, observer, may_accept, conditions, strengths)
     }
 
     /// Whether a cycle may be a witness, so that fairness matters.

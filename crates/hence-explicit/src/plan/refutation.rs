@@ -39,7 +39,7 @@ impl<'a> Refutation<'a> {
             }
         };
         self.is_split |= parts.len() > 1;
-        let (mut index, mut finite) = (0, true);
+        let (mut index, mut finite) = (0, portfolio.rules.is_none_or(|it| it.is_machine_closed));
         while index < parts.len() && !total.report.is_complete() {
             let question =
                 Question::automaton(portfolio.program, self.specification, &parts[index], finite);

@@ -18,6 +18,7 @@ fn count(
 ) -> Option<(usize, usize)> {
     let budget = Budget::unlimited();
     let settings = Settings {
+        duties: None,
         watch: None,
         tasks: None,
         optimise: true,

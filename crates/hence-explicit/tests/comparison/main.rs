@@ -4,7 +4,9 @@
 
 mod endings;
 mod generator;
+mod graph;
 mod reference;
+mod systems;
 mod threads;
 
 use std::ops::Range;

@@ -1,14 +1,14 @@
 //! The plainest possible model checker, on the plain interpreter. It shares no code with the engine
 //! but the translation of formulas, which has its own tests.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 use std::hash::Hash;
 
 use hence_logic::{Formula, Prefix, Term, Word};
 use hence_model::{Fairness, Interpreter, Mark, Program, Requirement, State, Strength, Task, Unit};
 
-/// Each node's edges, with their targets.
-type Graph<E> = Vec<Vec<(usize, E)>>;
+use crate::graph::{Demand, Graph, explore, has_cycle};
+
 /// The tasks of a step by process and by transition, the first move's actor first.
 type Tasks = [Vec<Task>; 2];
 
@@ -17,24 +17,6 @@ pub struct Reference<'a> {
     pub states: Vec<State>,
     steps: Graph<Tasks>,
     fails: bool,
-}
-
-fn explore<N: Clone + Eq + Hash, E>(
-    start: N,
-    most: usize,
-    mut next: impl FnMut(&N) -> Vec<(N, E)>,
-) -> Option<(Vec<N>, Graph<E>)> {
-    let (mut nodes, mut numbers, mut graph) =
-        (vec![start.clone()], HashMap::from([(start, 0)]), Vec::new());
-    while graph.len() < nodes.len() && nodes.len() <= most {
-        let edges = next(&nodes[graph.len()]).into_iter().map(|(target, label)| {
-            let number = *numbers.entry(target.clone()).or_insert(nodes.len());
-            nodes.extend((number == nodes.len()).then_some(target));
-            (number, label)
-        });
-        graph.push(edges.collect());
-    }
-    (nodes.len() <= most).then_some((nodes, graph))
 }
 
 impl<'a> Reference<'a> {
@@ -162,8 +144,6 @@ impl<'a> Reference<'a> {
         explore((0, start), usize::MAX, pair).unwrap()
     }
 
-    /// The greatest set of nodes in which each has a successor, and each that asks for something can
-    /// reach an edge that supplies it, is empty unless there is a fair cycle.
     fn has_fair_cycle<P>(
         &self,
         nodes: &[(usize, P)],
@@ -171,10 +151,6 @@ impl<'a> Reference<'a> {
         pairs: &[(Vec<bool>, Vec<bool>)],
         fairness: Option<Fairness>,
     ) -> bool {
-        let mut sources = vec![Vec::new(); nodes.len()];
-        graph.iter().enumerate().for_each(|(node, edges)| {
-            edges.iter().for_each(|&(target, _)| sources[target].push(node))
-        });
         let unit = fairness.map_or(0, |fairness| usize::from(fairness.unit == Unit::Transition));
         let enabled = |node: usize, task| {
             self.steps[nodes[node].0].iter().any(|(_, tasks)| tasks[unit][0] == task)
@@ -188,37 +164,13 @@ impl<'a> Reference<'a> {
             .collect();
         let weak = fairness.is_some_and(|fairness| fairness.strength == Strength::Weak);
 
-        let mut alive = vec![true; nodes.len()];
-        let restrict = |alive: &mut Vec<bool>,
-                        asks: &dyn Fn(usize) -> bool,
-                        supplies: &dyn Fn(usize, Option<&Tasks>) -> bool| {
-            let has_edge = |&node: &usize| {
-                graph[node].iter().any(|&(target, tasks)| alive[target] && supplies(node, tasks))
-            };
-            let mut pending: Vec<usize> = (0..nodes.len()).filter(has_edge).collect();
-            let mut reaches = vec![false; nodes.len()];
-            while let Some(node) = pending.pop() {
-                if alive[node] && !std::mem::replace(&mut reaches[node], true) {
-                    pending.extend(&sources[node]);
-                }
-            }
-            (0..nodes.len()).for_each(|node| alive[node] &= reaches[node] || !asks(node));
-        };
-        loop {
-            let before = alive.clone();
-            for (asks, supplies) in pairs {
-                restrict(&mut alive, &|node| asks[node], &|node, _| supplies[node]);
-            }
-            for &task in &tasks {
-                let taken =
-                    |tasks: Option<&Tasks>| tasks.is_some_and(|tasks| tasks[unit].contains(&task));
-                restrict(&mut alive, &|node| weak || enabled(node, task), &|node, tasks| {
-                    taken(tasks) || weak && !enabled(node, task)
-                });
-            }
-            if alive == before {
-                return alive.contains(&true);
-            }
-        }
+        let conditions =
+            pairs.iter().map(|(asks, supplies)| Demand::new(|at| asks[at], |at, _| supplies[at]));
+        let turns = tasks.into_iter().map(|task| {
+            let taken =
+                move |_, tasks: &Option<&Tasks>| tasks.is_some_and(|it| it[unit].contains(&task));
+            Demand::fair(weak, move |node| enabled(node, task), taken)
+        });
+        has_cycle(graph, &Vec::from_iter(conditions.chain(turns)))
     }
 }

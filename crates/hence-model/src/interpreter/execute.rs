@@ -195,12 +195,7 @@ impl Execution<'_> {
             }
         }
         for statement in &scope.setup {
-            let span = match *statement {
-                Statement::Assign { variable, .. } | Statement::Fill { variable, .. } => {
-                    Some(program.variable(variable).span)
-                }
-                Statement::Assert(_) | Statement::SetPriority { .. } => None,
-            };
+            let span = statement.targets().first().map(|&id| program.variable(id).span);
             self.run(pid, &[], std::slice::from_ref(statement))
                 .map_err(|kind| Fault { kind, span })?;
         }
@@ -226,6 +221,11 @@ impl Execution<'_> {
                     let (variable, value) = (program.variable(variable), frame.value(value)?);
                     for element in 0..variable.size() {
                         self.store(pid, variable, variable.offset + element, value)?;
+                    }
+                }
+                Statement::Simultaneous(ref pairs) => {
+                    for (&(id, _), value) in pairs.iter().zip(frame.values(&statement.terms())?) {
+                        self.store(pid, program.variable(id), program.variable(id).offset, value)?;
                     }
                 }
                 Statement::Assert(condition) => self.failed |= !frame.test(condition)?,

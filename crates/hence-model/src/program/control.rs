@@ -162,6 +162,8 @@ pub enum Statement {
     Assign { variable: VariableId, indices: Vec<Term>, value: Term },
     /// Assigns one value to every element.
     Fill { variable: VariableId, value: Term },
+    /// Assigns different scalars, once all the values are worked out.
+    Simultaneous(Vec<(VariableId, Term)>),
     /// Violates `assertions` if false. The run goes on.
     Assert(Term),
     /// Does nothing if there is no such process. A priority outside 1 to 255 is a run-time error.

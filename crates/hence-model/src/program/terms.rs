@@ -2,7 +2,7 @@
 
 use hence_logic::Term;
 
-use super::{Action, Edge, Scope, Statement};
+use super::{Action, Edge, Scope, Statement, VariableId};
 
 impl Statement {
     pub fn terms(&self) -> Vec<Term> {
@@ -11,7 +11,17 @@ impl Statement {
                 indices.iter().copied().chain([value]).collect()
             }
             Self::Fill { value, .. } | Self::Assert(value) => vec![value],
+            Self::Simultaneous(ref pairs) => pairs.iter().map(|&(_, value)| value).collect(),
             Self::SetPriority { process, priority } => vec![process, priority],
+        }
+    }
+
+    /// The variables that it assigns.
+    pub fn targets(&self) -> Vec<VariableId> {
+        match *self {
+            Self::Assign { variable, .. } | Self::Fill { variable, .. } => vec![variable],
+            Self::Simultaneous(ref pairs) => pairs.iter().map(|&(variable, _)| variable).collect(),
+            Self::Assert(_) | Self::SetPriority { .. } => Vec::new(),
         }
     }
 }

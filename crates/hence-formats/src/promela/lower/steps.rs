@@ -173,15 +173,14 @@ impl Lowerer<'_> {
 
     /// A claim watches a run, and may not change it.
     fn check_passive(&self, step: &Step, span: Span) -> Result<()> {
-        let effect_of = |statement: &Statement| match *statement {
-            Statement::Assign { variable, .. } | Statement::Fill { variable, .. } => self
-                .program
-                .variable(variable)
-                .owner
-                .is_none()
-                .then_some("assigns a shared variable"),
+        let is_shared = |id| self.program.variable(id).owner.is_none();
+        let effect_of = |statement: &Statement| match statement {
             Statement::SetPriority { .. } => Some("sets a priority"),
-            Statement::Assert(_) => None,
+            _ => statement
+                .targets()
+                .into_iter()
+                .any(is_shared)
+                .then_some("assigns a shared variable"),
         };
         let effect = match step.action {
             Action::Send(_) => Some("sends"),
