@@ -36,6 +36,7 @@ struct Way<'a> {
 impl<'a> Image<'a> {
     pub fn new(problem: &'a Problem, launcher: &Launcher) -> Result<Self, Trouble> {
         let mut solver = launcher.start(&problem.exprs)?;
+        solver.tune("smt.relevancy", 0);
         if let Ok(options) = std::env::var("TUNE") {
             options
                 .split(',')

@@ -16,6 +16,7 @@ pub mod interpolant;
 mod interpolation;
 pub mod invariants;
 mod lemma;
+mod minimise;
 mod portfolio;
 pub mod problem;
 pub mod project;
@@ -64,11 +65,8 @@ pub fn invariants(system: &System, launcher: &Launcher) -> Result<Vec<Expr>, Tro
     let steps = Graph::of(&original, &launcher.budget)?;
     let reduced =
         steps.split(&counters(system), &launcher.budget)?.unwrap_or(steps).finish(&original);
-    let given = reduced.problem.facts(0).len();
     invariants::generate(&reduced.problem, launcher)?;
-    let mut lemmas = vec![Vec::new(); reduced.problem.locations.len()];
-    reduced.problem.facts(given).into_iter().for_each(|(at, fact)| lemmas[at].push(fact));
-    reduced.lemmas(&original, lemmas, launcher)
+    reduced.lemmas(&original, &reduced.problem.facts(reduced.bounds.len()), launcher)
 }
 
 fn counters(system: &System) -> Vec<Expr> {

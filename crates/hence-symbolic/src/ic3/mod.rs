@@ -104,7 +104,13 @@ impl<'a> Ic3<'a> {
                 if self.queries.exclude(None, &[], self.top + 1)?.is_some() {
                     return Ok(None);
                 }
-                let exit = Obligation { location: None, cube: Vec::new(), next: None, guess: None };
+                let exit = Obligation {
+                    location: None,
+                    cube: Vec::new(),
+                    next: None,
+                    guess: None,
+                    distance: 0,
+                };
                 self.obligations.all.push(exit);
                 match self.go_back(self.obligations.all.len() - 1, self.top + 1)? {
                     Some(moves) => return Ok(Some(moves)),
@@ -118,13 +124,13 @@ impl<'a> Ic3<'a> {
                 continue;
             }
             if self.queries.frames.blocks(location, &cube, level) {
-                self.obligations.retry(index, level + 1);
+                self.postpone(index, level + 1);
             } else if let Some((core, proved)) =
                 self.queries.exclude(Some(location), &cube, level)?
             {
                 let proved = self.learn(index, core, level, proved)?;
                 if proved != FOREVER && knob("REQ", 1) == 1 {
-                    self.obligations.retry(index, proved + 1);
+                    self.postpone(index, proved + 1);
                 }
             } else {
                 self.obligations.retry(index, level);
@@ -132,6 +138,16 @@ impl<'a> Ic3<'a> {
                     return Ok(Some(moves));
                 }
             }
+        }
+    }
+
+    /// Blocks an obligation at a higher level too, which finds paths that are longer than there are
+    /// frames. Without a limit on their length, one frame could take for ever.
+    fn postpone(&mut self, index: usize, level: usize) {
+        if level + self.obligations.all[index].distance
+            <= knob("MUL", 1) * self.top + knob("ADD", 4)
+        {
+            self.obligations.retry(index, level);
         }
     }
 
@@ -162,7 +178,9 @@ impl<'a> Ic3<'a> {
         if knob("V", 0) > 2 {
             eprintln!("  pob @{source} L{} {}", level - 1, self.show(&cube));
         }
-        let predecessor = Obligation { location: Some(source), cube, next: Some(index), guess };
+        let distance = self.obligations.all[index].distance + 1;
+        let predecessor =
+            Obligation { location: Some(source), cube, next: Some(index), guess, distance };
         self.obligations.add(predecessor, level - 1);
         Ok(None)
     }
@@ -238,8 +256,13 @@ impl<'a> Ic3<'a> {
                 if knob("V", 0) > 1 {
                     eprintln!("  guess @{location} {}", self.show(&cube));
                 }
-                let guess =
-                    Obligation { location: Some(location), cube, next: None, guess: Some(guess) };
+                let guess = Obligation {
+                    location: Some(location),
+                    cube,
+                    next: None,
+                    guess: Some(guess),
+                    distance: self.top - level,
+                };
                 self.obligations.add(guess, level);
             }
         }

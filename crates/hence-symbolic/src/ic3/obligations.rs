@@ -14,6 +14,8 @@ pub(super) struct Obligation {
     pub next: Option<usize>,
     /// If this leads not to the exit but to a cube that was only guessed, the number of that guess.
     pub guess: Option<usize>,
+    /// How many steps lead from this one to the exit or the guess.
+    pub distance: usize,
 }
 
 #[derive(Default)]

@@ -11,11 +11,14 @@ use hence_logic::{Cancel, STACK_BYTES};
 use hence_solvers::smt::{Launcher, Pacer, Trouble};
 
 use crate::Options;
+use crate::minimise::Proof;
 use crate::problem::{Answer, Problem};
 use crate::reduce::{Graph, Reduced};
 pub use engines::Engine;
 use engines::{ENTRIES, Entry, View};
 use turns::Turns;
+
+const TICKS_TO_MINIMISE: u64 = 2_000_000;
 
 /// Answers a problem with one location, in which `counters` are program counters.
 pub(crate) fn solve(
@@ -46,7 +49,26 @@ pub(crate) fn solve(
     }
     let (winner, answer) = race(&runners, options.threads, launcher)?;
     let (entry, view) = runners[winner];
-    Ok((entry.engine, view.answer(original, answer, launcher)?))
+    let (lemmas, depth) = match answer {
+        Answer::Unsafe(moves) => {
+            return Ok((entry.engine, Answer::Unsafe(view.path(original, &moves))));
+        }
+        Answer::Safe { lemmas, depth } => (lemmas, depth),
+    };
+    let minimise = |view: &Reduced, lemmas, ticks| {
+        Proof { problem: &view.problem, given: &view.bounds, depth }
+            .minimise(lemmas, ticks, launcher)
+    };
+    let placed = |(at, all): (usize, Vec<Expr>)| all.into_iter().map(move |lemma| (at, lemma));
+    let all = lemmas.into_iter().enumerate().flat_map(placed).chain(view.problem.facts(0));
+    let needed = minimise(view, all.collect(), TICKS_TO_MINIMISE)?;
+    let mut lemmas = view.lemmas(original, &needed, launcher)?;
+    if !std::ptr::eq(view, &steps) {
+        // The way back adds lemmas, and some of those are needless too.
+        let needed = minimise(&steps, placed((0, lemmas)).collect(), TICKS_TO_MINIMISE / 4)?;
+        lemmas = needed.into_iter().map(|(_, lemma)| lemma).collect();
+    }
+    Ok((entry.engine, Answer::Safe { lemmas: vec![lemmas], depth }))
 }
 
 /// The first answer, and who gave it; else the trouble that says most.

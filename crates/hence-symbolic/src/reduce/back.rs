@@ -7,26 +7,11 @@ use rustc_hash::FxHashMap;
 
 use super::{Instruction, Reduced, Removal};
 use crate::interpolant::Interpolator;
-use crate::problem::{Answer, Edge, Move, Problem};
+use crate::problem::{Edge, Move, Problem};
 
 impl Reduced {
-    /// The same answer for `original`. Its lemmas need no facts but those that `original` has.
-    pub fn answer(
-        &self,
-        original: &Problem,
-        answer: Answer,
-        launcher: &Launcher,
-    ) -> Result<Answer, Trouble> {
-        Ok(match answer {
-            Answer::Unsafe(moves) => Answer::Unsafe(self.path(original, &moves)),
-            Answer::Safe { mut lemmas, depth } => {
-                self.problem.facts(0).into_iter().for_each(|(at, fact)| lemmas[at].push(fact));
-                Answer::Safe { lemmas: vec![self.lemmas(original, lemmas, launcher)?], depth }
-            }
-        })
-    }
-
-    fn path(&self, original: &Problem, moves: &[Move]) -> Vec<Move> {
+    /// The same path in `original`.
+    pub fn path(&self, original: &Problem, moves: &[Move]) -> Vec<Move> {
         let exprs = &*original.exprs;
         let mut known = FxHashMap::<Expr, Option<Value>>::default();
         let evaluate = |known: &FxHashMap<Expr, Option<Value>>, terms: &[Expr]| {
@@ -62,12 +47,12 @@ impl Reduced {
     pub fn lemmas(
         &self,
         original: &Problem,
-        lemmas: Vec<Vec<Expr>>,
+        lemmas: &[(usize, Expr)],
         launcher: &Launcher,
     ) -> Result<Vec<Expr>, Trouble> {
         let exprs = &original.exprs;
         let mut at = vec![Vec::new(); self.graph.controls.len()];
-        self.nodes.iter().zip(lemmas).for_each(|(&node, lemmas)| at[node] = lemmas);
+        lemmas.iter().for_each(|&(location, lemma)| at[self.nodes[location]].push(lemma));
         let bounds = exprs.and(original.facts(0).into_iter().map(|(_, fact)| fact));
         let mut interpolator = None;
         for (node, removal) in self.graph.removed.iter().rev() {
@@ -85,31 +70,6 @@ impl Reduced {
             };
         }
         Ok(self.graph.by_control(&at))
-    }
-}
-
-impl super::Graph {
-    /// Says where control can be, and for each lemma where it holds.
-    fn by_control(&self, at: &[Vec<Expr>]) -> Vec<Expr> {
-        let exprs = &self.exprs;
-        let is_at = |&node: &usize| {
-            exprs.and(self.controls[node].iter().map(|&(each, value)| exprs.equal(each, value)))
-        };
-        let reached: Vec<usize> =
-            (0..at.len()).filter(|&n| !at[n].contains(&Expr::FALSE)).collect();
-        let distinct: IndexSet<Expr> = reached.iter().flat_map(|&n| &at[n]).copied().collect();
-        let placed = distinct.into_iter().map(|lemma| {
-            let nodes: Vec<usize> =
-                reached.iter().copied().filter(|&node| at[node].contains(&lemma)).collect();
-            let is_everywhere = nodes.len() == reached.len();
-            if is_everywhere {
-                lemma
-            } else {
-                exprs.implies(exprs.or(nodes.iter().map(is_at)), lemma)
-            }
-        });
-        let all = std::iter::once(exprs.or(reached.iter().map(is_at))).chain(placed);
-        all.filter(|&lemma| lemma != Expr::TRUE).collect()
     }
 }
 

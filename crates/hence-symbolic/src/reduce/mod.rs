@@ -7,6 +7,7 @@
 mod back;
 mod control;
 mod fuse;
+mod places;
 mod simplify;
 mod slice;
 
@@ -20,6 +21,8 @@ use crate::problem::{Edge, Location, Problem};
 /// A problem, and how its answers become those of the one-location problem that it was made from.
 pub(crate) struct Reduced {
     pub problem: Problem,
+    /// The facts that it starts with: the bounds of variables, which a proof need not state.
+    pub bounds: Vec<(usize, Expr)>,
     graph: Graph,
     /// The node of each location.
     nodes: Vec<usize>,
@@ -114,7 +117,7 @@ impl Graph {
                 |at: &usize| needs.iter().all(|v| problem.locations[*at].variables.contains(v));
             problem.publish((0..nodes.len()).filter(has).map(|location| (location, fact)));
         }
-        Reduced { problem, graph: self, nodes }
+        Reduced { bounds: problem.facts(0), problem, graph: self, nodes }
     }
 }
 
