@@ -23,7 +23,7 @@ pub fn invariants(
             Err(trouble) => return Ok(Err(trouble.to_string())),
         };
         let (claim, certificate) = (Claim::Safe(Vec::new()), Certificate { lemmas, depth: 1 });
-        match audit_certificate(system, &claim, certificate, &locator, &limits.after_search()) {
+        match audit_certificate(system, &claim, certificate, &locator, &limits.for_solver_audit()) {
             Ok(certified) => Ok(Ok(show(system, &certified.certificate().lemmas))),
             Err(refusal) if refusal.is_conclusive() => {
                 Err(Error::Internal(format!("the auditor refuses the invariants: {refusal}")))

@@ -1,15 +1,20 @@
 //! The time and memory that a command may use.
 
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::thread;
 use std::time::{Duration, Instant};
 
-use hence_model::{Budget, Progress, Stop};
+use hence_logic::Cancel;
+use hence_model::{Budget, Progress};
 use sysinfo::{MemoryRefreshKind, System};
 
 /// How long audits may go on after the deadline. A search often uses all its time on one property
 /// after it has refuted another, and that counterexample should not be lost.
 const AUDIT_GRACE: Duration = Duration::from_secs(2);
+
+/// Long enough for each solver's watchdog to notice that its budget has ended.
+const ENDING_SOLVERS: Duration = Duration::from_millis(100);
 
 const MARGIN: Duration = Duration::from_millis(250);
 
@@ -20,18 +25,36 @@ const DEFAULT_MEMORY_PERCENT: u64 = 85;
 pub struct Limits {
     deadline: Option<Instant>,
     search: Budget,
+    interrupted: Arc<AtomicBool>,
+    /// Ends the audits that ask a solver.
+    abandoned: Cancel,
 }
 
 impl Limits {
-    /// Starts the clock. Searches end soon after `interrupted` is set.
-    pub fn start(
-        timeout: Option<Duration>,
-        memory_bytes: Option<u64>,
-        interrupted: Arc<AtomicBool>,
-    ) -> Self {
+    /// Starts the clock.
+    pub fn start(timeout: Option<Duration>, memory_bytes: Option<u64>) -> Self {
         let deadline = timeout.and_then(|timeout| Instant::now().checked_add(timeout));
         let memory = memory_bytes.or_else(default_memory).and_then(|bytes| bytes.try_into().ok());
-        Self { deadline, search: Budget::new(deadline, memory.unwrap_or(usize::MAX), interrupted) }
+        let interrupted = Arc::<AtomicBool>::default();
+        let search = Budget::new(deadline, memory.unwrap_or(usize::MAX), interrupted.clone());
+        Self { deadline, search, interrupted, abandoned: Cancel::default() }
+    }
+
+    /// Ends the searches, and a little later the solvers that audit what those have found.
+    pub fn interrupt(&self) {
+        self.interrupted.store(true, Relaxed);
+        let abandoned = self.abandoned.clone();
+        thread::spawn(move || {
+            thread::sleep(AUDIT_GRACE);
+            abandoned.cancel();
+        });
+    }
+
+    /// Ends all solvers, before the process exits in the middle of its work.
+    pub fn abandon(&self) {
+        self.interrupted.store(true, Relaxed);
+        self.abandoned.cancel();
+        thread::sleep(ENDING_SOLVERS);
     }
 
     pub fn progress(&self) -> &Progress {
@@ -42,8 +65,8 @@ impl Limits {
         self.search.memory_used()
     }
 
-    pub(crate) fn is_interrupted(&self) -> bool {
-        self.search.poll() == Err(Stop::Interrupted)
+    pub fn is_interrupted(&self) -> bool {
+        self.interrupted.load(Relaxed)
     }
 
     /// Ends a little early, to leave time for ending the solvers, for audits and for the report.
@@ -62,6 +85,11 @@ impl Limits {
     pub(crate) fn after_search(&self) -> Budget {
         let extend = |deadline: Instant| deadline.max(Instant::now()).checked_add(AUDIT_GRACE);
         Budget::new(self.deadline.and_then(extend), usize::MAX, Arc::default())
+    }
+
+    /// The same for an audit that may ask a solver, and so may never end by itself.
+    pub(crate) fn for_solver_audit(&self) -> Budget {
+        self.after_search().until(&self.abandoned)
     }
 }
 

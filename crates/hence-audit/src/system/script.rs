@@ -21,6 +21,8 @@ pub fn of_certificate(system: &System, claim: &Claim, certified: &Certified) -> 
     let roots = all.iter().flat_map(|Obligations { premise, cases }| {
         cases.iter().flat_map(|case| [case.condition, fails(case)]).chain([*premise])
     });
+    // The variables come first, so that it is they who keep their names.
+    let roots = system.symbols().into_iter().chain(roots);
     let mut script = Script::new(system, "A proof. Every answer must be `unsat`.", roots);
     for Obligations { premise, cases } in &all {
         script.text += "\n(push 1)\n";

@@ -142,7 +142,7 @@ impl<'a> Entry<'a> {
         engine: &str,
         &Planner { system, locator, limits, .. }: &Planner,
     ) -> Result<Answer, Error> {
-        let (Goal { name, claim, .. }, budget) = (self.goal, limits.after_search());
+        let (Goal { name, claim, .. }, budget) = (self.goal, limits.for_solver_audit());
         let (what, audited) = match outcome {
             Outcome::Exhausted if side == Side::Explicit => return Ok(Answer::Exhausted),
             Outcome::Exhausted => {

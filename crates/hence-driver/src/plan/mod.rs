@@ -12,7 +12,7 @@ mod entry;
 pub(crate) mod warnings;
 
 use std::thread;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use hence_explicit::Fit;
 use hence_logic::{Budget, Cancel, Diagnostic, Stop};
@@ -69,31 +69,43 @@ impl Planner<'_> {
         Ok(entries.into_iter().map(Entry::conclude).collect())
     }
 
+    /// A solver is not even looked for unless the search takes a while.
     fn finite(&self, all: &[&Entry], budget: &Budget) -> Result<(), Error> {
-        let can_race = self.explicit.threads > 1
-            && all.iter().any(|entry| entry.is_provable())
-            && self.locator.launcher(budget).is_ok();
-        if !can_race {
+        let can_prove = || {
+            all.iter().any(|entry| entry.is_open() && entry.is_provable())
+                && self.locator.launcher(self.limits.for_search()).is_ok()
+        };
+        if self.explicit.threads == 1 {
+            // Without a deadline, nothing depends on the clock.
+            let is_hurried = budget.remaining().is_some() && all.iter().any(|it| it.is_provable());
+            if is_hurried {
+                self.search(all, &budget.share(8).within(HEAD_START))?;
+                if can_prove() {
+                    self.prove(all, &budget.share(4))?;
+                }
+            }
             self.search(all, budget)?;
-            return self.prove(all, budget);
+            return if can_prove() { self.prove(all, budget) } else { Ok(()) };
         }
-        let (start, done) = (Instant::now(), Cancel::default());
-        let searched = Cancel::default();
+        let (searched, done) = (Cancel::default(), Cancel::default());
+        let (head_start, budget) = (budget.share(4).within(HEAD_START), &budget.until(&done));
+        let finish = |result: Result<(), Error>| {
+            if result.is_err() || !all.iter().any(|entry| entry.is_open()) {
+                done.cancel();
+            }
+            result
+        };
         side_by_side(
             || {
-                let result = self.search(all, &budget.until(&done));
+                let result = finish(self.search(all, budget));
                 searched.cancel();
                 result
             },
             || {
-                while start.elapsed() < HEAD_START && !searched.is_cancelled() {
+                while head_start.poll().is_ok() && !searched.is_cancelled() {
                     thread::sleep(Duration::from_millis(2));
                 }
-                let result = self.prove(all, budget);
-                if result.is_err() || !all.iter().any(|entry| entry.is_open()) {
-                    done.cancel();
-                }
-                result
+                finish(if can_prove() { self.prove(all, budget) } else { Ok(()) })
             },
         )
     }

@@ -3,8 +3,6 @@
 use std::fs::{self, File};
 use std::io::BufWriter;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use hence_driver::story::Story;
 use hence_driver::{CheckOptions, Engine, Error, Limits, Model, Report, Verdict, evidence};
@@ -12,15 +10,11 @@ use hence_logic::Diagnostic;
 
 use super::arguments::{CheckArguments, ViewArguments};
 use super::view::Exhibit;
-use super::{Status, json, output, progress};
+use super::{Status, interrupt, json, output, progress};
 use crate::render;
 
-/// The status of a process that SIGINT has ended, as shells report it.
-const INTERRUPTED: i32 = 130;
-
 pub fn run(arguments: &CheckArguments) -> Result<Status, Error> {
-    let interrupted = Arc::new(AtomicBool::new(false));
-    let limits = Limits::start(arguments.timeout, arguments.memory, interrupted.clone());
+    let limits = Limits::start(arguments.timeout, arguments.memory);
     let options = CheckOptions {
         engine: Engine::named(&arguments.engine)?,
         solver: arguments.solver.command.clone(),
@@ -38,7 +32,7 @@ pub fn run(arguments: &CheckArguments) -> Result<Status, Error> {
     let mut warnings = Vec::new();
     warn_once(&model, model.warnings(), &mut warnings);
 
-    catch_interrupts(interrupted);
+    interrupt::catch(&limits);
     let reports =
         progress::show(&limits, || hence_driver::check(&model, &properties, &options, &limits))?;
     warn_once(&model, reports.iter().flat_map(|report| &report.warnings), &mut warnings);
@@ -77,16 +71,6 @@ pub fn run(arguments: &CheckArguments) -> Result<Status, Error> {
         save_picture(&model, &reports, &arguments.view)?;
     }
     unsaved.map_or(Ok(status(&reports)), Err)
-}
-
-/// The first Ctrl-C ends the searches, and the second the process.
-fn catch_interrupts(interrupted: Arc<AtomicBool>) {
-    // Without a handler, Ctrl-C still ends the process. That is no reason not to search.
-    let _ = ctrlc::set_handler(move || {
-        if interrupted.swap(true, Relaxed) {
-            std::process::exit(INTERRUPTED);
-        }
-    });
 }
 
 /// Prints those of `warnings` that are not yet in `shown`. One search serves many properties.

@@ -1,6 +1,7 @@
 //! `hence convert`.
 
 use hence_driver::Error;
+use hence_logic::Diagnostic;
 
 use super::arguments::ConvertArguments;
 use super::{Status, output};
@@ -8,6 +9,10 @@ use super::{Status, output};
 pub fn run(arguments: &ConvertArguments) -> Result<Status, Error> {
     arguments.model.refuse_fairness("convert")?;
     let model = arguments.model.load()?;
+    if let Some(path) = arguments.output.as_ref().filter(|path| model.is_file(path)) {
+        let message = format!("writing `{}` would replace the model", path.display());
+        return Err(Diagnostic::unlocated(message).with_help("name another file").into());
+    }
     let properties = model.select(&arguments.properties)?;
     let (text, warnings) = hence_driver::convert(&model, &properties, &arguments.to)?;
     output::warnings(&model, model.warnings().iter().chain(&warnings));

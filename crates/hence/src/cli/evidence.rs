@@ -1,7 +1,5 @@
 //! `hence audit` and `hence replay`.
 
-use std::sync::Arc;
-
 use hence_driver::evidence::{self, Judgement};
 use hence_driver::story::Story;
 use hence_driver::{Error, Limits, Model};
@@ -9,7 +7,7 @@ use hence_logic::Diagnostic;
 
 use super::arguments::{AuditArguments, ReplayArguments};
 use super::view::Exhibit;
-use super::{Status, json, output};
+use super::{Status, interrupt, json, output};
 use crate::render;
 
 pub fn audit(arguments: &AuditArguments) -> Result<Status, Error> {
@@ -46,11 +44,12 @@ pub fn replay(arguments: &ReplayArguments) -> Result<Status, Error> {
 }
 
 fn judge(arguments: &AuditArguments) -> Result<(Model, Judgement), Error> {
-    let limits = Limits::start(arguments.timeout, None, Arc::default());
+    let limits = Limits::start(arguments.timeout, None);
     let model = arguments.model.load()?;
     let path = &arguments.evidence;
     let contents = std::fs::read(path).map_err(|cause| Error::file("read", path, &cause))?;
     let (fairness, solver) = (arguments.model.fairness(), arguments.solver.command.clone());
+    interrupt::catch(&limits);
     let judgement = evidence::audit(&model, &contents, fairness, solver, &limits)?;
     Ok((model, judgement))
 }

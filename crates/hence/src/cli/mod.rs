@@ -5,6 +5,7 @@ mod check;
 mod convert;
 mod evidence;
 mod graph;
+mod interrupt;
 mod invariants;
 mod json;
 mod output;

@@ -39,7 +39,7 @@ impl Model {
 
     /// Gives one report for each property that `options` selects.
     pub fn check(&self, options: &CheckOptions) -> Result<Vec<Report>, Error> {
-        let limits = Limits::start(options.timeout, options.memory_bytes, Arc::default());
+        let limits = Limits::start(options.timeout, options.memory_bytes);
         let properties = self.0.select(&options.properties).map_err(|wrong| Error(wrong.into()))?;
         let options = driver::CheckOptions {
             engine: driver::Engine::Auto,
@@ -55,7 +55,7 @@ impl Model {
 
     /// Checks the text of an evidence file against this model, with no search.
     pub fn audit(&self, evidence: &str) -> Result<Audit, Error> {
-        let limits = Limits::start(None, None, Arc::default());
+        let limits = Limits::start(None, None);
         Ok(
             match evidence::audit(&self.0, evidence.as_bytes(), None, None, &limits)
                 .map_err(Error)?
