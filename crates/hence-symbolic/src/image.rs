@@ -34,8 +34,13 @@ struct Way<'a> {
 }
 
 impl<'a> Image<'a> {
-    pub fn new(problem: &'a Problem, launcher: &Launcher) -> Result<Self, Trouble> {
+    /// Each `attempt` sets the solver up differently, since what one never finishes another may.
+    pub fn new(problem: &'a Problem, launcher: &Launcher, attempt: u32) -> Result<Self, Trouble> {
         let mut solver = launcher.start(&problem.exprs)?;
+        solver.tune("smt.random_seed", attempt);
+        if attempt % 2 == 1 {
+            solver.tune("smt.arith.solver", 2);
+        }
         solver.tune("smt.relevancy", 0);
         if let Ok(options) = std::env::var("TUNE") {
             options

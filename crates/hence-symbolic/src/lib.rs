@@ -62,7 +62,7 @@ pub fn check(
 /// Conditions that hold in all reachable states, and are inductive together.
 pub fn invariants(system: &System, launcher: &Launcher) -> Result<Vec<Expr>, Trouble> {
     let original = Problem::of(system, &[]);
-    let steps = Graph::of(&original, &launcher.budget)?;
+    let steps = Graph::of(&original, launcher)?;
     let reduced =
         steps.split(&counters(system), &launcher.budget)?.unwrap_or(steps).finish(&original);
     invariants::generate(&reduced.problem, launcher)?;

@@ -70,6 +70,28 @@ impl<'a> Ic3<'a> {
     }
 
     fn run(mut self) -> Result<Answer, Trouble> {
+        if knob("DUMP", 0) > 0 {
+            let exprs = &self.problem.exprs;
+            for (i, l) in self.problem.locations.iter().enumerate() {
+                eprintln!("loc {i}: {}", self.show(&l.variables));
+            }
+            for e in &self.problem.edges {
+                eprintln!(
+                    "edge {:?} -> {:?} choices {}",
+                    e.source,
+                    e.target,
+                    self.show(&e.choices)
+                );
+                for c in exprs.conjuncts(e.guard) {
+                    eprintln!("   if {}", self.show(&[c]));
+                }
+                for (v, x) in self.problem.variables(e.target).iter().zip(&e.values) {
+                    if v != x {
+                        eprintln!("   set {}", self.show(&[*v, *x]));
+                    }
+                }
+            }
+        }
         loop {
             self.top += 1;
             if knob("V", 0) > 0 {

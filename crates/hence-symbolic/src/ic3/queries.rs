@@ -13,6 +13,11 @@ pub(super) fn knob(name: &str, default: usize) -> usize {
     std::env::var(name).ok().and_then(|v| v.parse().ok()).unwrap_or(default)
 }
 
+/// The ticks after which a query goes to a new solver. They double each time.
+const FIRST_PATIENCE: u64 = 500_000;
+
+type Exclusion = Option<(Vec<Expr>, usize)>;
+
 pub(super) struct Queries<'a> {
     problem: &'a Problem,
     launcher: &'a Launcher,
@@ -23,6 +28,7 @@ pub(super) struct Queries<'a> {
     switches: Vec<Expr>,
     pub count: usize,
     lifetime: usize,
+    restarts: u32,
 }
 
 struct Member<'a> {
@@ -45,6 +51,7 @@ impl<'a> Queries<'a> {
             pool,
             switches: Vec::new(),
             count: 0,
+            restarts: 0,
             lifetime: knob("LIFE", 500),
         }
     }
@@ -56,10 +63,27 @@ impl<'a> Queries<'a> {
         target: Option<usize>,
         cube: &[Expr],
         level: usize,
-    ) -> Result<Option<(Vec<Expr>, usize)>, Trouble> {
+    ) -> Result<Exclusion, Trouble> {
+        loop {
+            self.update(target)?;
+            if let Some(answer) = self.ask(target, cube, level)? {
+                return Ok(answer);
+            }
+            let index = self.index(target);
+            (self.pool[index], self.restarts) = (None, self.restarts + 1);
+        }
+    }
+
+    /// `None` if the solver has lost its way.
+    fn ask(
+        &mut self,
+        target: Option<usize>,
+        cube: &[Expr],
+        level: usize,
+    ) -> Result<Option<Exclusion>, Trouble> {
         let problem = self.problem;
         self.count += 1;
-        self.update(target)?;
+        let patience = Some(FIRST_PATIENCE << self.restarts.min(32)).filter(|&t| t < 1 << 32);
         let switches = self.switches.get(level - 1..).unwrap_or_default().to_vec();
         let image = self.image(target);
         let after: Vec<Expr> = cube.iter().map(|&literal| image.after(target, literal)).collect();
@@ -71,13 +95,15 @@ impl<'a> Queries<'a> {
             assumptions.push(image.before(location, clause(&problem.exprs, cube)));
         }
         assumptions.extend(after.iter().rev());
-        if image.solver.check(&assumptions)? {
-            return Ok(None);
+        match image.solver.check_within(&assumptions, patience.unwrap_or(0))? {
+            Some(false) => {}
+            other => return Ok(other.map(|_| None)),
         }
         let core = image.solver.core()?;
         let needed = cube.iter().zip(&after).filter(|pair| core.contains(pair.1));
         let lowest = switches.iter().position(|switch| core.contains(switch));
-        Ok(Some((needed.map(|pair| *pair.0).collect(), lowest.map_or(FOREVER, |up| level + up))))
+        let level = lowest.map_or(FOREVER, |up| level + up);
+        Ok(Some(Some((needed.map(|pair| *pair.0).collect(), level))))
     }
 
     /// The one that answered the last query about `target`.
@@ -98,7 +124,7 @@ impl<'a> Queries<'a> {
             for edge in self.problem.edges.iter().filter(|edge| self.index(edge.target) == index) {
                 edge.source.iter().for_each(|&source| is_source[source] = true);
             }
-            let image = Image::new(self.problem, self.launcher)?;
+            let image = Image::new(self.problem, self.launcher, self.restarts)?;
             self.pool[index] =
                 Some(Member { image, is_source, lemmas_seen: 0, facts_seen: 0, queries: 0 });
         }

@@ -27,7 +27,7 @@ pub(crate) fn solve(
     options: &Options,
     launcher: &Launcher,
 ) -> Result<(Engine, Answer), Trouble> {
-    let mut steps = Graph::of(original, &launcher.budget)?;
+    let mut steps = Graph::of(original, launcher)?;
     steps.slice();
     let mut blocks = steps.split(counters, &launcher.budget)?;
     blocks.iter_mut().try_for_each(|graph| graph.fuse(&launcher.budget))?;

@@ -8,13 +8,14 @@ mod back;
 mod control;
 mod fuse;
 mod places;
+mod settled;
 mod simplify;
 mod slice;
 
 use std::sync::Arc;
 
 use hence_logic::fol::{Expr, Exprs, Substitution};
-use hence_logic::{Budget, Stop};
+use hence_solvers::smt::{Launcher, Trouble};
 
 use crate::problem::{Edge, Location, Problem};
 
@@ -72,16 +73,21 @@ enum Removal {
 
 impl Graph {
     /// `original` must have one location.
-    pub fn of(original: &Problem, budget: &Budget) -> Result<Self, Stop> {
+    pub fn of(original: &Problem, launcher: &Launcher) -> Result<Self, Trouble> {
+        let settled = settled::settled(original, launcher)?;
         let exprs = original.exprs.clone();
         let variables = original.locations[0].variables.clone();
         let mut blocks = Vec::new();
         for (index, edge) in original.edges.iter().enumerate() {
-            budget.poll()?;
+            launcher.budget.poll()?;
             if edge.source.is_some() && edge.source == edge.target && edge.values == variables {
                 continue;
             }
-            let block = Block { edge: edge.clone(), origin: vec![Instruction::Take(index)] };
+            let mut block = Block { edge: edge.clone(), origin: vec![Instruction::Take(index)] };
+            if edge.source.and(edge.target).is_some() && !settled.is_empty() {
+                let parts = exprs.conjuncts(edge.guard).into_iter();
+                block.edge.guard = exprs.and(parts.filter(|part| !settled.contains(part)));
+            }
             blocks.extend(block.simplified(&exprs));
         }
         let live = vec![vec![true; variables.len()]];

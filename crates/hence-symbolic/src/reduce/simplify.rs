@@ -10,12 +10,15 @@ use crate::project::definition;
 /// Each round goes over the whole block, and a chain of definitions may need one for each link.
 const MOST_ROUNDS: usize = 200;
 
+/// A longer clause is not taken for one case of a definition.
+const LONGEST_CASE: usize = 8;
+
 impl Block {
     /// `None` if it can never be taken.
     pub(super) fn simplified(mut self, exprs: &Exprs) -> Option<Self> {
         for _ in 0..MOST_ROUNDS {
             let before = self.edge.guard;
-            if !self.solve(exprs) {
+            if !self.solve(exprs) && !self.join_cases(exprs) {
                 self.propagate(exprs)?;
                 if self.edge.guard == before {
                     break;
@@ -56,6 +59,43 @@ impl Block {
         *self = self.map(&mut Substitution::new(exprs, solved));
         self.origin.splice(0..0, binds);
         true
+    }
+
+    /// Turns `c -> x = a` and `!c -> x = b` into one equation for the choice `x`, and says whether
+    /// there was such a pair.
+    fn join_cases(&mut self, exprs: &Exprs) -> bool {
+        let open: FxHashSet<Expr> = self.edge.choices.iter().copied().collect();
+        let mut parts = exprs.conjuncts(self.edge.guard);
+        // By the choice and what lets it off, the clause and the value.
+        let mut halves = FxHashMap::<(Expr, Expr), (usize, Expr)>::default();
+        let mut has_joined = false;
+        for index in 0..parts.len() {
+            let literals = exprs.operands(parts[index]);
+            if *exprs.op(parts[index]) != Op::Or || literals.len() > LONGEST_CASE {
+                continue;
+            }
+            let cases = literals.iter().flat_map(|&literal| {
+                let choices = unknowns(exprs, literal).into_iter().filter(|it| open.contains(it));
+                choices.filter_map(move |it| Some((literal, it, definition(exprs, literal, it)?)))
+            });
+            for (literal, choice, value) in cases {
+                let unless = exprs.or(literals.iter().copied().filter(|&each| each != literal));
+                if let Some((other, then)) = halves.remove(&(choice, exprs.not(unless)))
+                    && other != index
+                    && !exprs.subexpressions([unless]).contains(&choice)
+                {
+                    let joined = exprs.equal(choice, exprs.ite(unless, then, value));
+                    halves.retain(|_, half| half.0 != index && half.0 != other);
+                    (parts[other], parts[index], has_joined) = (Expr::TRUE, joined, true);
+                    break;
+                }
+                halves.insert((choice, unless), (index, value));
+            }
+        }
+        if has_joined {
+            self.edge.guard = exprs.and(parts);
+        }
+        has_joined
     }
 
     /// Uses each conjunct of the guard in the others, and in the values.
