@@ -1,11 +1,24 @@
 //! Hence's own language, which `docs/language.md` describes.
+//!
+//! ```text
+//! text -> lexer -> parse -> syntax -> imports -> top -> elaborate -> System
+//! ```
 
-use std::borrow::Cow;
+mod elaborate;
+mod imports;
+mod lexer;
+mod limits;
+mod parse;
+mod syntax;
+mod top;
+
 use std::path::Path;
 
 use hence_logic::{Diagnostic, Sources};
 
 use crate::{LoadedSystem, ReadOptions};
+pub use lexer::quote;
+use top::Top;
 
 type Result<T> = std::result::Result<T, Diagnostic>;
 
@@ -18,21 +31,26 @@ pub type Importer<'a> = dyn FnMut(&Path, &ReadOptions, &mut Sources) -> Result<L
 /// The calling thread needs a stack of [`hence_logic::STACK_BYTES`].
 pub fn read(
     path: &Path,
-    _options: &ReadOptions,
-    _sources: &mut Sources,
-    _importer: &mut Importer,
+    options: &ReadOptions,
+    sources: &mut Sources,
+    importer: &mut Importer,
 ) -> Result<LoadedSystem> {
-    Err(Diagnostic::unlocated(format!("cannot read `{}` yet", path.display())))
-}
-
-/// The words that are no names.
-const RESERVED: &str = "always assert await backto bits else eventually exists false forall \
-    historically if in let next once previously releases since strictly then true unless until";
-
-/// `name` as a file must spell it, which may be between backticks.
-pub fn quote(name: &str) -> Cow<'_, str> {
-    let is_plain = name.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
-        && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
-        && !RESERVED.split(' ').any(|word| word == name);
-    if is_plain { name.into() } else { format!("`{}`", name.replace('`', "``")).into() }
+    if options.automaton.is_some() {
+        return Err(Diagnostic::unlocated("`--automaton` is not supported for the Hence language"));
+    }
+    let declarations = imports::gather(path, &options.include_dirs, sources)?;
+    let top = Top::find(&declarations.all, options.top.as_deref(), path)?;
+    let (values, defines) = top.values(&options.defines, sources)?;
+    let base = match declarations.foreign.iter().find(|each| each.0 == top.name.text) {
+        Some((_, path)) => {
+            let include_dirs = options.include_dirs.clone();
+            importer(path, &ReadOptions { defines, include_dirs, ..Default::default() }, sources)?
+        }
+        None => LoadedSystem { system: Default::default(), warnings: Vec::new() },
+    };
+    let mut given = |flag: &str, text: &Option<String>| {
+        text.clone().map(|text| sources.add_file(flag.into(), text, None))
+    };
+    let (ltl, invariant) = (given("--ltl", &options.ltl), given("--invariant", &options.invariant));
+    elaborate::run(&top, &values, elaborate::Given { ltl, invariant }, base, sources)
 }

@@ -1,0 +1,206 @@
+//! Temporal formulas. Each largest part without a temporal operator is an atom.
+
+mod windows;
+
+use hence_logic::fol::Expr;
+use hence_logic::{Formula, Infix, Prefix, Span};
+
+use super::steps::Event;
+use super::terms::Bound;
+use super::values::Value;
+use super::{Cause, Elaborator, Meaning, Refusal, Result, Scope, unsupported};
+use crate::language::limits;
+use crate::language::syntax::{Binary, Name, Term, TermKind};
+
+/// What a part of a formula costs, counted in terms: it is copied where a term is shared.
+const WEIGHT: usize = 20;
+
+#[derive(Clone, Copy)]
+struct Atom {
+    truth: Expr,
+    /// Where working it out is a run-time error.
+    fault: Expr,
+}
+
+type Draft = Formula<Atom>;
+
+impl<'a> Elaborator<'a> {
+    /// An atom that has an error takes the value that is worst for a claim, and best for an
+    /// assumption. So no error helps a property to hold.
+    pub fn formula(&mut self, term: &'a Term, is_claim: bool) -> Result<Formula<Expr>> {
+        let draft = self.draft(term, &Scope::default())?;
+        self.require_small(&draft, 1, term.span)?;
+        self.settled(&draft, is_claim, term.span)
+    }
+
+    fn require_small(&mut self, draft: &Draft, copies: usize, span: Span) -> Result<()> {
+        let mut size = 0;
+        draft.visit(&mut |_| size += copies);
+        limits::FORMULA.check(size, span)?;
+        self.spend(size, span)
+    }
+
+    fn draft(&mut self, term: &'a Term, scope: &Scope<'a>) -> Result<Draft> {
+        self.spend(WEIGHT, term.span)?;
+        match self.apart(|this| this.condition(term, scope)) {
+            Ok((truth, events)) => Ok(self.atom(truth, &events)),
+            Err(refusal) if refusal.cause == Cause::Temporal => {
+                self.nested(term.span, |this| this.composite(term, scope, refusal))
+            }
+            Err(refusal) => Err(refusal),
+        }
+    }
+
+    fn atom(&self, truth: Expr, events: &[Event]) -> Draft {
+        Formula::Atom(Atom {
+            truth,
+            fault: self.exprs.or(events.iter().map(|event| event.condition)),
+        })
+    }
+
+    /// A term with a temporal operator in it, or else the `refusal`.
+    fn composite(&mut self, term: &'a Term, scope: &Scope<'a>, refusal: Refusal) -> Result<Draft> {
+        let mut of = |term| self.draft(term, scope);
+        Ok(match &*term.kind {
+            TermKind::Not(operand) => not(of(operand)?),
+            TermKind::And(parts) => Formula::And(parts.iter().map(of).collect::<Result<_>>()?),
+            TermKind::Or(parts) => Formula::Or(parts.iter().map(of).collect::<Result<_>>()?),
+            TermKind::Binary(Binary::Implies, p, q) => {
+                Formula::infix(Infix::Implies, of(p)?, of(q)?)
+            }
+            TermKind::Binary(Binary::Iff, p, q) => Formula::infix(Infix::Iff, of(p)?, of(q)?),
+            TermKind::If(test, then, otherwise) => {
+                let (test, then, otherwise) = (of(test)?, of(then)?, of(otherwise)?);
+                self.require_small(&test, 2, term.span)?;
+                let implies = |p, q| Formula::infix(Infix::Implies, p, q);
+                Formula::And(vec![implies(test.clone(), then), implies(not(test), otherwise)])
+            }
+            TermKind::LeadsTo(p, q) => {
+                let response = Formula::infix(
+                    Infix::Implies,
+                    of(p)?,
+                    Formula::prefix(Prefix::Eventually, of(q)?),
+                );
+                Formula::prefix(Prefix::Always, response)
+            }
+            TermKind::Prefix(operator, window, operand) => {
+                let operand = of(operand)?;
+                self.prefix(*operator, window, operand, scope, term.span)?
+            }
+            TermKind::Infix(operator, window, p, q) => {
+                let operands = [of(p)?, of(q)?];
+                self.infix(*operator, window, operands, scope, term.span)?
+            }
+            TermKind::Quantified { universal, binders, body } => {
+                self.instances(*universal, &Self::each_bound(binders)?, body, scope)?
+            }
+            TermKind::Let(definitions, body) => self.with_constants(definitions, body, scope)?,
+            TermKind::Name(name)
+                if let Some(Meaning::Abbreviation(term)) = self.find(&name.text, scope) =>
+            {
+                self.draft(term, &Scope::default())?
+            }
+            _ => return Err(refusal),
+        })
+    }
+
+    /// Where a variable is named so, it is unclear whether the name keeps its value or follows it.
+    fn with_constants(
+        &mut self,
+        definitions: &'a [(Name, Term)],
+        body: &'a Term,
+        scope: &Scope<'a>,
+    ) -> Result<Draft> {
+        let mut scope = scope.clone();
+        for (name, term) in definitions {
+            let (value, events) = self.apart(|this| this.term(term, &scope, None))?;
+            if !events.is_empty() || self.require_constant(&value.cells, term.span).is_err() {
+                return unsupported(
+                    name.span,
+                    "a `let` around a temporal operator can only name constants",
+                );
+            }
+            scope = scope.with_value(name, value);
+        }
+        self.draft(body, &scope)
+    }
+
+    fn instances(
+        &mut self,
+        universal: bool,
+        bound: &[Bound<'a>],
+        body: &'a Term,
+        scope: &Scope<'a>,
+    ) -> Result<Draft> {
+        let Some((&(name, written), others)) = bound.split_first() else {
+            return self.draft(body, scope);
+        };
+        let (ty, events) = self.apart(|this| this.value_type(written, scope))?;
+        if !events.is_empty() {
+            return unsupported(
+                written.span,
+                "a range around a temporal operator may have a run-time error",
+            );
+        }
+        let instance = |this: &mut Self, cells, fits| {
+            let scope = scope.with_value(name, Value::new(ty.clone(), cells));
+            let inner =
+                this.nested(name.span, |this| this.instances(universal, others, body, &scope))?;
+            Ok(match this.atom(fits, &[]) {
+                _ if fits == Expr::TRUE => inner,
+                fits if universal => Formula::infix(Infix::Implies, fits, inner),
+                fits => Formula::And(vec![fits, inner]),
+            })
+        };
+        let Some(cases) = self.for_each_value(&ty, instance)? else {
+            // Mistakes come first.
+            let (cells, fits) = self.unknown(&name.text, &ty);
+            instance(self, cells, fits)?;
+            let ty = self.describe(&ty);
+            return unsupported(
+                written.span,
+                format!("a temporal operator under a quantifier over `{ty}` is not supported yet"),
+            );
+        };
+        Ok(if universal { Formula::And(cases) } else { Formula::Or(cases) })
+    }
+
+    /// Makes the atoms that have an error false where `is_positive`, and true elsewhere.
+    fn settled(&mut self, draft: &Draft, is_positive: bool, span: Span) -> Result<Formula<Expr>> {
+        self.spend(WEIGHT, span)?;
+        let exprs = self.exprs;
+        let mut of = |part, keeps_sign: bool| self.settled(part, is_positive == keeps_sign, span);
+        Ok(match draft {
+            &Formula::Constant(value) => Formula::Constant(value),
+            &Formula::Atom(Atom { truth, fault }) => {
+                let atom = exprs.ite(fault, exprs.bool(!is_positive), truth);
+                exprs.as_bool(atom).map_or(Formula::Atom(atom), Formula::Constant)
+            }
+            Formula::And(parts) => {
+                Formula::And(parts.iter().map(|it| of(it, true)).collect::<Result<_>>()?)
+            }
+            Formula::Or(parts) => {
+                Formula::Or(parts.iter().map(|it| of(it, true)).collect::<Result<_>>()?)
+            }
+            Formula::Prefix(operator, operand) => {
+                Formula::prefix(*operator, of(operand, *operator != Prefix::Not)?)
+            }
+            Formula::Infix(Infix::Iff, pair)
+                if draft.atoms().iter().any(|it| it.fault != Expr::FALSE) =>
+            {
+                let mut implies =
+                    |p, q| Result::Ok(Formula::infix(Infix::Implies, of(p, false)?, of(q, true)?));
+                Formula::And(vec![implies(&pair[0], &pair[1])?, implies(&pair[1], &pair[0])?])
+            }
+            Formula::Infix(operator, pair) => Formula::infix(
+                *operator,
+                of(&pair[0], *operator != Infix::Implies)?,
+                of(&pair[1], true)?,
+            ),
+        })
+    }
+}
+
+fn not(draft: Draft) -> Draft {
+    Formula::prefix(Prefix::Not, draft)
+}

@@ -1,0 +1,159 @@
+//! Assumptions and properties.
+
+use hence_logic::fol::Expr;
+use hence_logic::{Diagnostic, Span};
+use hence_model::system::{Claim, Command, Failure, FailureKind, Goal};
+
+use super::steps::EventKind;
+use super::{Cause, Elaborator, Refusal, Result, Scope, distinct, refuse};
+use crate::language::syntax::{Member, Name, Term};
+use crate::spelling;
+
+impl<'a> Elaborator<'a> {
+    pub fn goals(
+        &mut self,
+        members: &[&'a Member],
+        ltl: Option<&'a Term>,
+        invariant: Option<&'a Term>,
+    ) -> Result<()> {
+        self.built_in_goals();
+        let mut stated = Vec::new();
+        for member in members {
+            match member {
+                Member::Abbreviation(name, term) => self.check_abbreviation(name, term)?,
+                Member::Assume(term) => match unless_unsupported(self.formula(term, false))? {
+                    Ok(formula) => self.system.assumptions.push(formula),
+                    Err(reason) => self.obstacle = Some(format!("in an `assume`, {reason}")),
+                },
+                Member::Invariant(name, term) => stated.push((name.clone(), term, false)),
+                Member::Property(name, term) => stated.push((name.clone(), term, true)),
+                _ => {}
+            }
+        }
+        distinct(stated.iter().map(|each| &each.0))?;
+        if let Some(reason) = &self.obstacle {
+            let inherited =
+                self.system.goals.iter_mut().filter(|it| matches!(it.claim, Claim::Temporal(_)));
+            inherited.for_each(|goal| goal.claim = Claim::Unsupported(reason.clone()));
+        }
+        for (name, term, is_temporal) in stated {
+            self.goal(name, term, is_temporal)?;
+        }
+        for member in members {
+            if let Member::Proof(name) = member {
+                self.leave_to_proof(name)?;
+            }
+        }
+        for (text, term, is_temporal) in [("ltl", ltl, true), ("invariant", invariant, false)] {
+            let Some(term) = term else { continue };
+            self.goal(Name { text: text.into(), span: term.span }, term, is_temporal)?;
+        }
+        Ok(())
+    }
+
+    fn built_in_goals(&mut self) {
+        let built_in = |name: &str, description: &str, failures| Goal {
+            name: name.into(),
+            description: description.into(),
+            span: None,
+            claim: Claim::Safe(failures),
+        };
+        if !self.is_foreign {
+            let failures = self.failures.drain(..).map(|each| each.1).collect();
+            self.system.goals.push(built_in(
+                "assertions",
+                "no assertion fails and no run-time error occurs",
+                failures,
+            ));
+        }
+        if !self.processes.is_empty() {
+            let failure = self.deadlock();
+            self.system.goals.push(built_in(
+                "deadlock",
+                "the system is never stuck before its processes finish",
+                vec![failure],
+            ));
+        }
+    }
+
+    /// Finds the mistakes in one that nothing uses.
+    fn check_abbreviation(&mut self, name: &Name, term: &'a Term) -> Result<()> {
+        let checked = match self.apart(|this| this.abbreviation(term, name)) {
+            Err(Refusal { cause: Cause::Temporal, .. }) => self.formula(term, true).map(drop),
+            other => other.map(drop),
+        };
+        unless_unsupported(checked).map(drop)
+    }
+
+    fn goal(&mut self, name: Name, term: &'a Term, is_temporal: bool) -> Result<()> {
+        let claim = match is_temporal {
+            true => self
+                .formula(term, true)
+                .map(|it| self.obstacle.clone().map_or(Claim::Temporal(it), Claim::Unsupported)),
+            false => self.invariant(term).map(Claim::Safe),
+        };
+        let claim = unless_unsupported(claim)?.unwrap_or_else(Claim::Unsupported);
+        let description = spelling::one_line(self.sources.text(term.span));
+        let Some(taken) = self.system.goals.iter_mut().find(|goal| goal.name == name.text) else {
+            self.system.goals.push(Goal {
+                name: name.text,
+                description,
+                span: Some(term.span),
+                claim,
+            });
+            return Ok(());
+        };
+        match (&mut taken.claim, claim) {
+            // A model that was converted from another format states its assertions so.
+            (Claim::Safe(failures), Claim::Safe(more))
+                if name.text == "assertions" && !self.is_foreign =>
+            {
+                failures.extend(more);
+                Ok(())
+            }
+            _ => refuse(name.span, format!("there is a property `{}` already", name.text)),
+        }
+    }
+
+    fn invariant(&mut self, term: &'a Term) -> Result<Vec<Failure>> {
+        let exprs = self.exprs;
+        let (truth, events) =
+            self.apart(|this| this.unprimed(|this| this.condition(term, &Scope::default())))?;
+        let (mut failures, mut passed) = (Vec::new(), Expr::TRUE);
+        let failure = |guard, message: &str, span: Span| Failure {
+            command: Command::guarded(guard),
+            kind: FailureKind::Fault,
+            message: message.into(),
+            span: Some(span),
+        };
+        for event in events {
+            if let EventKind::Fault(message, span) = event.kind {
+                failures.push(failure(exprs.and([passed, event.condition]), &message, span));
+                passed = exprs.and([passed, exprs.not(event.condition)]);
+            }
+        }
+        failures.push(Failure::unless(exprs, exprs.implies(passed, truth), Some(term.span)));
+        Ok(failures)
+    }
+
+    /// A proof replaces the engines, so they must not answer in its place.
+    fn leave_to_proof(&mut self, name: &Name) -> Result<()> {
+        let goals = &mut self.system.goals;
+        let Some(goal) = goals.iter_mut().find(|goal| goal.name == name.text) else {
+            let error = Diagnostic::at(name.span, format!("there is no property `{}`", name.text));
+            return Err(
+                spelling::suggest(error, &name.text, goals.iter().map(|goal| &*goal.name)).into()
+            );
+        };
+        goal.claim = Claim::Unsupported("`proof` is not supported yet".into());
+        Ok(())
+    }
+}
+
+/// Sets what is only unsupported apart from the mistakes.
+fn unless_unsupported<T>(result: Result<T>) -> Result<std::result::Result<T, String>> {
+    match result {
+        Err(Refusal { cause: Cause::Unsupported, diagnostic }) => Ok(Err(diagnostic.message)),
+        other => other.map(Ok),
+    }
+}

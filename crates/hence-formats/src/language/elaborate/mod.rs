@@ -1,0 +1,173 @@
+//! Syntax to [`System`]. Types are checked as the terms are built.
+//!
+//! All that is finite becomes scalar variables, finite choices and conjunctions, so that a finite
+//! model needs no solver. `values` says how.
+
+mod bounds;
+mod declarations;
+mod foreign;
+mod formulas;
+mod goals;
+mod members;
+mod names;
+mod start;
+mod steps;
+mod terms;
+mod values;
+mod variables;
+
+use hence_logic::fol::{CompoundId, Expr, Exprs, SymbolId};
+use hence_logic::{Diagnostic, FileId, Sources, Span};
+use hence_model::system::{Command, Failure, System, VariableId};
+use indexmap::IndexMap;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::top::{Top, Values};
+use super::{limits, parse};
+use crate::LoadedSystem;
+use bounds::Bounds;
+use names::{Meaning, Scope, distinct};
+use values::Type;
+use variables::Variable;
+
+/// The texts of `--ltl` and `--invariant`.
+#[derive(Clone, Copy)]
+pub struct Given {
+    pub ltl: Option<FileId>,
+    pub invariant: Option<FileId>,
+}
+
+/// Adds to `base`, which is the foreign model, or else empty.
+pub fn run(
+    top: &Top,
+    values: &Values,
+    given: Given,
+    base: LoadedSystem,
+    sources: &Sources,
+) -> super::Result<LoadedSystem> {
+    let exprs = base.system.exprs.clone();
+    let mut elaborator = Elaborator::new(&exprs, sources, base.system);
+    let plain = |refusal: Refusal| refusal.diagnostic;
+    elaborator.behaviour(top, values).map_err(plain)?;
+    // A name of the model is never a temporal operator.
+    let is_name = |word: &str| elaborator.is_name(word);
+    let ltl = given.ltl.map(|file| parse::option(sources, file, Some(&is_name))).transpose()?;
+    let invariant = given.invariant.map(|file| parse::option(sources, file, None)).transpose()?;
+    elaborator.goals(&top.members, ltl.as_ref(), invariant.as_ref()).map_err(plain)?;
+    Ok(LoadedSystem { system: elaborator.system, warnings: base.warnings })
+}
+
+type Result<T> = std::result::Result<T, Refusal>;
+
+struct Refusal {
+    diagnostic: Diagnostic,
+    cause: Cause,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Cause {
+    Mistake,
+    /// A temporal operator, where a value was asked for.
+    Temporal,
+    /// A property with this is left open, and the others are still checked.
+    Unsupported,
+}
+
+impl From<Diagnostic> for Refusal {
+    fn from(diagnostic: Diagnostic) -> Self {
+        Self { diagnostic, cause: Cause::Mistake }
+    }
+}
+
+fn refuse<T>(span: Span, message: impl Into<String>) -> Result<T> {
+    Err(Diagnostic::at(span, message).into())
+}
+
+fn unsupported<T>(span: Span, message: impl Into<String>) -> Result<T> {
+    Err(Refusal { diagnostic: Diagnostic::at(span, message), cause: Cause::Unsupported })
+}
+
+struct Elaborator<'a> {
+    exprs: &'a Exprs,
+    sources: &'a Sources,
+    system: System,
+    bounds: Bounds<'a>,
+
+    names: FxHashMap<String, Meaning<'a>>,
+    types: FxHashMap<String, Type>,
+    variables: Vec<Variable>,
+    processes: Vec<steps::Process<'a>>,
+    /// The variable of the system that each symbol and each next value belongs to.
+    ids: FxHashMap<Expr, VariableId>,
+    cell_names: FxHashSet<String>,
+    is_foreign: bool,
+
+    abbreviations: FxHashMap<Span, terms::Abbreviation>,
+    some_values: FxHashMap<CompoundId, Expr>,
+    power: Option<SymbolId>,
+
+    /// What is being built: the start while things are declared, and then each step in turn.
+    step: steps::Step,
+    environment: steps::Environment,
+    /// Those of `assertions`, by their guards and places.
+    failures: IndexMap<(Expr, Span), Failure>,
+    /// For each step but idling, a command that can be taken where the step is enabled.
+    enabling: Vec<Command>,
+    /// Why no temporal property can be stated.
+    obstacle: Option<String>,
+
+    /// The last prime that was met.
+    primed: Option<Span>,
+    depth: usize,
+    /// How often the enclosing quantifiers and loops repeat the current term.
+    copies: usize,
+    work: usize,
+}
+
+impl<'a> Elaborator<'a> {
+    fn new(exprs: &'a Exprs, sources: &'a Sources, system: System) -> Self {
+        let nat = Type::Int(Some(exprs.int(0)), None);
+        let types =
+            [("bool", Type::Bool), ("int", values::INT), ("nat", nat), ("real", Type::Real)];
+        Self {
+            exprs,
+            sources,
+            system,
+            bounds: Bounds::new(exprs),
+            names: FxHashMap::default(),
+            types: types.into_iter().map(|(name, ty)| (name.into(), ty)).collect(),
+            variables: Vec::new(),
+            processes: Vec::new(),
+            ids: FxHashMap::default(),
+            cell_names: FxHashSet::default(),
+            is_foreign: false,
+            abbreviations: FxHashMap::default(),
+            some_values: FxHashMap::default(),
+            power: None,
+            step: steps::Step::default(),
+            environment: steps::Environment::default(),
+            failures: IndexMap::new(),
+            enabling: Vec::new(),
+            obstacle: None,
+            primed: None,
+            depth: 0,
+            copies: 1,
+            work: 0,
+        }
+    }
+
+    fn spend(&mut self, work: usize, span: Span) -> Result<()> {
+        self.work += work;
+        Ok(limits::WORK.check(self.work, span)?)
+    }
+
+    /// One level deeper in the text, with abbreviations written out.
+    fn nested<T>(&mut self, span: Span, build: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        self.spend(1, span)?;
+        limits::NESTING.check(self.depth / 2, span)?;
+        self.depth += 1;
+        let result = build(self);
+        self.depth -= 1;
+        result
+    }
+}

@@ -1,0 +1,160 @@
+//! What the environment does: it sets the inputs at every step, and the shared variables too while
+//! the system idles.
+
+use hence_logic::Diagnostic;
+use hence_logic::fol::{Expr, Exprs, Substitution};
+use hence_model::system::{Command, Transition};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::language::elaborate::{Elaborator, Meaning, Result, Scope};
+use crate::language::syntax::{Member, Role, Term, TermKind};
+
+pub struct Environment {
+    /// Its part in each step of the system.
+    pub command: Command,
+    /// What the next value of each cell of an input is in that command.
+    pub next: FxHashMap<Expr, Expr>,
+}
+
+impl Default for Environment {
+    fn default() -> Self {
+        Self { command: Command::guarded(Expr::TRUE), next: FxHashMap::default() }
+    }
+}
+
+impl Environment {
+    pub fn beside(&self, exprs: &Exprs, own: &Command) -> Command {
+        let shared: FxHashSet<Expr> = own.choices.iter().map(|choice| choice.symbol).collect();
+        let more = self.command.choices.iter().filter(|choice| !shared.contains(&choice.symbol));
+        Command {
+            choices: own.choices.iter().chain(more).cloned().collect(),
+            guard: exprs.and([own.guard, self.command.guard]),
+            assignments: [&own.assignments[..], &self.command.assignments].concat(),
+        }
+    }
+}
+
+impl<'a> Elaborator<'a> {
+    /// Returns the transitions of idling. If `is_free`, every variable is an input.
+    pub fn read_environment(
+        &mut self,
+        members: &[&'a Member],
+        is_free: bool,
+    ) -> Result<Vec<Transition>> {
+        let (mut inputs, mut shared, mut relies) = (Vec::new(), Vec::new(), Vec::new());
+        for member in members {
+            match member {
+                Member::Variables(variables) => {
+                    for name in &variables.binder.names {
+                        let Meaning::Variable(variable, _) = self.names[&name.text] else {
+                            continue;
+                        };
+                        match variables.role {
+                            _ if self.variables[variable].ty.has_channel() => {}
+                            Role::Own if !is_free => {}
+                            Role::Shared if !is_free => shared.push((&*name.text, variable)),
+                            _ => inputs.push((&*name.text, variable)),
+                        }
+                    }
+                }
+                Member::Rely(term) => match &*term.kind {
+                    TermKind::And(parts) if self.has_role(Role::Shared) && !is_free => {
+                        relies.extend(parts)
+                    }
+                    _ => relies.push(term),
+                },
+                _ => {}
+            }
+        }
+        let all = [&inputs[..], &shared].concat();
+        let idling = self.environment_move(&all, &[], &relies)?.command;
+        self.environment = self.environment_move(&inputs, &shared, &relies)?;
+        // Saying outright that all may stay as it is tells the engines that no path ends.
+        let unchanged =
+            idling.assignments.iter().map(|&(id, value)| (value, self.system.variable(id).symbol));
+        let may_rest = Substitution::new(self.exprs, unchanged).apply(idling.guard) == Expr::TRUE;
+        let rest = may_rest.then(|| ("idle", Command::guarded(Expr::TRUE)));
+        let change = (!idling.is_idle()).then_some(("environment", idling));
+        let transition = |(name, command): (&str, _)| Transition {
+            name: name.into(),
+            text: String::new(),
+            span: None,
+            command,
+            actors: Vec::new(),
+            task: None,
+        };
+        Ok(change.into_iter().chain(rest).map(transition).collect())
+    }
+
+    fn has_role(&self, role: Role) -> bool {
+        self.variables.iter().any(|variable| variable.role == role)
+    }
+
+    /// It sets some variables and leaves others alone. A `rely` that speaks only of the next values
+    /// of those others has no say.
+    fn environment_move(
+        &mut self,
+        set: &[(&str, usize)],
+        left: &[(&str, usize)],
+        relies: &[&'a Term],
+    ) -> Result<Environment> {
+        let (next, step) = self.new_step(|this| {
+            let next = this.choose_next(set);
+            let cells = left.iter().flat_map(|each| &this.variables[each.1].symbols);
+            let kept: FxHashMap<_, _> =
+                cells.map(|&it| (this.system.variable(this.ids[&it]).next, it)).collect();
+            for &term in relies {
+                let mark = this.step.events.len();
+                let truth = this.condition(term, &Scope::default())?;
+                this.wait_for(truth);
+                let primed = this.primed_since(mark);
+                if let Some(&own) =
+                    primed.iter().find(|it| !next.contains_key(it) && !kept.contains_key(it))
+                {
+                    let message =
+                        format!("the environment has no say in `{}`", this.exprs.name(own));
+                    return Err(Diagnostic::at(term.span, message)
+                        .with_help("it sets what is `in` or `shared`")
+                        .into());
+                } else if !primed.is_empty() && primed.iter().all(|it| kept.contains_key(it)) {
+                    this.step.events.truncate(mark);
+                }
+            }
+            let pairs = next.iter().chain(&kept).map(|(&next, &value)| (next, value));
+            this.substitute_since(0, &mut [], &mut Substitution::new(this.exprs, pairs));
+            this.write_next(&next);
+            Ok(next)
+        })?;
+        Ok(Environment { command: self.command(step), next })
+    }
+
+    /// Any values for some variables, by the symbols for their next values.
+    pub(super) fn choose_next(&mut self, variables: &[(&str, usize)]) -> FxHashMap<Expr, Expr> {
+        let mut next = FxHashMap::default();
+        for &(name, variable) in variables {
+            let old = self.read(variable, None);
+            let new = self.choose(name, &old.ty);
+            next.extend(
+                old.cells
+                    .iter()
+                    .map(|cell| self.system.variable(self.ids[cell]).next)
+                    .zip(new.cells),
+            );
+        }
+        next
+    }
+
+    pub(super) fn write_next(&mut self, next: &FxHashMap<Expr, Expr>) {
+        let written =
+            next.iter().map(|(next, &value)| (self.system.variable(self.ids[next]).symbol, value));
+        self.step.written.extend(written);
+    }
+
+    /// The next values that the events since `mark` mention.
+    pub(super) fn primed_since(&self, mark: usize) -> Vec<Expr> {
+        let mut used =
+            self.exprs.free_variables(self.step.events[mark..].iter().map(|event| event.condition));
+        used.retain(|it| self.ids.get(it).is_some_and(|&id| self.system.variable(id).next == *it));
+        used
+    }
+}

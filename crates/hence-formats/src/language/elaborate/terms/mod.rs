@@ -1,0 +1,351 @@
+//! Expressions to values. What can go wrong in working one out is noted in the current step.
+
+mod builtins;
+mod collections;
+mod functions;
+mod operators;
+mod quantifiers;
+mod termination;
+
+use hence_logic::fol::{Expr, Sort, Substitution};
+use hence_logic::{Diagnostic, Span};
+
+use super::steps::Event;
+use super::values::{INT, Type, Value, places};
+use super::{Cause, Elaborator, Meaning, Refusal, Result, Scope, refuse, unsupported};
+use crate::language::syntax::{Name, Term, TermKind};
+use crate::spelling;
+pub use functions::Function;
+pub use quantifiers::Bound;
+
+/// What is known of a `let` of the system.
+pub enum Abbreviation {
+    BeingRead,
+    /// In terms of the state before the step.
+    Known {
+        value: Value,
+        events: Vec<Event>,
+        primed: Option<Span>,
+    },
+}
+
+impl<'a> Elaborator<'a> {
+    /// The `hint` gives a type to literals that have none of their own.
+    pub fn term(
+        &mut self,
+        term: &'a Term,
+        scope: &Scope<'a>,
+        hint: Option<&Type>,
+    ) -> Result<Value> {
+        let value = self.nested(term.span, |this| this.evaluate(term, scope, hint))?;
+        self.work += value.cells.len() / 32;
+        Ok(value)
+    }
+
+    pub fn typed(&mut self, term: &'a Term, scope: &Scope<'a>, ty: &Type) -> Result<Vec<Expr>> {
+        let value = self.term(term, scope, Some(ty))?;
+        self.coerce(&value, ty, term.span)
+    }
+
+    pub fn integer(&mut self, term: &'a Term, scope: &Scope<'a>) -> Result<Expr> {
+        Ok(self.typed(term, scope, &INT)?[0])
+    }
+
+    pub fn condition(&mut self, term: &'a Term, scope: &Scope<'a>) -> Result<Expr> {
+        let value = self.term(term, scope, None)?;
+        if self.is_foreign && matches!(value.ty, Type::Int(..)) {
+            // Other formats keep truth values in integers.
+            return Ok(self.exprs.not(self.exprs.equal(value.cells[0], self.exprs.int(0))));
+        }
+        Ok(self.coerce(&value, &Type::Bool, term.span)?[0])
+    }
+
+    fn evaluate(
+        &mut self,
+        term: &'a Term,
+        scope: &Scope<'a>,
+        hint: Option<&Type>,
+    ) -> Result<Value> {
+        use TermKind::*;
+        let (exprs, span) = (self.exprs, term.span);
+        if self.is_foreign
+            && let Some(value) = self.foreign_term(term, scope)?
+        {
+            return Ok(value);
+        }
+        Ok(match &*term.kind {
+            &Bool(value) => Value::truth(exprs.bool(value)),
+            Integer(number) => {
+                let value = Value::scalar(INT, exprs.int(number.clone()));
+                match hint.filter(|hint| hint.is_bits()) {
+                    Some(bits) => Value::new(bits.clone(), self.coerce(&value, bits, span)?),
+                    None => value,
+                }
+            }
+            Real(number) => Value::scalar(Type::Real, exprs.number(number.clone(), Sort::Real)),
+            Name(name) => self.named(name, scope)?,
+            Not(operand) => Value::truth(exprs.not(self.condition(operand, scope)?)),
+            Negate(operand) | Complement(operand) => {
+                let value = self.term(operand, scope, hint)?;
+                self.unary(matches!(*term.kind, Negate(_)), value, operand.span)?
+            }
+            And(parts) => Value::truth(self.junction(true, parts, scope)?),
+            Or(parts) => Value::truth(self.junction(false, parts, scope)?),
+            &Binary(operator, ref left, ref right) => {
+                self.binary(operator, left, right, scope, hint)?
+            }
+            Within(value, low, high) => {
+                let value = self.integer(value, scope)?;
+                let range =
+                    Type::Int(Some(self.integer(low, scope)?), Some(self.integer(high, scope)?));
+                Value::truth(self.fits(None, &range, &[value]))
+            }
+            Is(value, constructor) => self.constructor_test(value, constructor, scope)?,
+            If(condition, then, otherwise) => {
+                let condition = self.condition(condition, scope)?;
+                let a = self.only_if(condition, |this| this.term(then, scope, hint))?;
+                let widened = a.ty.widened();
+                let hint = hint.or(Some(&widened));
+                let b =
+                    self.only_if(exprs.not(condition), |this| this.term(otherwise, scope, hint))?;
+                super::values::require_values(&a.ty, then.span)?;
+                let (ty, x, y) = self.unify(&a, &b, otherwise.span)?;
+                Value {
+                    ty,
+                    cells: self.either(condition, &x, &y),
+                    is_rounded: a.is_rounded || b.is_rounded,
+                }
+            }
+            Let(definitions, body) => {
+                let scope = self.definitions(definitions, scope)?;
+                self.term(body, &scope, hint)?
+            }
+            &Quantified { universal, ref binders, ref body } => {
+                Value::truth(self.quantified(universal, binders, body, scope)?)
+            }
+            Call(name, arguments) => self.call(name, arguments, scope, span)?,
+            ToBits(width, value) => {
+                let (ty, operand) = (self.bits_type(width, scope)?, self.term(value, scope, None)?);
+                self.low_bits(&operand, ty, value.span)?
+            }
+            Field(owner, name) => match self.process_named(owner, scope)? {
+                Some((process, index)) => {
+                    let variable = self.local_named(process, name)?;
+                    self.read(variable, index.as_ref())
+                }
+                None => self.term(owner, scope, None).and_then(|owner| self.field(&owner, name))?,
+            },
+            At(owner, labels) => match self.process_named(owner, scope)? {
+                Some((process, index)) => {
+                    Value::truth(self.is_at(process, index.as_ref(), labels)?)
+                }
+                None => {
+                    return self
+                        .term(owner, scope, None)
+                        .and(refuse(owner.span, "expected a process before `@`"));
+                }
+            },
+            Prime(operand) => self.next_value(operand, scope, hint, span)?,
+            Index(container, key) => self.index(container, key, scope)?,
+            Update(map, key, element) => self.update(map, key, element, scope, hint)?,
+            List(items) => self.list(items, scope, hint, span)?,
+            Set(items) => self.set(items, scope, hint, span)?,
+            Record(fields) => self.record(fields, scope, hint, span)?,
+            &Comprehension { is_set, ref name, ref ty, ref body } => {
+                self.comprehension(is_set, (name, ty), body, scope, hint)?
+            }
+            Prefix(..) | Infix(..) | LeadsTo(..) => {
+                let diagnostic = Diagnostic::at(span, "a temporal operator cannot be used here")
+                    .with_help("it belongs in a `property` or an `assume`, outside any comparison");
+                return Err(Refusal { diagnostic, cause: Cause::Temporal });
+            }
+        })
+    }
+
+    pub fn definitions(
+        &mut self,
+        definitions: &'a [(Name, Term)],
+        scope: &Scope<'a>,
+    ) -> Result<Scope<'a>> {
+        definitions.iter().try_fold(scope.clone(), |scope, (name, term)| {
+            Ok(scope.with_value(name, self.term(term, &scope, None)?))
+        })
+    }
+
+    fn junction(&mut self, is_and: bool, parts: &'a [Term], scope: &Scope<'a>) -> Result<Expr> {
+        let exprs = self.exprs;
+        // The conditions under which the next part is worked out.
+        let (mut all, mut recent) = (Expr::TRUE, Vec::new());
+        let mut values = Vec::new();
+        for part in parts {
+            let mark = self.step.events.len();
+            let value = self.condition(part, scope)?;
+            if self.step.events.len() > mark {
+                all = exprs.and([all].into_iter().chain(recent.drain(..)));
+                self.guard_since(mark, all);
+            }
+            recent.push(if is_and { value } else { exprs.not(value) });
+            values.push(value);
+        }
+        Ok(if is_and { exprs.and(values) } else { exprs.or(values) })
+    }
+
+    fn named(&mut self, name: &'a Name, scope: &Scope<'a>) -> Result<Value> {
+        if name.text == "time" && self.find("time", scope).is_none() {
+            return unsupported(name.span, "`time` is not supported yet");
+        }
+        match self.look_up(name, scope)? {
+            Meaning::Value(value) => Ok(value),
+            Meaning::Variable(variable, index) => Ok(self.read(variable, index.as_ref())),
+            Meaning::Abbreviation(term) => self.abbreviation(term, name),
+            Meaning::Function(_) | Meaning::Constructor(..) => {
+                self.call(name, &[], scope, name.span)
+            }
+            Meaning::Process(_) => {
+                let error =
+                    Diagnostic::at(name.span, format!("`{}` is a process, not a value", name.text));
+                Err(error
+                    .with_help("`P@label` says where a process is, and `P.x` is its variable")
+                    .into())
+            }
+        }
+    }
+
+    /// Each is read once, however often it is used.
+    pub fn abbreviation(&mut self, term: &'a Term, name: &Name) -> Result<Value> {
+        if !self.abbreviations.contains_key(&term.span) {
+            self.abbreviations.insert(term.span, Abbreviation::BeingRead);
+            let outer = self.primed.take();
+            let result = self.apart(|this| this.term(term, &Scope::default(), None));
+            let primed = std::mem::replace(&mut self.primed, outer);
+            self.abbreviations.remove(&term.span);
+            let (value, events) = result?;
+            self.abbreviations.insert(term.span, Abbreviation::Known { value, events, primed });
+        }
+        let Abbreviation::Known { value, events, primed } = &self.abbreviations[&term.span] else {
+            return refuse(name.span, format!("`{}` is defined by itself", name.text));
+        };
+        self.primed = primed.or(self.primed);
+        let (mut value, mark) = (value.clone(), self.step.events.len());
+        self.work += events.len();
+        self.step.events.extend_from_slice(events);
+        if !self.step.written.is_empty() {
+            let pairs: Vec<_> =
+                self.step.written.iter().map(|(&symbol, &value)| (symbol, value)).collect();
+            self.substitute_since(
+                mark,
+                &mut value.cells,
+                &mut Substitution::new(self.exprs, pairs),
+            );
+        }
+        Ok(value)
+    }
+
+    fn next_value(
+        &mut self,
+        operand: &'a Term,
+        scope: &Scope<'a>,
+        hint: Option<&Type>,
+        span: Span,
+    ) -> Result<Value> {
+        let mark = self.step.events.len();
+        let mut value = self.term(operand, scope, hint)?;
+        let conditions = self.step.events[mark..].iter().map(|event| event.condition);
+        let mut pairs = Vec::new();
+        for symbol in self.exprs.free_variables(value.cells.iter().copied().chain(conditions)) {
+            let Some(variable) = self.ids.get(&symbol).map(|&id| self.system.variable(id)) else {
+                continue;
+            };
+            if symbol == variable.next {
+                return refuse(span, "this has a prime already");
+            }
+            pairs.extend((!variable.frozen).then_some((symbol, variable.next)));
+        }
+        self.substitute_since(mark, &mut value.cells, &mut Substitution::new(self.exprs, pairs));
+        self.primed = Some(span);
+        Ok(value)
+    }
+
+    /// Builds something that speaks of one state.
+    pub fn unprimed<T>(&mut self, build: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        let outer = self.primed.take();
+        let result = build(self)?;
+        let Some(span) = std::mem::replace(&mut self.primed, outer) else { return Ok(result) };
+        let error = Diagnostic::at(span, "a next value cannot be used here");
+        Err(error
+            .with_help("it belongs in `rely`, `assume`, `property` or an action with `changes`")
+            .into())
+    }
+
+    pub fn require_constant(&self, cells: &[Expr], span: Span) -> Result<()> {
+        let is_frozen =
+            |symbol: &Expr| self.ids.get(symbol).is_some_and(|&id| self.system.variable(id).frozen);
+        match self.exprs.free_variables(cells.iter().copied()).into_iter().find(|it| !is_frozen(it))
+        {
+            Some(symbol) => refuse(
+                span,
+                format!("this must be constant, but depends on `{}`", self.exprs.name(symbol)),
+            ),
+            None => Ok(()),
+        }
+    }
+
+    fn field(&mut self, owner: &Value, name: &Name) -> Result<Value> {
+        match &owner.ty {
+            Type::Record(fields)
+                if let Some(at) = fields.iter().position(|it| it.0 == name.text) =>
+            {
+                return Ok(Value::new(
+                    fields[at].1.clone(),
+                    owner.cells[places(fields)[at].clone()].into(),
+                ));
+            }
+            Type::Data(data) => {
+                for (tag, constructor) in data.constructors.iter().enumerate() {
+                    if let Some(at) = constructor.fields.iter().position(|it| it.0 == name.text) {
+                        let message = format!(
+                            "the value is no `{}`, so it has no `{}`",
+                            constructor.name, name.text
+                        );
+                        self.fault_unless(
+                            self.is_built_by(data, tag, &owner.cells),
+                            message,
+                            name.span,
+                        );
+                        return Ok(self.data_field(data, tag, at, &owner.cells));
+                    }
+                }
+            }
+            _ => {}
+        }
+        Err(self.no_field(&owner.ty, name).into())
+    }
+
+    pub fn no_field(&self, ty: &Type, name: &Name) -> Diagnostic {
+        let known: Vec<&str> = match ty {
+            Type::Record(fields) => fields.iter().map(|field| field.0.as_str()).collect(),
+            Type::Data(data) => {
+                data.constructors.iter().flat_map(|it| &it.fields).map(|it| it.0.as_str()).collect()
+            }
+            _ => Vec::new(),
+        };
+        let error = Diagnostic::at(
+            name.span,
+            format!("`{}` has no field `{}`", self.describe(ty), name.text),
+        );
+        spelling::suggest(error, &name.text, known)
+    }
+
+    fn constructor_test(
+        &mut self,
+        term: &'a Term,
+        name: &Name,
+        scope: &Scope<'a>,
+    ) -> Result<Value> {
+        let Meaning::Constructor(data, tag) = self.look_up(name, scope)? else {
+            return refuse(name.span, format!("`{}` is no constructor", name.text));
+        };
+        let cells = self.typed(term, scope, &Type::Data(data.clone()))?;
+        Ok(Value::truth(self.is_built_by(&data, tag, &cells)))
+    }
+}

@@ -1,0 +1,193 @@
+//! The declarations of a file, and the members of a system.
+
+use hence_logic::{Diagnostic, Span};
+use hence_model::Strength;
+
+use super::Parser;
+use crate::language::Result;
+use crate::language::lexer::Kind;
+use crate::language::syntax::*;
+
+const DECLARATIONS: &str = "axiom codata const data extend fn import synchronous system type";
+const MEMBERS: &str = "action assume clock compassionate continuous contract flow in init \
+    invariant just let out part process progress proof property rely shared sync var";
+
+impl Parser<'_> {
+    pub(super) fn declaration(&mut self) -> Result<Declaration> {
+        if !DECLARATIONS.split(' ').any(|word| self.at(word)) {
+            return Err(self.expected_keyword("a declaration, such as `system`", DECLARATIONS));
+        }
+        let declaration = match self.advance().text {
+            "import" => {
+                if self.peek().kind != Kind::String {
+                    return Err(self.expected("a file name in quotes"));
+                }
+                let token = self.advance();
+                let path = Name { text: token.text.trim_matches('"').into(), span: token.span };
+                Declaration::Import { path, alias: self.after("as", Self::name)? }
+            }
+            "const" => Declaration::Constant(self.constant()?),
+            "type" => Declaration::Type(self.name()?, self.after("=", Self::ty)?),
+            "data" => self.data(false)?,
+            "codata" => self.data(true)?,
+            "fn" => Declaration::Function(Function {
+                name: self.closed("(", Self::name)?,
+                parameters: self.list(")", Self::binder)?,
+                result: self.expect(":").and_then(|()| self.ty())?,
+                measure: self.after("decreases", Self::term)?,
+                body: self.after("=", Self::term)?,
+            }),
+            "axiom" => {
+                if self.ahead(1).text == ":" {
+                    self.closed(":", Self::name)?;
+                }
+                Declaration::Axiom(self.term()?)
+            }
+            "extend" => {
+                let name = self.closed("{", Self::name)?;
+                return Ok(Declaration::Extension(name, self.until_brace(Self::member)?));
+            }
+            "synchronous" => return self.expect("system").and_then(|()| self.system(true)),
+            _ => return self.system(false),
+        };
+        self.expect(";")?;
+        Ok(declaration)
+    }
+
+    fn constant(&mut self) -> Result<Constant> {
+        let (name, ty) = (self.name()?, self.after(":", Self::ty)?);
+        let value = self.after("=", Self::term)?;
+        let condition = self.after("where", Self::term)?;
+        let value = if value.is_none() { self.after("=", Self::term)? } else { value };
+        Ok(Constant { name, ty, value, condition })
+    }
+
+    fn data(&mut self, coinductive: bool) -> Result<Declaration> {
+        let name = self.closed("=", Self::name)?;
+        let constructors =
+            self.separated("|", |parser| Ok((parser.name()?, parser.parameters()?)))?;
+        Ok(Declaration::Data(Data { name, coinductive, constructors }))
+    }
+
+    fn parameters(&mut self) -> Result<Vec<Binder>> {
+        Ok(self.after("(", |parser| parser.list(")", Self::binder))?.unwrap_or_default())
+    }
+
+    fn system(&mut self, synchronous: bool) -> Result<Declaration> {
+        let name = self.name()?;
+        let parameters = self.after("(", |it| it.list(")", Self::constant))?.unwrap_or_default();
+        let (mut members, start) = (Vec::new(), self.peek().span);
+        if self.eat("in") {
+            if !["discrete", "dense", "super_dense"].contains(&self.peek().text) {
+                return Err(self.expected("`discrete`, `dense` or `super_dense`"));
+            }
+            let kind = self.advance().text;
+            self.expect("time")?;
+            if kind != "discrete" {
+                members.push(unsupported(self.since(start), &format!("`{kind} time`")));
+            }
+        }
+        self.expect("{")?;
+        members.extend(self.until_brace(Self::member)?);
+        Ok(Declaration::System(System { name, synchronous, parameters, members }))
+    }
+
+    fn member(&mut self) -> Result<Member> {
+        if !self.at("if") && !MEMBERS.split(' ').any(|word| self.at(word)) {
+            let what = "a member of a system, such as `var`, `action` or `invariant`";
+            return Err(self.expected_keyword(what, MEMBERS));
+        }
+        let keyword = self.advance();
+        let member = match keyword.text {
+            "var" | "out" => Member::Variables(self.variables(Role::Own)?),
+            "in" => Member::Variables(self.variables(Role::Input)?),
+            "shared" => Member::Variables(self.variables(Role::Shared)?),
+            "let" => Member::Abbreviation(self.closed("=", Self::name)?, self.term()?),
+            "init" => Member::Init(self.term()?),
+            "rely" => Member::Rely(self.term()?),
+            "assume" => Member::Assume(self.term()?),
+            "invariant" => Member::Invariant(self.closed(":", Self::word)?, self.term()?),
+            "property" => Member::Property(self.closed(":", Self::word)?, self.term()?),
+            "action" => return self.action(None, keyword.span),
+            "just" | "compassionate" => {
+                self.expect("action")?;
+                let is_just = keyword.text == "just";
+                let strength = if is_just { Strength::Weak } else { Strength::Strong };
+                return self.action(Some(strength), keyword.span);
+            }
+            "process" => return self.process(),
+            "proof" => {
+                let name = self.closed("by", Self::word)?;
+                return self.skip_member().map(|()| Member::Proof(name));
+            }
+            word => {
+                self.skip_member()?;
+                let what = if word == "if" { "`if` among members" } else { &format!("`{word}`") };
+                return Ok(unsupported(keyword.span, what));
+            }
+        };
+        self.expect(";")?;
+        Ok(member)
+    }
+
+    /// Goes past the next `;` or closing brace that is not nested.
+    fn skip_member(&mut self) -> Result<()> {
+        let mut open = 0;
+        loop {
+            if self.peek().kind == Kind::End || open == 0 && self.at("}") {
+                return Err(self.expected(if open == 0 { "`;`" } else { "`}`" }));
+            }
+            let text = self.advance().text;
+            open = open + usize::from(text == "{") - usize::from(text == "}");
+            let starts_member = self.at("}") || self.is_word(0) && !self.at("else");
+            if open == 0 && (text == ";" || text == "}" && starts_member) {
+                return Ok(());
+            }
+        }
+    }
+
+    fn variables(&mut self, role: Role) -> Result<Variables> {
+        Ok(Variables { role, binder: self.binder()?, value: self.after("=", Self::term)? })
+    }
+
+    fn index(&mut self) -> Result<Option<(Name, Type)>> {
+        self.after("[", |it| Ok((it.closed(":", Self::name)?, it.closed("]", Self::ty)?)))
+    }
+
+    fn action(&mut self, fairness: Option<Strength>, start: Span) -> Result<Member> {
+        let (name, index, parameters) = (self.word()?, self.index()?, self.parameters()?);
+        let guard = self.after("when", Self::term)?;
+        let changes = self.after("changes", |parser| parser.separated(",", Self::name))?;
+        let effect = if changes.is_some() || self.at(":") {
+            self.expect(":")?;
+            let relation = self.closed(";", Self::term)?;
+            Effect::Relation { changes: changes.unwrap_or_default(), relation }
+        } else {
+            Effect::Statements(self.block()?)
+        };
+        let span = self.since(start);
+        Ok(Member::Action(Action { name, fairness, index, parameters, guard, effect, span }))
+    }
+
+    fn process(&mut self) -> Result<Member> {
+        let (name, index) = (self.name()?, self.closed("{", Self::index)?);
+        let (mut variables, mut refusal) = (Vec::new(), None);
+        while !self.at_assignment() && self.ahead(1).text != ":" {
+            if self.eat("var") {
+                variables.push(self.closed(";", |parser| parser.variables(Role::Own))?);
+            } else if ["clock", "continuous", "flow", "progress"].contains(&self.peek().text) {
+                let keyword = self.advance();
+                refusal.get_or_insert(unsupported(keyword.span, &format!("`{}`", keyword.text)));
+                self.skip_member()?;
+            } else {
+                break;
+            }
+        }
+        let body = self.until_brace(Self::statement)?;
+        Ok(refusal.unwrap_or(Member::Process(Process { name, index, variables, body })))
+    }
+}
+
+fn unsupported(span: Span, what: &str) -> Member {
+    Member::Unsupported(Diagnostic::at(span, format!("{what} is not supported yet")))
+}

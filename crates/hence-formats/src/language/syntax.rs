@@ -1,0 +1,248 @@
+//! A file as it is written.
+
+use hence_logic::fol::RBig;
+use hence_logic::{Diagnostic, Infix, Prefix, Span};
+use hence_model::Strength;
+
+#[derive(Clone)]
+pub struct Name {
+    pub text: String,
+    pub span: Span,
+}
+
+pub enum Declaration {
+    Import {
+        path: Name,
+        alias: Option<Name>,
+    },
+    Constant(Constant),
+    /// Without a definition it is uninterpreted.
+    Type(Name, Option<Type>),
+    Data(Data),
+    Function(Function),
+    Axiom(Term),
+    System(System),
+    Extension(Name, Vec<Member>),
+}
+
+pub struct Constant {
+    pub name: Name,
+    pub ty: Option<Type>,
+    pub value: Option<Term>,
+    pub condition: Option<Term>,
+}
+
+pub struct Data {
+    pub name: Name,
+    pub coinductive: bool,
+    pub constructors: Vec<(Name, Vec<Binder>)>,
+}
+
+pub struct Function {
+    pub name: Name,
+    pub parameters: Vec<Binder>,
+    pub result: Type,
+    pub measure: Option<Term>,
+    pub body: Option<Term>,
+}
+
+pub struct System {
+    pub name: Name,
+    pub synchronous: bool,
+    pub parameters: Vec<Constant>,
+    pub members: Vec<Member>,
+}
+
+/// `a, b: T`.
+pub struct Binder {
+    pub names: Vec<Name>,
+    pub ty: Type,
+}
+
+pub enum Member {
+    Variables(Variables),
+    Abbreviation(Name, Term),
+    Init(Term),
+    Rely(Term),
+    Assume(Term),
+    Action(Action),
+    Process(Process),
+    Invariant(Name, Term),
+    Property(Name, Term),
+    /// Of the property with this name.
+    Proof(Name),
+    /// Why a system with this member cannot be read.
+    Unsupported(Diagnostic),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    Own,
+    Input,
+    Shared,
+}
+
+pub struct Variables {
+    pub role: Role,
+    pub binder: Binder,
+    pub value: Option<Term>,
+}
+
+pub struct Action {
+    pub name: Name,
+    pub fairness: Option<Strength>,
+    pub index: Option<(Name, Type)>,
+    pub parameters: Vec<Binder>,
+    pub guard: Option<Term>,
+    pub effect: Effect,
+    pub span: Span,
+}
+
+pub enum Effect {
+    Statements(Vec<Statement>),
+    Relation { changes: Vec<Name>, relation: Term },
+}
+
+pub struct Process {
+    pub name: Name,
+    pub index: Option<(Name, Type)>,
+    pub variables: Vec<Variables>,
+    pub body: Vec<Statement>,
+}
+
+pub struct Statement {
+    pub labels: Vec<Name>,
+    pub kind: StatementKind,
+    pub span: Span,
+}
+
+pub enum StatementKind {
+    /// Each target with its value; `None` for any value.
+    Assign(Vec<(Term, Option<Term>)>),
+    Let(Name, Term),
+    Skip,
+    Noncritical,
+    Await(Term),
+    Assert(Term),
+    Request(Term),
+    Release(Term),
+    Send {
+        channel: Term,
+        message: Term,
+    },
+    Receive {
+        channel: Term,
+        target: Term,
+    },
+    If(Term, Vec<Statement>, Vec<Statement>),
+    While(Term, Vec<Statement>),
+    Loop(Vec<Statement>),
+    Select(Vec<Vec<Statement>>),
+    Parallel(Vec<Vec<Statement>>),
+    Atomic(Vec<Statement>),
+}
+
+pub struct Type {
+    pub kind: Box<TypeKind>,
+    pub span: Span,
+}
+
+pub enum TypeKind {
+    Named(Name),
+    Range(Term, Term),
+    Enum(Vec<Name>),
+    Bits(Term),
+    Map(Type, Type),
+    Set(Type),
+    Sequence(Type),
+    Record(Vec<Binder>),
+    Channel { message: Type, capacity: Option<Term>, lossy: bool },
+}
+
+/// An expression or a formula.
+pub struct Term {
+    pub kind: Box<TermKind>,
+    pub span: Span,
+}
+
+pub enum TermKind {
+    Bool(bool),
+    Integer(RBig),
+    Real(RBig),
+    Name(Name),
+    Not(Term),
+    Negate(Term),
+    Complement(Term),
+    And(Vec<Term>),
+    Or(Vec<Term>),
+    Binary(Binary, Term, Term),
+    /// `x in low..high`.
+    Within(Term, Term, Term),
+    Is(Term, Name),
+    If(Term, Term, Term),
+    Let(Vec<(Name, Term)>, Term),
+    Quantified {
+        universal: bool,
+        binders: Vec<Binder>,
+        body: Term,
+    },
+    Call(Name, Vec<Term>),
+    /// `bits[width](value)`.
+    ToBits(Term, Term),
+    Field(Term, Name),
+    Index(Term, Term),
+    /// `map[key := value]`.
+    Update(Term, Term, Term),
+    Prime(Term),
+    At(Term, Vec<Name>),
+    List(Vec<Term>),
+    Set(Vec<Term>),
+    Record(Vec<(Name, Term)>),
+    /// `[x: T :: e]`, or `{x: T :: p}` for a set.
+    Comprehension {
+        is_set: bool,
+        name: Name,
+        ty: Type,
+        body: Term,
+    },
+    Prefix(Prefix, Window, Term),
+    Infix(Infix, Window, Term, Term),
+    LeadsTo(Term, Term),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Binary {
+    Implies,
+    Iff,
+    Equal,
+    Unequal,
+    Less,
+    AtMost,
+    Greater,
+    AtLeast,
+    In,
+    BitOr,
+    BitXor,
+    BitAnd,
+    ShiftLeft,
+    ShiftRight,
+    Add,
+    Subtract,
+    Concatenate,
+    Multiply,
+    Divide,
+    Modulo,
+}
+
+/// The positions at which a temporal operator looks.
+#[derive(Default)]
+pub struct Window {
+    pub strictly: bool,
+    pub from: Option<Bound>,
+    pub to: Option<Bound>,
+}
+
+pub struct Bound {
+    pub distance: Term,
+    pub is_included: bool,
+}
