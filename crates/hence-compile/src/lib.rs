@@ -2,6 +2,7 @@
 //!
 //! ```text
 //! Program + Population -> flatten -> Network -> optimise -> reduce -> Layout -> Machine -> Stepper
+//!                                       +---> lower -> System
 //! ```
 //!
 //! A [`Stepper`] interprets the commands of the network at first, and has Cranelift compile those

@@ -1,7 +1,6 @@
 //! The claims that an invariant can prove.
 
-use hence_logic::fol::{Expr, Exprs, Substitution};
-use hence_logic::{Formula, Infix, Prefix};
+use hence_logic::fol::{Expr, Substitution};
 use hence_model::system::{Claim, Command, End, Failure, FailureKind, Path, System};
 
 use super::certificate::Effect;
@@ -30,7 +29,7 @@ impl Invariance {
             Claim::Safe(failures) => {
                 return Some(Self { failures: failures.clone(), kind: Kind::Safe });
             }
-            Claim::Temporal(formula) => always(exprs, formula)?,
+            Claim::Temporal(formula) => formula.as_invariant(exprs)?,
             Claim::Unsupported(_) => return None,
         };
         if !mentions_next(system, condition) {
@@ -69,39 +68,4 @@ impl Invariance {
 pub(super) fn mentions_next(system: &System, condition: Expr) -> bool {
     let free = system.exprs.free_variables([condition]);
     system.variables.iter().any(|variable| free.contains(&variable.next))
-}
-
-/// The `p` of a formula that means `always p`.
-fn always(exprs: &Exprs, formula: &Formula<Expr>) -> Option<Expr> {
-    match formula {
-        Formula::Constant(value) => Some(exprs.bool(*value)),
-        Formula::Prefix(Prefix::Always, inner) => {
-            condition(exprs, inner).or_else(|| always(exprs, inner))
-        }
-        Formula::Prefix(Prefix::Not, inner) => match &**inner {
-            Formula::Prefix(Prefix::Eventually, bad) => Some(exprs.not(condition(exprs, bad)?)),
-            _ => None,
-        },
-        Formula::And(parts) => {
-            let parts = parts.iter().map(|part| always(exprs, part));
-            Some(exprs.and(parts.collect::<Option<Vec<_>>>()?))
-        }
-        _ => None,
-    }
-}
-
-/// A formula without temporal operators, as one condition.
-fn condition(exprs: &Exprs, formula: &Formula<Expr>) -> Option<Expr> {
-    let parts = formula.operands().iter().map(|part| condition(exprs, part));
-    let parts: Vec<Expr> = parts.collect::<Option<_>>()?;
-    Some(match formula {
-        Formula::Constant(value) => exprs.bool(*value),
-        Formula::Atom(atom) => *atom,
-        Formula::And(_) => exprs.and(parts),
-        Formula::Or(_) => exprs.or(parts),
-        Formula::Prefix(Prefix::Not, _) => exprs.not(parts[0]),
-        Formula::Infix(Infix::Implies, _) => exprs.implies(parts[0], parts[1]),
-        Formula::Infix(Infix::Iff, _) => exprs.equal(parts[0], parts[1]),
-        Formula::Prefix(..) | Formula::Infix(..) => return None,
-    })
 }

@@ -56,6 +56,18 @@ pub fn flatten(
     watch: Option<&Watch>,
     budget: &Budget,
 ) -> Result<Network, Error> {
+    Ok(flatten_with(program, population, watch, &[], budget)?.0)
+}
+
+/// Also gives each atom of a formula as a term of the network, and then the condition under which it
+/// has no run-time error.
+pub fn flatten_with(
+    program: &Program,
+    population: &Population,
+    watch: Option<&Watch>,
+    atoms: &[Term],
+    budget: &Budget,
+) -> Result<(Network, Vec<[Term; 2]>), Error> {
     let mut flattener = Flattener::allocate(program, population)?;
     flattener.add_judge();
     let labeller = flattener.add_slot();
@@ -77,7 +89,8 @@ pub fn flatten(
             return Err(Error::TooLarge("more than two million ways to take a step"));
         }
     }
-    Ok(flattener.network)
+    let values = flattener.values(&Frame::default(), atoms);
+    Ok((flattener.network, values.iter().map(|value| [value.term, value.defined]).collect()))
 }
 
 impl Flattener<'_> {

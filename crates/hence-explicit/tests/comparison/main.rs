@@ -5,6 +5,7 @@
 mod endings;
 mod generator;
 mod graph;
+mod lowering;
 mod reference;
 mod systems;
 mod threads;

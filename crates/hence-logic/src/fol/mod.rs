@@ -9,6 +9,7 @@ mod build;
 mod evaluate;
 mod linear;
 mod signature;
+mod temporal;
 mod value;
 mod walk;
 

@@ -1,0 +1,117 @@
+//! The way back from a path of the system to a trace of the program.
+
+use hence_model::system::{Attempt, End, Path, Step};
+use hence_model::{Budget, Interpreter, Move, Program, Requirement, State, Trace};
+
+use super::{Lowered, OUTGROWN, lower_for};
+use crate::Error;
+
+/// How many random walks look for further processes, once one was missing.
+const WALKS: usize = 4;
+
+const STALLS: &str = "an atomic sequence may never be completed, and no formula sees inside it";
+const MEANINGLESS: &str = "a condition of the property has a run-time error in a reachable state; \
+                           guard its indices and divisors";
+
+impl Lowered {
+    /// The moves of the program that a transition stands for.
+    pub fn moves(&self, transition: usize) -> &[Move] {
+        &self.moves[transition]
+    }
+
+    fn along(&self, steps: &[Step]) -> Vec<Move> {
+        steps.iter().flat_map(|step| self.moves(step.command)).copied().collect()
+    }
+
+    /// The moves with which a path comes to start a process that has no seat, if that is why it
+    /// violates the goal.
+    fn outgrowth(&self, goal: usize, path: &Path) -> Option<Vec<Move>> {
+        let (system, mishaps) = (&self.system, &self.mishaps[goal]);
+        if let End::Failure(last) = &path.end {
+            let mishap = mishaps.get(last.command).filter(|it| it.is_outgrown)?;
+            return Some([&self.along(&path.steps), &mishap.moves[..]].concat());
+        }
+        let commands = path.steps.iter().map(|step| &system.transitions[step.command].command);
+        let mut state = system.no_state();
+        for (length, command) in system.starts.iter().chain(commands).enumerate() {
+            let Attempt::Taken(next) = system.attempt(&state, command, &[]) else { break };
+            state = next;
+            let mut valuation = system.valuation(&state);
+            let mut outgrown = mishaps.iter().filter(|it| it.is_outgrown);
+            if let Some(mishap) =
+                outgrown.find(|it| valuation.truth(it.failure.command.guard) == Some(true))
+            {
+                return Some([&self.along(&path.steps[..length]), &mishap.moves[..]].concat());
+            }
+        }
+        None
+    }
+
+    /// If the path starts a process that this system has no place for, a system that has.
+    pub fn widen(
+        &self,
+        program: &Program,
+        goal: usize,
+        path: &Path,
+        budget: &Budget,
+    ) -> Result<Option<Self>, Error> {
+        let mut population = self.population.clone();
+        match self.outgrowth(goal, path) {
+            Some(moves) if population.learn(program, &moves, WALKS) => {
+                lower_for(program, population, budget).map(Some)
+            }
+            _ => Ok(None),
+        }
+    }
+
+    /// The program's counterexample for a path that violates a goal. If the path only shows that
+    /// the system does not cover the program, the reason for an unknown verdict.
+    pub fn trace(&self, program: &Program, goal: usize, path: &Path) -> Result<Trace, String> {
+        if self.outgrowth(goal, path).is_some() {
+            return Err(OUTGROWN.into());
+        }
+        let (mut moves, mut loop_start) = (self.along(&path.steps), None);
+        match path.end {
+            End::Failure(ref last) => moves.extend(&self.mishaps[goal][last.command].moves),
+            End::Loop(stem) => loop_start = Some(self.along(&path.steps[..stem]).len()),
+            // Only a system in which nothing can move is machine closed.
+            End::Open => loop_start = Some(moves.len()),
+        }
+        let (interpreter, requirement) =
+            (Interpreter::new(program), &program.properties[goal].requirement);
+        let (mut state, mut at) = (self.population.initial.clone(), 0);
+        let end = moves.len();
+        loop {
+            if let (Requirement::Temporal(formula), None) = (requirement, state.control) {
+                let has_error = |state: &State, halted| {
+                    formula
+                        .atoms()
+                        .iter()
+                        .any(|&&atom| interpreter.holds(state, halted, atom).is_err())
+                };
+                if has_error(&state, interpreter.is_halted(&state)) {
+                    return Err(MEANINGLESS.into());
+                }
+            }
+            // A loop must start in a settled state, so it is turned until it does.
+            if loop_start == Some(at) && state.control.is_some() {
+                if at == end {
+                    return Err(STALLS.into());
+                }
+                moves.push(moves[at]);
+                loop_start = Some(at + 1);
+            }
+            let Some(&next) = moves.get(at) else { return Ok(Trace { moves, loop_start }) };
+            at += 1;
+            match (interpreter.apply(&state, next), requirement) {
+                (Ok(effect), Requirement::Assertions) if effect.failed.is_none() => {
+                    state = effect.state
+                }
+                // One transition may stand for several moves, of which an early one fails.
+                (_, Requirement::Assertions) => moves.truncate(at),
+                (Ok(effect), _) => state = effect.state,
+                (Err(_), _) => return Err(STALLS.into()),
+            }
+        }
+    }
+}

@@ -1,0 +1,219 @@
+//! The variables of a lowered system, in the program's names.
+
+use hence_logic::fol::{Expr, Sort};
+use hence_logic::{Interval, Span};
+use hence_model::system::{Command, Domain, Location, Process, System, VariableId};
+use hence_model::{Notation, Program};
+use rustc_hash::FxHashSet;
+
+use super::numbers::{Calculator, Number};
+use crate::network::{Cell, Network, Origin, PointId, SeatId, Update};
+
+/// Something that a state gives a value.
+#[derive(Clone, Copy)]
+pub struct Register {
+    /// `None` for a constant.
+    pub variable: Option<VariableId>,
+    pub value: Number,
+}
+
+pub struct Variables {
+    /// One for each cell, then the counter of each process, then `control`. That is 0 in a settled
+    /// state, and else one more than the number of the process that is in the middle of a step.
+    pub registers: Vec<Register>,
+    cells: usize,
+}
+
+/// What a cell has while it is cleared.
+pub fn cleared(cell: &Cell) -> i64 {
+    0.clamp(cell.range.low, cell.range.high)
+}
+
+impl Variables {
+    /// Gives `system` its variables, its processes and its start.
+    pub fn declare(
+        system: &mut System,
+        program: &Program,
+        network: &Network,
+        has_cuts: bool,
+    ) -> Self {
+        system.starts.push(Command::guarded(Expr::TRUE));
+        let (taken, registers) = Default::default();
+        let mut this = Declarer { system, program, network, taken, registers };
+        this.add_cells();
+        (0..network.processes()).for_each(|slot| this.add_process(slot));
+        if has_cuts {
+            let range = Interval::new(0, network.processes() as i64);
+            this.add("control".into(), range, Notation::Number, 0, None);
+        } else {
+            this.add_constant(0);
+        }
+        Self { registers: this.registers, cells: network.cells.len() }
+    }
+
+    /// The register of a process, and its value at this point.
+    pub fn counter(&self, network: &Network, point: PointId) -> (usize, i64) {
+        let slot = network.point(point).slot;
+        (self.cells + slot, (point.index() - network.slots[slot].points.start) as i64)
+    }
+
+    pub fn control(&self) -> usize {
+        self.registers.len() - 1
+    }
+}
+
+struct Declarer<'a> {
+    system: &'a mut System,
+    program: &'a Program,
+    network: &'a Network,
+    /// The names of the variables so far.
+    taken: FxHashSet<String>,
+    registers: Vec<Register>,
+}
+
+fn unique(taken: &mut FxHashSet<String>, mut name: String) -> String {
+    while !taken.insert(name.clone()) {
+        name.push('_');
+    }
+    name
+}
+
+impl Declarer<'_> {
+    fn add_constant(&mut self, value: i64) {
+        let value = Calculator(&self.system.exprs).constant(value);
+        self.registers.push(Register { variable: None, value });
+    }
+
+    fn add(
+        &mut self,
+        name: String,
+        range: Interval,
+        notation: Notation,
+        initial: i64,
+        span: Option<Span>,
+    ) -> VariableId {
+        let (name, exprs) = (unique(&mut self.taken, name), self.system.exprs.clone());
+        let is_bool = notation == Notation::Boolean && Interval::BIT.includes(range);
+        let mut domain = Domain::between(range.low, range.high);
+        if let Notation::Enumeration(index) = notation {
+            domain.members = self.program.enumerations[index].members.as_slice().into();
+        }
+        let (sort, domain, initial) = match is_bool {
+            true => (Sort::Bool, Domain::default(), exprs.bool(initial != 0)),
+            false => (Sort::Int, domain, exprs.int(initial)),
+        };
+        let id = self.system.declare(&name, sort, domain, span);
+        self.system.starts[0].assignments.push((id, initial));
+        let (symbol, calculator) = (self.system.variable(id).symbol, Calculator(&exprs));
+        let value =
+            if is_bool { calculator.bit(symbol) } else { calculator.bounded(symbol, range) };
+        self.registers.push(Register { variable: Some(id), value });
+        id
+    }
+
+    fn add_cells(&mut self) {
+        let (network, program) = (self.network, self.program);
+        let updates = network.commands().flat_map(|command| &command.updates);
+        let arrays: FxHashSet<_> = updates.filter_map(Update::target).collect();
+        let changed: FxHashSet<usize> = arrays.into_iter().flat_map(|it| it.indices()).collect();
+        let groups = network.cells.chunk_by(|a, b| (a.origin, a.seat) == (b.origin, b.seat));
+        let cells = Vec::from_iter(groups.flat_map(|group| group.iter().enumerate()));
+        // Where two names clash, the user's variable keeps its own.
+        let globals = program.globals.variables.iter().map(|&id| program.variable(id).name.clone());
+        self.taken.extend(globals);
+        for (index, (place, cell)) in cells.into_iter().enumerate() {
+            let initial = cell.initial.unwrap_or(cleared(cell));
+            let (name, notation, span) = self.describe(cell, place);
+            // A formula about an imported model may mention these, even if they never change.
+            let is_named = matches!(cell.origin, Origin::Variable(id)
+                if cell.seat.is_none() && program.variable(id).dimensions.is_empty());
+            if is_named {
+                self.taken.remove(&name);
+            }
+            if is_named && notation != Notation::Channel || changed.contains(&index) {
+                self.add(name, cell.range, notation, initial, span);
+            } else {
+                self.add_constant(initial);
+            }
+        }
+    }
+
+    /// `place` counts the cells before it that have the same origin and seat.
+    fn describe(&self, cell: &Cell, place: usize) -> (String, Notation, Option<Span>) {
+        let program = self.program;
+        let (name, notation, span) = match cell.origin {
+            Origin::Variable(id) => {
+                let variable = program.variable(id);
+                (variable.element_name(place), variable.domain.notation, Some(variable.span))
+            }
+            Origin::Queue(id) => {
+                let holder = program.variable(id);
+                let mut declarations = program.scope(holder.owner).channels.iter();
+                let declared = declarations.find(|it| it.holder == id).expect("it holds channels");
+                let (count, capacity) = (holder.size(), declared.capacity);
+                let (channel, part, notation) = match place.checked_sub(count) {
+                    None => (place, "length".into(), Notation::Number),
+                    Some(at) => {
+                        let field = at / capacity / count;
+                        let part = format!("message[{}].field{field}", at % capacity);
+                        (at / capacity % count, part, declared.fields[field].notation)
+                    }
+                };
+                (format!("{}.{part}", holder.element_name(channel)), notation, Some(holder.span))
+            }
+            Origin::Bookkeeping => {
+                let name = match (cell.seat, place) {
+                    (Some(_), _) => "earlier_channels".into(),
+                    (None, 0) => "processes".into(),
+                    (None, 1) => "channels".into(),
+                    (None, _) => format!("priority[{}]", place - 2),
+                };
+                (name, Notation::Number, None)
+            }
+        };
+        let owner = cell.seat.map_or(String::new(), |seat| self.seat_name(seat) + ".");
+        (owner + &name, notation, span)
+    }
+
+    /// The name of its template, with the number of the process unless that is the only one.
+    fn seat_name(&self, id: SeatId) -> String {
+        let seat = &self.network.seats[id.index()];
+        let name = &self.program.template(seat.template).name;
+        let copies = self.network.seats.iter().filter(|other| other.template == seat.template);
+        if copies.count() == 1 { name.clone() } else { format!("{name}[{}]", seat.slot) }
+    }
+
+    fn add_process(&mut self, slot: usize) {
+        let (network, program) = (self.network, self.program);
+        let (points, initial) = (network.slots[slot].points.clone(), network.slots[slot].initial);
+        let seats = (0..network.seats.len()).filter(|&seat| network.seats[seat].slot == slot);
+        let only = match Vec::from_iter(seats)[..] {
+            [seat] => Some(self.seat_name(SeatId::new(seat))),
+            _ => None,
+        };
+        let describe = |point: usize| {
+            let Some((template, at)) = network.location(PointId::new(point)) else {
+                return ("absent".to_string(), false, None);
+            };
+            let (template, label) = (program.template(template), format!("l{}", at.index()));
+            let location = template.location(at);
+            let label = location.labels.first().unwrap_or(&label);
+            let name =
+                if only.is_some() { label.clone() } else { format!("{}_{label}", template.name) };
+            (name, !location.labels.is_empty(), Some(location.span))
+        };
+        let described: Vec<_> = points.clone().map(describe).collect();
+        let mut labels = described.iter().filter(|it| it.1).map(|it| it.0.clone()).collect();
+        let mut names = FxHashSet::default();
+        let location = |(name, is_label, span)| {
+            let name = if is_label { name } else { unique(&mut labels, name) };
+            Location { name: unique(&mut names, name), span }
+        };
+        let locations = described.into_iter().map(location).collect();
+        let name = only.unwrap_or_else(|| format!("process[{slot}]"));
+        let (range, start) =
+            (Interval::new(0, points.len() as i64 - 1), initial.index() - points.start);
+        let counter = self.add(format!("{name}.pc"), range, Notation::Number, start as i64, None);
+        self.system.processes.push(Process { name, counter, locations });
+    }
+}

@@ -1,0 +1,227 @@
+//! A lowered program must have the steps and the verdicts that the plain interpreter gives it.
+
+use std::collections::{HashMap, HashSet};
+
+use hence_compile::{Lowered, lower};
+use hence_explicit::check_system;
+use hence_logic::fol::Value;
+use hence_model::system::{self, Attempt, Claim, Command, FailureKind, Outcome};
+use hence_model::{Budget, Interpreter, Program, State};
+
+use crate::generator::Generator;
+use crate::graph::explore;
+use crate::reference::Reference;
+use crate::{PLAIN, read, seeds};
+
+const MOST_STATES: usize = 200;
+
+/// Runs a program and its system side by side.
+struct Twins<'a> {
+    interpreter: Interpreter<'a>,
+    lowered: &'a Lowered,
+}
+
+type Pair = (State, system::State);
+
+impl Twins<'_> {
+    fn take(&self, state: &system::State, command: &Command) -> system::State {
+        let Attempt::Taken(next) = self.lowered.system.attempt(state, command, &[]) else {
+            panic!("a transition whose guard is true cannot be taken");
+        };
+        next
+    }
+
+    fn value(&self, state: &system::State, name: &str) -> Option<Value> {
+        let system = &self.lowered.system;
+        state[system.variables.iter().position(|it| system.exprs.name(it.symbol) == name)?].clone()
+    }
+
+    fn failures(&self, goal: usize, state: &system::State) -> Vec<FailureKind> {
+        let Claim::Safe(failures) = &self.lowered.system.goals[goal].claim else { panic!() };
+        let mut valuation = self.lowered.system.valuation(state);
+        let found = failures.iter().filter(|it| valuation.truth(it.command.guard).unwrap());
+        found.map(|failure| failure.kind).collect()
+    }
+
+    /// Where whole steps of the system lead, with its moves made in the program, and the failures of
+    /// `assertions` on the way.
+    fn steps(&self, start: &Pair) -> (Vec<Pair>, Vec<FailureKind>) {
+        let system = &self.lowered.system;
+        let (mut ends, mut failures) = (Vec::new(), Vec::new());
+        explore(start.clone(), usize::MAX, |(here, state)| {
+            failures.extend(self.failures(0, state));
+            let (mut valuation, mut inner) = (system.valuation(state), Vec::new());
+            let transitions = system.transitions.iter().enumerate();
+            let enabled: Vec<_> =
+                transitions.filter(|it| valuation.truth(it.1.command.guard).unwrap()).collect();
+            assert!(enabled.len() == 1 || enabled[enabled.len() - 1].1.name != "halt");
+            for (index, transition) in enabled.into_iter().filter(|it| it.1.name != "halt") {
+                let there =
+                    self.lowered.moves(index).iter().try_fold(here.clone(), |here, &next| {
+                        assert!(self.interpreter.moves(&here).contains(&next), "no move: {next:?}");
+                        self.interpreter.apply(&here, next).map(|effect| effect.state)
+                    });
+                let next = self.take(state, &transition.command);
+                match (there, self.value(&next, "control").is_none_or(|it| it == Value::number(0)))
+                {
+                    (there, true) => ends.push((there.unwrap(), next)),
+                    (Ok(there), false) => inner.push(((there, next), ())),
+                    // The system finds out one transition later that an indivisible step blocks.
+                    (Err(_), false) => failures.extend(self.failures(0, &next)),
+                }
+            }
+            inner
+        });
+        (ends, failures)
+    }
+
+    /// Whether a move of a step from here fails an assertion or has a run-time error.
+    fn fails(&self, state: &State) -> bool {
+        let mut fails = false;
+        explore(state.clone(), usize::MAX, |here| {
+            let effects =
+                self.interpreter.moves(here).into_iter().map(|it| self.interpreter.apply(here, it));
+            let effects: Vec<_> = effects.collect();
+            fails |= effects.iter().any(|it| !it.as_ref().is_ok_and(|it| it.failed.is_none()));
+            let states = effects.into_iter().flatten().map(|effect| (effect.state, ()));
+            states.filter(|(state, ())| state.control.is_some()).collect()
+        });
+        fails
+    }
+
+    /// Returns how many states were compared.
+    fn compare(&self) -> usize {
+        let (system, program) = (&self.lowered.system, self.interpreter.program);
+        let start = self.take(&system.no_state(), &system.starts[0]);
+        let (mut images, mut sources) = (HashMap::new(), HashMap::new());
+        explore((self.interpreter.initial().unwrap(), start), MOST_STATES, |pair| {
+            let (here, state) = pair;
+            assert_eq!(images.insert(here.clone(), state.clone()), None, "two images");
+            assert_eq!(sources.insert(state.clone(), here.clone()), None, "two sources");
+            for variable in program.globals.variables.iter().map(|&id| program.variable(id)) {
+                for (element, &value) in
+                    here.globals[variable.offset..][..variable.size()].iter().enumerate()
+                {
+                    let image = self.value(state, &variable.element_name(element));
+                    assert!(image.is_none_or(|it| {
+                        [Value::number(value), (value == 1).into()].contains(&it)
+                    }));
+                }
+            }
+            let (ends, failures) = self.steps(pair);
+            let is_stuck = self.failures(1, state).contains(&FailureKind::Deadlock);
+            assert_eq!(is_stuck, self.interpreter.is_deadlock(here));
+            // Otherwise the population is outgrown, and the system says so.
+            if !failures.contains(&FailureKind::Condition) {
+                let expected = self.interpreter.steps(here).into_iter().map(|step| step.target);
+                let found: HashSet<State> = ends.iter().map(|(there, _)| there.clone()).collect();
+                assert_eq!(found, expected.collect(), "from {here:?}");
+                assert_eq!(!failures.is_empty(), self.fails(here), "from {here:?}");
+            }
+            ends.into_iter().map(|end| (end, ())).collect()
+        });
+        images.len()
+    }
+}
+
+fn compare_steps(text: &str) -> usize {
+    let program = read(text);
+    let lowered = lower(&program, &Budget::unlimited()).unwrap();
+    lowered.system.validate().unwrap();
+    Twins { interpreter: Interpreter::new(&program), lowered: &lowered }.compare()
+}
+
+/// The verdict by way of the system, and how often that was widened. A counterexample has passed the
+/// audit of the program.
+fn verdict(program: &Program, goal: usize) -> (Option<bool>, usize) {
+    let budget = Budget::unlimited();
+    let mut lowered = lower(program, &budget).unwrap();
+    for widenings in 0.. {
+        let system = &lowered.system;
+        let path =
+            match check_system(system, &[&system.goals[goal]], &PLAIN, &budget).remove(0).outcome {
+                Outcome::Exhausted => return (Some(true), widenings),
+                Outcome::Violated { path, .. } => path,
+                Outcome::Unknown(_) => return (None, widenings),
+                other => panic!("{other:?}"),
+            };
+        if let Some(wider) = lowered.widen(program, goal, &path, &budget).unwrap() {
+            lowered = wider;
+            continue;
+        }
+        let audit = |trace| {
+            hence_audit::audit(program, &program.properties[goal], None, trace, &budget).unwrap()
+        };
+        return (lowered.trace(program, goal, &path).ok().map(audit).map(|_| false), widenings);
+    }
+    unreachable!()
+}
+
+#[test]
+fn equal_successors() {
+    let compare = |seed| {
+        println!("seed {seed}");
+        compare_steps(&Generator::model(seed))
+    };
+    assert!(seeds(3000..3080).map(compare).sum::<usize>() > 3000, "the models test too little");
+}
+
+#[test]
+fn equal_verdicts() {
+    let (mut held, mut violated, mut unknown) = (0, 0, 0);
+    for seed in seeds(3100..3160) {
+        let program = read(&Generator::model(seed));
+        let Some(reference) = Reference::new(&program, MOST_STATES) else { continue };
+        for (goal, property) in program.properties.iter().enumerate() {
+            println!("seed {seed}, `{}`", property.name);
+            match verdict(&program, goal).0 {
+                Some(true) => {
+                    assert!(reference.holds(&property.requirement, None), "wrongly holds");
+                    held += 1;
+                }
+                Some(false) => violated += 1,
+                None => unknown += 1,
+            }
+        }
+    }
+    println!("{held} hold, {violated} are violated, {unknown} are unknown");
+    assert!(held.min(violated) > unknown.max(20), "the models test too little");
+}
+
+#[test]
+fn booleans_names_and_machine_words() {
+    let states = compare_steps(
+        "mtype = { red, green }; mtype light = red; bool flag; short s = 32766; int i = -7;
+         byte processes; unsigned u : 3; chan c = [2] of { mtype, bool };
+         active [2] proctype P() {
+           byte pc;
+           do
+           :: l1: c!light,flag; light = green
+           :: atomic { c?light,flag; flag = !flag; pc++; processes-- }
+           :: d_step { s++; i = i * s / 3 ^ ~u; u = u - 3 | pc << 2; i = i % 1000 >> u }
+           od
+         }",
+    );
+    assert!(states > 50);
+}
+
+#[test]
+fn a_process_that_the_guess_missed_gets_a_place() {
+    let program = read(
+        "byte n; proctype late() { n = 0; assert(false) }
+         init { do :: n < 200 -> n++ :: else -> break od; run late() }
+         ltl { <> [] (n == 200) } ltl { [] (n <= 200) }",
+    );
+    let verdicts: Vec<_> = (0..4).map(|goal| verdict(&program, goal)).collect();
+    assert_eq!(verdicts, [false, true, false, true].map(|holds| (Some(holds), 1)));
+}
+
+/// The run ends before the step, but the system has already begun it.
+#[test]
+fn a_cut_step_that_cannot_be_completed_proves_no_liveness() {
+    let program = read(
+        "byte n; active proctype P() { atomic { n = 1; do :: n < 3 -> n++ :: else -> break od; n = 1 / (3 - n) } }
+         ltl { <> (n > 0) } ltl { [] (n == 0) }",
+    );
+    assert_eq!([2, 3].map(|goal| verdict(&program, goal).0), [None, Some(true)]);
+}
