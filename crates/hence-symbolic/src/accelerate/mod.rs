@@ -38,7 +38,7 @@ const MOST_SHORTCUTS_PER_CYCLE: usize = 4;
 type Set<T> = IndexSet<T, FxBuildHasher>;
 
 pub(crate) fn run(problem: &Problem, launcher: &Launcher) -> Result<Answer, Trouble> {
-    let (legs, endings, tried, useful) = Default::default();
+    let (legs, endings, tried, useful, offered) = Default::default();
     let mut search = Search {
         problem,
         paths: Unrolling::new(problem, launcher, Frame::entry())?,
@@ -48,6 +48,7 @@ pub(crate) fn run(problem: &Problem, launcher: &Launcher) -> Result<Answer, Trou
         endings,
         tried,
         useful,
+        offered,
     };
     loop {
         launcher.budget.poll()?;
@@ -77,11 +78,14 @@ struct Search<'a> {
     tried: FxHashMap<Vec<usize>, Vec<Option<usize>>>,
     /// Edges of shortcuts, the latest last.
     useful: Set<usize>,
+    /// Those that the last step offered.
+    offered: Vec<usize>,
 }
 
 impl Search<'_> {
     fn extend(&mut self) {
-        let offered = self.useful.iter().rev().take(MOST_OFFERED);
+        self.offered = self.useful.iter().rev().take(MOST_OFFERED).copied().collect();
+        let offered = self.offered.iter();
         let edges = onward(self.problem).chain(offered.map(|&at| (at, &self.graph.edges[at])));
         let step = self.paths.last().step(self.problem, edges, Naming::Folded);
         let next = step.after.clone();
@@ -178,6 +182,8 @@ impl Search<'_> {
         }
         let rotations = (0..cycle.len()).map(|at| [&cycle[at..], &cycle[..at]].concat());
         let tried = self.tried.entry(rotations.min().unwrap_or_default()).or_default();
+        // A single leg is blocked where its shortcuts apply, so the ones on offer are of no use here.
+        let is_of_use = |edge: &usize| cycle.len() > 1 || !self.offered.contains(edge);
         if tried.len() < MOST_SHORTCUTS_PER_CYCLE && !tried.contains(&None) {
             let found = match Cycle::compose(self.problem, &self.graph.edges, &legs) {
                 Some(cycle) => Shortcut::find(self.problem, cycle, state, &mut self.helper)?,
@@ -195,7 +201,7 @@ impl Search<'_> {
             self.useful.shift_remove(edge);
             self.useful.insert(*edge);
         }
-        Ok(tried.iter().any(Option::is_some))
+        Ok(tried.iter().flatten().any(is_of_use))
     }
 
     /// A path to `exit`, on which shortcuts have about as few rounds as they can.

@@ -27,11 +27,14 @@ use rounds::{ROUNDS, Round};
 use steps::{Reply, Steps};
 use vocabulary::Vocabulary;
 
-/// The ticks for each of proposing, pruning and tidying in one round.
+/// The ticks for proposing in one round, and again for pruning.
 const EFFORT: u64 = 4_000_000;
 
 /// Beyond this many for each location, invariants would slow the other engines more than help them.
 const MOST_SHARED: usize = 120;
+
+/// Where even the cheap rounds run out of effort, the others are not tried.
+const MOST_ARREARS: isize = 2;
 
 type Facts = Vec<(usize, Expr)>;
 
@@ -40,13 +43,15 @@ struct Generator<'a> {
     words: Vec<Vocabulary>,
     /// Proved, and not yet published.
     withheld: Facts,
+    /// The jobs that were given up, less those that were finished.
+    arrears: isize,
 }
 
 /// Publishes the invariants that it finds with bounded effort, none of which follows from the others.
 pub fn generate(problem: &Problem, launcher: &Launcher) -> Result<(), Trouble> {
     let mut generator = Generator::new(problem, launcher)?;
     let outcome = ROUNDS.iter().try_for_each(|&round| generator.play(round));
-    let outcome = outcome.and_then(|()| generator.tidy());
+    let outcome = outcome.and_then(|()| generator.tidy(4 * EFFORT));
     problem.publish(generator.withheld);
     outcome
 }
@@ -63,7 +68,7 @@ pub fn run(problem: &Problem, launcher: &Launcher) -> Result<Answer, Trouble> {
             return Ok(Answer::Safe { lemmas, depth: 1 });
         }
         if generator.withheld.len() > count {
-            generator.tidy()?;
+            generator.tidy(EFFORT / 4)?;
             if generator.withheld.len() <= MOST_SHARED * problem.locations.len() {
                 problem.publish(generator.withheld.drain(..));
             }
@@ -83,14 +88,24 @@ fn attempt<T>(outcome: Result<T, Trouble>) -> Result<Option<T>, Trouble> {
 impl<'a> Generator<'a> {
     fn new(problem: &'a Problem, launcher: &'a Launcher) -> Result<Self, Trouble> {
         let steps = Steps::new(problem, launcher)?;
-        Ok(Self { steps, words: Vocabulary::of_each_location(problem), withheld: Vec::new() })
+        Ok(Self {
+            steps,
+            words: Vocabulary::of_each_location(problem),
+            withheld: Vec::new(),
+            arrears: 0,
+        })
     }
 
     fn play(&mut self, round: Round) -> Result<(), Trouble> {
         self.steps.learn(&self.steps.problem.facts(0));
         for job in round.jobs(self.steps.problem, &self.words) {
+            if self.arrears >= MOST_ARREARS {
+                break;
+            }
+            self.arrears += 1;
             self.steps.allow(EFFORT);
             let proposal = attempt(job.propose(&mut self.steps, &self.words))?;
+            round.review(self.steps.exprs, proposal.as_deref(), &mut self.words);
             let Some(mut candidates) = proposal else { continue };
             for (location, candidates) in candidates.iter_mut().enumerate() {
                 candidates.extend(&self.words[location].goals);
@@ -98,7 +113,10 @@ impl<'a> Generator<'a> {
                 candidates.retain(|it| *it != Expr::TRUE && !known.contains(it));
             }
             self.steps.allow(EFFORT);
-            let proved = attempt(houdini::prune(&mut self.steps, candidates))?.unwrap_or_default();
+            let Some(proved) = attempt(houdini::prune(&mut self.steps, candidates))? else {
+                continue;
+            };
+            self.arrears -= 2;
             let of_location =
                 |(at, all): (usize, Vec<Expr>)| all.into_iter().map(move |it| (at, it));
             let proved: Facts = proved.into_iter().enumerate().flat_map(of_location).collect();
@@ -121,12 +139,12 @@ impl<'a> Generator<'a> {
     }
 
     /// Tidies what is withheld, as far as the effort goes.
-    fn tidy(&mut self) -> Result<(), Trouble> {
+    fn tidy(&mut self, effort: u64) -> Result<(), Trouble> {
         let published = self.steps.problem.facts(0);
         let at = |facts: &Facts, location| -> Vec<Expr> {
             facts.iter().filter(|fact| fact.0 == location).map(|fact| fact.1).collect()
         };
-        self.steps.allow(EFFORT);
+        self.steps.allow(effort);
         let mut tidied = Vec::new();
         for location in 0..self.words.len() {
             let (known, lemmas) = (at(&published, location), at(&self.withheld, location));

@@ -2,10 +2,9 @@
 
 use std::cmp::Ordering;
 
-use hence_logic::fol::{Constraint, Expr, Exprs, Linear, Op, RBig, Relation, Sort, Valuation};
-use rustc_hash::FxHashSet;
+use hence_logic::fol::{Constraint, Expr, Exprs, Linear, Op, RBig, Relation, Valuation};
 
-use super::vocabulary::{Set, Vocabulary, cases};
+use super::vocabulary::{Set, Vocabulary};
 use crate::problem::Problem;
 
 /// For one location.
@@ -25,48 +24,14 @@ pub struct Partition {
     splitters: Vec<Set<Splitter>>,
 }
 
-/// The numbers that are only ever set to constants, or to each other: program counters and flags.
-fn counters(problem: &Problem) -> FxHashSet<Expr> {
-    let exprs = &*problem.exprs;
-    let mut sources = Vec::new();
-    for edge in &problem.edges {
-        for (&variable, &value) in problem.variables(edge.target).iter().zip(&edge.values) {
-            let cases = cases(exprs, value).into_iter().filter(|&case| !exprs.is_literal(case));
-            sources.extend(cases.map(|case| (variable, case)));
-        }
-    }
-    let variables = problem.locations.iter().flat_map(|location| &location.variables);
-    let mut counters: FxHashSet<Expr> = variables.copied().collect();
-    loop {
-        let count = counters.len();
-        for (variable, source) in &sources {
-            if !counters.contains(source) {
-                counters.remove(variable);
-            }
-        }
-        if counters.len() == count {
-            return counters;
-        }
-    }
-}
-
 impl Partition {
     pub fn none(problem: &Problem) -> Self {
         Self { splitters: vec![Set::default(); problem.locations.len()] }
     }
 
-    /// By the Boolean variables and the counters on which steps depend.
-    pub fn by_modes(problem: &Problem, words: &[Vocabulary]) -> Self {
-        let (exprs, counters) = (&*problem.exprs, counters(problem));
+    pub fn by_modes(words: &[Vocabulary]) -> Self {
         let of_location = |words: &Vocabulary| {
-            let mut modes = exprs.free_variables(words.branches.iter().copied());
-            modes.retain(|&variable| match exprs.sort(variable) {
-                Sort::Bool => true,
-                Sort::Compound(_) => false,
-                _ => counters.contains(&variable),
-            });
-            modes.sort();
-            modes.into_iter().take(MOST_MODES).map(Splitter::Value).collect()
+            words.modes.iter().copied().take(MOST_MODES).map(Splitter::Value).collect()
         };
         Self { splitters: words.iter().map(of_location).collect() }
     }

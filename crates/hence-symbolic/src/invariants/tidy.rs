@@ -61,5 +61,5 @@ fn shortened(steps: &mut Steps, known: &[Expr], lemmas: &[Expr]) -> Result<Vec<E
         }
         cubes.push(cube);
     }
-    Ok(cubes.iter().map(|cube| exprs.or(cube.iter().map(|&literal| exprs.not(literal)))).collect())
+    Ok(cubes.iter().map(|cube| crate::lemma::clause(exprs, cube)).collect())
 }

@@ -21,6 +21,8 @@ pub struct Vocabulary {
     pub local: Set<Expr>,
     /// The atoms that decide what a step from here does.
     pub branches: Set<Expr>,
+    /// The variables of the branches that are known to have few values.
+    pub modes: Vec<Expr>,
     /// The atoms of all the above, and those that other locations and the hints have to offer.
     pub atoms: Set<Expr>,
 }
@@ -160,6 +162,7 @@ impl Vocabulary {
         pool.extend(exprs.atoms(problem.hints.clone()).into_iter().map(|it| canonical(exprs, it)));
         for (location, words) in all.iter_mut().enumerate() {
             let scope = scope(Some(location));
+            words.modes = words.tested(exprs, |sort| sort == Sort::Bool);
             words.atoms.extend(&words.branches);
             words.atoms.extend(scope.atoms(words.local.iter().copied()));
             words.atoms.extend(pool.iter().filter(|&&atom| scope.has_small(atom)));
@@ -168,6 +171,14 @@ impl Vocabulary {
             words.goals.extend(problem.hints.iter().filter(|&&hint| scope.has_small(hint)));
         }
         all
+    }
+
+    /// The variables of the branches that have such a sort.
+    pub fn tested(&self, exprs: &Exprs, is_wanted: impl Fn(Sort) -> bool) -> Vec<Expr> {
+        let mut variables = exprs.free_variables(self.branches.iter().copied());
+        variables.retain(|&variable| is_wanted(exprs.sort(variable)));
+        variables.sort();
+        variables
     }
 
     /// The goals and the local invariants, and each atom and its negation.

@@ -27,6 +27,7 @@ pub(crate) struct Unrolling<'a> {
 impl<'a> Unrolling<'a> {
     pub fn new(problem: &'a Problem, launcher: &Launcher, first: Frame) -> Result<Self, Trouble> {
         let mut solver = launcher.start(&problem.exprs)?;
+        solver.tune("smt.relevancy", 0);
         solver.assert(problem.exprs.or(first.places.values().copied()));
         Ok(Self { problem, solver, frames: vec![first], steps: Vec::new(), facts: Vec::new() })
     }

@@ -53,6 +53,11 @@ fn choices_resets_and_copies() {
 }
 
 #[test]
+fn a_step_that_adds_constants_only_when_taken_twice() {
+    assert_fails_after(100_000, "(= a (+ x 1)) (= b (- 1 y)) (= c z)", "(> x 100000) (= y 1)");
+}
+
+#[test]
 fn remainders() {
     let step = "(= a (+ x 1)) (= b (ite (= (mod x 2) 0) (+ y 1) y)) (= c (mod (+ z 1) 4096))";
     assert_fails_after(5000, step, "(= y 2500) (= z 904)");

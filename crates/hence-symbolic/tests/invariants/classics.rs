@@ -140,6 +140,29 @@ fn phases_that_are_not_convex_together_are_kept_apart() {
 }
 
 #[test]
+fn phases_that_repeat_are_counted_by_a_quotient() {
+    let values = "(+ x 1) (ite (< (mod x 20) 10) (+ y 1) y) (ite (< (mod x 20) 10) z (+ z 1))";
+    let program = Program::new("x y z", Sort::Int).start("true", "0 0 0");
+    assert!(program.step(0, 0, "true", values).rules_out(0, "(and (= (mod x 20) 0) (< y z))"));
+}
+
+#[test]
+fn the_rounds_of_short_loops_are_kept_apart() {
+    let program = Program::new("i j a b", Sort::Int)
+        .start("true", "0 0 1 1")
+        .step(0, 0, "(< i 3)", "(+ i 1) j (+ a b) b")
+        .step(0, 0, "(< j 3)", "i (+ j 1) a (+ a b)");
+    assert!(program.rules_out(0, "(> a 21)"));
+}
+
+#[test]
+fn an_enumeration_is_found_among_the_reals() {
+    let program = Program::new("x", Sort::Real).start("true", "1.0");
+    let program = program.step(0, 0, "(< x 3.0)", "(* 2.0 x)");
+    program.finds(0, "(or (= x 1.0) (= x 2.0) (= x 4.0))");
+}
+
+#[test]
 fn a_flag_decides_the_parity() {
     let program = Program::new("x", Sort::Int).with("odd", Sort::Bool).start("true", "0 false");
     let program = program.step(0, 0, "true", "(+ x 1) (not odd)");

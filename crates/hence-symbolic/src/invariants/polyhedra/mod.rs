@@ -62,7 +62,7 @@ pub struct Polyhedra<'a> {
 
 fn cost(cone: &Cone) -> u64 {
     let (count, width) = (cone.rows().count(), cone.rows().next().map_or(0, Vec::len));
-    (20 + count * (count + width) * width / 4) as u64
+    (20 + count * (count + width) * width / 12) as u64
 }
 
 impl<'a> Polyhedra<'a> {

@@ -23,7 +23,7 @@ pub struct Space {
 }
 
 /// Sets of numeric variables to analyse together. If no location has too many, that is all of them.
-/// Otherwise a pack grows from an exit's variables, along the assignments and comparisons.
+/// Otherwise a pack grows along the assignments and comparisons, from an exit's variables first.
 pub fn packs(problem: &Problem, words: &[Vocabulary]) -> Vec<Set<Expr>> {
     let exprs = &*problem.exprs;
     let is_number = |variable: &Expr| exprs.sort(*variable).is_numeric();
@@ -43,7 +43,8 @@ pub fn packs(problem: &Problem, words: &[Vocabulary]) -> Vec<Set<Expr>> {
         }
     }
     let exits = problem.edges.iter().filter(|edge| edge.target.is_none()).map(|edge| edge.guard);
-    let mut seeds = exprs.free_variables(exits).into_iter().filter(|seed| all.contains(seed));
+    let read = exprs.free_variables(exits).into_iter().filter(|seed| all.contains(seed));
+    let mut seeds = read.chain(all.iter().copied());
     let mut packs: Vec<Set<Expr>> = Vec::new();
     while packs.len() < MOST_PACKS {
         let (mut pack, mut next) = (Set::default(), 0);

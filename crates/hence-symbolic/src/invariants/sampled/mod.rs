@@ -4,6 +4,7 @@
 mod affine;
 mod bounds;
 mod implications;
+mod values;
 
 use hence_logic::fol::{Expr, Exprs, Valuation};
 use hence_solvers::smt::Trouble;
@@ -13,6 +14,7 @@ use super::steps::Steps;
 pub use affine::{Affine, period};
 pub use bounds::Bounds;
 pub use implications::Implications;
+pub use values::Values;
 
 /// A set of states, which is empty at first. What has no value in a state may have any.
 pub trait Summary {
@@ -22,22 +24,22 @@ pub trait Summary {
     fn lemmas(&self, exprs: &Exprs) -> Vec<Expr>;
 }
 
-pub type Product = Vec<Box<dyn Summary>>;
+pub type Product<'a> = Vec<Box<dyn Summary + 'a>>;
 
-pub struct Sampled<'a, F> {
-    exprs: &'a Exprs,
+pub struct Sampled<'a, 'b, F> {
+    exprs: &'b Exprs,
     /// Makes the empty value for a cell of a location.
     empty: F,
-    values: Vec<Product>,
+    values: Vec<Product<'a>>,
 }
 
-impl<'a, F: Fn(usize) -> Product> Sampled<'a, F> {
-    pub fn new(exprs: &'a Exprs, empty: F) -> Self {
+impl<'a, 'b, F: Fn(usize) -> Product<'a>> Sampled<'a, 'b, F> {
+    pub fn new(exprs: &'b Exprs, empty: F) -> Self {
         Self { exprs, empty, values: Vec::new() }
     }
 }
 
-impl<F: Fn(usize) -> Product> Domain for Sampled<'_, F> {
+impl<'a, F: Fn(usize) -> Product<'a>> Domain for Sampled<'a, '_, F> {
     const IS_SHORT: bool = true;
 
     fn absorb(&mut self, _: &mut Steps, mut escape: Escape) -> Result<(), Trouble> {
