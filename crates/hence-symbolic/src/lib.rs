@@ -12,14 +12,14 @@ mod ic3;
 mod image;
 mod implicit;
 mod induction;
-pub mod interpolant;
+mod interpolant;
 mod interpolation;
 pub mod invariants;
 mod lemma;
 mod minimise;
 mod portfolio;
 pub mod problem;
-pub mod project;
+mod project;
 mod reduce;
 mod unroll;
 

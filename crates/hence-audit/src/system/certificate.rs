@@ -11,8 +11,9 @@ use super::{Invariance, Refusal};
 
 const DEEPEST: usize = 10_000;
 
-/// After this much work on all the lemmas at once, the solver is asked about them one by one.
-const TICKS_FOR_ALL: u64 = 1_000_000;
+/// The solver is asked about all the lemmas at once, in two ways, and then about them one by one.
+const TICKS_AT_FIRST: u64 = 1_000_000;
+const TICKS_AFRESH: u64 = 30_000_000;
 
 /// A certificate that has met every obligation. Only [`audit_certificate`] makes one.
 #[derive(Clone, Debug)]
@@ -112,13 +113,14 @@ pub(super) fn new_solver(
 /// Whether each of `conclusions` follows from what the solver has been told.
 fn follow(system: &System, solver: &mut Solver, conclusions: &[Expr]) -> Result<bool, Trouble> {
     let exprs = &system.exprs;
-    if conclusions.len() > 1 {
-        let one_fails = exprs.not(exprs.and(conclusions.iter().copied()));
-        match solver.check_within(&[one_fails], TICKS_FOR_ALL) {
-            Ok(Some(can_fail)) => return Ok(!can_fail),
-            Ok(None) | Err(Trouble::Unknown(_)) => {}
-            Err(trouble) => return Err(trouble),
-        }
+    let one_fails = exprs.not(exprs.and(conclusions.iter().copied()));
+    let lenient = |answer| if let Err(Trouble::Unknown(_)) = answer { Ok(None) } else { answer };
+    let mut can_fail = lenient(solver.check_within(&[one_fails], TICKS_AT_FIRST))?;
+    if can_fail.is_none() {
+        can_fail = lenient(solver.check_afresh(one_fails, TICKS_AFRESH))?;
+    }
+    if let Some(can_fail) = can_fail {
+        return Ok(!can_fail);
     }
     for &conclusion in conclusions {
         if solver.check(&[exprs.not(conclusion)])? {

@@ -74,6 +74,8 @@ impl Solver {
     }
 
     pub fn push(&mut self) {
+        // Z3 restores its limit when a scope ends.
+        self.limit(0);
         self.scopes.push(Vec::new());
         self.pending += "(push 1)\n";
     }
@@ -82,6 +84,7 @@ impl Solver {
         for condition in self.scopes.pop().expect("an open scope") {
             self.proxies.remove(&condition);
         }
+        self.limit(0);
         self.pending += "(pop 1)\n";
     }
 
@@ -112,16 +115,37 @@ impl Solver {
             .collect();
         let literals: Vec<String> =
             self.assumed.clone().into_iter().map(|each| self.proxy(each)).collect();
-        if std::mem::replace(&mut self.slice, ticks) != ticks {
-            self.tune("rlimit", ticks);
-        }
-        let before = self.ticks;
         let command = if literals.is_empty() {
             "(check-sat)".into()
         } else {
             format!("(check-sat-assuming ({}))", literals.join(" "))
         };
-        match self.ask(&command, true)?.as_str() {
+        self.decide(&command, ticks)
+    }
+
+    /// The same for one condition, with Z3's preprocessing, which starts from nothing each time but
+    /// can make a hard query easy. It leaves neither a model nor a core.
+    pub fn check_afresh(&mut self, condition: Expr, ticks: u64) -> Result<Option<bool>, Trouble> {
+        if !self.launcher.program.is_z3 {
+            return self.check_within(&[condition], ticks);
+        }
+        self.push();
+        self.assert(condition);
+        let answer = self.decide("(check-sat-using default)", ticks);
+        self.pop();
+        answer
+    }
+
+    fn limit(&mut self, ticks: u64) {
+        if std::mem::replace(&mut self.slice, ticks) != ticks {
+            self.tune("rlimit", ticks);
+        }
+    }
+
+    fn decide(&mut self, command: &str, ticks: u64) -> Result<Option<bool>, Trouble> {
+        self.limit(ticks);
+        let before = self.ticks;
+        match self.ask(command, true)?.as_str() {
             "sat" => Ok(Some(true)),
             "unsat" => Ok(Some(false)),
             "unknown" if ticks > 0 && self.ticks.saturating_sub(before) >= ticks => Ok(None),

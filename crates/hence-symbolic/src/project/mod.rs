@@ -6,6 +6,8 @@
 
 mod arithmetic;
 mod implicant;
+#[cfg(test)]
+mod tests;
 
 use hence_logic::fol::{Constraint, Expr, Exprs, Op, RBig, Sort, Substitution, Valuation};
 use rustc_hash::FxHashSet;

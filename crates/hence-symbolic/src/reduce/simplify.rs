@@ -47,7 +47,7 @@ impl Block {
                 (!needs.iter().any(|v| solved.contains_key(v))).then_some((choice, term, needs))
             });
             if let Some((choice, term, needs)) = solution {
-                needs.iter().chain([&choice]).for_each(|each| drop(open.remove(each)));
+                needs.iter().chain([&choice]).for_each(|each| _ = open.remove(each));
                 solved.insert(choice, term);
                 binds.push(Instruction::Bind(choice, term));
             }
