@@ -13,6 +13,7 @@ mod invariants;
 mod limits;
 mod lowering;
 mod model;
+mod moves;
 mod plan;
 mod report;
 mod setup;

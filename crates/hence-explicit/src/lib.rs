@@ -28,7 +28,7 @@ mod walker;
 pub use hence_compile::Reductions;
 use hence_model::Fairness;
 pub use plan::{Tuning, check, check_tuned};
-pub use system::{Fit, check_system, check_system_tuned, fit};
+pub use system::{Fit, Split, Way, check_system, check_system_tuned, fit};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Options {

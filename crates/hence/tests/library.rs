@@ -41,3 +41,11 @@ fn everything_can_cross_threads() {
     fn shareable<T: Send + Sync + 'static>() {}
     shareable::<(Model, hence::Report, hence::Error)>();
 }
+
+#[test]
+fn a_proof_has_its_invariant_and_can_be_audited() {
+    let model = Model::load("tests/models/tank.vmt").unwrap();
+    let proof = model.check(&CheckOptions::default()).unwrap().remove(0).proof.unwrap();
+    assert!(proof.lemmas().iter().any(|lemma| lemma.contains("level")), "{proof:?}");
+    assert_eq!(model.audit(&proof.evidence().unwrap()).unwrap(), Audit::Accepted);
+}

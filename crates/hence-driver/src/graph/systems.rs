@@ -6,7 +6,7 @@ use indexmap::IndexSet;
 
 use super::states::too_many;
 use super::{Label, Link, Node, Part, Role};
-use crate::simulation::system::{failure, moves, ways};
+use crate::moves::{Coverage, Moves};
 use crate::story::SystemView;
 
 /// Each process, with its name.
@@ -57,19 +57,19 @@ fn locations(exprs: &Exprs, value: Expr) -> Vec<Option<usize>> {
 
 pub(super) fn states(view: SystemView<'_>, most_states: usize) -> Result<Part<'_>, Diagnostic> {
     let system = view.system;
-    let starts = ways(system, &system.no_state(), system.starts.iter().map(|it| ("init", it)))?;
-    let mut seen: IndexSet<_> = starts.into_iter().map(|(_, state)| state).collect();
+    let moves = Moves::new(system, Coverage::Refuse)?;
+    let mut seen: IndexSet<_> = moves.starts()?.into_iter().map(|(_, state)| state).collect();
     let mut part = Part { initial: (0..seen.len()).collect(), ..Part::default() };
     while let Some(state) = seen.get_index(part.nodes.len()).cloned() {
         if seen.len() > most_states {
             return Err(too_many(most_states));
         }
-        for (step, next) in moves(system, &state)? {
+        for (step, next) in moves.from(&state)? {
             let label = vec![system.transitions[step.command].name.clone()];
             let (source, (target, _)) = (part.nodes.len(), seen.insert_full(next));
             part.links.push(Link { source, target, label, role: Role::Plain });
         }
-        let role = if failure(system, &state)?.is_some() { Role::Failure } else { Role::Plain };
+        let role = if moves.failure(&state).is_some() { Role::Failure } else { Role::Plain };
         part.nodes.push(Node { label: Label::State(view.snapshot(&state)), role });
     }
     Ok(part)

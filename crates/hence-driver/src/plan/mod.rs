@@ -26,8 +26,11 @@ use entry::{Entry, ONLY_INVARIANTS, OUT_OF_TIME, Side};
 /// How long the explicit engine works alone on a finite system, and on any other.
 const HEAD_START: Duration = Duration::from_secs(1);
 const PROBE: Duration = Duration::from_millis(100);
-/// How long it hunts for bugs in a system that may be infinite, unless a timeout allows more.
-const HUNT: Duration = Duration::from_millis(1500);
+/// Beside the symbolic engines it hunts for this long, rests, and hunts again for four times as long.
+const FIRST_HUNT: Duration = Duration::from_millis(1500);
+const REST_FOR_HUNT: u32 = 20;
+/// How long it hunts where nothing else can be done, if there is no timeout.
+const LAST_HUNT: Duration = Duration::from_secs(10);
 /// Goals take turns on the symbolic engines. Each round starts afresh, with four times as long.
 const FIRST_SLICE: Duration = Duration::from_secs(1);
 /// How long to seek a certificate for what an exhaustive search has already shown.
@@ -102,9 +105,7 @@ impl Planner<'_> {
                 result
             },
             || {
-                while head_start.poll().is_ok() && !searched.is_cancelled() {
-                    thread::sleep(Duration::from_millis(2));
-                }
+                wait(&head_start.until(&searched));
                 finish(if can_prove() { self.prove(all, budget) } else { Ok(()) })
             },
         )
@@ -112,21 +113,33 @@ impl Planner<'_> {
 
     fn unbounded(&self, all: &[&Entry], budget: &Budget) -> Result<(), Error> {
         let (provable, others): (Vec<_>, Vec<_>) = all.iter().partition(|it| it.is_provable());
-        let hunt = |budget: &Budget| match budget.remaining() {
-            Some(_) => self.hunt(&others, budget),
-            None => self.hunt(&others, &budget.within(HUNT)),
+        let last_hunt = |entries: &[&Entry]| match budget.remaining() {
+            Some(_) => self.hunt(entries, budget),
+            None => self.hunt(entries, &budget.within(LAST_HUNT)),
         };
         self.hunt(&provable, &budget.share(4).within(PROBE))?;
         if self.explicit.threads == 1 {
             let parts = if others.is_empty() { 1 } else { 2 };
             self.prove(&provable, &budget.share(parts))?;
-            hunt(budget)?;
+            last_hunt(&others)?;
         } else {
             let proved = Cancel::default();
+            let beside = budget.until(&proved);
             side_by_side(
                 || {
-                    self.hunt(&provable, &budget.share(8).within(HUNT).until(&proved))?;
-                    hunt(budget)
+                    let mut time = FIRST_HUNT;
+                    let mut turn = beside.share(8).within(time);
+                    self.hunt(&provable, &turn)?;
+                    let mut is_unfinished = turn.poll().is_err();
+                    last_hunt(&others)?;
+                    while is_unfinished && beside.poll().is_ok() {
+                        wait(&beside.within(time * REST_FOR_HUNT));
+                        time *= 4;
+                        turn = beside.share(2).within(time);
+                        self.hunt(&provable, &turn)?;
+                        is_unfinished = turn.poll().is_err();
+                    }
+                    Ok(())
                 },
                 || {
                     let result = self.prove(&provable, budget);
@@ -136,7 +149,7 @@ impl Planner<'_> {
             )?;
         }
         // Where the symbolic engines have given up, or there is no solver, a bug may still be found.
-        self.hunt(&provable, &budget.within(HUNT))?;
+        last_hunt(&provable)?;
         let certifying = budget.within(CERTIFYING);
         let exhausted: Vec<_> = provable.iter().filter(|entry| entry.is_exhausted()).collect();
         for (index, entry) in exhausted.iter().enumerate() {
@@ -157,7 +170,9 @@ impl Planner<'_> {
         }
         self.search_with(entries, budget, |entry, mut reason| {
             if budget.poll().is_err() && !self.limits.is_interrupted() {
-                reason = "a search found no counterexample, but may never see all states".into();
+                reason = "a search found no counterexample in its time (`--engine explicit` has no limit), \
+                    and may never see all states"
+                    .into();
             }
             if entry.is_provable() { reason } else { format!("{reason}; {ONLY_INVARIANTS}") }
         })
@@ -227,6 +242,13 @@ impl Planner<'_> {
             finding.outcome = Outcome::Unknown(OUT_OF_TIME.into());
         }
         entry.record(Side::Symbolic, finding, self)
+    }
+}
+
+/// Until `budget` ends.
+fn wait(budget: &Budget) {
+    while budget.poll().is_ok() {
+        thread::sleep(Duration::from_millis(2));
     }
 }
 

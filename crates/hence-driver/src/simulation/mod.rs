@@ -1,7 +1,7 @@
 //! One run of a model in the plain interpreter, with moves that chance or the user chooses.
 
 mod program;
-pub(crate) mod system;
+mod system;
 
 use hence_logic::Diagnostic;
 

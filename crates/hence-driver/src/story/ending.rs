@@ -41,6 +41,7 @@ pub(crate) fn snapshot<'a>(model: ProgramView<'a>, state: &State) -> Snapshot<'a
         Standing {
             process: ProcessName::of(program, state, pid),
             place: Place::of(model.sources, span),
+            location: None,
             next: location.edges.iter().map(|edge| edge.text.as_str()).collect(),
             valid_end: location.marks.contains(&Mark::End),
             locals: reader.snapshot(&program.template(process.template).locals, &process.locals),

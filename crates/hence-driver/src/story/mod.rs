@@ -192,6 +192,9 @@ pub struct Standing<'a> {
     pub process: ProcessName<'a>,
     #[serde(flatten)]
     pub place: Place<'a>,
+    /// In a transition system, the name of the location.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub location: Option<&'a str>,
     /// The statements that may come next, whether they are enabled or not.
     pub next: Vec<&'a str>,
     /// Whether staying here for ever is no deadlock.

@@ -158,6 +158,7 @@ impl<'a> SystemView<'a> {
             Some(Standing {
                 process: self.process(pid),
                 place: self.place(process.locations.get(location)?.span),
+                location: Some(&process.locations[location].name),
                 valid_end: next.is_empty(),
                 next,
                 locals: Vec::new(),

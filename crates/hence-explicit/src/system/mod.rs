@@ -28,8 +28,9 @@ use hence_model::system::{Claim, Finding, Goal, Outcome, System};
 
 use crate::{Options, Tuning};
 use compiled::{Compiled, Target};
-use split::Split;
+pub use split::Split;
 use terms::Obstacle;
+pub use ways::Way;
 
 /// How far integers may stray at first: some times the largest constant, within these limits.
 const LEAST_MARGIN: i64 = 1 << 10;

@@ -1,6 +1,6 @@
 //! Commands in the shapes that the formats want.
 
-use hence_logic::fol::{Expr, Exprs, Sort, Substitution};
+use hence_logic::fol::{Expr, Exprs, Op, Sort, Substitution};
 use hence_model::system::{Choice, Command, Domain, Failure, System, VariableId};
 use indexmap::IndexMap;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -23,6 +23,34 @@ pub fn result_fits(system: &System, command: &Command) -> Expr {
     let after = Substitution::new(exprs, pairs).all(&system.constraints);
     let changed = after.into_iter().zip(&system.constraints).filter(|(new, old)| new != *old);
     exprs.and(domains.chain(changed.map(|pair| pair.0)))
+}
+
+/// The same command, which assigns `term` where it chose a next value and demanded `value = term`.
+pub fn with_functions(system: &System, command: &Command) -> Command {
+    let exprs = &*system.exprs;
+    let values: FxHashSet<Expr> = command.assignments.iter().map(|&(_, value)| value).collect();
+    let symbols = command.choices.iter().map(|choice| choice.symbol);
+    let stored: FxHashSet<Expr> = symbols.filter(|symbol| values.contains(symbol)).collect();
+    let dependent = exprs.dependents([command.guard], |part| stored.contains(&part));
+    let mut terms = IndexMap::new();
+    for part in exprs.conjuncts(command.guard) {
+        let (choice, term) = match (exprs.op(part), exprs.operands(part)) {
+            (Op::Equal, &[a, b]) if stored.contains(&a) => (a, b),
+            (Op::Equal, &[a, b]) => (b, a),
+            (Op::Not, &[inner]) => (inner, Expr::FALSE),
+            _ => (part, Expr::TRUE),
+        };
+        if stored.contains(&choice) && !dependent.contains(&term) {
+            terms.entry(choice).or_insert(term);
+        }
+    }
+    let (gone, choices): (Vec<Choice>, _) =
+        command.choices.iter().cloned().partition(|choice| terms.contains_key(&choice.symbol));
+    let fitting = gone.iter().map(|choice| choice.domain.contains(exprs, choice.symbol));
+    let mut inline = Substitution::new(exprs, terms);
+    let guard = inline.apply(exprs.and([command.guard].into_iter().chain(fitting)));
+    let assignments = command.assignments.iter().map(|&(id, value)| (id, inline.apply(value)));
+    Command { choices, guard, assignments: assignments.collect() }
 }
 
 /// One command that does what any of `commands` does. If there are several, its first choice is

@@ -32,8 +32,8 @@ pub struct Program {
 pub enum Trouble {
     #[error(transparent)]
     Stop(#[from] Stop),
-    /// The session can go on.
-    #[error("the solver answered unknown ({0})")]
+    /// The solver or an engine gives up. The session can go on.
+    #[error("{0}")]
     Unknown(String),
     /// It did not start, crashed, reported an error or made no sense. The session is over.
     #[error("the solver failed: {0}")]

@@ -154,7 +154,7 @@ impl Solver {
                 let reason = reason
                     .trim_start_matches("(:reason-unknown")
                     .trim_matches([' ', '"', '(', ')']);
-                Err(Trouble::Unknown(reason.into()))
+                Err(Trouble::Unknown(format!("the solver answered unknown ({reason})")))
             }
             other => Err(self.nonsense(other)),
         }

@@ -106,5 +106,8 @@ fn race(
         Trouble::Failed(_) => 1,
         Trouble::Unknown(_) => 2,
     };
-    first.into_inner().ok_or_else(|| troubles.into_iter().min_by_key(rank).expect("an engine ran"))
+    // The engines with the most weight are the most general, so their reasons say most.
+    let troubles = troubles.into_iter().zip(runners);
+    let best = troubles.min_by_key(|(it, (entry, _))| (rank(it), std::cmp::Reverse(entry.weight)));
+    first.into_inner().ok_or_else(|| best.expect("an engine ran").0)
 }

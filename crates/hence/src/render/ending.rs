@@ -131,7 +131,10 @@ fn position(standing: &Standing, deadlock: bool) -> String {
     let next = clipped(&next, LONGEST_STATEMENT);
     match (deadlock, standing.valid_end) {
         (true, true) => "at a valid end".into(),
-        _ if next.is_empty() => "stopped for good".into(),
+        _ if next.is_empty() => match standing.location {
+            Some(location) => format!("at `{location}`, which no step leaves"),
+            None => "stopped for good".into(),
+        },
         (true, false) => format!("blocked at {next}"),
         (false, _) => format!("at {next}"),
     }

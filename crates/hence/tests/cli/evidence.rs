@@ -23,6 +23,13 @@ impl Saved {
         Self { _folder: folder, path }
     }
 
+    fn sample(name: &str) -> Self {
+        let place = tempfile::tempdir().unwrap();
+        let path = place.path().join(name);
+        fs::copy(folder("tests/models").join(name), &path).unwrap();
+        Self { _folder: place, path: path.to_str().unwrap().into() }
+    }
+
     fn edited(self, edit: impl FnOnce(&mut Value)) -> Self {
         let mut file = serde_json::from_slice(&fs::read(&self.path).unwrap()).unwrap();
         edit(&mut file);
@@ -149,4 +156,74 @@ fn edited_files() {
 #[test]
 fn an_audit_that_is_cut_short_cannot_tell() {
     messages().expect(&["messages.pml", "--timeout", "0"], 3, "cannot tell");
+}
+
+/// Never regenerate these samples either.
+#[test]
+fn invariants_and_paths_of_version_1_are_still_accepted() {
+    let replay = |model, evidence| ["replay", model, evidence];
+    snapshot(
+        "version_1_of_systems",
+        &[
+            &replay("strides.vmt", "strides.invariant.version1.json"),
+            &replay("strides.vmt", "strides.path.version1.json"),
+            &replay("toggle.vmt", "toggle.lasso.version1.json"),
+            &replay("countdown.smt2", "countdown.path.version1.json"),
+        ],
+    );
+}
+
+#[test]
+fn edited_invariants() {
+    let cases = [
+        ("/lemmas", json!([]), 1, "rule out"),
+        ("/lemmas", json!(["(> x 0)"]), 1, "hold at the start"),
+        ("/lemmas", json!(["(= x 0)"]), 1, "`step` keeps the lemmas"),
+        ("/lemmas", json!(["(>= x 0)", "(>= x.next 0)"]), 1, "not a condition on the state"),
+        ("/lemmas", json!(["(>= y 0)"]), 1, "cannot read"),
+        ("/lemmas", json!(["true) (assert false"]), 1, "cannot read"),
+        ("/depth", json!(0), 1, "the depth must be"),
+        ("/property", json!("invar1"), 1, "rule out"),
+        ("/kind", json!("path"), 2, "not an evidence file"),
+    ];
+    for (field, value, status, words) in cases {
+        let saved = Saved::sample("strides.invariant.version1.json");
+        let saved = saved.edited(|file| *file.pointer_mut(field).unwrap() = value);
+        saved.expect(&["strides.vmt"], status, words);
+    }
+}
+
+#[test]
+fn edited_paths() {
+    let cases = [
+        ("/start/choices/0", json!("2"), "the start is not possible"),
+        ("/steps/1/choices/0", json!("5"), "step 2 is not possible"),
+        ("/steps/1/choices/0", json!("true"), "has the wrong choices"),
+        ("/steps/1/command", json!(1), "not in the model"),
+        ("/steps", json!([]), "does not have the failure"),
+        ("/property", json!("invar0"), "does not have the failure"),
+    ];
+    for (field, value, words) in cases {
+        let saved = Saved::sample("strides.path.version1.json");
+        let saved = saved.edited(|file| *file.pointer_mut(field).unwrap() = value);
+        saved.expect(&["strides.vmt"], 1, words);
+    }
+}
+
+#[test]
+fn the_layout_of_a_script() {
+    let saved = Saved::by(&["strides.vmt", "--property", "invar0", "--engine", "kind"]);
+    let script = std::path::Path::new(&saved.path).with_extension("smt2");
+    compare("script", &fs::read_to_string(script).unwrap());
+}
+
+#[test]
+fn a_script_does_not_replace_the_model() {
+    let place = tempfile::tempdir().unwrap();
+    let (original, copy) = (folder("tests/models/countdown.smt2"), place.path().join("query.smt2"));
+    fs::copy(&original, &copy).unwrap();
+    let output =
+        run(&["check", copy.to_str().unwrap(), "--evidence", place.path().to_str().unwrap()]);
+    assert!(transcript(&output).contains("would replace the model"));
+    assert_eq!(fs::read(copy).unwrap(), fs::read(original).unwrap());
 }

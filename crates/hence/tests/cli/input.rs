@@ -23,7 +23,7 @@ fn flags_that_cannot_be_honoured() {
     snapshot(
         "flags",
         &[
-            &["check", "counter.pml", "--engine", "ic3"],
+            &["check", "counter.pml", "--engine", "bdd"],
             &["check", "counter.pml", "--top", "main"],
             &["check", "counter.pml", "--property", "deadlok"],
             &["check", "counter.pml", "--property", "xyz"],

@@ -2,15 +2,7 @@
 
 use std::process::Stdio;
 
-use crate::{command, json, run};
-
-fn assert_unknown(output: &std::process::Output, cause: &str) {
-    let result = &json(output)["properties"][0];
-    assert_eq!(result["verdict"], "unknown");
-    assert!(result["reason"].as_str().unwrap().contains(cause), "{result}");
-    assert!(result["evidence"].is_null());
-    assert_eq!(output.status.code(), Some(3));
-}
+use crate::{assert_unknown, command, json, run};
 
 const ENDLESS: [&str; 5] = ["check", "endless.pml", "--property", "assertions", "--json"];
 
@@ -62,7 +54,7 @@ fn interrupted() {
     while !catches_sigint() {
         std::thread::yield_now();
     }
-    std::process::Command::new("sh").args(["-c", &format!("kill -INT {pid}")]).status().unwrap();
+    crate::interrupt(&child);
     assert_unknown(&child.wait_with_output().unwrap(), "interrupted");
 }
 

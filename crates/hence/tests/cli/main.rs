@@ -4,6 +4,7 @@
 //! filtered, and each model with a snapshot has only one shortest counterexample.
 
 mod charts;
+mod conversion;
 mod counterexamples;
 mod evidence;
 mod graphs;
@@ -11,6 +12,9 @@ mod input;
 mod limits;
 mod searches;
 mod simulation;
+#[cfg(target_os = "linux")]
+mod solvers;
+mod systems;
 mod verdicts;
 mod warnings;
 
@@ -43,11 +47,34 @@ fn transcript(output: &Output) -> String {
     format!("{stderr}{stdout}[exit {}]", output.status.code().unwrap_or(-1))
 }
 
+#[track_caller]
+fn assert_unknown(output: &Output, cause: &str) {
+    let result = &json(output)["properties"][0];
+    assert_eq!(result["verdict"], "unknown");
+    assert!(result["reason"].as_str().unwrap().contains(cause), "{result}");
+    assert!(result["evidence"].is_null());
+    assert_eq!(output.status.code(), Some(3));
+}
+
+/// Presses Ctrl-C.
+#[cfg(target_os = "linux")]
+fn interrupt(child: &std::process::Child) {
+    Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap();
+}
+
+/// What Z3 prints for a script.
+fn z3(script: &Path) -> String {
+    let z3 = hence_solvers::smt::Program::locate(None).unwrap().path;
+    String::from_utf8(Command::new(z3).arg(script).output().unwrap().stdout).unwrap()
+}
+
 /// Compares a text with the snapshot `name`.
 fn compare(name: &str, text: &str) {
     let filters = vec![
         (r" +\([\d,]+ states?, [\d.]+ s\)", "  (STATES, TIME)"),
-        (r#""(seconds|states)": [\d.e-]+"#, r#""$1": NUMBER"#),
+        (r" +\([\w-]+, [\d.]+ s\)", "  (ENGINE, TIME)"),
+        (r" +\([\d.]+ s\)", "  (TIME)"),
+        (r#""(seconds|states)": ?[\d.e-]+"#, r#""$1": NUMBER"#),
         (r"`: .* \(os error \d+\)", "`: OS ERROR"),
     ];
     insta::with_settings!(

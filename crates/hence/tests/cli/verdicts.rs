@@ -9,7 +9,7 @@
 use std::fs;
 use std::path::Path;
 
-use crate::{command, folder, json, transcript};
+use crate::{command, folder, json, transcript, z3};
 
 #[test]
 fn examples() {
@@ -29,7 +29,8 @@ fn regressions() {
 fn check_folder(folder: &Path) {
     for entry in fs::read_dir(folder).unwrap() {
         let path = entry.unwrap().path();
-        if path.extension().is_some_and(|extension| extension == "pml") {
+        let extension = path.extension().unwrap_or_default();
+        if ["pml", "hence", "vmt", "smt2"].iter().any(|known| extension == *known) {
             let text = String::from_utf8_lossy(&fs::read(&path).unwrap()).into_owned();
             let claims: Vec<_> = text.lines().filter_map(claim).collect();
             assert!(!claims.is_empty(), "{} states no verdict", path.display());
@@ -54,14 +55,19 @@ fn words(text: &str) -> Vec<&str> {
         .collect()
 }
 
-/// The verdicts must be the same with reductions and without, and the evidence must be accepted.
+/// The verdicts must be the same however they are reached, and the evidence must be accepted.
 fn check_claim(folder: &Path, arguments: &str, verdicts: &str) {
     let words = words(arguments);
     let defines = words.iter().filter(|word| word.starts_with("-D"));
-    let automaton = words.iter().skip_while(|&&word| word != "--automaton").take(2);
-    let model_flags: Vec<_> = defines.chain(automaton).collect();
-    // Naming a storage skips the first look at a model, which is unreduced and decides small ones.
-    for extra in [&[][..], &["--storage", "whole"], &["--no-reduce"]] {
+    let flag = |name| words.iter().skip_while(move |&&word| word != name).take(2);
+    let model_flags: Vec<_> = defines.chain(flag("--automaton")).chain(flag("--top")).collect();
+    let ways: &[&[&str]] = if words[0].ends_with(".pml") {
+        // Naming a storage skips the first look at a model, which is unreduced and decides small ones.
+        &[&[], &["--storage", "whole"], &["--no-reduce"]]
+    } else {
+        &[&["--threads", "2"], &["--threads", "1"]]
+    };
+    for &extra in ways {
         let evidence = tempfile::tempdir().unwrap();
         let mut check = command(&["check", "--json", "--evidence"]);
         check.arg(evidence.path()).args(&words).args(extra).current_dir(folder);
@@ -71,12 +77,21 @@ fn check_claim(folder: &Path, arguments: &str, verdicts: &str) {
             let mut results = report["properties"].as_array().unwrap().iter();
             let result = results.find(|result| result["name"] == name).unwrap();
             assert_eq!(result["verdict"], verdict, "`{name}` in {arguments} {extra:?}");
-            if verdict == "violated" {
+            if verdict == "violated" || result["evidence"]["kind"] == "invariant" {
                 let saved = result["evidence"]["path"].as_str().unwrap();
                 let mut audit = command(&["audit", words[0], saved]);
                 let audit = audit.args(&model_flags).current_dir(folder).output().unwrap();
                 assert!(audit.status.success(), "`{name}` in {arguments}: {}", transcript(&audit));
+                if verdict == "holds" || !words[0].ends_with(".pml") {
+                    check_script(&Path::new(saved).with_extension("smt2"), verdict);
+                }
             }
         }
     }
+}
+
+fn check_script(script: &Path, verdict: &str) {
+    let (answers, wanted) = (z3(script), if verdict == "holds" { "unsat" } else { "sat" });
+    let is_right = !answers.is_empty() && answers.lines().all(|answer| answer == wanted);
+    assert!(is_right, "{answers}\n{}", fs::read_to_string(script).unwrap());
 }

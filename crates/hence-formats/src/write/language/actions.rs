@@ -6,7 +6,7 @@ use hence_model::Strength;
 use hence_model::system::{Choice, Command, System};
 
 use super::{typed, untyped};
-use crate::write::commands::{merge, result_fits};
+use crate::write::commands::{merge, result_fits, with_functions};
 use crate::write::notation::{Level, Notation};
 use crate::write::sharing::shared;
 
@@ -21,8 +21,8 @@ impl<'a> Action<'a> {
     pub fn all(system: &'a System) -> Vec<Self> {
         let exprs = &*system.exprs;
         let checked = |command: &Command| {
-            let guard = exprs.and([command.guard, result_fits(system, command)]);
-            Command { guard, ..command.clone() }
+            let command = with_functions(system, command);
+            Command { guard: exprs.and([command.guard, result_fits(system, &command)]), ..command }
         };
         let (mut actions, mut tasks) = (Vec::new(), vec![Vec::new(); system.tasks.len()]);
         for transition in &system.transitions {

@@ -1,0 +1,9 @@
+//! The readers of VMT and Horn clauses, and the writers, judged by the states of their systems.
+
+mod damage;
+mod horn;
+mod notation;
+mod round_trips;
+mod support;
+mod vmt;
+mod writers;

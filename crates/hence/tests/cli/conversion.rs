@@ -1,0 +1,41 @@
+//! `hence convert`.
+
+use crate::{json, run, snapshot, transcript};
+
+#[test]
+fn what_is_written() {
+    let convert = |format| ["convert", "toggle.vmt", "--to", format];
+    snapshot("convert", &[&convert("vmt"), &convert("horn"), &convert("hence")]);
+}
+
+#[test]
+fn a_property_keeps_its_verdict_in_each_format() {
+    let cases = [
+        ("strides.vmt", "invar0", "holds"),
+        ("strides.vmt", "invar1", "violated"),
+        ("countdown.smt2", "query", "violated"),
+        ("../verdicts/two_loops.smt2", "query", "holds"),
+    ];
+    let folder = tempfile::tempdir().unwrap();
+    for (model, property, verdict) in cases {
+        for (format, file) in [("vmt", "a.vmt"), ("horn", "a.smt2"), ("hence", "a.hence")] {
+            let path = folder.path().join(file);
+            let path = path.to_str().unwrap();
+            let output =
+                run(&["convert", model, "--property", property, "--to", format, "-o", path]);
+            assert!(output.status.success(), "{}", transcript(&output));
+            let status = run(&["check", path]).status.code();
+            assert_eq!(status, Some((verdict == "violated").into()), "{model} as {format}");
+        }
+    }
+}
+
+#[test]
+fn the_model_is_not_replaced() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("toggle.vmt");
+    std::fs::copy(crate::folder("tests/models/toggle.vmt"), &path).unwrap();
+    let path = path.to_str().unwrap();
+    assert_eq!(run(&["convert", path, "--to", "horn", "-o", path]).status.code(), Some(2));
+    assert_eq!(json(&run(&["list", path, "--json"]))["properties"][1]["name"], "live1");
+}
