@@ -141,11 +141,19 @@ impl<'a> Elaborator<'a> {
         span: Span,
     ) -> Result<()> {
         let (exprs, mut reached, mut exits) = (self.exprs, Expr::TRUE, Vec::new());
+        // A value outside its type would have stopped the step.
+        let written = self.step.written.iter();
+        let typed =
+            exprs.and(written.map(|(it, &value)| {
+                self.system.variable(self.ids[it]).domain.contains(exprs, value)
+            }));
+        let typed = self.bounds.trimmed(typed);
         loop {
             let goes_on = self.only_if(reached, |this| this.condition(test, scope))?;
             reached = exprs.and([reached, goes_on]);
             // The body is read once at least, for its mistakes.
-            if !exits.is_empty() && (self.cannot_happen(goes_on) || self.cannot_happen(reached)) {
+            let mut signs = [goes_on, exprs.and([typed, goes_on]), reached].into_iter();
+            if !exits.is_empty() && signs.any(|sign| self.cannot_happen(sign)) {
                 break;
             } else if exits.len() == limits::ROUNDS {
                 let error = Diagnostic::at(

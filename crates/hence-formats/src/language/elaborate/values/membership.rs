@@ -35,6 +35,7 @@ impl Elaborator<'_> {
                     .map(|high| exprs.at_most(cells[0], high));
                 exprs.and(low.into_iter().chain(high))
             }
+            &Type::Word(width) if self.is_narrower(cells[0], width) => Expr::TRUE,
             &Type::Word(width) => exprs.and([
                 exprs.at_most(exprs.int(0), cells[0]),
                 exprs.less(cells[0], self.power(width)),
@@ -64,6 +65,12 @@ impl Elaborator<'_> {
             }
             Type::Data(data) => self.is_well_formed(ty, data, cells),
         }
+    }
+
+    /// Whether it is a number that fits the least value of an open `width`.
+    fn is_narrower(&mut self, number: Expr, width: Expr) -> bool {
+        let least = self.bounds.of(width).low.and_then(|low| u16::try_from(low).ok()).unwrap_or(1);
+        self.exprs.as_number(number).is_some_and(|number| Sort::Bits(least.into()).has(number))
     }
 
     fn is_well_formed(&mut self, ty: &Type, data: &Data, cells: &[Expr]) -> Expr {

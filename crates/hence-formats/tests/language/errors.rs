@@ -1,0 +1,103 @@
+//! Each mistake is refused where it is.
+
+use crate::support::read;
+
+/// Each line is a text, `=>`, and the start of its error.
+#[track_caller]
+fn assert_errors(model: impl Fn(&str) -> String, table: &str) {
+    let wrong = table.trim().lines().filter_map(|line| {
+        let (text, expected) = line.split_once(" => ").unwrap();
+        let reading = read(&model(text));
+        let error = if reading.result.is_ok() { "no error".into() } else { reading.error() };
+        (!error.starts_with(expected)).then(|| format!("{text} => {error}\n"))
+    });
+    let wrong: String = wrong.collect();
+    assert!(wrong.is_empty(), "{wrong}");
+}
+
+#[test]
+fn declarations() {
+    let table = "
+        const N; => `N`: a constant needs a type or a value
+        const N = 1; const N = 2; => `N`: `N` is declared twice
+        const N: nat where N < 0; => `N < 0`: no value will do for `N`
+        const N: int where 6 / N > 1; => `N`: cannot rule out an error at the start: division by zero
+        const N: int; const M: nat = N; => `N`: cannot rule out an error at the start: the value is outside `nat`
+        axiom 1 > 2; => `1 > 2`: this axiom is false
+        type T = boool; => `boool`: there is no type `boool` (did you mean `bool`?)
+        type int = bool; => `int`: `int` is declared twice
+        data D = d(x: D); => `D`: `D` has no finite value
+        fn f(x: int): int = f(x) + 1; => `f`: cannot see that `f` ends
+        fn f(x: int): int = if x == 0 then 0 else f(x - 1); => `f`: cannot see that `f` ends
+        system S { } => `S`: `S` is declared twice
+        extend T { } => `T`: there is no system `T`
+        sytem T { } => `sytem`: expected a declaration, such as `system`, found `sytem` (did you mean `system`?)
+        /* open => `/*`: this comment is never closed";
+    assert_errors(|text| format!("{text} system S {{ }}"), table);
+}
+
+#[test]
+fn members() {
+    let table = "
+        var y: 0..3 = 4; => `4`: the value is outside `0..3`
+        var y: [0..1 -> 0..3] = 4; => `4`: the value is outside `0..3`
+        var y: [0..1 -> int] = [1]; => `[1]`: expected 2 values, one for each key
+        var y: 3..2; => `y`: the type `3..2` has no value
+        var y: 0..x; => `0..x`: this must be constant, but depends on `x`
+        var y: int = z; var z: int = 1; => `z`: `z` has no value yet
+        var y: real = 1 / 2; => `1 / 2`: this divides integers and so rounds
+        var c: chan<int> = 1; => `1`: a channel starts empty
+        in c: chan<int>; => `chan<int>`: the environment cannot set a channel
+        let a = b; let b = a; => `a`: `a` is defined by itself
+        let unused = x + true; => `true`: expected `int`, found `bool`
+        init x' == 0; => `x'`: a next value cannot be used here
+        invariant p: x; => `x`: expected `bool`, found `int` (compare it
+        invariant p: always x > 0; => `always x > 0`: a temporal operator cannot be used here
+        invariant p: 0 < x < 3; => `<`: comparisons do not chain
+        invariant p: true; property p: true; => `p`: `p` is declared twice
+        property assertions: true; => `assertions`: there is a property `assertions` already
+        property p: forall i: int :: eventually y > i; => `y`: `y` is not declared
+        property p: eventually[<= x] true; => `x`: this must be constant
+        proof p by invariance; => `p`: there is no property `p`
+        rely x' > 0; action a { } => `x' > 0`: the environment has no say in `x'`
+        action a: x' > 0; => `x' > 0`: this speaks of `x'`, which the action does not change
+        action a { } process a { } => `a`: `a` is declared twice
+        process P { go: skip; } invariant p: P@goo; => `goo`: `P` has no label `goo` (did you mean `go`?)
+        process P[i: 1..2] { } invariant p: P@end; => `P`: `P` is an array of processes
+        process P { var y: int; } invariant p: y > 0; => `y`: `y` is not declared (did you mean `P.y`?)
+        part p: T { x = x }; => `part`: `part` is not supported yet
+        sync a.b, c.d; => `sync`: `sync` is not supported yet
+        contract c { assume true; guarantee true; } => `contract`: `contract` is not supported yet
+        process P { clock c; skip; } => `clock`: `clock` is not supported yet";
+    assert_errors(|text| format!("system S {{ var x: int; {text} }}"), table);
+}
+
+#[test]
+fn statements() {
+    let table = "
+        x = 1; => `=`: expected `:=`, found `=`
+        x := true; => `true`: expected `int`, found `bool`
+        loop { skip; } x := true; => `true`: expected `int`, found `bool`
+        x := x'; => `x'`: a next value cannot be used here
+        i := 1; => `i`: `i` is an input, so it cannot be changed
+        K := 1; => `K`: `K` is no variable
+        P.y := 1; => `P`: only a process itself can change its variables
+        (x, x) := (1, 2); => `x`: this overlaps another target
+        (q, q[0]) := ([], 1); => `q[0]`: this overlaps another target
+        send x(1); => `x`: expected a channel, found `int`
+        send c(true); => `true`: expected `int`, found `bool`
+        receive c(q); => `q`: expected `seq<int>`, found `int`
+        c := c; => `c`: a channel cannot be used here
+        request q; => `q`: expected an integer, found `seq<int>`
+        a: skip; a: skip; => `a`: `a` is declared twice
+        end: skip; => `end`: `end` is where a process has finished
+        let y = 1; => `let y = 1`: `let` belongs in an action
+        atomic { a: skip; } => `a`: control never stands inside a step
+        atomic { send c(1); } => `send c(1)`: a rendezvous cannot be part of
+        atomic { while x > 0 { x := x - 1; } } => `while x > 0 { x := x - 1; }`: cannot see that this loop ends";
+    let variables = "var x: int; in i: int; var q: seq<int>; var c: chan<int>[0];";
+    assert_errors(
+        |text| format!("const K = 1; system S {{ {variables} process P {{ {text} }} }}"),
+        table,
+    );
+}

@@ -1,0 +1,12 @@
+//! The reader of the Hence language, judged by what the plain interpreter makes of its systems.
+
+mod errors;
+mod files;
+mod formulas;
+mod limits;
+mod open;
+mod processes;
+mod random;
+mod support;
+mod systems;
+mod values;
