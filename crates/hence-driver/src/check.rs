@@ -23,6 +23,8 @@ pub struct CheckOptions {
     pub engine: Engine,
     /// The name, path or command line of an SMT solver. `None` for Z3, if one is needed.
     pub solver: Option<String>,
+    /// Whether to seek an invariant of a system even where a search has seen all states.
+    pub certify: bool,
     /// `None` for all cores.
     pub threads: Option<NonZeroUsize>,
     /// Whether state-space reductions may be used.
@@ -38,7 +40,7 @@ pub fn check(
     options: &CheckOptions,
     limits: &Limits,
 ) -> Result<Vec<Report>, Error> {
-    let &CheckOptions { engine, ref solver, threads, reduce, fairness, storage } = options;
+    let &CheckOptions { engine, ref solver, certify, threads, reduce, fairness, storage } = options;
     model.mind_fairness(fairness.is_some())?;
     let threads = threads.or_else(|| std::thread::available_parallelism().ok());
     let threads = threads.map_or(1, NonZeroUsize::get);
@@ -47,7 +49,7 @@ pub fn check(
     if solver.is_some() || matches!(engine, Engine::Symbolic(_)) {
         locator.launcher(limits.for_search())?;
     }
-    let check = Check { properties, engine, explicit, locator, limits };
+    let check = Check { properties, engine, certify, explicit, locator, limits };
     worker::run(|| match (model.view(), engine) {
         (View::Program(view), Engine::Auto | Engine::Explicit) => check.program(view.program),
         (View::Program(view), Engine::Symbolic(_)) => check.lowered(view.program),
@@ -58,6 +60,7 @@ pub fn check(
 struct Check<'a> {
     properties: &'a [&'a Property],
     engine: Engine,
+    certify: bool,
     explicit: hence_explicit::Options,
     locator: Locator,
     limits: &'a Limits,
@@ -142,9 +145,9 @@ impl Check<'_> {
     }
 
     fn plan(&self, system: &System, properties: &[&Property]) -> Result<Vec<Conclusion>, Error> {
-        let Self { engine, ref explicit, ref locator, limits, .. } = *self;
+        let Self { engine, certify, ref explicit, ref locator, limits, .. } = *self;
         let (planner, budget) =
-            (Planner { system, engine, explicit, locator, limits }, limits.for_planner());
+            (Planner { system, engine, certify, explicit, locator, limits }, limits.for_planner());
         let goals: Vec<&Goal> = properties.iter().map(|it| &system.goals[it.index]).collect();
         let mut conclusions = planner.check(&goals, &budget)?;
         warnings::add(&planner, &goals, &mut conclusions, &budget)?;

@@ -40,6 +40,7 @@ const CERTIFYING: Duration = Duration::from_secs(5);
 pub(crate) struct Planner<'a> {
     pub system: &'a System,
     pub engine: Engine,
+    pub certify: bool,
     pub explicit: &'a hence_explicit::Options,
     pub locator: &'a Locator,
     pub limits: &'a Limits,
@@ -68,6 +69,9 @@ impl Planner<'_> {
                     self.prove(&all, budget)?;
                 }
             },
+        }
+        if self.certify && self.engine == Engine::Auto {
+            self.certify(&all, budget)?;
         }
         Ok(entries.into_iter().map(Entry::conclude).collect())
     }
@@ -149,9 +153,14 @@ impl Planner<'_> {
             )?;
         }
         // Where the symbolic engines have given up, or there is no solver, a bug may still be found.
-        last_hunt(&provable)?;
+        last_hunt(&provable)
+    }
+
+    /// Seeks an invariant for each of `entries` that holds only on the word of a search.
+    fn certify(&self, entries: &[&Entry], budget: &Budget) -> Result<(), Error> {
         let certifying = budget.within(CERTIFYING);
-        let exhausted: Vec<_> = provable.iter().filter(|entry| entry.is_exhausted()).collect();
+        let is_wanting = |entry: &&&Entry| entry.is_exhausted() && entry.is_provable();
+        let exhausted: Vec<_> = entries.iter().filter(is_wanting).collect();
         for (index, entry) in exhausted.iter().enumerate() {
             self.attempt(entry, &certifying.share(exhausted.len() - index))?;
         }

@@ -25,7 +25,7 @@ pub(crate) fn add(
     if !conclusions.iter().any(holds) {
         return Ok(());
     }
-    let planner = &Planner { engine: Engine::Auto, ..*planner };
+    let planner = &Planner { engine: Engine::Auto, certify: false, ..*planner };
     let has_no_state = has_no_state(planner, budget);
     let mut general = Vec::from_iter(has_no_state.then(|| {
         Diagnostic::unlocated("the model has no initial state").with_help("so every property holds")

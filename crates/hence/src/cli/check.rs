@@ -18,6 +18,7 @@ pub fn run(arguments: &CheckArguments) -> Result<Status, Error> {
     let options = CheckOptions {
         engine: Engine::named(&arguments.engine)?,
         solver: arguments.solver.command.clone(),
+        certify: arguments.evidence.is_some(),
         threads: arguments.threads.map(Into::into),
         reduce: !arguments.no_reduce,
         fairness: arguments.model.fairness(),

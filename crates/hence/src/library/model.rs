@@ -44,6 +44,7 @@ impl Model {
         let options = driver::CheckOptions {
             engine: driver::Engine::Auto,
             solver: options.solver.clone(),
+            certify: false,
             threads: options.threads,
             reduce: true,
             storage: driver::Storage::Auto,

@@ -75,3 +75,27 @@ fn simulations_and_graphs() {
         ],
     );
 }
+
+#[test]
+fn evidence_is_sought_for_what_a_search_has_shown() {
+    let folder = tempfile::tempdir().unwrap();
+    let kind = |flags: &[&str]| {
+        let report = json(&run(&[&["check", "toggle.vmt", "--json"], flags].concat()));
+        report["properties"][0]["evidence"]["kind"].clone()
+    };
+    assert_eq!(kind(&[]), "exhaustive");
+    assert_eq!(kind(&["--evidence", folder.path().to_str().unwrap()]), "invariant");
+}
+
+#[test]
+fn promela_on_the_symbolic_engines() {
+    let folder = tempfile::tempdir().unwrap();
+    let flags = ["--engine", "symbolic", "--json", "--evidence", folder.path().to_str().unwrap()];
+    for (condition, verdict) in [("count < 9", "holds"), ("count < 1", "violated")] {
+        let check = ["check", "counter.pml", "--invariant", condition];
+        let result = &json(&run(&[&check[..], &flags].concat()))["properties"][0];
+        assert_eq!(result["verdict"], verdict);
+        let audit = run(&["audit", "counter.pml", result["evidence"]["path"].as_str().unwrap()]);
+        assert!(audit.status.success(), "{}", transcript(&audit));
+    }
+}
