@@ -29,7 +29,7 @@ pub struct Compiled<'a> {
 impl<'a> Compiled<'a> {
     /// With the widest window, up to `margin`, in which nothing can overflow.
     pub fn new(split: &'a Split, targets: &[Target<'a>], margin: i64) -> Result<Self, Obstacle> {
-        let window = Window::new(split.system, split.starts.iter().chain(&split.steps), margin)?;
+        let window = Window::new(split.system, split.starts.ways().chain(&split.steps), margin)?;
         let may_shrink = !window.is_whole && margin >= 64;
         match Self::within(split, targets, window) {
             Err(Obstacle::Overflow) if may_shrink => Self::new(split, targets, margin / 8),
@@ -74,12 +74,16 @@ impl<'a> Compiled<'a> {
             check_under(Some(rules), program, &properties, &options, tuning, budget).into_iter();
         let read_back = |(obstacle, target): (Option<Obstacle>, &Target)| match obstacle {
             Some(obstacle) => Err(obstacle),
-            None => Ok(self.finding(target.goal, findings.next().expect("one for each property"))),
+            None => Ok(self.finding(
+                target.goal,
+                options.reduce,
+                findings.next().expect("one for each property"),
+            )),
         };
         self.obstacles().zip(targets).map(read_back).collect()
     }
 
-    fn finding(&self, goal: &Goal, finding: model::Finding) -> Finding {
+    fn finding(&self, goal: &Goal, reduces: bool, finding: model::Finding) -> Finding {
         let is_safety = matches!(goal.claim, Claim::Safe(_));
         let outcome = match finding.outcome {
             model::Outcome::Exhausted => Outcome::Exhausted,
@@ -90,11 +94,21 @@ impl<'a> Compiled<'a> {
             model::Outcome::Unknown(reason) => Outcome::Unknown(reason),
             model::Outcome::Internal(message) => Outcome::Internal(message),
         };
-        let states = finding.states.saturating_sub(self.raised.start.is_none().into());
+        // Without reductions it is known how many of the states come before the start.
+        let early = (0..self.early_steps()).map(|length| match length {
+            0 => 1,
+            _ => self.split.starts.count(length),
+        });
+        let states = finding.states.saturating_sub(if reduces { 0 } else { early.sum() });
         Finding {
             warnings: finding.warnings,
             ..super::finding(outcome, Some(states), finding.seconds)
         }
+    }
+
+    /// How many steps the program takes to get to an initial state of the system.
+    fn early_steps(&self) -> usize {
+        if self.raised.start.is_some() { 0 } else { self.split.starts.length() }
     }
 
     fn path(&self, trace: &Trace, is_safety: bool) -> Option<Path> {
@@ -106,17 +120,23 @@ impl<'a> Compiled<'a> {
             taken.push(origins[side.process][here.index()][side.edge]);
             *here = program.templates[side.process].location(*here).edges[side.edge].target;
         }
-        let last = taken.len().checked_sub(1)?;
-        let in_order = taken.iter().enumerate().map(|(at, &origin)| match origin {
-            Origin::Start(way) => (at == 0).then_some(way),
-            Origin::Step(way) => (at > 0 && (at < last || !is_safety)).then_some(way),
-            Origin::Failure(way) => (at > 0 && at == last && is_safety).then_some(way),
-        });
-        let mut steps = steps(self.split.system, in_order.collect::<Option<Vec<_>>>()?);
+        let (exprs, mut taken) = (&self.split.system.exprs, taken.into_iter());
+        let mut factor = || if let Origin::Start(way) = taken.next()? { Some(way) } else { None };
+        let first = factor()?.clone();
+        let first =
+            (1..self.early_steps()).try_fold(first, |way, _| Some(way.and(exprs, factor()?)))?;
+        let count = taken.len();
+        let in_order =
+            taken.enumerate().map(|(at, origin)| match (origin, is_safety && at + 1 == count) {
+                (Origin::Step(way), false) | (Origin::Failure(way), true) => Some(way),
+                _ => None,
+            });
+        let ways = [Some(&first)].into_iter().chain(in_order).collect::<Option<Vec<_>>>()?;
+        let mut steps = steps(self.split.system, ways);
         let first = steps.remove(0);
         let end = match trace.loop_start {
             _ if is_safety => End::Failure(steps.pop()?),
-            Some(stem) => End::Loop(stem.checked_sub(start.is_none().into())?),
+            Some(stem) => End::Loop(stem.checked_sub(self.early_steps())?),
             None => End::Open,
         };
         Some(Path { start: first, steps, end })

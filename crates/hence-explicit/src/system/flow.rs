@@ -8,6 +8,7 @@ use hence_logic::fol::{Expr, Op, Sort};
 use hence_model::MAX_PROCESSES;
 use hence_model::system::{System, VariableId};
 
+use super::starts::Starts;
 use super::ways::Way;
 
 pub struct Counter {
@@ -53,7 +54,7 @@ impl Counter {
     }
 }
 
-pub fn counters(system: &System, starts: &[Way], steps: &[Way]) -> Vec<Counter> {
+pub fn counters(system: &System, starts: &Starts, steps: &[Way]) -> Vec<Counter> {
     let mut counters = Vec::new();
     // By step: it changes one of `counters`.
     let mut is_owned = vec![false; steps.len()];
@@ -62,8 +63,8 @@ pub fn counters(system: &System, starts: &[Way], steps: &[Way]) -> Vec<Counter> 
         let (variable, locations) = (process.counter, process.locations.len());
         let symbol = system.variable(variable).symbol;
         let counter = Counter { variable, symbol, locations, start: 0 };
-        let mut firsts = (starts.iter().filter(|way| !way.is_gap))
-            .map(|way| counter.location(system, counter.assigned(way)?));
+        let firsts = starts.ways().filter_map(|way| counter.assigned(way));
+        let mut firsts = firsts.map(|value| counter.location(system, value));
         let Some(Some(start)) = firsts.next() else { continue };
         let own: Vec<usize> =
             (0..steps.len()).filter(|&at| counter.assigned(&steps[at]).is_some()).collect();

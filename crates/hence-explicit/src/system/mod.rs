@@ -15,6 +15,7 @@ mod flow;
 mod plain;
 mod raise;
 mod split;
+mod starts;
 mod terms;
 mod ways;
 mod window;
@@ -110,7 +111,7 @@ pub fn check_system_tuned(
         let found = search(&split, targets, (options, tuning), &budget.share(batches.len() - done));
         findings.extend(places.iter().copied().zip(found));
     }
-    if split.starts.is_empty() {
+    if split.starts.products.is_empty() {
         let warning = Diagnostic::unlocated("the model has no initial state");
         findings.iter_mut().for_each(|(_, finding)| finding.warnings = vec![warning.clone()]);
     }

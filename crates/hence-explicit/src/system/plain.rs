@@ -16,6 +16,7 @@ use super::ways::Way;
 
 /// Most such systems are infinite, so the search ends when its states take this many bytes.
 const MOST_BYTES: usize = 128 << 20;
+const MOST_STARTS: usize = 1 << 16;
 
 struct Plain<'a> {
     split: &'a Split<'a>,
@@ -28,9 +29,10 @@ struct Plain<'a> {
 
 /// For each list of failures its outcome, and how many states were stored.
 pub fn search(split: &Split, goals: &[&[Way]], budget: &Budget) -> (Vec<Outcome>, u64) {
+    let starts = split.starts.multiplied(&split.system.exprs, MOST_STARTS);
     let mut plain = Plain { split, states: IndexMap::default(), bytes: 0, is_partial: false };
     let mut outcomes = vec![Outcome::Exhausted; goals.len()];
-    let doubt = match plain.run(goals, &mut outcomes, budget) {
+    let doubt = match plain.run(&starts, goals, &mut outcomes, budget) {
         Err(stop) => Some(stop.to_string()),
         Ok(false) => Some(format!(
             "explicit search found no violation in {} states, and there may be infinitely many",
@@ -49,12 +51,13 @@ impl<'a> Plain<'a> {
     /// Returns whether it has seen all states, or need not.
     fn run(
         &mut self,
+        starts: &'a [Way],
         goals: &[&[Way]],
         outcomes: &mut [Outcome],
         budget: &Budget,
     ) -> Result<bool, Stop> {
         let (system, mut memory) = (self.split.system, budget.reservation());
-        self.expand(None, &system.no_state(), &self.split.starts);
+        self.expand(None, &system.no_state(), starts);
         let mut at = 0;
         while let Some((state, _)) = self.states.get_index(at) {
             budget.poll()?;

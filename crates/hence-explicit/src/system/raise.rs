@@ -1,8 +1,8 @@
 //! A system as a program, which [`Rules`] give the meaning of the system.
 //!
 //! Each way of a transition becomes an edge, and so does each way of a failure, as an alarm. Unless
-//! there is just one initial state, the program starts a step early, and an edge for each way to
-//! start takes it there. Storing a value outside the window is a run-time error.
+//! there is just one initial state, the program starts some steps early, and an edge of each factor of
+//! the start takes it there. Storing a value outside the window is a run-time error.
 
 use hence_compile::Duty;
 use hence_logic::fol::{Expr, RBig, Substitution};
@@ -89,7 +89,7 @@ impl<'a> Raiser<'a> {
             };
             system.exprs.as_bool(value).is_some() || system.exprs.as_number(value).is_some_and(fits)
         };
-        match &split.starts[..] {
+        match Vec::from_iter(split.starts.ways().take(2))[..] {
             [only]
                 if only.guard == Expr::TRUE
                     && !only.is_gap
@@ -106,14 +106,29 @@ impl<'a> Raiser<'a> {
             this.add_process(locations, start, this.started);
         }
         if this.start.is_none() {
-            this.add_process(2, 0, Term::TRUE);
-            let place = Place { process: this.counters.len() + 1, source: 0, target: 1 };
-            for way in &split.starts {
-                let edge = this.edge(Origin::Start(way), place)?;
-                this.add_edge(place, edge, Origin::Start(way), Duty::Step(None));
-            }
+            this.add_starter()?;
         }
         Ok(this)
+    }
+
+    /// It goes from location 0 to location 1, by one of its other locations between any two factors.
+    fn add_starter(&mut self) -> Result<(), Obstacle> {
+        let (process, starts) = (self.counters.len() + 1, &self.split.starts);
+        let between = starts.length() - 1;
+        self.add_process(2 + starts.products.len() * between, 0, Term::TRUE);
+        for (index, factors) in starts.products.iter().enumerate() {
+            let targets = (2 + index * between..).take(between).chain([1]);
+            let mut source = 0;
+            for (ways, target) in factors.iter().zip(targets) {
+                let place = Place { process, source, target };
+                for way in ways {
+                    let edge = self.edge(Origin::Start(way), place)?;
+                    self.add_edge(place, edge, Origin::Start(way), Duty::Step(None));
+                }
+                source = target;
+            }
+        }
+        Ok(())
     }
 
     fn declare(&mut self, name: &str, range: Interval) -> (VariableId, Term) {
@@ -274,7 +289,8 @@ impl<'a> Raiser<'a> {
             Term::TRUE => formula,
             started => {
                 let later = formula.sampled(&Formula::Constant(true), &Formula::Atom(started));
-                Formula::prefix(Prefix::Next, later)
+                (0..self.split.starts.length())
+                    .fold(later, |it, _| Formula::prefix(Prefix::Next, it))
             }
         })
     }

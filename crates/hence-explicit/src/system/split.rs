@@ -3,16 +3,20 @@
 use hence_logic::fol::{Expr, Op, Sort, Value};
 use hence_model::system::{Claim, Goal, State, Step, System};
 
+use super::starts::Starts;
 use super::ways::{Splitter, Way};
 
 /// How many parts of expressions may be copied. Where only a solver could decide the system anyway,
 /// a search should not hold it up.
 const EFFORT: usize = 6_000_000;
 const PASSING_EFFORT: usize = 400_000;
+/// Likewise, how many initial states there may be.
+const MOST_STARTS: u64 = 1 << 26;
+const MOST_PASSING_STARTS: u64 = 1 << 14;
 
 pub struct Split<'a> {
     pub system: &'a System,
-    pub starts: Vec<Way>,
+    pub starts: Starts,
     pub steps: Vec<Way>,
 }
 
@@ -27,11 +31,14 @@ impl<'a> Split<'a> {
         )?;
         let mut splitter = splitter(system);
         let too_many = |what: &str| format!("the model has too many ways to {what}");
-        let starts = splitter.split(system.starts.iter(), true).map_err(|_| too_many("start"))?;
-        if !starts.is_empty() && starts.iter().all(|way| way.is_gap) {
+        let starts = Starts::new(system, &mut splitter).map_err(|_| too_many("start"))?;
+        let count = starts.count(starts.length());
+        if count > if is_finite(system) { MOST_STARTS } else { MOST_PASSING_STARTS } {
+            return Err(too_many("start"));
+        } else if count == 0 && !starts.products.is_empty() {
             return Err("it takes a solver to find an initial state".into());
         }
-        let steps = splitter.split(transitions(), false).map_err(|_| too_many("take a step"))?;
+        let steps = splitter.split(transitions()).map_err(|_| too_many("take a step"))?;
         Ok(Self { system, starts, steps })
     }
 
@@ -41,7 +48,7 @@ impl<'a> Split<'a> {
             Claim::Safe(failures) => {
                 let commands = || failures.iter().map(|failure| &failure.command);
                 refuse_symbolic(self.system, commands().map(|command| command.guard))?;
-                let ways = splitter(self.system).split(commands(), false);
+                let ways = splitter(self.system).split(commands());
                 ways.map_err(|_| "the property has too many ways to fail".into())
             }
             Claim::Temporal(formula) => {
@@ -54,7 +61,7 @@ impl<'a> Split<'a> {
     }
 
     pub fn has_gaps(&self) -> bool {
-        self.starts.iter().chain(&self.steps).any(|way| way.is_gap)
+        self.starts.ways().chain(&self.steps).any(|way| way.is_gap)
     }
 
     /// The reason for an unknown verdict from a search that left steps out.
@@ -70,13 +77,16 @@ impl<'a> Split<'a> {
     }
 }
 
-fn splitter(system: &System) -> Splitter<'_> {
-    let is_finite = system.variables.iter().all(|it| match system.exprs.sort(it.symbol) {
+fn is_finite(system: &System) -> bool {
+    system.variables.iter().all(|it| match system.exprs.sort(it.symbol) {
         Sort::Bool | Sort::Bits(..=16) => true,
         Sort::Int => it.domain.low.is_some() && it.domain.high.is_some(),
         Sort::Bits(_) | Sort::Real | Sort::Compound(_) => false,
-    });
-    Splitter::new(system, if is_finite { EFFORT } else { PASSING_EFFORT })
+    })
+}
+
+fn splitter(system: &System) -> Splitter<'_> {
+    Splitter::new(system, if is_finite(system) { EFFORT } else { PASSING_EFFORT })
 }
 
 /// Refuses what has no value without a solver.

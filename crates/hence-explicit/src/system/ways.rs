@@ -40,11 +40,11 @@ pub struct Splitter<'a> {
 
 /// A way that may still have choices.
 #[derive(Clone)]
-struct Draft<'a> {
-    way: Way,
-    open: Vec<&'a Choice>,
+pub struct Draft<'a> {
+    pub way: Way,
+    pub open: Vec<&'a Choice>,
     /// How many choices were sampled.
-    sampled: usize,
+    pub sampled: usize,
 }
 
 impl<'a> Splitter<'a> {
@@ -52,30 +52,34 @@ impl<'a> Splitter<'a> {
         Self { system, exprs: &system.exprs, effort }
     }
 
+    /// For transitions and failures.
     pub fn split<'c>(
         &mut self,
         commands: impl Iterator<Item = &'c Command>,
-        are_starts: bool,
     ) -> Result<Vec<Way>, TooMany> {
         let mut ways = Vec::new();
         for (index, command) in commands.enumerate() {
-            let (mut pending, mut seen) =
-                (vec![self.draft(index, command, are_starts)], FxHashSet::default());
-            while let Some(draft) = pending.pop() {
-                let way = &draft.way;
-                if way.guard == Expr::FALSE {
-                    continue;
-                } else if !draft.open.is_empty() {
-                    pending.extend(self.refine(draft)?.into_iter().rev());
-                } else if seen.insert((way.guard, way.assignments.clone(), way.is_gap)) {
-                    ways.push(draft.way);
-                }
+            ways.extend(self.ways(self.draft(index, command, false))?);
+        }
+        Ok(ways)
+    }
+
+    pub fn ways(&mut self, draft: Draft) -> Result<Vec<Way>, TooMany> {
+        let (mut ways, mut pending, mut seen) = (Vec::new(), vec![draft], FxHashSet::default());
+        while let Some(draft) = pending.pop() {
+            let way = &draft.way;
+            if way.guard == Expr::FALSE {
+                continue;
+            } else if !draft.open.is_empty() {
+                pending.extend(self.refine(draft)?.into_iter().rev());
+            } else if seen.insert((way.guard, way.assignments.clone(), way.is_gap)) {
+                ways.push(draft.way);
             }
         }
         Ok(ways)
     }
 
-    fn draft<'c>(&self, index: usize, command: &'c Command, is_start: bool) -> Draft<'c> {
+    pub fn draft<'c>(&self, index: usize, command: &'c Command, is_start: bool) -> Draft<'c> {
         let (system, exprs) = (self.system, self.exprs);
         let mut assignments = command.assignments.clone();
         assignments.retain(|&(id, value)| system.variable(id).symbol != value);

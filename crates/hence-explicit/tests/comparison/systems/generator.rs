@@ -5,7 +5,7 @@ use hence_logic::fol::{Expr, Sort};
 use hence_logic::{Formula, Infix, Prefix};
 use hence_model::Strength;
 use hence_model::system::random::{self, Sorts};
-use hence_model::system::{Claim, Command, Goal, System, Task, Transition};
+use hence_model::system::{Choice, Claim, Command, Goal, System, Task, Transition};
 
 pub fn temporal(seed: u64) -> System {
     let mut system = random::system(seed, Sorts { reals: false, bits: seed.is_multiple_of(7) });
@@ -38,6 +38,23 @@ pub fn temporal(seed: u64) -> System {
         system.goals.push(Goal { name, description, span: None, claim });
     }
     system
+}
+
+/// Lets some of the integers of each start have any value.
+pub fn open_starts(system: &mut System, seed: u64) {
+    let (exprs, mut rng) = (&system.exprs, Rng::with_seed(seed));
+    for start in &mut system.starts {
+        for (id, value) in &mut start.assignments {
+            let variable = &system.variables[id.index()];
+            if exprs.sort(variable.symbol) == Sort::Int
+                && start.choices.len() < 3
+                && rng.u8(..4) > 0
+            {
+                *value = exprs.variable("any", Sort::Int);
+                start.choices.push(Choice { symbol: *value, domain: variable.domain.clone() });
+            }
+        }
+    }
 }
 
 fn formula(system: &System, rng: &mut Rng, depth: u32) -> Formula<Expr> {

@@ -103,6 +103,18 @@ fn formulas_under_fairness_and_assumptions() {
     assert_eq!(compare(200..320, |seed| settings(generator::temporal(seed), seed)), 0);
 }
 
+#[test]
+fn many_initial_states() {
+    compare(500..560, |seed| {
+        let mut system = match seed % 4 {
+            0 => random::system(seed, Sorts { reals: true, bits: false }),
+            _ => generator::temporal(seed),
+        };
+        generator::open_starts(&mut system, seed);
+        settings(system, seed)
+    });
+}
+
 /// The bounds of the variables become constraints, which the window knows nothing of.
 #[test]
 fn windows_that_are_too_narrow() {
