@@ -117,8 +117,9 @@ impl<'a> Generator<'a> {
                 continue;
             };
             self.arrears -= 2;
+            let exprs = self.steps.exprs;
             let of_location =
-                |(at, all): (usize, Vec<Expr>)| all.into_iter().map(move |it| (at, it));
+                |(at, all)| tidy::weed(exprs, all).into_iter().map(move |it| (at, it));
             let proved: Facts = proved.into_iter().enumerate().flat_map(of_location).collect();
             self.steps.learn(&proved);
             self.withheld.extend(proved);

@@ -1,9 +1,39 @@
 //! Makes the invariants of a location fewer and shorter, and leaves their conjunction as it is.
 
-use hence_logic::fol::{Expr, Op};
+use hence_logic::fol::{Constraint, Expr, Exprs, Op, Relation, Substitution};
 use hence_solvers::smt::Trouble;
+use rustc_hash::FxHashMap;
 
 use super::steps::{Reply, Steps};
+use crate::project::definition;
+
+/// Drops what plainly follows from one other lemma or from constants. This takes no solver.
+pub fn weed(exprs: &Exprs, mut lemmas: Vec<Expr>) -> Vec<Expr> {
+    if lemmas.contains(&Expr::FALSE) {
+        return vec![Expr::FALSE];
+    }
+    let constant = |lemma: Expr| {
+        let &[variable] = &exprs.free_variables([lemma])[..] else { return None };
+        let value = definition(exprs, lemma, variable).filter(|&value| exprs.is_literal(value))?;
+        Some((variable, value))
+    };
+    let mut constants = Substitution::new(exprs, lemmas.iter().filter_map(|&it| constant(it)));
+    lemmas.retain(|&lemma| constant(lemma).is_some() || constants.apply(lemma) != Expr::TRUE);
+
+    let bound = |lemma| {
+        let found = Constraint::of(exprs, lemma).filter(|it| it.relation != Relation::Equal)?;
+        let Constraint { linear, relation } = found.normalised(exprs);
+        Some((linear.slope(), (linear.constant, relation, lemma)))
+    };
+    let mut tightest = FxHashMap::default();
+    for (slope, rank) in lemmas.iter().filter_map(|&lemma| bound(lemma)) {
+        if tightest.get(&slope).is_none_or(|best| rank > *best) {
+            tightest.insert(slope, rank);
+        }
+    }
+    lemmas.retain(|&lemma| bound(lemma).is_none_or(|(slope, rank)| tightest[&slope] == rank));
+    lemmas
+}
 
 /// Given `known`, the result is equivalent to `lemmas`. It has no clause with a needless literal,
 /// and no lemma that follows from the others; of two that say the same, the smaller one stays.
