@@ -17,7 +17,10 @@ pub fn invariants(
 ) -> Result<Result<Vec<String>, String>, Error> {
     let locator = Locator::new(solver);
     let launcher = locator.launcher(&limits.for_planner())?;
-    with_system(model, limits.for_search(), |system| {
+    with_system(model, &locator, limits, |system, is_whole| {
+        if !is_whole {
+            return Ok(Err("found no bound on the number of processes".into()));
+        }
         let lemmas = match hence_symbolic::invariants(system, &launcher) {
             Ok(lemmas) => lemmas,
             Err(trouble) => return Ok(Err(trouble.to_string())),

@@ -4,13 +4,16 @@ use std::fmt;
 
 use hence_audit::system::AuditedPath;
 use hence_compile::Lowered;
+use hence_logic::fol::Expr;
 use hence_logic::{Budget, Diagnostic};
-use hence_model::Program;
-use hence_model::system::System;
+use hence_model::system::{Claim, System};
+use hence_model::{Program, Property, Requirement};
+use hence_solvers::smt::Locator;
 
 use crate::evidence::SavedPath;
 use crate::model::View;
-use crate::{Error, Model, worker};
+use crate::plan::{Answer, Planner};
+use crate::{Engine, Error, Limits, Model, Storage, worker};
 
 pub(crate) struct Lowering {
     pub lowered: Lowered,
@@ -22,6 +25,36 @@ impl Lowering {
     pub fn of(program: &Program, budget: &Budget) -> Result<Self, Diagnostic> {
         let lowered = hence_compile::lower(program, budget).map_err(refusal)?;
         Ok(Self { lowered, widenings: Vec::new() })
+    }
+
+    /// Widens for as long as a process is found that has no place. Tells whether none is left.
+    fn widest(
+        program: &Program,
+        locator: &Locator,
+        limits: &Limits,
+    ) -> Result<(Self, bool), Error> {
+        let mut lowering = Self::of(program, &Budget::unlimited())?;
+        let is_assertions = |it: &Property| matches!(it.requirement, Requirement::Assertions);
+        let goal = program.properties.iter().position(is_assertions).expect("it is built in");
+        let (engine, storage, budget) = (Engine::Auto, Storage::Auto, &limits.for_planner());
+        let explicit =
+            &hence_explicit::Options { threads: 2, reduce: true, fairness: None, storage };
+        loop {
+            let (system, failures) = (&lowering.lowered.system, lowering.lowered.outgrowths(goal));
+            if failures.iter().all(|failure| failure.command.guard == Expr::FALSE) {
+                return Ok((lowering, true));
+            }
+            let planner = Planner { system, engine, certify: false, explicit, locator, limits };
+            match planner.ask(Claim::Safe(failures), budget)? {
+                Answer::Violated { audited, .. } => {
+                    match lowering.widen(program, goal, &audited, budget) {
+                        Ok(Some(wider)) => lowering = wider,
+                        Ok(None) | Err(_) => return Ok((lowering, false)),
+                    }
+                }
+                answer => return Ok((lowering, answer.holds())),
+            }
+        }
     }
 
     /// If the path starts a process for which this system has no place, a system that has.
@@ -47,15 +80,20 @@ impl fmt::Debug for Lowering {
     }
 }
 
-/// Hands `work` the model as a system, on a stack that is deep enough for it.
+/// Hands `work` the model as a system, on a stack that is deep enough for it. It is also told whether
+/// the system is known, within `limits`, to have a place for each process that a program starts.
 pub(crate) fn with_system<T: Send>(
     model: &Model,
-    budget: &Budget,
-    work: impl FnOnce(&System) -> Result<T, Error> + Send,
+    locator: &Locator,
+    limits: &Limits,
+    work: impl FnOnce(&System, bool) -> Result<T, Error> + Send,
 ) -> Result<T, Error> {
     worker::run(|| match model.view() {
-        View::Program(view) => work(&Lowering::of(view.program, budget)?.lowered.system),
-        View::System(view) => work(view.system),
+        View::Program(view) => {
+            let (lowering, is_whole) = Lowering::widest(view.program, locator, limits)?;
+            work(&lowering.lowered.system, is_whole)
+        }
+        View::System(view) => work(view.system, true),
     })
 }
 

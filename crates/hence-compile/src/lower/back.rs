@@ -1,6 +1,7 @@
 //! The way back from a path of the system to a trace of the program.
 
-use hence_model::system::{Attempt, End, Path, Step};
+use hence_logic::fol::Expr;
+use hence_model::system::{Attempt, End, Failure, Path, Step};
 use hence_model::{Budget, Interpreter, Move, Program, Requirement, State, Trace};
 
 use super::{Lowered, OUTGROWN, lower_for};
@@ -17,6 +18,20 @@ impl Lowered {
     /// The moves of the program that a transition stands for.
     pub fn moves(&self, transition: usize) -> &[Move] {
         &self.moves[transition]
+    }
+
+    /// The failures of a safety goal, of which only those can occur that start a process with no
+    /// place. If none is reachable, the system covers the program.
+    pub fn outgrowths(&self, goal: usize) -> Vec<Failure> {
+        let mut failures = Vec::new();
+        for mishap in &self.mishaps[goal] {
+            let mut failure = mishap.failure.clone();
+            if !mishap.is_outgrown {
+                failure.command.guard = Expr::FALSE;
+            }
+            failures.push(failure);
+        }
+        failures
     }
 
     fn along(&self, steps: &[Step]) -> Vec<Move> {

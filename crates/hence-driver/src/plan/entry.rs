@@ -22,6 +22,12 @@ pub(crate) enum Answer {
     Unknown(String),
 }
 
+impl Answer {
+    pub fn holds(&self) -> bool {
+        matches!(self, Self::Exhausted | Self::Proved(_))
+    }
+}
+
 pub(crate) struct Conclusion {
     pub answer: Answer,
     pub engine: &'static str,

@@ -16,7 +16,7 @@ use std::time::Duration;
 
 use hence_explicit::Fit;
 use hence_logic::{Budget, Cancel, Diagnostic, Stop};
-use hence_model::system::{Goal, Outcome, System};
+use hence_model::system::{Claim, Goal, Outcome, System};
 use hence_solvers::smt::{Launcher, Locator};
 
 use crate::{Engine, Error, Limits, worker};
@@ -74,6 +74,13 @@ impl Planner<'_> {
             self.certify(&all, budget)?;
         }
         Ok(entries.into_iter().map(Entry::conclude).collect())
+    }
+
+    /// Checks a claim that is no property of the model.
+    pub fn ask(&self, claim: Claim, budget: &Budget) -> Result<Answer, Error> {
+        let name = "a side condition".into();
+        let goal = Goal { name, description: String::new(), span: None, claim };
+        Ok(self.check(&[&goal], budget)?.remove(0).answer)
     }
 
     /// A solver is not even looked for unless the search takes a while.

@@ -48,7 +48,7 @@ pub(crate) fn add(
 }
 
 fn holds(conclusion: &Conclusion) -> bool {
-    matches!(conclusion.answer, Answer::Exhausted | Answer::Proved(_))
+    conclusion.answer.holds()
 }
 
 fn has_no_state(&Planner { system, locator, .. }: &Planner, budget: &Budget) -> bool {
@@ -70,7 +70,7 @@ fn fault(planner: &Planner, budget: &Budget) -> Result<Option<Diagnostic>, Error
     let mut goals = planner.system.goals.iter();
     let Some(goal) = goals.find(|goal| faults(goal).next().is_some()) else { return Ok(None) };
     let failures: Vec<Failure> = faults(goal).cloned().collect();
-    Ok(match ask(planner, Claim::Safe(failures.clone()), budget)? {
+    Ok(match planner.ask(Claim::Safe(failures.clone()), &budget.within(PATIENCE))? {
         Answer::Exhausted | Answer::Proved(_) => None,
         Answer::Violated { audited, .. } => {
             let End::Failure(step) = &audited.path().end else { unreachable!("it is audited") };
@@ -95,15 +95,12 @@ fn no_run(planner: &Planner, budget: &Budget) -> Result<Option<Diagnostic>, Erro
     }
     // No invariant can show this, so only the explicit engine is asked.
     let never = Formula::prefix(hence_logic::Prefix::Eventually, Formula::Constant(false));
-    let Answer::Exhausted = ask(planner, Claim::Temporal(never), budget)? else { return Ok(None) };
+    let Answer::Exhausted = planner.ask(Claim::Temporal(never), &budget.within(PATIENCE))? else {
+        return Ok(None);
+    };
     let message = match system.assumptions[..] {
         [] => "the model has no infinite run",
         _ => "no fair run meets the assumptions",
     };
     Ok(Some(Diagnostic::unlocated(message).with_help("so every temporal property holds")))
-}
-
-fn ask(planner: &Planner, claim: Claim, budget: &Budget) -> Result<Answer, Error> {
-    let goal = Goal { name: "a warning".into(), description: String::new(), span: None, claim };
-    Ok(planner.check(&[&goal], &budget.within(PATIENCE))?.remove(0).answer)
 }

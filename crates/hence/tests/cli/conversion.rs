@@ -13,6 +13,8 @@ fn a_property_keeps_its_verdict_in_each_format() {
     let cases = [
         ("strides.vmt", "invar0", "holds"),
         ("strides.vmt", "invar1", "violated"),
+        ("rare_worker.pml", "assertions", "holds"),
+        ("rare_worker.pml", "idle", "violated"),
         ("countdown.smt2", "query", "violated"),
         ("../verdicts/two_loops.smt2", "query", "holds"),
     ];

@@ -99,3 +99,11 @@ fn promela_on_the_symbolic_engines() {
         assert!(audit.status.success(), "{}", transcript(&audit));
     }
 }
+
+#[test]
+fn invariants_of_promela_mind_a_process_that_is_seldom_started() {
+    let output = run(&["invariants", "rare_worker.pml"]);
+    let text = transcript(&output);
+    assert!(output.status.success() && text.contains("worker"), "{text}");
+    assert!(!text.lines().any(|line| line == "worked == 0"), "{text}");
+}
