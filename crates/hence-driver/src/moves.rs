@@ -5,6 +5,8 @@ use hence_logic::Diagnostic;
 use hence_model::system::{Claim, Failure, FailureKind, State, Step, System};
 use indexmap::IndexMap;
 
+const MOST_STARTS: usize = 1 << 14;
+
 pub(crate) struct Moves<'a> {
     split: Split<'a>,
     /// The ways in which an assertion fails, a step has a run-time error, or nothing can move.
@@ -36,7 +38,8 @@ impl<'a> Moves<'a> {
     }
 
     pub fn starts(&self) -> Result<Vec<(Step, State)>, Diagnostic> {
-        self.take(&self.split.system.no_state(), self.split.starts.iter())
+        let Split { system, starts, .. } = &self.split;
+        self.take(&system.no_state(), starts.multiplied(&system.exprs, MOST_STARTS).iter())
     }
 
     /// The steps from `state`, other than idling.
