@@ -35,6 +35,8 @@ use variables::Variables;
 /// An array that is indexed by a variable costs its length at each use.
 const MOST_CELLS: usize = 20_000;
 
+const WALKS: usize = 16;
+
 const OUTGROWN: &str = "the model starts a process for which its transition system has no place";
 
 /// A system that behaves as a program does, and the way back.
@@ -51,7 +53,13 @@ pub struct Lowered {
 /// The program must have an initial state.
 pub fn lower(program: &Program, budget: &Budget) -> Result<Lowered, Error> {
     let initial = Interpreter::new(program).initial().expect("the program has an initial state");
-    lower_for(program, Population::guess(program, initial), budget)
+    let mut population = Population::guess(program, initial);
+    // A system that is written to a file is never widened, so this guess deserves more than a search's.
+    for _ in 0..WALKS {
+        budget.poll()?;
+        population.learn(program, &[], 1);
+    }
+    lower_for(program, population, budget)
 }
 
 fn lower_for(program: &Program, population: Population, budget: &Budget) -> Result<Lowered, Error> {
