@@ -43,6 +43,8 @@ const OUTGROWN: &str = "the model starts a process for which its transition syst
 pub struct Lowered {
     /// Has one goal for each property of the program, in order. It knows no fairness.
     pub system: System,
+    /// What makes the system differ from the program, if anything may. Its own goals allow for that.
+    pub difference: Option<&'static str>,
     population: Population,
     /// By transition.
     moves: Vec<Vec<Move>>,
@@ -118,6 +120,11 @@ fn lower_for(program: &Program, population: Population, budget: &Budget) -> Resu
         program.terms.visit_symbols(atoms, |query, _| asks |= *query == Query::Halted);
         asks
     };
+    let difference = if mishaps.iter().any(|it| it.is_outgrown) {
+        Some("the number of its processes is not plain from its text")
+    } else {
+        (settled != Expr::TRUE).then_some("it has an atomic sequence that is long or has a loop")
+    };
     let facts = Facts { exprs, settled, deadlock, atoms, asks_halted, mishaps: &mishaps };
     let (claims, mishaps): (Vec<_>, _) =
         program.properties.iter().map(|it| facts.claim(it)).unzip();
@@ -125,7 +132,8 @@ fn lower_for(program: &Program, population: Population, budget: &Budget) -> Resu
         let (name, description) = (property.name.clone(), property.description.clone());
         system.goals.push(Goal { name, description, span: property.span, claim });
     }
-    Ok(Lowered { system: System { transitions, ..system }, population, moves, mishaps })
+    let system = System { transitions, ..system };
+    Ok(Lowered { system, difference, population, moves, mishaps })
 }
 
 fn nobody_is_ready(scene: &mut Scene, network: &Network) -> Result<Expr, Error> {

@@ -62,8 +62,13 @@ fn read_system(
         Format::Horn => horn::read(path, options, sources),
         Format::Promela => {
             let Loaded { program, warnings } = read_program(path, options, sources)?;
-            let system = Lowering::of(&program, &Budget::unlimited())?.lowered.system;
-            Ok(LoadedSystem { system, warnings })
+            let lowered = Lowering::of(&program, &Budget::unlimited())?.lowered;
+            // Only an import gets here, and its properties would not allow for a difference.
+            if let Some(why) = lowered.difference {
+                let message = format!("importing `{}` is not supported yet: {why}", path.display());
+                return Err(Diagnostic::unlocated(message).with_help("check the file itself"));
+            }
+            Ok(LoadedSystem { system: lowered.system, warnings })
         }
     }
 }
