@@ -102,12 +102,13 @@ impl<'a> Layout<'a> {
             };
             let arguments = exprs.symbol(id).parameters.iter().map(slot).collect();
             places.insert(id, Place { location: locations.len(), arguments });
-            locations.push(Location { name: exprs.symbol(id).name.clone(), span: Some(span) });
+            let name = exprs.symbol(id).name.clone();
+            locations.push(Location { labels: vec![name.clone()], name, span: Some(span) });
         }
         let is_bare = |clause: &Clause| clause.body.is_none() && clause.head.is_none();
         let outside = clauses.iter().any(is_bare).then(|| {
             let mut taken = locations.iter().map(|each| each.name.clone()).collect();
-            locations.push(Location { name: unused("start", &mut taken), span: None });
+            locations.push(Location { name: unused("start", &mut taken), ..Location::default() });
             locations.len() - 1
         });
         let system = System { exprs: problem.exprs.clone(), ..System::default() };

@@ -16,6 +16,10 @@ fn runaways_are_refused() {
         (member("let f = always f;"), "levels of nesting"),
         (member("var t: [1..1000 -> [1..1000 -> bool]];"), "values in variables"),
         (member("process P[i: 1..1000] { var t: [1..1000 -> bool]; }"), "values in variables"),
+        (
+            member("var c: chan<bool>[0]; process P[i: 1..500] { send c(b); receive c(b); }"),
+            "transitions",
+        ),
         (member("var w: bits[1000000];"), "bits in a value"),
         (member("property p: always[<= 999] eventually[<= 999] b;"), "operators in a formula"),
         (format!("const c0 = 3; {squares} system S {{ }}"), "bits in a value"),

@@ -8,7 +8,7 @@ fn model() -> (System, Scope) {
     let members = (0..).zip(["off", "slow", "fast", "stuck"].map(String::from)).collect();
     system.declare("mode", Sort::Int, Domain { members, ..Domain::between(0, 3) }, None);
     let counter = system.declare("pc", Sort::Int, Domain::between(0, 4), None);
-    let location = |name: &str| Location { name: name.into(), span: None };
+    let location = |name: &str| Location { name: name.into(), ..Location::default() };
     let locations = ["idle", "wait", "crit", "exit", "end"].map(location).into();
     system.processes.push(Process { name: "P[1]".into(), counter, locations });
     let others = [("x", Sort::Int), ("y", Sort::Int), ("r", Sort::Real), ("w", Sort::Bits(4))];

@@ -117,10 +117,12 @@ pub struct Process {
     pub locations: Vec<Location>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Location {
     /// The user's label, or else a made-up one. No two of a process are the same.
     pub name: String,
+    /// What a file that imports the model may call it. Several locations may share a label.
+    pub labels: Vec<String>,
     pub span: Option<Span>,
 }
 

@@ -96,7 +96,7 @@ impl Generator<'_> {
             let count = self.rng.usize(2..=4);
             let domain = Domain::between(0, count - 1);
             let counter = self.system.declare(&format!("pc{index}"), Sort::Int, domain, None);
-            let location = |at| Location { name: format!("l{at}"), span: None };
+            let location = |at| Location { name: format!("l{at}"), ..Location::default() };
             let locations = (0..count).map(location).collect();
             self.system.processes.push(Process { name: format!("P{index}"), counter, locations });
         }

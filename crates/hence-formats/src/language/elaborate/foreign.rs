@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use hence_logic::Diagnostic;
 use hence_logic::fol::{Compound, Expr, Sort};
-use hence_model::system::VariableId;
+use hence_model::system::{Location, VariableId};
 use rustc_hash::FxHashSet;
 
 use super::values::{INT, Map, Type, Value};
@@ -129,18 +129,21 @@ impl<'a> Elaborator<'a> {
                 return refuse(name.span, format!("say which process, such as `{}`", first.name));
             }
         };
-        let is_at = |label: &Name| {
-            let known = || process.locations.iter().map(|location| &*location.name);
-            let Some(at) = known().position(|it| it == label.text) else {
-                let error = Diagnostic::at(
-                    label.span,
-                    format!("`{}` has no label `{}`", name.text, label.text),
-                );
-                return Err(spelling::suggest(error, &label.text, known()).into());
-            };
-            Ok(exprs.equal(self.system.variable(process.counter).symbol, exprs.int(at)))
-        };
-        Ok(exprs.or(labels.iter().map(is_at).collect::<Result<Vec<_>>>()?))
+        let known = || process.locations.iter().flat_map(|it| &it.labels).map(String::as_str);
+        if let Some(label) = labels.iter().find(|label| known().all(|it| it != label.text)) {
+            let message = format!("`{}` has no label `{}`", name.text, label.text);
+            return Err(spelling::suggest(
+                Diagnostic::at(label.span, message),
+                &label.text,
+                known(),
+            )
+            .into());
+        }
+        let is_meant =
+            |location: &Location| labels.iter().any(|it| location.labels.contains(&it.text));
+        let meant = process.locations.iter().enumerate().filter(|each| is_meant(each.1));
+        let counter = self.system.variable(process.counter).symbol;
+        Ok(exprs.or(meant.map(|(at, _)| exprs.equal(counter, exprs.int(at)))))
     }
 
     pub fn is_name(&self, word: &str) -> bool {

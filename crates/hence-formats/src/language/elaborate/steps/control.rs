@@ -185,7 +185,11 @@ impl<'a> Control<'a> {
             let node = &mut self.nodes[id];
             let locations = &mut self.threads[node.thread].locations;
             node.number = Some(locations.len());
-            locations.push(Location { name: node.name.clone(), span: node.span });
+            locations.push(Location {
+                name: node.name.clone(),
+                span: node.span,
+                ..Location::default()
+            });
         }
         self.edges.sort_by_key(|edge| self.nodes[edge.from].span.map(|span| span.start));
     }

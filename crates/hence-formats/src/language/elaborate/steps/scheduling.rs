@@ -12,6 +12,7 @@ use super::commands::Case;
 use super::control::{Control, Edge, EdgeKind, NodeId};
 use crate::language::elaborate::values::Value;
 use crate::language::elaborate::{Elaborator, Result, Scope};
+use crate::language::limits;
 use crate::language::syntax::StatementKind;
 use crate::spelling;
 
@@ -80,17 +81,19 @@ impl<'a> Elaborator<'a> {
             matches!(offer.0.edge().statement.kind, StatementKind::Send { .. })
         };
         let (sends, receives): (Vec<_>, Vec<_>) = offers.into_iter().partition(is_send);
+        let mut pairs = Vec::new();
         for (sender, from) in &sends {
             self.spend(receives.len(), sender.edge().statement.span)?;
             for (receiver, to) in
                 receives.iter().filter(|it| it.1.place.variable == from.place.variable)
             {
                 if self.same_cells(&from.place.keys(), &to.place.keys()) != Expr::FALSE {
-                    self.rendezvous(sender, receiver)?;
+                    pairs.push((sender, receiver));
                 }
             }
+            limits::TRANSITIONS.check(pairs.len(), sender.edge().statement.span)?;
         }
-        Ok(())
+        pairs.into_iter().try_for_each(|(sender, receiver)| self.rendezvous(sender, receiver))
     }
 
     /// Returns the channel of a statement that needs a partner.
@@ -179,8 +182,7 @@ impl<'a> Elaborator<'a> {
     }
 
     fn rendezvous(&mut self, sender: &Turn<'a>, receiver: &Turn<'a>) -> Result<()> {
-        let (send, receive, mut cases) =
-            (sender.edge().statement, receiver.edge().statement, Vec::new());
+        let (send, mut cases) = (sender.edge().statement, Vec::new());
         let text = format!(
             "{} / {}",
             self.edge_text(sender.edge(), true),
@@ -195,7 +197,6 @@ impl<'a> Elaborator<'a> {
             }
         }
         let is_fair = self.can_be_fair(&sender.instance) && self.can_be_fair(&receiver.instance);
-        self.spend(1, receive.span)?;
         let name = format!("{}+{}", sender.name(), receiver.name());
         self.add_transitions(&name, send.span, is_fair.then_some(Strength::Strong), cases)
     }

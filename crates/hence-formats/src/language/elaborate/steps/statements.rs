@@ -164,7 +164,8 @@ impl<'a> Elaborator<'a> {
                     .with_help("within one step, count with a variable whose type is a range")
                     .into());
             }
-            self.spend(self.step.written.len(), span)?;
+            // Each round looks at the tests of all before it.
+            self.spend(self.step.written.len() + 8 * exits.len(), span)?;
             exits.push((exprs.not(goes_on), self.step.written.clone()));
             self.only_if(reached, |this| this.run_block(body, scope))?;
         }

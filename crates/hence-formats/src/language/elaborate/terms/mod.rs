@@ -5,29 +5,19 @@ mod collections;
 mod functions;
 mod operators;
 mod quantifiers;
+mod states;
 mod termination;
 
-use hence_logic::fol::{Expr, Sort, Substitution};
-use hence_logic::{Diagnostic, Span};
+use hence_logic::Diagnostic;
+use hence_logic::fol::{Expr, Sort};
 
-use super::steps::Event;
 use super::values::{INT, Type, Value, places};
 use super::{Cause, Elaborator, Meaning, Refusal, Result, Scope, refuse, unsupported};
 use crate::language::syntax::{Name, Term, TermKind};
 use crate::spelling;
 pub use functions::Function;
 pub use quantifiers::Bound;
-
-/// What is known of a `let` of the system.
-pub enum Abbreviation {
-    BeingRead,
-    /// In terms of the state before the step.
-    Known {
-        value: Value,
-        events: Vec<Event>,
-        primed: Option<Span>,
-    },
-}
+pub use states::Abbreviation;
 
 impl<'a> Elaborator<'a> {
     /// The `hint` gives a type to literals that have none of their own.
@@ -208,85 +198,6 @@ impl<'a> Elaborator<'a> {
                     .with_help("`P@label` says where a process is, and `P.x` is its variable")
                     .into())
             }
-        }
-    }
-
-    /// Each is read once, however often it is used.
-    pub fn abbreviation(&mut self, term: &'a Term, name: &Name) -> Result<Value> {
-        if !self.abbreviations.contains_key(&term.span) {
-            self.abbreviations.insert(term.span, Abbreviation::BeingRead);
-            let outer = self.primed.take();
-            let result = self.apart(|this| this.term(term, &Scope::default(), None));
-            let primed = std::mem::replace(&mut self.primed, outer);
-            self.abbreviations.remove(&term.span);
-            let (value, events) = result?;
-            self.abbreviations.insert(term.span, Abbreviation::Known { value, events, primed });
-        }
-        let Abbreviation::Known { value, events, primed } = &self.abbreviations[&term.span] else {
-            return refuse(name.span, format!("`{}` is defined by itself", name.text));
-        };
-        self.primed = primed.or(self.primed);
-        let (mut value, mark) = (value.clone(), self.step.events.len());
-        self.work += events.len();
-        self.step.events.extend_from_slice(events);
-        if !self.step.written.is_empty() {
-            let pairs: Vec<_> =
-                self.step.written.iter().map(|(&symbol, &value)| (symbol, value)).collect();
-            self.substitute_since(
-                mark,
-                &mut value.cells,
-                &mut Substitution::new(self.exprs, pairs),
-            );
-        }
-        Ok(value)
-    }
-
-    fn next_value(
-        &mut self,
-        operand: &'a Term,
-        scope: &Scope<'a>,
-        hint: Option<&Type>,
-        span: Span,
-    ) -> Result<Value> {
-        let mark = self.step.events.len();
-        let mut value = self.term(operand, scope, hint)?;
-        let conditions = self.step.events[mark..].iter().map(|event| event.condition);
-        let mut pairs = Vec::new();
-        for symbol in self.exprs.free_variables(value.cells.iter().copied().chain(conditions)) {
-            let Some(variable) = self.ids.get(&symbol).map(|&id| self.system.variable(id)) else {
-                continue;
-            };
-            if symbol == variable.next {
-                return refuse(span, "this has a prime already");
-            }
-            pairs.extend((!variable.frozen).then_some((symbol, variable.next)));
-        }
-        self.substitute_since(mark, &mut value.cells, &mut Substitution::new(self.exprs, pairs));
-        self.primed = Some(span);
-        Ok(value)
-    }
-
-    /// Builds something that speaks of one state.
-    pub fn unprimed<T>(&mut self, build: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
-        let outer = self.primed.take();
-        let result = build(self)?;
-        let Some(span) = std::mem::replace(&mut self.primed, outer) else { return Ok(result) };
-        let error = Diagnostic::at(span, "a next value cannot be used here");
-        Err(error
-            .with_help("it belongs in `rely`, `assume`, `property` or an action with `changes`")
-            .into())
-    }
-
-    pub fn require_constant(&self, cells: &[Expr], span: Span) -> Result<()> {
-        let is_frozen =
-            |symbol: &Expr| self.ids.get(symbol).is_some_and(|&id| self.system.variable(id).frozen);
-        match self.exprs.free_variables(cells.iter().copied()).into_iter().find(|it| !is_frozen(it))
-        {
-            Some(symbol) => refuse(
-                span,
-                format!("this must be constant, but depends on `{}`", self.exprs.name(symbol)),
-            ),
-            None => Ok(()),
         }
     }
 

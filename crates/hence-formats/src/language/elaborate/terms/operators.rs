@@ -132,10 +132,8 @@ impl<'a> Elaborator<'a> {
         use Binary::*;
         let exprs = self.exprs;
         let is_ring = matches!(operator, Add | Subtract | Multiply);
-        if !matches!(a.ty, Type::Int(..) | Type::Real)
-            && !a.ty.is_bits()
-            && !(is_ring && a.ty.as_set().is_some())
-        {
+        let is_number = matches!(a.ty, Type::Int(..) | Type::Real) || a.ty.is_bits();
+        if !(is_number || is_ring && a.ty.as_set().is_some()) {
             let expected =
                 if is_ring || matches!(operator, Divide | Modulo) { "a number" } else { "bits" };
             return Err(self.mismatch(expected, a, left).into());

@@ -8,6 +8,7 @@
 
 mod containers;
 mod conversion;
+mod data;
 mod layout;
 mod membership;
 mod resolve;
