@@ -15,6 +15,7 @@ const NAMES: [&str; 2] = ["x", "y"];
 const RANGES: [std::ops::RangeInclusive<i64>; 4] = [-1..=2, 0..=2, 0..=1, 0..=1];
 
 type Cells = [i64; 4];
+type Comparison = fn(&i64, &i64) -> bool;
 
 #[derive(PartialEq)]
 enum Stop {
@@ -74,7 +75,7 @@ fn condition(rng: &mut Rng, depth: u8) -> Phrase<bool> {
         };
     }
     let (Phrase(left, a), Phrase(right, b)) = (number(rng, depth), number(rng, depth));
-    let signs: [(_, fn(&i64, &i64) -> bool); 4] =
+    let signs: [(_, Comparison); 4] =
         [("<", i64::lt), (">=", i64::ge), ("==", i64::eq), ("!=", i64::ne)];
     let (sign, compare) = signs[rng.usize(..4)];
     phrase(format!("{left} {sign} {right}"), move |cells| Ok(compare(&a(cells)?, &b(cells)?)))
