@@ -13,6 +13,7 @@ mod explore;
 mod houdini;
 mod partition;
 mod polyhedra;
+mod readable;
 mod rounds;
 mod sampled;
 mod steps;
@@ -47,13 +48,16 @@ struct Generator<'a> {
     arrears: isize,
 }
 
-/// Publishes the invariants that it finds with bounded effort, none of which follows from the others.
+/// Publishes invariants for people to read: the plain ones that it finds with bounded effort.
 pub fn generate(problem: &Problem, launcher: &Launcher) -> Result<(), Trouble> {
     let mut generator = Generator::new(problem, launcher)?;
-    let outcome = ROUNDS.iter().try_for_each(|&round| generator.play(round));
-    let outcome = outcome.and_then(|()| generator.tidy(4 * EFFORT));
-    problem.publish(generator.withheld);
-    outcome
+    ROUNDS.into_iter().filter(|round| round.reads_well()).try_for_each(|round| generator.play(round))?;
+    generator.select()?;
+    generator.tidy(4 * EFFORT)?;
+    generator.steps.allow(EFFORT);
+    let repeated = attempt(readable::spread(&mut generator.steps, &generator.withheld))?;
+    problem.publish(generator.withheld.into_iter().chain(repeated.unwrap_or_default()));
+    Ok(())
 }
 
 /// Publishes invariants as it finds them, until they rule out the exits or the rounds are over.
@@ -85,6 +89,10 @@ fn attempt<T>(outcome: Result<T, Trouble>) -> Result<Option<T>, Trouble> {
     }
 }
 
+fn at(facts: &Facts, location: usize) -> Vec<Expr> {
+    facts.iter().filter(|fact| fact.0 == location).map(|fact| fact.1).collect()
+}
+
 impl<'a> Generator<'a> {
     fn new(problem: &'a Problem, launcher: &'a Launcher) -> Result<Self, Trouble> {
         let steps = Steps::new(problem, launcher)?;
@@ -112,17 +120,44 @@ impl<'a> Generator<'a> {
                 let known = self.steps.known(location);
                 candidates.retain(|it| *it != Expr::TRUE && !known.contains(it));
             }
-            self.steps.allow(EFFORT);
-            let Some(proved) = attempt(houdini::prune(&mut self.steps, candidates))? else {
-                continue;
-            };
-            self.arrears -= 2;
-            let exprs = self.steps.exprs;
-            let of_location =
-                |(at, all)| tidy::weed(exprs, all).into_iter().map(move |it| (at, it));
-            let proved: Facts = proved.into_iter().enumerate().flat_map(of_location).collect();
-            self.steps.learn(&proved);
-            self.withheld.extend(proved);
+            if self.prove(candidates, EFFORT)? {
+                self.arrears -= 2;
+            }
+        }
+        Ok(())
+    }
+
+    /// Adds the inductive ones among `candidates` to what is withheld, unless that takes too long.
+    fn prove(&mut self, candidates: Vec<Vec<Expr>>, effort: u64) -> Result<bool, Trouble> {
+        self.steps.allow(effort);
+        let Some(proved) = attempt(houdini::prune(&mut self.steps, candidates))? else {
+            return Ok(false);
+        };
+        let exprs = self.steps.exprs;
+        let of_location = |(at, all)| tidy::weed(exprs, all).into_iter().map(move |it| (at, it));
+        let proved: Facts = proved.into_iter().enumerate().flat_map(of_location).collect();
+        self.steps.learn(&proved);
+        self.withheld.extend(proved);
+        Ok(true)
+    }
+
+    /// Keeps the plain ones of what is withheld, as far as they are inductive without the others.
+    fn select(&mut self) -> Result<(), Trouble> {
+        let (problem, exprs) = (self.steps.problem, self.steps.exprs);
+        let (published, written) = (problem.facts(0), vocabulary::literals(problem));
+        let (all, mut plain) = (std::mem::take(&mut self.withheld), Vec::new());
+        self.steps.allow(4 * EFFORT);
+        for location in 0..self.words.len() {
+            let (known, lemmas) = (at(&published, location), at(&all, location));
+            let short = attempt(tidy::shortened(&mut self.steps, &known, &lemmas))?;
+            let mut short = short.unwrap_or(lemmas);
+            short.retain(|&lemma| readable::is_plain(exprs, lemma, &written));
+            plain.push(short);
+        }
+        self.steps.forget();
+        self.steps.learn(&published);
+        if !self.prove(plain, 4 * EFFORT)? {
+            self.withheld = all;
         }
         Ok(())
     }
@@ -142,9 +177,6 @@ impl<'a> Generator<'a> {
     /// Tidies what is withheld, as far as the effort goes.
     fn tidy(&mut self, effort: u64) -> Result<(), Trouble> {
         let published = self.steps.problem.facts(0);
-        let at = |facts: &Facts, location| -> Vec<Expr> {
-            facts.iter().filter(|fact| fact.0 == location).map(|fact| fact.1).collect()
-        };
         self.steps.allow(effort);
         let mut tidied = Vec::new();
         for location in 0..self.words.len() {

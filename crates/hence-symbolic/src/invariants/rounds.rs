@@ -8,7 +8,7 @@ use super::partition::Partition;
 use super::polyhedra::{Polyhedra, packs};
 use super::sampled::{Affine, Bounds, Implications, Product, Sampled, Values, period};
 use super::steps::Steps;
-use super::vocabulary::{Set, Vocabulary};
+use super::vocabulary::{Set, Vocabulary, literals};
 use crate::problem::Problem;
 
 /// For one location. Congruences among more would be slow to solve.
@@ -75,6 +75,11 @@ impl Split {
 }
 
 impl Round {
+    /// Polyhedra for each phase take long, and are of interest only as part of a proof.
+    pub fn reads_well(self) -> bool {
+        !matches!(self, Self(Method::Polyhedra, Split::Phases | Split::Goals))
+    }
+
     /// None if an earlier round had the same.
     pub fn jobs(self, problem: &Problem, words: &[Vocabulary]) -> Vec<Job> {
         let Self(method, split) = self;
@@ -130,7 +135,6 @@ impl Job {
     ) -> Result<Vec<Vec<Expr>>, Trouble> {
         let (problem, exprs) = (steps.problem, steps.exprs);
         let variables = |location| problem.variables(Some(location));
-        let terms = || problem.edges.iter().flat_map(|it| it.values.iter().chain([&it.guard]));
         match self.method {
             Method::Guesses => Ok(words.iter().map(|words| words.guesses(exprs)).collect()),
             Method::Linear => self.sample(steps, |location| {
@@ -141,8 +145,7 @@ impl Job {
                 vec![Box::new(Affine::equalities(numbers)), Box::new(bounds)]
             }),
             Method::Values => {
-                let parts = exprs.subexpressions(terms().copied()).into_iter();
-                let written = parts.filter(|&part| exprs.is_literal(part)).collect();
+                let written = literals(problem);
                 self.sample(steps, |location| {
                     let is_wanted = |sort| !matches!(sort, Sort::Bool | Sort::Compound(_));
                     let values = |it| Box::new(Values::new(exprs, it, &written)) as _;
@@ -150,7 +153,8 @@ impl Job {
                 })
             }
             Method::Congruences => {
-                let period = period(exprs, terms().copied());
+                let terms = problem.edges.iter().flat_map(|it| it.values.iter().chain([&it.guard]));
+let period = period(exprs, terms.copied());
                 self.sample(steps, |location| {
                     let mut integers = of_sort(exprs, variables(location), |it| it == Sort::Int);
                     integers.truncate(MOST_CONGRUENT);

@@ -39,9 +39,6 @@ pub fn weed(exprs: &Exprs, mut lemmas: Vec<Expr>) -> Vec<Expr> {
 /// and no lemma that follows from the others; of two that say the same, the smaller one stays.
 pub fn tidy(steps: &mut Steps, known: &[Expr], lemmas: &[Expr]) -> Result<Vec<Expr>, Trouble> {
     let exprs = steps.exprs;
-    if lemmas.is_empty() || lemmas.contains(&Expr::FALSE) {
-        return Ok(Vec::from_iter((!lemmas.is_empty()).then_some(Expr::FALSE)));
-    }
     let mut short = shortened(steps, known, lemmas)?;
     short.sort_by_cached_key(|&lemma| size(steps, lemma));
     // Forwards first: most lemmas follow from a few small ones, and those queries are small too.
@@ -74,8 +71,11 @@ fn follows(steps: &mut Steps, premises: &[Expr], lemma: Expr) -> Result<bool, Tr
 }
 
 /// Replaces each clause by a part of it that all the lemmas together imply.
-fn shortened(steps: &mut Steps, known: &[Expr], lemmas: &[Expr]) -> Result<Vec<Expr>, Trouble> {
+pub fn shortened(steps: &mut Steps, known: &[Expr], lemmas: &[Expr]) -> Result<Vec<Expr>, Trouble> {
     let exprs = steps.exprs;
+    if lemmas.contains(&Expr::FALSE) {
+        return Ok(vec![Expr::FALSE]);
+    }
     steps.assume(0, exprs.and(known.iter().chain(lemmas).copied()));
     let mut cubes: Vec<Vec<Expr>> = Vec::new();
     for &lemma in lemmas {

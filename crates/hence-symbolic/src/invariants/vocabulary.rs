@@ -41,6 +41,13 @@ pub fn variables_of_small(exprs: &Exprs, expr: Expr) -> Option<Vec<Expr>> {
     None
 }
 
+/// The constants that are written in the edges.
+pub fn literals(problem: &Problem) -> Set<Expr> {
+    let terms = problem.edges.iter().flat_map(|edge| edge.values.iter().chain([&edge.guard]));
+    let parts = problem.exprs.subexpressions(terms.copied()).into_iter();
+    parts.filter(|&part| problem.exprs.is_literal(part)).collect()
+}
+
 /// One spelling for an atom and its negation.
 fn canonical(exprs: &Exprs, atom: Expr) -> Expr {
     let Some(constraint) = Constraint::of(exprs, atom) else { return atom };
