@@ -3,7 +3,7 @@
 use hence_model::system::Outcome;
 use hence_symbolic::Engine;
 
-use crate::{PATIENCE, audited, horn};
+use crate::{PATIENCE, audited, horn, seeds};
 
 /// `x`, `y` and `z` start at 0, and `step` gives their next values as `a`, `b` and `c`.
 fn accelerated(step: &str, bad: &str) -> Outcome {
@@ -73,6 +73,35 @@ fn a_path_that_is_too_long_to_replay_is_no_verdict() {
 fn a_shortcut_does_not_jump_over_a_hole_in_the_guard() {
     for hole in ["(not (= x 500))", "(not (= (mod x 1000) 500))", "(not (= (div x 7) 70))"] {
         let outcome = accelerated(&format!("{hole} (= a (+ x 1)) (= b y) (= c z)"), "(> x 600)");
+        assert!(matches!(&outcome, Outcome::Unknown(why) if why.contains("no counterexample")));
+    }
+}
+
+/// Shortcuts need longer loops than random systems have. These are walks in a box, whose direction
+/// depends on the side of a line.
+#[test]
+fn shortcuts_add_no_state_and_lose_none() {
+    const SIDE: i32 = 20;
+    let number = |n: i32| if n < 0 { format!("(- {})", -n) } else { n.to_string() };
+    for seed in seeds(0..10) {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let (slope, offset) = (random.i32(-2..=2), random.i32(0..SIDE));
+        let below = (random.i32(1..=2), random.i32(0..=2));
+        let above = (random.i32(-1..=2), random.i32(1..=3));
+        let next = |&(x, y): &(i32, i32)| {
+            let (dx, dy) = if x + slope * y <= offset { below } else { above };
+            (x.abs() < SIDE && y < SIDE).then_some((x + dx, y + dy))
+        };
+        let walk: Vec<_> = std::iter::successors(Some((0, 0)), next).collect();
+        let go = |(dx, dy)| format!("(and (= a (+ x {})) (= b (+ y {dy})))", number(dx));
+        let side = format!("(<= (+ x (* {} y)) {offset})", number(slope));
+        let inside = format!("(< (- {SIDE}) x {SIDE}) (< y {SIDE})");
+        let step = format!("{inside} (ite {side} {} {}) (= c z)", go(below), go(above));
+
+        let is_at = |&(x, y): &(i32, i32)| format!("(and (= x {}) (= y {y}))", number(x));
+        assert_fails_after(walk.len() - 1, &step, &is_at(&walk[walk.len() - 1]));
+        let elsewhere = format!("(not (or {}))", Vec::from_iter(walk.iter().map(is_at)).join(" "));
+        let outcome = accelerated(&step, &elsewhere);
         assert!(matches!(&outcome, Outcome::Unknown(why) if why.contains("no counterexample")));
     }
 }
