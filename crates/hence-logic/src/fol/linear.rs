@@ -220,8 +220,11 @@ impl Constraint {
 
     /// Equivalent constraints become the same expression, with no negative coefficient.
     pub fn to_expr(&self, exprs: &Exprs) -> Expr {
-        let Self { linear, relation } = self.clone().normalised(exprs);
+        let Self { mut linear, mut relation } = self.clone().normalised(exprs);
         let sort = if linear.has_integer_leaves(exprs) { Sort::Int } else { Sort::Real };
+        if sort == Sort::Int && relation == Relation::AtMost && linear.constant.is_one() {
+            (linear.constant, relation) = (RBig::ZERO, Relation::Less);
+        }
         let mut left = linear.slope();
         left.terms.retain(|_, coefficient| *coefficient > RBig::ZERO);
         if left.terms.is_empty() {

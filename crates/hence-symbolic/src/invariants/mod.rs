@@ -51,7 +51,10 @@ struct Generator<'a> {
 /// Publishes invariants for people to read: the plain ones that it finds with bounded effort.
 pub fn generate(problem: &Problem, launcher: &Launcher) -> Result<(), Trouble> {
     let mut generator = Generator::new(problem, launcher)?;
-    ROUNDS.into_iter().filter(|round| round.reads_well()).try_for_each(|round| generator.play(round))?;
+    ROUNDS
+        .into_iter()
+        .filter(|round| round.reads_well())
+        .try_for_each(|round| generator.play(round))?;
     generator.select()?;
     generator.tidy(4 * EFFORT)?;
     generator.steps.allow(EFFORT);

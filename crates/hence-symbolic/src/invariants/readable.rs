@@ -37,7 +37,7 @@ pub fn is_plain(exprs: &Exprs, lemma: Expr, written: &Set<Expr>) -> bool {
         || flags.len() <= MOST_FLAGS
             && comparisons.len() <= MOST_COMPARISONS
             && comparisons.iter().all(is_natural)
-&& !exprs.subexpressions([lemma]).iter().any(is_conditional)
+            && !exprs.subexpressions([lemma]).iter().any(is_conditional)
 }
 
 /// Repeats each bound that several locations have wherever else it follows from what is known.

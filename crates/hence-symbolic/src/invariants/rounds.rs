@@ -154,7 +154,7 @@ impl Job {
             }
             Method::Congruences => {
                 let terms = problem.edges.iter().flat_map(|it| it.values.iter().chain([&it.guard]));
-let period = period(exprs, terms.copied());
+                let period = period(exprs, terms.copied());
                 self.sample(steps, |location| {
                     let mut integers = of_sort(exprs, variables(location), |it| it == Sort::Int);
                     integers.truncate(MOST_CONGRUENT);

@@ -9,6 +9,7 @@ use std::thread;
 use hence_logic::fol::Expr;
 use hence_logic::{Cancel, STACK_BYTES};
 use hence_solvers::smt::{Launcher, Pacer, Trouble};
+use rustc_hash::FxHashSet;
 
 use crate::Options;
 use crate::minimise::Proof;
@@ -20,6 +21,10 @@ use turns::Turns;
 
 const TICKS_TO_MINIMISE: u64 = 2_000_000;
 
+/// A product of processes with no more nodes is not fused: that gains little, and blurs the proof.
+const FEW_NODES: usize = 100;
+const FEW_LEMMAS: usize = 60;
+
 /// Answers a problem with one location, in which `counters` are program counters.
 pub(crate) fn solve(
     original: &Problem,
@@ -30,7 +35,10 @@ pub(crate) fn solve(
     let mut steps = Graph::of(original, launcher)?;
     steps.slice();
     let mut blocks = steps.split(counters, &launcher.budget)?;
-    blocks.iter_mut().try_for_each(|graph| graph.fuse(&launcher.budget))?;
+    let is_plain = counters.len() > 1 && blocks.as_ref().is_some_and(|it| it.size() <= FEW_NODES);
+    for graph in blocks.iter_mut().filter(|_| !is_plain) {
+        graph.fuse(&launcher.budget)?;
+    }
     let (steps, blocks) = (steps.finish(original), blocks.map(|graph| graph.finish(original)));
 
     let is_chosen = |entry: &&Entry| match options.engine {
@@ -61,11 +69,18 @@ pub(crate) fn solve(
     };
     let placed = |(at, all): (usize, Vec<Expr>)| all.into_iter().map(move |lemma| (at, lemma));
     let all = lemmas.into_iter().enumerate().flat_map(placed).chain(view.problem.facts(0));
-    let needed = minimise(view, all.collect(), TICKS_TO_MINIMISE)?;
-    let mut lemmas = view.lemmas(original, &needed, launcher)?;
-    if !std::ptr::eq(view, &steps) {
-        // The way back adds lemmas, and some of those are needless too.
-        let needed = minimise(&steps, placed((0, lemmas)).collect(), TICKS_TO_MINIMISE / 4)?;
+    let mut all: Vec<_> = all.filter(|lemma| !view.bounds.contains(lemma)).collect();
+    let is_lifted = !std::ptr::eq(view, &steps);
+    // A lemma reads best if it keeps all its locations, so a short proof is cut only once it is lifted.
+    let is_short =
+        is_plain && all.iter().map(|it| it.1).collect::<FxHashSet<_>>().len() <= FEW_LEMMAS;
+    if !is_lifted || !is_short {
+        all = minimise(view, all, TICKS_TO_MINIMISE)?;
+    }
+    let mut lemmas = view.lemmas(original, &all, launcher)?;
+    if is_lifted {
+        let ticks = if is_short { TICKS_TO_MINIMISE } else { TICKS_TO_MINIMISE / 4 };
+        let needed = minimise(&steps, placed((0, lemmas)).collect(), ticks)?;
         lemmas = needed.into_iter().map(|(_, lemma)| lemma).collect();
     }
     Ok((entry.engine, Answer::Safe { lemmas: vec![lemmas], depth }))

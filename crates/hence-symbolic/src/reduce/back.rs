@@ -69,7 +69,7 @@ impl Reduced {
                 }
             };
         }
-        Ok(self.graph.by_control(&at))
+        Ok(self.graph.by_control(&at, &exprs.conjuncts(bounds)))
     }
 }
 

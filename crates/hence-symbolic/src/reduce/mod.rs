@@ -94,6 +94,10 @@ impl Graph {
         Ok(Self { exprs, variables, controls: vec![Vec::new()], live, blocks, removed: Vec::new() })
     }
 
+    pub fn size(&self) -> usize {
+        self.controls.len()
+    }
+
     pub fn finish(self, original: &Problem) -> Reduced {
         let exprs = &self.exprs;
         let mut place = vec![Some(0); self.controls.len()];
