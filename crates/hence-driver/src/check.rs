@@ -46,8 +46,11 @@ pub fn check(
     let threads = threads.map_or(1, NonZeroUsize::get);
     let explicit = hence_explicit::Options { threads, reduce, fairness, storage };
     let locator = Locator::new(solver.clone());
-    if solver.is_some() || matches!(engine, Engine::Symbolic(_)) {
-        locator.launcher(limits.for_search())?;
+    if (solver.is_some() || matches!(engine, Engine::Symbolic(_)))
+        && let Err(missing) = locator.launcher(limits.for_search())
+        && limits.spent().is_none()
+    {
+        return Err(missing.into());
     }
     let check = Check { properties, engine, certify, explicit, locator, limits };
     worker::run(|| match (model.view(), engine) {
@@ -117,7 +120,21 @@ impl Check<'_> {
     /// A counterexample goes back to the program, and is audited once more there.
     fn lowered(&self, program: &Program) -> Result<Vec<Report>, Error> {
         let budget = self.limits.for_search();
-        let first = Arc::new(Lowering::of(program, budget)?);
+        let first = match Lowering::of(program, budget) {
+            Ok(lowering) => Arc::new(lowering),
+            Err(refusal) => {
+                let reason = self.limits.spent().ok_or(refusal)?;
+                let unknown = |property: &&Property| Report {
+                    property: property.name.clone(),
+                    verdict: Verdict::Unknown(reason.clone()),
+                    engine: "auto",
+                    states: None,
+                    seconds: 0.0,
+                    warnings: Vec::new(),
+                };
+                return Ok(self.properties.iter().map(unknown).collect());
+            }
+        };
         let conclusions = self.plan(&first.lowered.system, self.properties)?;
         let mut reports = Vec::new();
         for (&property, mut conclusion) in self.properties.iter().zip(conclusions) {

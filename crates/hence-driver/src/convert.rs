@@ -9,8 +9,8 @@ use hence_solvers::smt::Locator;
 use crate::lowering::with_system;
 use crate::{Error, Format, Limits, Model, Property};
 
-/// For showing that a program has a bounded number of processes.
-const PATIENCE: Duration = Duration::from_secs(10);
+/// For lowering a program, and showing that it has a bounded number of processes.
+const PATIENCE: Duration = Duration::from_secs(30);
 
 /// The text of the model with these properties, and warnings about what is left out.
 pub fn convert(

@@ -15,9 +15,19 @@ pub fn invariants(
     solver: Option<String>,
     limits: &Limits,
 ) -> Result<Result<Vec<String>, String>, Error> {
-    let locator = Locator::new(solver);
+    match find(model, &Locator::new(solver), limits) {
+        Err(error @ Error::Input { .. }) => limits.spent().map(Err).ok_or(error),
+        found => found,
+    }
+}
+
+fn find(
+    model: &Model,
+    locator: &Locator,
+    limits: &Limits,
+) -> Result<Result<Vec<String>, String>, Error> {
     let launcher = locator.launcher(&limits.for_planner())?;
-    with_system(model, &locator, limits, |system, is_whole| {
+    with_system(model, locator, limits, |system, is_whole| {
         if !is_whole {
             return Ok(Err("found no bound on the number of processes".into()));
         }
@@ -26,7 +36,7 @@ pub fn invariants(
             Err(trouble) => return Ok(Err(trouble.to_string())),
         };
         let (claim, certificate) = (Claim::Safe(Vec::new()), Certificate { lemmas, depth: 1 });
-        match audit_certificate(system, &claim, certificate, &locator, &limits.for_solver_audit()) {
+        match audit_certificate(system, &claim, certificate, locator, &limits.for_solver_audit()) {
             Ok(certified) => Ok(Ok(show(system, &certified.certificate().lemmas))),
             Err(refusal) if refusal.is_conclusive() => {
                 Err(Error::Internal(format!("the auditor refuses the invariants: {refusal}")))

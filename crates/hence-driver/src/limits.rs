@@ -6,8 +6,10 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use hence_logic::Cancel;
-use hence_model::{Budget, Progress};
+use hence_model::{Budget, Progress, Stop};
 use sysinfo::{MemoryRefreshKind, System};
+
+pub(crate) const OUT_OF_TIME: &str = "out of time; try a longer --timeout";
 
 /// How long audits may go on after the deadline. A search often uses all its time on one property
 /// after it has refuted another, and that counterexample should not be lost.
@@ -67,6 +69,14 @@ impl Limits {
 
     pub fn is_interrupted(&self) -> bool {
         self.interrupted.load(Relaxed)
+    }
+
+    /// Why no more work can be done, as the reason for an unknown verdict.
+    pub(crate) fn spent(&self) -> Option<String> {
+        Some(match self.search.poll().err()? {
+            Stop::Time => OUT_OF_TIME.into(),
+            stop => stop.to_string(),
+        })
     }
 
     /// Ends a little early, to leave time for ending the solvers, for audits and for the report.

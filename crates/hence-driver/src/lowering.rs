@@ -33,7 +33,7 @@ impl Lowering {
         locator: &Locator,
         limits: &Limits,
     ) -> Result<(Self, bool), Error> {
-        let mut lowering = Self::of(program, &Budget::unlimited())?;
+        let mut lowering = Self::of(program, limits.for_search())?;
         let is_assertions = |it: &Property| matches!(it.requirement, Requirement::Assertions);
         let goal = program.properties.iter().position(is_assertions).expect("it is built in");
         let (engine, storage, budget) = (Engine::Auto, Storage::Auto, &limits.for_planner());

@@ -8,10 +8,10 @@ use hence_model::system::{Claim, Failure, Finding, Goal, Outcome, System};
 
 use super::Planner;
 use crate::Error;
+use crate::limits::OUT_OF_TIME;
 
 pub(super) const ONLY_INVARIANTS: &str =
     "the symbolic engines prove only invariants and formulas of the form `always p`";
-pub(super) const OUT_OF_TIME: &str = "out of time; try a longer --timeout";
 const NO_RUN: &str = "a reachable state makes the condition false, but it is not known whether an \
     infinite run goes through it; an invariant would be violated";
 

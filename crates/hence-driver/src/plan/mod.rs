@@ -19,9 +19,10 @@ use hence_logic::{Budget, Cancel, Diagnostic, Stop};
 use hence_model::system::{Claim, Goal, Outcome, System};
 use hence_solvers::smt::{Launcher, Locator};
 
+use crate::limits::OUT_OF_TIME;
 use crate::{Engine, Error, Limits, worker};
 pub(crate) use entry::{Answer, Conclusion};
-use entry::{Entry, ONLY_INVARIANTS, OUT_OF_TIME, Side};
+use entry::{Entry, ONLY_INVARIANTS, Side};
 
 /// How long the explicit engine works alone on a finite system, and on any other.
 const HEAD_START: Duration = Duration::from_secs(1);
@@ -243,7 +244,7 @@ impl Planner<'_> {
             Ok(launcher) => Launcher { budget: budget.clone(), ..launcher },
             Err(Diagnostic { message, help, .. }) => {
                 let reason: Vec<String> = [message].into_iter().chain(help).collect();
-                entry.give_up(Side::Symbolic, reason.join("; "));
+                entry.give_up(Side::Symbolic, self.limits.spent().unwrap_or(reason.join("; ")));
                 return Ok(());
             }
         };

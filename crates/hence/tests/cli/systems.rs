@@ -107,3 +107,14 @@ fn invariants_of_promela_mind_a_process_that_is_seldom_started() {
     assert!(output.status.success() && text.contains("worker"), "{text}");
     assert!(!text.lines().any(|line| line == "worked == 0"), "{text}");
 }
+
+#[test]
+fn no_time_is_no_bad_input() {
+    for model in ["tank.vmt", "counter.pml"] {
+        for engine in ["auto", "ic3"] {
+            let output = run(&["check", model, "--engine", engine, "--timeout", "0", "--json"]);
+            assert_unknown(&output, "out of time");
+        }
+        assert_eq!(run(&["invariants", model, "--timeout", "0"]).status.code(), Some(3));
+    }
+}
