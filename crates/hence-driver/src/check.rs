@@ -6,6 +6,7 @@ use std::sync::Arc;
 use hence_audit::system::AuditedPath;
 use hence_audit::{Schedule, audit};
 use hence_explicit::Storage;
+use hence_logic::Diagnostic;
 use hence_model::system::{Goal, System};
 use hence_model::{Budget, Fairness, Outcome, Program};
 use hence_solvers::smt::Locator;
@@ -42,6 +43,10 @@ pub fn check(
 ) -> Result<Vec<Report>, Error> {
     let &CheckOptions { engine, ref solver, certify, threads, reduce, fairness, storage } = options;
     model.mind_fairness(fairness.is_some())?;
+    if properties.is_empty() {
+        let nothing = Diagnostic::unlocated("the model has no property to check");
+        return Err(nothing.with_help("give one with `--invariant` or `--ltl`").into());
+    }
     let threads = threads.or_else(|| std::thread::available_parallelism().ok());
     let threads = threads.map_or(1, NonZeroUsize::get);
     let explicit = hence_explicit::Options { threads, reduce, fairness, storage };

@@ -10,7 +10,7 @@ use crate::lowering::with_system;
 use crate::{Error, Format, Limits, Model, Property};
 
 /// For lowering a program, and showing that it has a bounded number of processes.
-const PATIENCE: Duration = Duration::from_secs(30);
+const PATIENCE: Duration = Duration::from_secs(10);
 
 /// The text of the model with these properties, and warnings about what is left out.
 pub fn convert(

@@ -29,7 +29,7 @@ pub fn vmt(system: &System, goals: &[&Goal]) -> Result<Written, Diagnostic> {
     let moves = exprs.and([choices_fit(exprs, &step), step.guard]);
     let mut trans = exprs.and([moves].into_iter().chain(updates).chain([arrives]));
     let initial = Condition::initial(system);
-    let mut witnesses = initial.witnesses;
+    let (mut init, mut witnesses) = (initial.formula, initial.witnesses);
     let mut properties: Vec<(&Goal, &str, Expr)> = Vec::new();
     let mut formulas = Vec::new();
     for &goal in goals {
@@ -51,6 +51,8 @@ pub fn vmt(system: &System, goals: &[&Goal]) -> Result<Written, Diagnostic> {
         let (last, next) = with_next(exprs.variable("taken", Sort::Int));
         let case = if commands.len() > 1 { step.choices[0].symbol } else { exprs.int(0) };
         trans = exprs.and([trans, exprs.equal(next, case)]);
+        // Any first value would do, but a free one would make a finite system infinite.
+        init = exprs.and([init, exprs.equal(last, exprs.int(0))]);
         pairs.push((last, next));
         premises.extend(fairness(system, last).iter().map(|formula| temporal.term(formula)));
     }
@@ -62,7 +64,7 @@ pub fn vmt(system: &System, goals: &[&Goal]) -> Result<Written, Diagnostic> {
             _ => (goal, "ltl", exprs.implies(premise, temporal.term(formula))),
         });
     }
-    let init = exprs.and([initial.formula, system.is_state()]);
+    let init = exprs.and([init, system.is_state()]);
     let mut marks = vec![(String::new(), init, ":init true".into())];
     marks.push((String::new(), trans, ":trans true".into()));
     marks.extend(system.hints.iter().map(|&it| (String::new(), it, ":predicate true".into())));

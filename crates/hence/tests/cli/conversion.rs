@@ -33,6 +33,18 @@ fn a_property_keeps_its_verdict_in_each_format() {
 }
 
 #[test]
+fn fairness_is_kept() {
+    let folder = tempfile::tempdir().unwrap();
+    for format in ["vmt", "hence"] {
+        let path = folder.path().join(format!("turns.{format}"));
+        let path = path.to_str().unwrap();
+        run(&["convert", "turns.hence", "--property", "returns", "--to", format, "-o", path]);
+        let output = run(&["check", path]);
+        assert!(output.status.success(), "{}", transcript(&output));
+    }
+}
+
+#[test]
 fn the_model_is_not_replaced() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("toggle.vmt");

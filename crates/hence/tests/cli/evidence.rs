@@ -174,6 +174,13 @@ fn invariants_and_paths_of_version_1_are_still_accepted() {
 }
 
 #[test]
+fn a_proof_is_of_one_system() {
+    let saved = Saved::sample("turns.invariant.version1.json");
+    saved.expect(&["turns.hence", "--top", "Tally"], 0, "`ahead` holds");
+    saved.expect(&["turns.hence"], 1, "`--top Tally`");
+}
+
+#[test]
 fn edited_invariants() {
     let cases = [
         ("/lemmas", json!([]), 1, "rule out"),

@@ -12,6 +12,7 @@ fn proofs_and_paths() {
             &["check", "strides.vmt", "--engine", "kind", "--property", "invar0", "--json"],
             &["check", "countdown.smt2", "--engine", "bmc"],
             &["check", "toggle.vmt"],
+            &["check", "turns.hence"],
         ],
     );
 }
@@ -21,6 +22,7 @@ fn what_does_not_apply_is_refused() {
     snapshot(
         "system_refusals",
         &[
+            &["check", "no_property.vmt"],
             &["check", "toggle.vmt", "--fair"],
             &["check", "toggle.vmt", "--top", "Main"],
             &["check", "toggle.vmt", "--invariant", "(and low hihg)"],
