@@ -1,6 +1,9 @@
 //! The case of an edge that a model takes, and cycles of such cases.
 
-use hence_logic::fol::{Expr, Exprs, Op, RBig, Substitution, Valuation};
+use dashu_base::Abs;
+use hence_logic::fol::{
+    Constraint, Expr, Exprs, Op, RBig, Relation, Sort, Substitution, Valuation,
+};
 use rustc_hash::FxHashMap;
 
 use crate::problem::{Edge, Problem};
@@ -98,7 +101,8 @@ impl Cycle {
         if exprs.and([guard, Substitution::new(exprs, next).apply(guard)]) == Expr::FALSE {
             return None;
         }
-        values.push(guard);
+        let literals = exprs.conjuncts(guard).into_iter();
+        values.push(exprs.and(literals.map(|it| without_quotient(exprs, it).unwrap_or(it))));
         let mut values = without_remainders(exprs, &values);
         Some(Self { location, edges: taken, choices, guard: values.pop()?, values })
     }
@@ -109,6 +113,26 @@ pub(super) fn division<'a>(exprs: &'a Exprs, expr: Expr, op: &Op) -> Option<(Exp
     let &[dividend, divisor] = exprs.operands(expr) else { return None };
     let divisor = exprs.as_number(divisor).filter(|divisor| !divisor.is_zero())?;
     (exprs.op(expr) == op).then_some((dividend, divisor))
+}
+
+/// A bound on a quotient as one on its dividend, which need not move by multiples of the divisor.
+fn without_quotient(exprs: &Exprs, literal: Expr) -> Option<Expr> {
+    let Constraint { mut linear, relation } = Constraint::of(exprs, literal)?.normalised(exprs);
+    let (quotient, (dividend, divisor)) = linear
+        .terms
+        .keys()
+        .find_map(|&leaf| Some((leaf, division(exprs, leaf, &Op::Quotient)?)))?;
+    let is_whole = linear.has_integer_leaves(exprs) && *divisor > RBig::ZERO;
+    let sign = linear.terms.remove(&quotient).filter(|it| is_whole && it.clone().abs().is_one())?;
+    let bound = (linear * &-sign.clone()).to_expr(exprs, Sort::Int);
+    let least = exprs.scale(divisor.clone(), bound);
+    let at_least = exprs.at_most(least, dividend);
+    let at_most = exprs.less(dividend, exprs.add(least, exprs.number(divisor.clone(), Sort::Int)));
+    Some(match relation {
+        Relation::Equal => exprs.and([at_least, at_most]),
+        _ if sign.is_one() => at_most,
+        _ => at_least,
+    })
 }
 
 fn without_remainders(exprs: &Exprs, roots: &[Expr]) -> Vec<Expr> {

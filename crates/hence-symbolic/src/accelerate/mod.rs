@@ -147,7 +147,11 @@ impl Search<'_> {
         let terms = self.paths.last().instance(&self.problem.exprs).all(variables);
         let state = self.paths.solver.values(&terms)?;
 
-        let (mut legs, mut is_done) = (Vec::new(), false);
+        // A shortcut is a cycle itself, but worth another only if one stretch of it was not enough.
+        let last = path[path.len() - 1].edge;
+        let is_repeated = path.iter().rev().nth(1).is_some_and(|before| before.edge == last);
+        let mut is_done = self.graph.shortcut(last).is_some() && !is_repeated;
+        let mut legs = Vec::new();
         for (branch, time) in path.iter().zip(start..depth).rev() {
             let Some(leg) = self.leg(time, branch)? else { break };
             legs.insert(0, leg);
@@ -174,12 +178,9 @@ impl Search<'_> {
         Ok(Leg::of(exprs, branch.edge, edge, &mut model).map(|leg| self.legs.insert_full(leg).0))
     }
 
-    /// Says whether the cycle has a shortcut, or is one. `state` is where it ends.
+    /// Says whether the cycle has a shortcut. `state` is where it ends.
     fn accelerate(&mut self, cycle: &[usize], state: &[Option<Value>]) -> Result<bool, Trouble> {
         let legs: Vec<&Leg> = cycle.iter().map(|&leg| &self.legs[leg]).collect();
-        if matches!(legs[..], [only] if self.graph.shortcut(only.edge).is_some()) {
-            return Ok(true);
-        }
         let rotations = (0..cycle.len()).map(|at| [&cycle[at..], &cycle[..at]].concat());
         let tried = self.tried.entry(rotations.min().unwrap_or_default()).or_default();
         // A single leg is blocked where its shortcuts apply, so the ones on offer are of no use here.

@@ -17,6 +17,8 @@ use crate::problem::{Edge, Problem};
 
 /// A cycle that cannot go round this often is as well unrolled.
 const FEWEST_ROUNDS: u32 = 6;
+/// For a cycle that is a shortcut itself, so that the new one goes further than the old.
+const FEWEST_STRETCHES: u32 = 1000;
 const MOST_TICKS: u64 = 300_000;
 
 pub(super) struct Shortcut {
@@ -70,7 +72,11 @@ impl Shortcut {
             self.strides.iter().partition(|(coordinate, _)| variables.contains(coordinate));
         solver.assert(exprs.or(state.iter().map(|&(_, stride)| exprs.not(rests(stride)))));
         solver.assert(self.round);
-        solver.assert(self.shift(exprs, exprs.int(FEWEST_ROUNDS - 1)).apply(self.round));
+        let rounds = match self.cycle.edges[..] {
+            [(only, _)] if only >= problem.edges.len() => FEWEST_STRETCHES,
+            _ => FEWEST_ROUNDS,
+        };
+        solver.assert(self.shift(exprs, exprs.int(rounds - 1)).apply(self.round));
 
         let strides: Vec<Expr> = self.strides.iter().map(|&(_, stride)| stride).collect();
         solver.declare(&strides);

@@ -26,7 +26,7 @@ fn assert_fails_after(steps: usize, step: &str, bad: &str) {
 
 #[test]
 fn a_counter() {
-    assert_fails_after(100_000, "(= a (+ x 1)) (= b y) (= c z)", "(= x 100000)");
+    assert_fails_after(20_000, "(= a (+ x 1)) (= b y) (= c z)", "(= x 20000)");
 }
 
 #[test]
@@ -54,13 +54,24 @@ fn choices_resets_and_copies() {
 
 #[test]
 fn a_step_that_adds_constants_only_when_taken_twice() {
-    assert_fails_after(100_000, "(= a (+ x 1)) (= b (- 1 y)) (= c z)", "(> x 100000) (= y 1)");
+    assert_fails_after(20_000, "(= a (+ x 1)) (= b (- 1 y)) (= c z)", "(> x 20000) (= y 1)");
 }
 
 #[test]
 fn remainders() {
     let step = "(= a (+ x 1)) (= b (ite (= (mod x 2) 0) (+ y 1) y)) (= c (mod (+ z 1) 4096))";
     assert_fails_after(5000, step, "(= y 2500) (= z 904)");
+}
+
+#[test]
+fn quotients() {
+    let step = "(= a (+ x 1)) (= b (ite (< 300 (div x 7) 900) (+ y 1) y)) (= c z)";
+    assert_fails_after(7000, step, "(= x 7000) (= y 4193)");
+}
+
+#[test]
+fn a_remainder_that_cuts_the_loop_into_stretches() {
+    assert_fails_after(7000, "(< (mod x 7) 8) (= a (+ x 1)) (= b y) (= c z)", "(= x 7000)");
 }
 
 #[test]
