@@ -4,11 +4,8 @@ use hence_logic::fol::Expr;
 use hence_model::system::{Attempt, End, Failure, Path, Step};
 use hence_model::{Budget, Interpreter, Move, Program, Requirement, State, Trace};
 
-use super::{Lowered, OUTGROWN, lower_for};
+use super::{Lowered, OUTGROWN, WALKS, lower_for};
 use crate::Error;
-
-/// How many random walks look for further processes, once one was missing.
-const WALKS: usize = 4;
 
 const STALLS: &str = "an atomic sequence may never be completed, and no formula sees inside it";
 const MEANINGLESS: &str = "a condition of the property has a run-time error in a reachable state; \

@@ -35,7 +35,8 @@ use variables::Variables;
 /// An array that is indexed by a variable costs its length at each use.
 const MOST_CELLS: usize = 20_000;
 
-const WALKS: usize = 16;
+/// How many more random walks look for processes, at first and once one was missing.
+const WALKS: usize = 4;
 
 const OUTGROWN: &str = "the model starts a process for which its transition system has no place";
 
@@ -56,7 +57,7 @@ pub struct Lowered {
 pub fn lower(program: &Program, budget: &Budget) -> Result<Lowered, Error> {
     let initial = Interpreter::new(program).initial().expect("the program has an initial state");
     let mut population = Population::guess(program, initial);
-    // A system that is written to a file is never widened, so this guess deserves more than a search's.
+    // To learn of a missing process costs a solver much more than it costs a search.
     for _ in 0..WALKS {
         budget.poll()?;
         population.learn(program, &[], 1);
