@@ -1,10 +1,11 @@
 //! What is known about one goal. Evidence is audited before it gets in.
 
 use std::sync::{Mutex, MutexGuard};
+use std::time::Duration;
 
 use hence_audit::system::{AuditedPath, Certified, Invariance, audit_certificate, audit_path};
-use hence_logic::{Cancel, Diagnostic};
-use hence_model::system::{Claim, Failure, Finding, Goal, Outcome, System};
+use hence_logic::{Budget, Cancel, Diagnostic};
+use hence_model::system::{Certificate, Claim, Failure, Finding, Goal, Outcome, System};
 
 use super::Planner;
 use crate::Error;
@@ -14,6 +15,9 @@ pub(super) const ONLY_INVARIANTS: &str =
     "the symbolic engines prove only invariants and formulas of the form `always p`";
 const NO_RUN: &str = "a reachable state makes the condition false, but it is not known whether an \
     infinite run goes through it; an invariant would be violated";
+
+/// For the audit of a certificate that no verdict depends on.
+const PATIENCE: Duration = Duration::from_secs(10);
 
 pub(crate) enum Answer {
     Exhausted,
@@ -96,7 +100,8 @@ impl<'a> Entry<'a> {
 
     pub fn record(&self, side: Side, finding: Finding, planner: &Planner) -> Result<(), Error> {
         let Finding { outcome, engine, states, seconds, warnings } = finding;
-        let answer = self.judge(side, outcome, engine, planner)?;
+        let answer =
+            self.judge(side, outcome, engine, planner, &planner.limits.for_solver_audit())?;
         let Standing { best, reasons } = &mut *self.standing();
         best.seconds += seconds;
         match (&best.answer, &answer) {
@@ -117,6 +122,18 @@ impl<'a> Entry<'a> {
                 return Err(Error::Internal(format!("{engine} and {other} disagree on `{name}`")));
             }
             _ => {}
+        }
+        Ok(())
+    }
+
+    /// Backs the word of an exhaustive search with `certificate`, if that can be audited quickly.
+    pub fn certify(&self, certificate: Certificate, planner: &Planner) -> Result<(), Error> {
+        let budget = planner.limits.for_solver_audit().within(PATIENCE);
+        let outcome = Outcome::Proved(certificate);
+        if let proved @ Answer::Proved(_) =
+            self.judge(Side::Explicit, outcome, "explicit", planner, &budget)?
+        {
+            self.standing().best.answer = proved;
         }
         Ok(())
     }
@@ -146,9 +163,10 @@ impl<'a> Entry<'a> {
         side: Side,
         outcome: Outcome,
         engine: &str,
-        &Planner { system, locator, limits, .. }: &Planner,
+        &Planner { system, locator, .. }: &Planner,
+        budget: &Budget,
     ) -> Result<Answer, Error> {
-        let (Goal { name, claim, .. }, budget) = (self.goal, limits.for_solver_audit());
+        let Goal { name, claim, .. } = self.goal;
         let (what, audited) = match outcome {
             Outcome::Exhausted if side == Side::Explicit => return Ok(Answer::Exhausted),
             Outcome::Exhausted => {
@@ -159,7 +177,7 @@ impl<'a> Entry<'a> {
                 return Err(Error::Internal(format!("checking `{name}`: {fault}")));
             }
             Outcome::Proved(certificate) => {
-                let certified = audit_certificate(system, claim, certificate, locator, &budget);
+                let certified = audit_certificate(system, claim, certificate, locator, budget);
                 ("proof", certified.map(Answer::Proved))
             }
             Outcome::Violated { path, shortest } => {
@@ -168,7 +186,7 @@ impl<'a> Entry<'a> {
                     _ => Some(path),
                 };
                 let Some(path) = path else { return Ok(Answer::Unknown(NO_RUN.into())) };
-                let audited = audit_path(system, claim, path, locator, &budget);
+                let audited = audit_path(system, claim, path, locator, budget);
                 ("counterexample", audited.map(|audited| Answer::Violated { audited, shortest }))
             }
         };

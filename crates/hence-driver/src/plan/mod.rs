@@ -6,9 +6,11 @@
 //! | has finitely many successors | a short explicit probe for bugs | the symbolic engines, and an explicit hunt |
 //! | is neither | | the symbolic engines |
 //!
-//! `entry` audits and records each answer as it comes, and `warnings` says why one may mislead.
+//! `entry` audits and records each answer as it comes, `listing` makes a certificate of last resort,
+//! and `warnings` says why an answer may mislead.
 
 mod entry;
+mod listing;
 pub(crate) mod warnings;
 
 use std::thread;
@@ -35,7 +37,7 @@ const LAST_HUNT: Duration = Duration::from_secs(10);
 /// Goals take turns on the symbolic engines. Each round starts afresh, with four times as long.
 const FIRST_SLICE: Duration = Duration::from_secs(1);
 /// How long to seek a certificate for what an exhaustive search has already shown.
-const CERTIFYING: Duration = Duration::from_secs(5);
+const CERTIFYING: Duration = Duration::from_secs(3);
 
 #[derive(Clone, Copy)]
 pub(crate) struct Planner<'a> {
@@ -171,6 +173,14 @@ impl Planner<'_> {
         let exhausted: Vec<_> = entries.iter().filter(is_wanting).collect();
         for (index, entry) in exhausted.iter().enumerate() {
             self.attempt(entry, &certifying.share(exhausted.len() - index))?;
+        }
+        // `always p` may hold although `p` is false in some reachable state.
+        let is_safety = |entry: &&Entry| matches!(entry.goal.claim, Claim::Safe(_));
+        let mut left = entries.iter().filter(is_wanting).copied().filter(is_safety).peekable();
+        if left.peek().is_some()
+            && let Some(certificate) = listing::certificate(self.system, &budget.within(CERTIFYING))
+        {
+            left.try_for_each(|entry| entry.certify(certificate.clone(), self))?;
         }
         Ok(())
     }
