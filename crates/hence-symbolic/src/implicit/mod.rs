@@ -5,6 +5,8 @@
 //! to the exit is either real, or the atoms of its interpolants become predicates. An abstraction is
 //! finite, so k-induction over simple paths ends on each one; but refinement may go on for ever.
 //!
+//! Simple paths can be far longer than the shortest ones, and then the proof takes too long.
+//!
 //! A bound on simple paths is not something that an auditor can check by induction. So once an
 //! abstraction is known to be safe, IC3 spells out an inductive invariant from its predicates.
 

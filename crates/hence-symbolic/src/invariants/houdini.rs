@@ -1,5 +1,5 @@
 //! Houdini (Flanagan and Leino 2001): drops the candidates that some step falsifies, until the rest
-//! are inductive together. Of all in this folder, only this and `tidy` have to be right.
+//! are inductive together. Whatever the domains propose has to pass here.
 
 use std::collections::BTreeSet;
 

@@ -4,7 +4,7 @@
 //! proved. A round proposes candidates: guesses from the text (`vocabulary`), or the fixpoint
 //! (`explore`) of an abstract domain (`sampled`, `polyhedra`), perhaps on a `partition` of the
 //! locations. Only what then passes `houdini` is published, so a fault in a domain can lose
-//! invariants but cannot make one up.
+//! invariants but cannot make one up. People are shown only the `readable` ones.
 //!
 //! Limits: each round has a fixed effort, in the solver's ticks, and one that runs out of it yields
 //! nothing. Arrays, bit vectors and data occur only in guesses. No violation is ever found.

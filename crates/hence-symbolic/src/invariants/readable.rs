@@ -11,7 +11,7 @@ use super::vocabulary::Set;
 const MOST_COMPARISONS: usize = 2;
 const MOST_FLAGS: usize = 3;
 /// Of an inequality.
-const MOST_TERMS: usize = 4;
+const MOST_TERMS: usize = 3;
 
 /// Whether it has few cases, and no inequality that looks like an accident of a convex hull.
 /// `written` has the literals of the problem.
