@@ -63,6 +63,8 @@ struct Search<'a, D> {
     claims: Vec<Expr>,
     /// Edges, each with a premise from which it does not escape.
     closed: FxHashSet<(usize, Expr)>,
+    /// From how many cells at once a step is looked for.
+    batch: usize,
 }
 
 /// Candidates for each location, which are inductive unless a domain errs.
@@ -72,7 +74,8 @@ pub fn explore<D: Domain>(
     domain: D,
 ) -> Result<Vec<Vec<Expr>>, Trouble> {
     let (cells, premises, claims, closed) = Default::default();
-    let mut search = Search { domain, partition, cells, premises, claims, closed };
+    let mut search =
+        Search { domain, partition, cells, premises, claims, closed, batch: usize::MAX };
     loop {
         while search.sweep(steps)? {}
         if D::IS_SHORT || search.premises == search.claims {
@@ -97,16 +100,22 @@ impl<D: Domain> Search<'_, D> {
                     None => vec![Expr::TRUE],
                 };
                 premises.retain(|&premise| !self.closed.contains(&(index, premise)));
+                if premises.is_empty() {
+                    break;
+                }
+                premises.truncate(self.batch);
                 let claim = exprs.or(self.at(target).map(|cell| self.claims[cell]));
                 match steps.escapes(index, exprs.or(premises.iter().copied()), claim)? {
-                    Reply::Yes => self.absorb(steps, index, target)?,
-                    Reply::Hard => return give_up("a hard query"),
-                    Reply::No => {
+                    Reply::Yes => {
+                        self.absorb(steps, index, target)?;
+                        has_escaped = true;
+                    }
+                    Reply::Hard if premises.len() > 1 => self.batch = 1,
+                    // A query is mostly hard because there is no such step, and Houdini checks.
+                    Reply::No | Reply::Hard => {
                         self.closed.extend(premises.into_iter().map(|premise| (index, premise)));
-                        break;
                     }
                 }
-                has_escaped = true;
             }
         }
         Ok(has_escaped)
