@@ -42,12 +42,6 @@ impl<'a> Image<'a> {
             solver.tune("smt.arith.solver", 2);
         }
         solver.tune("smt.relevancy", 0);
-        if let Ok(options) = std::env::var("TUNE") {
-            options
-                .split(',')
-                .filter_map(|o| o.split_once('='))
-                .for_each(|(k, v)| solver.tune(k, v));
-        }
         solver.push();
         let flag = |_| problem.exprs.variable("source", Sort::Bool);
         let sources = problem.locations.iter().map(flag).collect();

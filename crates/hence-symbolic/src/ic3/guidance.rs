@@ -6,7 +6,9 @@ use hence_logic::fol::{Constraint, Expr, Exprs, Linear, RBig, Relation};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::frames::Frames;
-use super::queries::knob;
+
+/// How many obligations may be tried for one guess.
+const FUEL: usize = 20;
 
 #[derive(Default)]
 pub(super) struct Guidance {
@@ -59,7 +61,7 @@ impl Guidance {
         let guess = *self.guesses.entry((location, key)).or_insert(next);
         self.fuel.resize(self.guesses.len(), 0);
         (!self.refuted.contains(&guess)).then(|| {
-            self.fuel[guess] = knob("FUEL", 20);
+            self.fuel[guess] = FUEL;
             guess
         })
     }

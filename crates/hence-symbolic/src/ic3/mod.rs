@@ -28,7 +28,13 @@ use frames::FOREVER;
 use guidance::Guidance;
 use obligations::{Obligation, Obligations};
 use predicates::Predicates;
-use queries::{Queries, Successors, knob};
+use queries::{Queries, Successors};
+
+/// So many literals in a row may fail to be dropped from a lemma.
+const PATIENCE: usize = 6;
+
+/// A lemma gets more effort once so many earlier ones differ from it only in their constants.
+const SIBLINGS: usize = 2;
 
 pub(crate) fn with_projection(problem: &Problem, launcher: &Launcher) -> Result<Answer, Trouble> {
     Ic3::new(problem, launcher, None).run()
@@ -70,43 +76,15 @@ impl<'a> Ic3<'a> {
     }
 
     fn run(mut self) -> Result<Answer, Trouble> {
-        if knob("DUMP", 0) > 0 {
-            let exprs = &self.problem.exprs;
-            for (i, l) in self.problem.locations.iter().enumerate() {
-                eprintln!("loc {i}: {}", self.show(&l.variables));
-            }
-            for e in &self.problem.edges {
-                eprintln!(
-                    "edge {:?} -> {:?} choices {}",
-                    e.source,
-                    e.target,
-                    self.show(&e.choices)
-                );
-                for c in exprs.conjuncts(e.guard) {
-                    eprintln!("   if {}", self.show(&[c]));
-                }
-                for (v, x) in self.problem.variables(e.target).iter().zip(&e.values) {
-                    if v != x {
-                        eprintln!("   set {}", self.show(&[*v, *x]));
-                    }
-                }
-            }
-        }
         loop {
             self.top += 1;
-            if knob("V", 0) > 0 {
-                eprintln!(
-                    "top {} lemmas {} pobs {} queries {}",
-                    self.top,
-                    self.queries.frames.active().count(),
-                    self.obligations.all.len(),
-                    self.queries.count
-                );
-            }
             if let Some(moves) = self.block_exit()? {
                 return Ok(Answer::Unsafe(moves));
             }
-            if let Some(level) = self.propagate()? {
+            let converged = self.propagate()?;
+            let invariants = self.queries.frames.active().filter(|it| it.level == FOREVER);
+            self.problem.publish(invariants.map(|lemma| (lemma.location, lemma.clause)));
+            if let Some(level) = converged {
                 let mut lemmas = vec![Vec::new(); self.problem.locations.len()];
                 for lemma in self.queries.frames.active().filter(|lemma| lemma.level > level) {
                     lemmas[lemma.location].push(lemma.clause);
@@ -118,9 +96,7 @@ impl<'a> Ic3<'a> {
 
     /// Strengthens the frames until the top one has no edge to the exit, or finds a path there.
     fn block_exit(&mut self) -> Result<Option<Vec<Move>>, Trouble> {
-        if knob("KEEP", 0) == 0 {
-            self.obligations = Obligations::default();
-        }
+        self.obligations = Obligations::default();
         loop {
             let Some((index, level)) = self.obligations.pop(self.top) else {
                 if self.queries.exclude(None, &[], self.top + 1)?.is_some() {
@@ -151,7 +127,7 @@ impl<'a> Ic3<'a> {
                 self.queries.exclude(Some(location), &cube, level)?
             {
                 let proved = self.learn(index, core, level, proved)?;
-                if proved != FOREVER && knob("REQ", 1) == 1 {
+                if proved != FOREVER {
                     self.postpone(index, proved + 1);
                 }
             } else {
@@ -166,9 +142,7 @@ impl<'a> Ic3<'a> {
     /// Blocks an obligation at a higher level too, which finds paths that are longer than there are
     /// frames. Without a limit on their length, one frame could take for ever.
     fn postpone(&mut self, index: usize, level: usize) {
-        if level + self.obligations.all[index].distance
-            <= knob("MUL", 1) * self.top + knob("ADD", 4)
-        {
+        if level + self.obligations.all[index].distance <= 2 * self.top + 4 {
             self.obligations.retry(index, level);
         }
     }
@@ -181,10 +155,9 @@ impl<'a> Ic3<'a> {
         let image = self.queries.image(location);
         let edge = &problem.edges[image.edge(location)?];
         let Some(source) = edge.source else {
-            return match guess {
-                Some(guess) => Ok(self.guidance.give_up(guess)).map(|()| None),
-                None => self.concretise(index),
-            };
+            let Some(guess) = guess else { return self.concretise(index) };
+            self.guidance.give_up(guess);
+            return Ok(None);
         };
         let cube = match &self.predicates {
             Some(predicates) => predicates.cube(exprs, source, &mut image.solver)?,
@@ -197,19 +170,11 @@ impl<'a> Ic3<'a> {
                 loosen(exprs, &cube.ok_or_else(why)?)
             }
         };
-        if knob("V", 0) > 2 {
-            eprintln!("  pob @{source} L{} {}", level - 1, self.show(&cube));
-        }
         let distance = self.obligations.all[index].distance + 1;
         let predecessor =
             Obligation { location: Some(source), cube, next: Some(index), guess, distance };
         self.obligations.add(predecessor, level - 1);
         Ok(None)
-    }
-
-    fn show(&self, cube: &[Expr]) -> String {
-        let mut p = hence_logic::smtlib::Printer::readable(self.problem.exprs.clone());
-        cube.iter().map(|&l| p.expr(l)).collect::<Vec<_>>().join(" ")
     }
 
     /// The path from the entry through this obligation, unless it exists only in the abstraction.
@@ -246,19 +211,17 @@ impl<'a> Ic3<'a> {
         core.sort_by_key(|literal| self.activity.get(literal));
         let mut oracle = Successors { queries: &mut self.queries, location, level, proved };
         let mut generaliser = Generaliser::new(exprs, &mut oracle, core);
-        generaliser.drop_literals(knob("PAT", 100))?;
+        generaliser.drop_literals(PATIENCE)?;
         let mut cube = generaliser.cube;
         let mut guesses = Vec::new();
         if self.predicates.is_none() {
             let siblings = self.guidance.siblings(&mut oracle.queries.frames, location, &cube);
-            if siblings.len() >= knob("SUM", 1) {
+            if siblings.len() >= SIBLINGS {
                 let mut generaliser = Generaliser::new(exprs, &mut oracle, cube.clone());
                 generaliser.add_inequalities()?;
                 let sum = generaliser.cube;
-                if siblings.len() >= knob("GG", 2) {
-                    let obligation = &self.obligations.all[index];
-                    guesses = guidance::guesses(exprs, &cube, &siblings, &obligation.cube);
-                }
+                let obligation = &self.obligations.all[index];
+                guesses = guidance::guesses(exprs, &cube, &siblings, &obligation.cube);
                 cube = sum;
             }
         }
@@ -268,16 +231,10 @@ impl<'a> Ic3<'a> {
         {
             (cube, proved) = (core, higher);
         }
-        if knob("V", 0) > 1 {
-            eprintln!("  lemma @{location} L{} {}", proved as isize, self.show(&cube));
-        }
         cube.iter().for_each(|&literal| *self.activity.entry(literal).or_default() += 1);
         self.queries.frames.add(location, cube, proved);
         for cube in guesses {
             if let Some(guess) = self.guidance.admit(location, &cube) {
-                if knob("V", 0) > 1 {
-                    eprintln!("  guess @{location} {}", self.show(&cube));
-                }
                 let guess = Obligation {
                     location: Some(location),
                     cube,

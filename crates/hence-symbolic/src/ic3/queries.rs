@@ -9,12 +9,13 @@ use crate::image::Image;
 use crate::lemma::clause;
 use crate::problem::Problem;
 
-pub(super) fn knob(name: &str, default: usize) -> usize {
-    std::env::var(name).ok().and_then(|v| v.parse().ok()).unwrap_or(default)
-}
-
 /// The ticks after which a query goes to a new solver. They double each time.
 const FIRST_PATIENCE: u64 = 500_000;
+
+const MOST_SOLVERS: usize = 4;
+
+/// After so many queries a solver is cleared of their traces, which slow it down.
+const LIFETIME: usize = 500;
 
 type Exclusion = Option<(Vec<Expr>, usize)>;
 
@@ -26,8 +27,6 @@ pub(super) struct Queries<'a> {
     pool: Vec<Option<Member<'a>>>,
     /// For each level, the literal that switches its lemmas on.
     switches: Vec<Expr>,
-    pub count: usize,
-    lifetime: usize,
     restarts: u32,
 }
 
@@ -42,18 +41,9 @@ struct Member<'a> {
 impl<'a> Queries<'a> {
     pub fn new(problem: &'a Problem, launcher: &'a Launcher) -> Self {
         let frames = Frames::new(&problem.exprs, problem.locations.len());
-        let size = problem.locations.len().clamp(1, knob("POOL", 4));
+        let size = problem.locations.len().clamp(1, MOST_SOLVERS);
         let pool = (0..size).map(|_| None).collect();
-        Self {
-            problem,
-            launcher,
-            frames,
-            pool,
-            switches: Vec::new(),
-            count: 0,
-            restarts: 0,
-            lifetime: knob("LIFE", 500),
-        }
+        Self { problem, launcher, frames, pool, switches: Vec::new(), restarts: 0 }
     }
 
     /// If no step from the frame below `level` enters `cube` at `target` from outside it: enough of
@@ -82,7 +72,6 @@ impl<'a> Queries<'a> {
         level: usize,
     ) -> Result<Option<Exclusion>, Trouble> {
         let problem = self.problem;
-        self.count += 1;
         let patience = Some(FIRST_PATIENCE << self.restarts.min(32)).filter(|&t| t < 1 << 32);
         let switches = self.switches.get(level - 1..).unwrap_or_default().to_vec();
         let image = self.image(target);
@@ -130,7 +119,7 @@ impl<'a> Queries<'a> {
         }
         let member = self.pool[index].as_mut().expect("it was just made");
         member.queries += 1;
-        if member.queries > self.lifetime {
+        if member.queries > LIFETIME {
             member.image.clear();
             (member.lemmas_seen, member.facts_seen, member.queries) = (0, 0, 0);
         }

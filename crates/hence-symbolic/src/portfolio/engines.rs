@@ -72,8 +72,10 @@ pub(super) struct Entry {
 pub(super) const ENTRIES: &[Entry] = &[
     Entry { engine: Engine::Invariants, view: View::Blocks, weight: 6, run: invariants::run },
     Entry { engine: Engine::Ic3, view: View::Blocks, weight: 8, run: ic3::with_projection },
+    // What looks like a program counter may be data, and then each lemma is learnt many times.
+    Entry { engine: Engine::Ic3, view: View::Steps, weight: 4, run: ic3::with_projection },
     Entry { engine: Engine::Ic3ia, view: View::Blocks, weight: 3, run: ic3::with_predicates },
-    Entry { engine: Engine::KInduction, view: View::Steps, weight: 3, run: induction::run },
+    Entry { engine: Engine::KInduction, view: View::Steps, weight: 2, run: induction::run },
     Entry { engine: Engine::Acceleration, view: View::Blocks, weight: 2, run: accelerate::run },
     Entry { engine: Engine::Bmc, view: View::Blocks, weight: 0, run: bmc::run },
     Entry { engine: Engine::Interpolation, view: View::Blocks, weight: 0, run: interpolation::run },
