@@ -28,7 +28,7 @@ impl Lowering {
     }
 
     /// Widens for as long as a process is found that has no place. Tells whether none is left.
-    fn widest(
+    pub fn widest(
         program: &Program,
         locator: &Locator,
         limits: &Limits,

@@ -44,8 +44,9 @@ const OUTGROWN: &str = "the model starts a process for which its transition syst
 pub struct Lowered {
     /// Has one goal for each property of the program, in order. It knows no fairness.
     pub system: System,
-    /// What makes the system differ from the program, if anything may. Its own goals allow for that.
-    pub difference: Option<&'static str>,
+    /// Some step takes several transitions, between which the program has no state. Its own goals
+    /// allow for that.
+    pub is_cut: bool,
     population: Population,
     /// By transition.
     moves: Vec<Vec<Move>>,
@@ -121,11 +122,6 @@ fn lower_for(program: &Program, population: Population, budget: &Budget) -> Resu
         program.terms.visit_symbols(atoms, |query, _| asks |= *query == Query::Halted);
         asks
     };
-    let difference = if mishaps.iter().any(|it| it.is_outgrown) {
-        Some("the number of its processes is not plain from its text")
-    } else {
-        (settled != Expr::TRUE).then_some("it has an atomic sequence that is long or has a loop")
-    };
     let facts = Facts { exprs, settled, deadlock, atoms, asks_halted, mishaps: &mishaps };
     let (claims, mishaps): (Vec<_>, _) =
         program.properties.iter().map(|it| facts.claim(it)).unzip();
@@ -134,7 +130,7 @@ fn lower_for(program: &Program, population: Population, budget: &Budget) -> Resu
         system.goals.push(Goal { name, description, span: property.span, claim });
     }
     let system = System { transitions, ..system };
-    Ok(Lowered { system, difference, population, moves, mishaps })
+    Ok(Lowered { system, is_cut: settled != Expr::TRUE, population, moves, mishaps })
 }
 
 fn nobody_is_ready(scene: &mut Scene, network: &Network) -> Result<Expr, Error> {

@@ -193,22 +193,23 @@ impl Declarer<'_> {
         };
         let describe = |point: usize| {
             let Some((template, at)) = network.location(PointId::new(point)) else {
-                return ("absent".to_string(), Vec::new(), None);
+                return ("absent".to_string(), Vec::new(), None, None);
             };
             let (template, label) = (program.template(template), format!("l{}", at.index()));
             let location = template.location(at);
             let label = location.labels.first().unwrap_or(&label);
             let name =
                 if only.is_some() { label.clone() } else { format!("{}_{label}", template.name) };
-            (name, location.labels.clone(), Some(location.span))
+            let template = only.is_none().then(|| template.name.clone());
+            (name, location.labels.clone(), template, Some(location.span))
         };
         let described: Vec<_> = points.clone().map(describe).collect();
         let mut labels =
             described.iter().filter(|it| !it.1.is_empty()).map(|it| it.0.clone()).collect();
         let mut names = FxHashSet::default();
-        let location = |(name, own, span): (_, Vec<_>, _)| {
+        let location = |(name, own, template, span): (_, Vec<_>, _, _)| {
             let name = if own.is_empty() { unique(&mut labels, name) } else { name };
-            Location { name: unique(&mut names, name), labels: own, span }
+            Location { name: unique(&mut names, name), labels: own, template, span }
         };
         let locations = described.into_iter().map(location).collect();
         let name = only.unwrap_or_else(|| format!("process[{slot}]"));

@@ -1,14 +1,21 @@
 //! Hands a file to the reader of its format.
 
 use std::path::Path;
+use std::time::Duration;
 
 use hence_formats::{Loaded, LoadedSystem, ReadOptions, horn, language, promela, vmt};
-use hence_logic::{Budget, Diagnostic, Sources};
-use hence_model::Interpreter;
+use hence_logic::{Diagnostic, Sources};
+use hence_model::system::System;
+use hence_model::{Interpreter, Program};
+use hence_solvers::smt::Locator;
 
 use super::{Form, GivenProperties, ModelOptions};
 use crate::Format;
+use crate::limits::Limits;
 use crate::lowering::Lowering;
+
+/// For lowering an imported program, and showing that it has a bounded number of processes.
+const PATIENCE: Duration = Duration::from_secs(10);
 
 /// The model, and what its reader had to say.
 pub(super) fn read(
@@ -62,14 +69,27 @@ fn read_system(
         Format::Horn => horn::read(path, options, sources),
         Format::Promela => {
             let Loaded { program, warnings } = read_program(path, options, sources)?;
-            let lowered = Lowering::of(&program, &Budget::unlimited())?.lowered;
-            // Only an import gets here, and its properties would not allow for a difference.
-            if let Some(why) = lowered.difference {
-                let message = format!("importing `{}` is not supported yet: {why}", path.display());
-                return Err(Diagnostic::unlocated(message).with_help("check the file itself"));
-            }
-            Ok(LoadedSystem { system: lowered.system, warnings })
+            Ok(LoadedSystem { system: exact_system(&program, path)?, warnings })
         }
+    }
+}
+
+/// Only an import needs this. The properties that it adds would not allow for a difference.
+fn exact_system(program: &Program, path: &Path) -> Result<System, Diagnostic> {
+    let refuse = |why: &str| {
+        let message = format!("importing `{}` is not supported yet: {why}", path.display());
+        Diagnostic::unlocated(message).with_help("check the file itself")
+    };
+    let limits = Limits::start(Some(PATIENCE), None);
+    let (Lowering { lowered, .. }, is_whole) =
+        Lowering::widest(program, &Locator::default(), &limits)
+            .map_err(|error| refuse(&error.to_string()))?;
+    if lowered.is_cut {
+        Err(refuse("it has an atomic sequence that is long or has a loop"))
+    } else if !is_whole {
+        Err(refuse("no bound on the number of its processes was found"))
+    } else {
+        Ok(lowered.system)
     }
 }
 

@@ -103,7 +103,12 @@ impl<'a> Layout<'a> {
             let arguments = exprs.symbol(id).parameters.iter().map(slot).collect();
             places.insert(id, Place { location: locations.len(), arguments });
             let name = exprs.symbol(id).name.clone();
-            locations.push(Location { labels: vec![name.clone()], name, span: Some(span) });
+            locations.push(Location {
+                labels: vec![name.clone()],
+                name,
+                template: None,
+                span: Some(span),
+            });
         }
         let is_bare = |clause: &Clause| clause.body.is_none() && clause.head.is_none();
         let outside = clauses.iter().any(is_bare).then(|| {

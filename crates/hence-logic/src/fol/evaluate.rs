@@ -10,9 +10,14 @@ use super::{ArrayValue, Expr, Exprs, Node, Op, RBig, Sort, Value};
 /// Calls of recursive functions that one evaluation may make, and so how deep they go.
 const MOST_CALLS: usize = 20_000;
 
+/// The most words in the factors of a product, and items in a concatenation. Either can double a
+/// value at each step, and no deadline reaches into an evaluation.
+const MOST_WORDS: usize = 1 << 12;
+const MOST_ITEMS: usize = 1 << 16;
+
 /// Values for some variables, and what follows from them. An expression has no value here if it
 /// depends on another variable, an uninterpreted function, a quantifier or a result that SMT-LIB
-/// leaves open.
+/// leaves open, or if it is huge.
 #[derive(Clone)]
 pub struct Valuation<'a> {
     exprs: &'a Exprs,
@@ -78,7 +83,7 @@ impl<'a> Valuation<'a> {
                 value
             }
             _ => {
-                let values = self.values(&node.operands)?;
+                let values = self.values(&node.operands).filter(|it| !is_huge(&node.op, it))?;
                 let last = node.operands.last().map(|&last| self.exprs.sort(last));
                 apply(&node.op, &values, last, node.sort)
             }
@@ -87,6 +92,17 @@ impl<'a> Valuation<'a> {
 
     fn values(&mut self, exprs: &[Expr]) -> Option<Vec<Value>> {
         exprs.iter().map(|&expr| self.value(expr)).collect()
+    }
+}
+
+fn is_huge(op: &Op, operands: &[Value]) -> bool {
+    use Value::{Number, Sequence};
+    let words =
+        |it: &RBig| it.numerator().as_sign_words().1.len() + it.denominator().as_words().len();
+    match (op, operands) {
+        (Op::Multiply | Op::Divide, [Number(a), Number(b)]) => words(a) + words(b) > MOST_WORDS,
+        (Op::Concatenate, [Sequence(a), Sequence(b)]) => a.len() + b.len() > MOST_ITEMS,
+        _ => false,
     }
 }
 

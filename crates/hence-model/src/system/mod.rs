@@ -123,6 +123,8 @@ pub struct Location {
     pub name: String,
     /// What a file that imports the model may call it. Several locations may share a label.
     pub labels: Vec<String>,
+    /// Whose code it is in, if processes of several types can have this counter in turn.
+    pub template: Option<String>,
     pub span: Option<Span>,
 }
 

@@ -33,6 +33,18 @@ fn a_property_keeps_its_verdict_in_each_format() {
 }
 
 #[test]
+fn a_slice_past_the_end_is_no_error() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("slice.hence");
+    let path = path.to_str().unwrap();
+    run(&["convert", "../regressions/slice_past_the_end.vmt", "--to", "hence", "-o", path]);
+    for (property, status) in [("assertions", 0), ("invar0", 1)] {
+        let output = run(&["check", path, "--property", property]);
+        assert_eq!(output.status.code(), Some(status), "{}", transcript(&output));
+    }
+}
+
+#[test]
 fn fairness_is_kept() {
     let folder = tempfile::tempdir().unwrap();
     for format in ["vmt", "hence"] {

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use hence_logic::Diagnostic;
 use hence_logic::fol::{Compound, Expr, Sort};
-use hence_model::system::{Location, VariableId};
+use hence_model::system::{Location, Process, VariableId};
 use rustc_hash::FxHashSet;
 
 use super::values::{INT, Map, Type, Value};
@@ -110,14 +110,20 @@ impl<'a> Elaborator<'a> {
         }))
     }
 
+    /// Where processes of several types take turns at a counter, the name of a type stands for its
+    /// first live process, as in Promela.
     fn foreign_location(&self, name: &Name, labels: &[Name]) -> Result<Expr> {
         let (exprs, all) = (self.exprs, &self.system.processes);
-        let is_instance =
-            |own: &str| own.strip_prefix(&name.text).is_some_and(|it| it.starts_with('['));
-        let named: Vec<_> =
-            all.iter().filter(|it| it.name == name.text || is_instance(&it.name)).collect();
-        let process = match named[..] {
-            [process] => process,
+        let is_named = |process: &Process| {
+            let rest = process.name.strip_prefix(&name.text);
+            rest.is_some_and(|it| it.is_empty() || it.starts_with('['))
+        };
+        let is_typed = |location: &Location| location.template.as_ref() == Some(&name.text);
+        let is_guest = |process: &Process| process.locations.iter().any(is_typed);
+        let named: Vec<_> = all.iter().filter(|it| is_named(it) || is_guest(it)).collect();
+        match named[..] {
+            _ if all.iter().any(is_guest) => {}
+            [process] if process.name == name.text => {}
             [] => {
                 let error =
                     Diagnostic::at(name.span, format!("there is no process `{}`", name.text));
@@ -128,8 +134,18 @@ impl<'a> Elaborator<'a> {
             [first, ..] => {
                 return refuse(name.span, format!("say which process, such as `{}`", first.name));
             }
-        };
-        let known = || process.locations.iter().flat_map(|it| &it.labels).map(String::as_str);
+        }
+        // For each counter, its values while the process that is meant has it.
+        let own = named.iter().map(|&process| {
+            let locations = process.locations.iter().enumerate();
+            let is_own = |it: &Location| is_typed(it) || is_named(process) && it.span.is_some();
+            let counter = self.system.variable(process.counter).symbol;
+            let places =
+                locations.filter(|each| named.len() == 1 && is_named(process) || is_own(each.1));
+            Vec::from_iter(places.map(|(at, it)| (exprs.equal(counter, exprs.int(at)), it)))
+        });
+        let own: Vec<_> = own.collect();
+        let known = || own.iter().flatten().flat_map(|it| &it.1.labels).map(String::as_str);
         if let Some(label) = labels.iter().find(|label| known().all(|it| it != label.text)) {
             let message = format!("`{}` has no label `{}`", name.text, label.text);
             return Err(spelling::suggest(
@@ -141,16 +157,20 @@ impl<'a> Elaborator<'a> {
         }
         let is_meant =
             |location: &Location| labels.iter().any(|it| location.labels.contains(&it.text));
-        let meant = process.locations.iter().enumerate().filter(|each| is_meant(each.1));
-        let counter = self.system.variable(process.counter).symbol;
-        Ok(exprs.or(meant.map(|(at, _)| exprs.equal(counter, exprs.int(at)))))
+        Ok(own.iter().rfold(Expr::FALSE, |later, places| {
+            let is_there = exprs.or(places.iter().filter(|it| is_meant(it.1)).map(|it| it.0));
+            let is_absent = exprs.and(places.iter().map(|it| exprs.not(it.0)));
+            exprs.or([is_there, exprs.and([is_absent, later])])
+        }))
     }
 
     pub fn is_name(&self, word: &str) -> bool {
         let starts_with = |name: &str| {
             name.strip_prefix(word).is_some_and(|it| it.is_empty() || it.starts_with(['[', '.']))
         };
-        let processes = self.system.processes.iter().map(|process| &process.name);
+        let all = &self.system.processes;
+        let templates = all.iter().flat_map(|it| &it.locations).flat_map(|it| &it.template);
+        let processes = all.iter().map(|process| &process.name).chain(templates);
         self.names.contains_key(word)
             || self.is_foreign && self.names.keys().chain(processes).any(|it| starts_with(it))
     }

@@ -53,8 +53,21 @@ fn may_fail(exprs: &Exprs, part: Expr) -> bool {
             Op::Bits(Quotient | Remainder | SignedQuotient | SignedRemainder | SignedModulo),
             &[_, divisor],
         ) => exprs.as_number(divisor).is_none_or(|divisor| divisor.is_zero()),
+        (Op::Slice, _) => true,
         _ => is_partial(exprs, part),
     }
+}
+
+/// A slice that is cut short at the end of its sequence, and is empty if it starts outside.
+fn clipped_slice(exprs: &Exprs, operands: &[Expr]) -> Expr {
+    let &[whole, start, length] = operands else { unreachable!("a slice has three operands") };
+    let (zero, rest) = (exprs.int(0), exprs.subtract(exprs.apply(Op::Length, &[whole]), start));
+    let length = exprs.ite(exprs.less(rest, length), rest, length);
+    exprs.ite(
+        exprs.and([exprs.at_most(zero, start), exprs.less(zero, length)]),
+        exprs.apply(Op::Slice, &[whole, start, length]),
+        exprs.apply(Op::Empty(exprs.sort(whole)), &[]),
+    )
 }
 
 struct Writer<'a, 'b> {
@@ -120,6 +133,11 @@ impl Writer<'_, '_> {
     fn guarded(&mut self, part: Expr, is_open: bool) -> String {
         let (exprs, parameters) = (self.exprs, self.parameters(part));
         let (op, sort) = (exprs.op(part), exprs.sort(part));
+        if *op == Op::Slice {
+            let name = self.notation.fresh("part");
+            self.function(&name, &parameters, sort, Some(clipped_slice(exprs, &parameters)));
+            return name;
+        }
         let (a, b) = (parameters[0], parameters[parameters.len() - 1]);
         let number = |value: u8| exprs.number(value, sort);
         let (name, is_defined) = match *op {

@@ -1,8 +1,8 @@
 //! What the environment does: it sets the inputs at every step, and the shared variables too while
 //! the system idles.
 
-use hence_logic::Diagnostic;
 use hence_logic::fol::{Expr, Exprs, Substitution};
+use hence_logic::{Diagnostic, Span};
 use hence_model::system::{Command, Transition};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -90,7 +90,7 @@ impl<'a> Elaborator<'a> {
         self.variables.iter().any(|variable| variable.role == role)
     }
 
-    /// It sets some variables and leaves others alone. A `rely` that speaks only of the next values
+    /// It sets some variables and leaves others alone. What a `rely` says of the next values
     /// of those others has no say.
     fn environment_move(
         &mut self,
@@ -101,31 +101,57 @@ impl<'a> Elaborator<'a> {
         let (next, step) = self.new_step(|this| {
             let next = this.choose_next(set);
             let cells = left.iter().flat_map(|each| &this.variables[each.1].symbols);
-            let kept: FxHashMap<_, _> =
-                cells.map(|&it| (this.system.variable(this.ids[&it]).next, it)).collect();
+            let kept: FxHashSet<_> =
+                cells.map(|it| this.system.variable(this.ids[it]).next).collect();
             for &term in relies {
                 let mark = this.step.events.len();
-                let truth = this.condition(term, &Scope::default())?;
+                let mut truth = this.condition(term, &Scope::default())?;
+                if !kept.is_empty() {
+                    truth = this.without(truth, &kept, mark, term.span)?;
+                }
                 this.wait_for(truth);
                 let primed = this.primed_since(mark);
-                if let Some(&own) =
-                    primed.iter().find(|it| !next.contains_key(it) && !kept.contains_key(it))
-                {
+                if let Some(&own) = primed.iter().find(|it| !next.contains_key(it)) {
                     let message =
                         format!("the environment has no say in `{}`", this.exprs.name(own));
                     return Err(Diagnostic::at(term.span, message)
                         .with_help("it sets what is `in` or `shared`")
                         .into());
-                } else if !primed.is_empty() && primed.iter().all(|it| kept.contains_key(it)) {
-                    this.step.events.truncate(mark);
                 }
             }
-            let pairs = next.iter().chain(&kept).map(|(&next, &value)| (next, value));
+            let pairs = next.iter().map(|(&next, &value)| (next, value));
             this.substitute_since(0, &mut [], &mut Substitution::new(this.exprs, pairs));
             this.write_next(&next);
             Ok(next)
         })?;
         Ok(Environment { command: self.command(step), next })
+    }
+
+    /// Leaves out of a `rely`, and of its events since `mark`, what speaks of these next values.
+    fn without(
+        &mut self,
+        rely: Expr,
+        nexts: &FxHashSet<Expr>,
+        mark: usize,
+        span: Span,
+    ) -> Result<Expr> {
+        let (exprs, mut events) = (self.exprs, self.step.events.split_off(mark));
+        let parts = exprs.conjuncts(rely);
+        let roots = parts.iter().copied().chain(events.iter().map(|event| event.condition));
+        let dependents = exprs.dependents(roots, |it| nexts.contains(&it));
+        events.retain(|event| !dependents.contains(&event.condition));
+        self.step.events.extend(events);
+        let (left_out, rest): (Vec<Expr>, Vec<Expr>) =
+            parts.into_iter().partition(|part| dependents.contains(part));
+        let is_next =
+            |it: &Expr| self.ids.get(it).is_some_and(|&id| self.system.variable(id).next == *it);
+        if exprs.free_variables(left_out).iter().any(|it| is_next(it) && !nexts.contains(it)) {
+            let message = "this ties the next value of an input to that of a shared variable";
+            return Err(Diagnostic::at(span, message)
+                .with_help("only inputs change in a step of the system, so state a `rely` for each")
+                .into());
+        }
+        Ok(exprs.and(rest))
     }
 
     /// Any values for some variables, by the symbols for their next values.
