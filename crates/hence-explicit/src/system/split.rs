@@ -71,7 +71,7 @@ impl<'a> Split<'a> {
         } else if has_window {
             "cannot follow integers that grow without bound"
         } else {
-            "could not work out every step, as happens with a division by zero"
+            "could not work out every step, as happens with a division by zero or a huge value"
         };
         format!("explicit search found no violation, but {cause}")
     }

@@ -10,10 +10,10 @@ use super::{ArrayValue, Expr, Exprs, Node, Op, RBig, Sort, Value};
 /// Calls of recursive functions that one evaluation may make, and so how deep they go.
 const MOST_CALLS: usize = 20_000;
 
-/// The most words in the factors of a product, and items in a concatenation. Either can double a
-/// value at each step, and no deadline reaches into an evaluation.
+/// The most words in the factors of a product, and parts in a sequence or in data. Each can
+/// double at every step, and no deadline reaches into an evaluation.
 const MOST_WORDS: usize = 1 << 12;
-const MOST_ITEMS: usize = 1 << 16;
+const MOST_PARTS: usize = 1 << 12;
 
 /// Values for some variables, and what follows from them. An expression has no value here if it
 /// depends on another variable, an uninterpreted function, a quantifier or a result that SMT-LIB
@@ -96,14 +96,22 @@ impl<'a> Valuation<'a> {
 }
 
 fn is_huge(op: &Op, operands: &[Value]) -> bool {
-    use Value::{Number, Sequence};
+    use Value::Number;
     let words =
         |it: &RBig| it.numerator().as_sign_words().1.len() + it.denominator().as_words().len();
     match (op, operands) {
         (Op::Multiply | Op::Divide, [Number(a), Number(b)]) => words(a) + words(b) > MOST_WORDS,
-        (Op::Concatenate, [Sequence(a), Sequence(b)]) => a.len() + b.len() > MOST_ITEMS,
+        (Op::Concatenate | Op::Construct(..), _) => room_after(operands, MOST_PARTS).is_none(),
         _ => false,
     }
+}
+
+/// What is left of `room` if each part of `values` takes one. Shared parts count each time.
+fn room_after(values: &[Value], room: usize) -> Option<usize> {
+    values.iter().try_fold(room.checked_sub(values.len())?, |room, value| match value {
+        Value::Sequence(parts) | Value::Data(_, parts) => room_after(parts, room),
+        _ => Some(room),
+    })
 }
 
 /// An operator that needs all its operands, the last of which has the sort `last`.
