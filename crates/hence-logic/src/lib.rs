@@ -6,6 +6,7 @@ mod buchi;
 mod budget;
 pub mod fol;
 mod formula;
+pub mod gates;
 mod interval;
 pub mod smtlib;
 mod source;

@@ -2,4 +2,6 @@
 //!
 //! Internal to Hence: nothing here is a stable interface.
 
+pub mod portfolio;
+pub mod sat;
 pub mod smt;

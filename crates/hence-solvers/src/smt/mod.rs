@@ -10,12 +10,16 @@ mod session;
 
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::Duration;
 
 use hence_logic::{Budget, Stop};
 
+use crate::portfolio::{Pace, Ticket};
 pub use locate::Locator;
 pub use session::Solver;
+
+const MICROSECONDS_PER_EXCHANGE: u64 = 100;
+const BYTES_PER_MICROSECOND: u64 = 4;
+const TICKS_PER_MICROSECOND: u64 = 2;
 
 /// A solver that is installed.
 #[derive(Clone, Debug)]
@@ -40,32 +44,28 @@ pub enum Trouble {
     Failed(String),
 }
 
-/// What one exchange with a solver took.
-#[derive(Clone, Copy, Debug)]
-pub struct Effort {
-    pub time: Duration,
-    /// The solver's own count of its work, which is the same in every run; 0 if it keeps none.
-    pub ticks: u64,
-    /// Of the commands that were sent.
-    pub bytes: usize,
-}
-
-/// Lets searches take turns on fewer cores than there are searches.
-pub trait Pacer: Send + Sync {
-    /// Called after each exchange, and now and then during a long query. It may block.
-    fn spent(&self, effort: Effort);
-}
-
 /// Starts solvers, each of which is killed when it is dropped or when the budget ends.
 #[derive(Clone)]
 pub struct Launcher {
     pub program: Arc<Program>,
     pub budget: Budget,
-    pub pacer: Option<Arc<dyn Pacer>>,
+    pub ticket: Option<Arc<Ticket>>,
 }
 
 impl Launcher {
     pub fn new(program: Arc<Program>, budget: Budget) -> Self {
-        Self { program, budget, pacer: None }
+        Self { program, budget, ticket: None }
+    }
+
+    /// The same solver for one search of a race.
+    #[must_use]
+    pub fn at(&self, pace: Pace) -> Self {
+        Self { program: self.program.clone(), budget: pace.budget, ticket: pace.ticket }
+    }
+
+    /// Counts an exchange, for which Z3 counted so many ticks. It may wait for the next turn.
+    pub fn spent(&self, ticks: u64, bytes: usize) {
+        let estimate = ticks / TICKS_PER_MICROSECOND + bytes as u64 / BYTES_PER_MICROSECOND;
+        self.ticket.iter().for_each(|ticket| ticket.spent(MICROSECONDS_PER_EXCHANGE + estimate));
     }
 }

@@ -1,16 +1,15 @@
 //! One incremental session with a solver.
 
 use std::sync::Arc;
-use std::time::Instant;
 
 use hence_logic::fol::{Expr, Exprs, Op, Sort, Valuation, Value};
 use hence_logic::smtlib::{Named, Printer, Scope, Sexp, SexpKind};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::process::Process;
-use super::{Effort, Launcher, Trouble};
+use super::{Launcher, Trouble};
 
-/// Under a pacer, Z3 breaks off a query after this many ticks, and then after three times as many.
+/// When it shares cores, Z3 breaks off a query after this many ticks, and then after three times as many.
 const FIRST_SLICE: u64 = 1_500_000;
 
 /// Commands wait until an answer is wanted, so an error shows at the next query.
@@ -90,7 +89,7 @@ impl Solver {
 
     /// Whether the assertions and these conditions are satisfiable.
     pub fn check(&mut self, assumptions: &[Expr]) -> Result<bool, Trouble> {
-        let is_sliced = self.launcher.program.is_z3 && self.launcher.pacer.is_some();
+        let is_sliced = self.launcher.program.is_z3 && self.launcher.ticket.is_some();
         let mut slice = if is_sliced { FIRST_SLICE } else { 0 };
         loop {
             if let Some(answer) = self.check_within(assumptions, slice)? {
@@ -247,10 +246,9 @@ impl Solver {
     fn ask(&mut self, command: &str, is_check: bool) -> Result<String, Trouble> {
         let counts = is_check
             && self.launcher.program.is_z3
-            && (self.slice > 0 || self.launcher.pacer.is_some());
+            && (self.slice > 0 || self.launcher.ticket.is_some());
         let mut commands = std::mem::take(&mut self.pending) + command;
         commands += if counts { "(get-info :rlimit)\n" } else { "\n" };
-        let start = Instant::now();
         let process = self.process.as_mut().map_err(|trouble| trouble.clone())?;
         let mut responses = match process.exchange(&commands, 1 + usize::from(counts)) {
             Ok(responses) => responses,
@@ -262,9 +260,7 @@ impl Solver {
             return Err(self.nonsense(&responses.join(" ")));
         };
         let ticks = total.saturating_sub(std::mem::replace(&mut self.ticks, total));
-        if let Some(pacer) = &self.launcher.pacer {
-            pacer.spent(Effort { time: start.elapsed(), ticks, bytes: commands.len() });
-        }
+        self.launcher.spent(ticks, commands.len());
         Ok(responses.swap_remove(0))
     }
 

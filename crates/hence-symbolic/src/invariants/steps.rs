@@ -1,9 +1,7 @@
 //! The one question that is put to the solver: can this edge lead from here to outside of there?
 
-use std::time::Instant;
-
 use hence_logic::fol::{Expr, Exprs, Sort, Substitution, Valuation};
-use hence_solvers::smt::{Effort, Launcher, Solver, Trouble};
+use hence_solvers::smt::{Launcher, Solver, Trouble};
 
 use crate::problem::Problem;
 
@@ -33,7 +31,6 @@ pub struct Steps<'a> {
     scopes: usize,
     /// The ticks that are left for the current job.
     allowance: u64,
-    paced: Instant,
 }
 
 pub fn give_up<T>(reason: &str) -> Result<T, Trouble> {
@@ -57,7 +54,6 @@ impl<'a> Steps<'a> {
             loaded: None,
             scopes: 0,
             allowance: 0,
-            paced: Instant::now(),
         })
     }
 
@@ -86,14 +82,11 @@ impl<'a> Steps<'a> {
 
     /// Accounts for work that asks no solver.
     pub fn work(&mut self, ticks: u64) -> Result<(), Trouble> {
-        if let Some(pacer) = &self.launcher.pacer {
-            pacer.spent(Effort { time: self.paced.elapsed(), ticks, bytes: 0 });
-        }
+        self.launcher.spent(ticks, 0);
         self.spend(ticks)
     }
 
     fn spend(&mut self, ticks: u64) -> Result<(), Trouble> {
-        self.paced = Instant::now();
         self.launcher.budget.poll()?;
         self.allowance = self.allowance.saturating_sub(ticks);
         if self.allowance == 0 { give_up("too much effort") } else { Ok(()) }

@@ -1,14 +1,10 @@
 //! Runs engines side by side until one answers. They share nothing but proved invariants.
 
 mod engines;
-mod turns;
-
-use std::sync::{Arc, OnceLock};
-use std::thread;
 
 use hence_logic::fol::Expr;
-use hence_logic::{Cancel, STACK_BYTES};
-use hence_solvers::smt::{Launcher, Pacer, Trouble};
+use hence_solvers::portfolio;
+use hence_solvers::smt::{Launcher, Trouble};
 use rustc_hash::FxHashSet;
 
 use crate::Options;
@@ -17,7 +13,6 @@ use crate::problem::{Answer, Problem};
 use crate::reduce::{Graph, Reduced};
 pub use engines::Engine;
 use engines::{ENTRIES, Entry, View};
-use turns::Turns;
 
 const TICKS_TO_MINIMISE: u64 = 2_000_000;
 
@@ -92,30 +87,15 @@ fn race(
     cores: usize,
     launcher: &Launcher,
 ) -> Result<(usize, Answer), Trouble> {
-    let (first, finished) = (OnceLock::new(), Cancel::default());
-    let tickets = Turns::tickets(cores.max(1), runners.iter().map(|(entry, _)| entry.weight));
-    let troubles: Vec<Trouble> = thread::scope(|scope| {
-        let mut threads = Vec::new();
-        for (index, (&(entry, view), ticket)) in runners.iter().zip(tickets).enumerate() {
-            let (first, finished) = (&first, &finished);
-            let work = move || {
-                ticket.wait();
-                let pacer = (runners.len() > cores).then(|| ticket.clone() as Arc<dyn Pacer>);
-                let budget = launcher.budget.until(finished);
-                let launcher = Launcher { pacer, budget, ..launcher.clone() };
-                launcher.budget.poll()?;
-                drop(first.set((index, (entry.run)(&view.problem, &launcher)?)));
-                finished.cancel();
-                Ok(())
-            };
-            threads.push(thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work));
-        }
-        let end = |thread: std::io::Result<thread::ScopedJoinHandle<_>>| match thread {
-            Ok(thread) => thread.join().unwrap_or_else(|p| std::panic::resume_unwind(p)),
-            Err(cause) => Err(Trouble::Unknown(format!("cannot start a thread: {cause}"))),
-        };
-        threads.into_iter().map(end).filter_map(Result::err).collect()
-    });
+    let weights: Vec<u32> = runners.iter().map(|(entry, _)| entry.weight).collect();
+    let search = |index: usize, pace| {
+        let (entry, view) = runners[index];
+        (entry.run)(&view.problem, &launcher.at(pace))
+    };
+    let troubles = match portfolio::race(&weights, cores, &launcher.budget, search) {
+        Ok(answer) => return Ok(answer),
+        Err(troubles) => troubles,
+    };
     let rank = |trouble: &Trouble| match trouble {
         Trouble::Stop(_) => 0,
         Trouble::Failed(_) => 1,
@@ -124,5 +104,5 @@ fn race(
     // The engines with the most weight are the most general, so their reasons say most.
     let troubles = troubles.into_iter().zip(runners);
     let best = troubles.min_by_key(|(it, (entry, _))| (rank(it), std::cmp::Reverse(entry.weight)));
-    first.into_inner().ok_or_else(|| best.expect("an engine ran").0)
+    Err(best.expect("an engine ran").0)
 }

@@ -3,15 +3,8 @@
 use std::sync::{Arc, Condvar, Mutex, MutexGuard};
 use std::time::Instant;
 
-use hence_solvers::smt::{Effort, Pacer};
-
 /// A turn lasts for at least this many microseconds, as measured or as estimated.
 const QUANTUM: u64 = 20_000;
-
-/// What an exchange with the solver is taken to cost, beside the solver's own count.
-const COST_OF_EXCHANGE: u64 = 100;
-const BYTES_PER_MICROSECOND: u64 = 4;
-const TICKS_PER_MICROSECOND: u64 = 2;
 
 pub(super) struct Turns {
     cores: usize,
@@ -35,7 +28,7 @@ enum State {
 }
 
 /// The place of one search. Dropping it passes the turn on.
-pub(super) struct Ticket {
+pub struct Ticket {
     turns: Arc<Turns>,
     seat: usize,
 }
@@ -73,21 +66,18 @@ impl Turns {
 }
 
 impl Ticket {
-    pub fn wait(&self) {
+    pub(super) fn wait(&self) {
         let is_waiting = |seats: &mut Vec<Seat>| seats[self.seat].state == State::Waiting;
         drop(self.turns.changed.wait_while(self.turns.lock(), is_waiting));
     }
-}
 
-impl Pacer for Ticket {
-    fn spent(&self, effort: Effort) {
+    /// Counts work that is estimated at so many microseconds. It may wait for the next turn.
+    pub fn spent(&self, estimate: u64) {
         let mut seats = self.turns.lock();
         let seat = &mut seats[self.seat];
         let State::Running(since) = seat.state else { return };
         let cost = if self.turns.cores == 1 {
-            COST_OF_EXCHANGE
-                + effort.ticks / TICKS_PER_MICROSECOND
-                + effort.bytes as u64 / BYTES_PER_MICROSECOND
+            estimate
         } else {
             (since.elapsed().as_micros() as u64).saturating_sub(seat.recent)
         };

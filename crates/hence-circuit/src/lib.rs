@@ -1,0 +1,110 @@
+//! Model checking of finite systems with SAT solvers.
+//!
+//! A safety question becomes a circuit (`encode`), which is made smaller (`prepare`) and handed to one
+//! engine or to all. The answer is mapped back to the system, where it is still to be audited.
+//!
+//! Internal to Hence: nothing here is a stable interface.
+
+mod bmc;
+mod circuit;
+mod core;
+mod encode;
+mod ic3;
+mod induction;
+mod prepare;
+mod unroll;
+
+use std::time::Instant;
+
+use hence_logic::gates::Unfit;
+use hence_logic::{Budget, Stop};
+use hence_model::system::{Certificate, Failure, Finding, Outcome, System};
+use hence_solvers::portfolio::{Pace, race};
+
+use circuit::{Answer, Circuit};
+use encode::Encoding;
+use prepare::Prepared;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Engine {
+    /// All of the others, taking turns.
+    Auto,
+    Bmc,
+    KInduction,
+    Ic3,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Options {
+    pub engine: Engine,
+    pub threads: usize,
+    pub reduce: bool,
+}
+
+struct Entry {
+    name: &'static str,
+    /// Its share of the time.
+    weight: u32,
+    run: fn(&Circuit, &Pace) -> Result<Answer, Stop>,
+}
+
+const IC3: Entry = Entry { name: "ic3", weight: 10, run: ic3::run };
+const BMC: Entry = Entry { name: "bmc", weight: 5, run: bmc::run };
+const INDUCTION: Entry = Entry { name: "kind", weight: 2, run: induction::run };
+
+impl Engine {
+    fn entries(self) -> &'static [Entry] {
+        match self {
+            Self::Auto => &[IC3, BMC, INDUCTION],
+            Self::Bmc => &[BMC],
+            Self::KInduction => &[INDUCTION, Entry { name: "kind", ..BMC }],
+            Self::Ic3 => &[IC3],
+        }
+    }
+}
+
+/// Whether a state with one of `failures` can be reached. An error is why the system is no circuit.
+pub fn check(
+    system: &System,
+    failures: &[Failure],
+    options: &Options,
+    budget: &Budget,
+) -> Result<Finding, Unfit> {
+    let start = Instant::now();
+    let entries = options.engine.entries();
+    let (engine, outcome) = match decide(system, failures, options, budget) {
+        Ok((winner, outcome)) => (entries[winner].name, outcome),
+        Err(Unfit::Stop(stop)) => (entries[0].name, Outcome::Unknown(stop.to_string())),
+        Err(unfit) => return Err(unfit),
+    };
+    let seconds = start.elapsed().as_secs_f64();
+    Ok(Finding { outcome, engine, states: None, seconds, warnings: Vec::new() })
+}
+
+fn decide(
+    system: &System,
+    failures: &[Failure],
+    options: &Options,
+    budget: &Budget,
+) -> Result<(usize, Outcome), Unfit> {
+    let encoding = Encoding::of(system, failures, budget)?;
+    let prepared = match options.reduce {
+        true => Prepared::of(&encoding.circuit, &Pace::alone(budget))?,
+        false => Prepared::untouched(&encoding.circuit),
+    };
+    let entries = options.engine.entries();
+    let weights: Vec<u32> = entries.iter().map(|entry| entry.weight).collect();
+    let search = |index: usize, pace| (entries[index].run)(&prepared.circuit, &pace);
+    let (winner, answer) = race(&weights, options.threads, budget, search).map_err(|all| all[0])?;
+    let outcome = match prepared.answer(answer) {
+        Answer::Safe { cubes, depth } => Outcome::Proved(Certificate {
+            lemmas: encoding.lemmas(&system.exprs, &cubes),
+            depth: depth.unwrap_or(1),
+        }),
+        Answer::Unsafe(moments) => match encoding.path(&moments) {
+            Some(path) => Outcome::Violated { path, shortest: entries[winner].name == BMC.name },
+            None => Outcome::Internal("an engine gave a path to no bad state".into()),
+        },
+    };
+    Ok((winner, outcome))
+}
