@@ -2,6 +2,7 @@
 //!
 //! Internal to Hence: nothing here is a stable interface.
 
+mod branching;
 mod buchi;
 mod budget;
 pub mod fol;
@@ -13,6 +14,7 @@ mod source;
 mod term;
 mod word;
 
+pub use branching::{Branching, Extreme, Paths, Window};
 pub use buchi::{Buchi, Transition};
 pub use budget::{Budget, Cancel, Progress, Reservation, Stop};
 pub use formula::{Formula, Infix, Prefix};

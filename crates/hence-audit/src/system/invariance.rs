@@ -30,7 +30,7 @@ impl Invariance {
                 return Some(Self { failures: failures.clone(), kind: Kind::Safe });
             }
             Claim::Temporal(formula) => formula.as_invariant(exprs)?,
-            Claim::Unsupported(_) => return None,
+            Claim::Branching(_) | Claim::Unsupported(_) => return None,
         };
         if !mentions_next(system, condition) {
             let failures = vec![Failure::unless(exprs, condition, None)];

@@ -103,6 +103,7 @@ fn printer(system: &System, claim: &Claim) -> Printer {
     match claim {
         Claim::Safe(failures) => commands.extend(failures.iter().map(|failure| &failure.command)),
         Claim::Temporal(formula) => roots.extend(formula.atoms()),
+        Claim::Branching(formula) => roots.extend(formula.atoms()),
         Claim::Unsupported(_) => {}
     }
     roots.extend(system.constraints.iter().chain(&system.hints));

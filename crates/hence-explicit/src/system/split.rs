@@ -56,6 +56,7 @@ impl<'a> Split<'a> {
                 refuse_symbolic(self.system, formulas.flat_map(|it| it.atoms()).copied())?;
                 Ok(Vec::new())
             }
+            Claim::Branching(_) => Err("branching time needs `--engine bdd`".into()),
             Claim::Unsupported(reason) => Err(reason.clone()),
         }
     }

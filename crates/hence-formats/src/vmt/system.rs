@@ -27,7 +27,14 @@ pub fn assemble(parts: &Parts, warnings: &mut Vec<Diagnostic>) -> Result<System>
             None => continue,
         };
         let (domain, span) = (Domain::default(), Some(span));
-        system.variables.push(Variable { symbol, next, domain, frozen: false, span });
+        system.variables.push(Variable {
+            symbol,
+            next,
+            domain,
+            frozen: false,
+            is_record: false,
+            span,
+        });
     }
     let symbols = system.symbols();
     let state: FxHashSet<Expr> = symbols.iter().copied().collect();

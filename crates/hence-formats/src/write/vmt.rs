@@ -40,6 +40,7 @@ pub fn vmt(system: &System, goals: &[&Goal]) -> Result<Written, Diagnostic> {
                 witnesses.extend(failing.witnesses);
             }
             Claim::Temporal(formula) => formulas.push((goal, formula)),
+            Claim::Branching(_) => warnings.push(left_out(goal, "VMT has no branching time")),
             Claim::Unsupported(why) => warnings.push(left_out(goal, why)),
         }
     }

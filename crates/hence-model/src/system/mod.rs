@@ -18,7 +18,7 @@ mod validate;
 use std::sync::Arc;
 
 use hence_logic::fol::{Expr, Exprs, IBig, Sort};
-use hence_logic::{Formula, Span, index_type};
+use hence_logic::{Branching, Extreme, Formula, Span, index_type};
 
 use crate::Strength;
 pub use evidence::{Certificate, End, Finding, Outcome, Path, Step};
@@ -45,6 +45,7 @@ pub struct System {
     /// A [`Claim::Temporal`] speaks only of the runs that satisfy these.
     pub assumptions: Vec<Formula<Expr>>,
     pub goals: Vec<Goal>,
+    pub delays: Vec<Delay>,
     /// Conditions on the variables that may make good predicates. They mean nothing.
     pub hints: Vec<Expr>,
 }
@@ -58,6 +59,9 @@ pub struct Variable {
     pub domain: Domain,
     /// An open constant: no transition assigns it.
     pub frozen: bool,
+    /// Remembers an input of the last step, for formulas to mention. Every transition assigns it
+    /// and none reads it. It is not counted as state, and not shown.
+    pub is_record: bool,
     pub span: Option<Span>,
 }
 
@@ -146,8 +150,24 @@ pub enum Claim {
     Safe(Vec<Failure>),
     /// True of every fair run that satisfies the assumptions.
     Temporal(Formula<Expr>),
+    /// True in every initial state from which there is a fair run that satisfies the assumptions.
+    /// If it has an operator of the mu-calculus, true in every initial state.
+    Branching(Branching<Expr>),
     /// Why the property cannot be stated here.
     Unsupported(String),
+}
+
+/// Asks for a number and has no verdict: the least or the greatest number of steps that a fair run
+/// takes from a reachable state where `from` is true to the first where `to` is. SMV's `COMPUTE`.
+#[derive(Clone, Debug)]
+pub struct Delay {
+    pub name: String,
+    /// As it was written, on one line.
+    pub description: String,
+    pub span: Option<Span>,
+    pub extreme: Extreme,
+    pub from: Branching<Expr>,
+    pub to: Branching<Expr>,
 }
 
 /// A state has the failure if the guard is true in it for some choices.
@@ -226,7 +246,8 @@ impl System {
     ) -> VariableId {
         let symbol = self.exprs.variable(name, sort);
         let next = self.exprs.variable(format!("{name}'"), sort);
-        self.variables.push(Variable { symbol, next, domain, frozen: false, span });
+        let (frozen, is_record) = (false, false);
+        self.variables.push(Variable { symbol, next, domain, frozen, is_record, span });
         VariableId::new(self.variables.len() - 1)
     }
 

@@ -33,6 +33,11 @@ impl System {
                     }
                 }
                 Claim::Temporal(formula) => formulas.push(formula),
+                Claim::Branching(formula) => {
+                    require(formula.is_monotone(), "a fixpoint is not monotone")?;
+                    let atoms = formula.atoms().into_iter().copied();
+                    self.mentions_only(atoms, |variable| state.contains(variable))?;
+                }
                 Claim::Unsupported(_) => {}
             }
         }

@@ -56,7 +56,9 @@ impl<'a> Reference<'a> {
                 parts.push(Formula::prefix(Prefix::Not, formula.clone()));
                 !self.has_run(&Formula::And(parts))
             }
-            Claim::Unsupported(_) => unreachable!("the generator writes none"),
+            Claim::Branching(_) | Claim::Unsupported(_) => {
+                unreachable!("the generator writes none")
+            }
         }
     }
 

@@ -128,6 +128,7 @@ impl<'a> Model<'a> {
                 Claim::Temporal(formula) => {
                     properties.push((&goal.name, Statement::Property(formula)))
                 }
+                Claim::Branching(_) => warnings.push(left_out(goal, "it is of branching time")),
                 Claim::Unsupported(why) => warnings.push(left_out(goal, why)),
             }
         }
