@@ -1,0 +1,79 @@
+//! Gates must mean what their terms do, and every engine must agree with exhaustive search.
+//!
+//! `HENCE_SEEDS=1000..5000` runs other seeds than the usual ones.
+
+mod circuits;
+mod gates;
+
+use std::ops::Range;
+
+use hence_circuit::{Engine, Options};
+use hence_logic::Budget;
+use hence_model::system::random::{self, Sorts};
+use hence_model::system::{Attempt, Claim, Command, End, Failure, Outcome, State, Step, System};
+
+fn seeds(usual: Range<u64>) -> Range<u64> {
+    std::env::var("HENCE_SEEDS").map_or(usual, |text| {
+        let (start, end) = text.split_once("..").expect("HENCE_SEEDS is a range");
+        start.parse().unwrap()..end.parse().unwrap()
+    })
+}
+
+fn take(system: &System, state: &State, command: &Command, step: &Step) -> State {
+    match system.attempt(state, command, &step.choices) {
+        Attempt::Taken(next) => next,
+        other => panic!("{other:?} in {}", system.name),
+    }
+}
+
+/// Checks each engine that is sure to end, with its evidence. Returns whether a failure is reached.
+fn compare(system: &System, failures: &[Failure]) -> bool {
+    let levels = random::levels(system);
+    let fails = |state| random::fails(system, state, failures);
+    let distance = levels.iter().position(|level| level.iter().any(fails));
+    let provers = [(Engine::Ic3, true), (Engine::Ic3, false), (Engine::Auto, true)];
+    let refuters = [(Engine::Bmc, true), (Engine::KInduction, false)];
+    for (engine, reduce) in
+        provers.into_iter().chain(refuters.into_iter().filter(|_| distance.is_some()))
+    {
+        let options = Options { engine, threads: 1, reduce };
+        let context = format!("{options:?} on {}", system.name);
+        match hence_circuit::check(system, failures, &options, &Budget::unlimited())
+            .unwrap()
+            .outcome
+        {
+            Outcome::Proved(certificate) => {
+                assert_eq!(distance, None, "wrongly holds: {context}");
+                let invariant = system.exprs.and(certificate.lemmas);
+                for state in levels.iter().flatten() {
+                    assert_eq!(system.valuation(state).truth(invariant), Some(true), "{context}");
+                }
+            }
+            Outcome::Violated { path, shortest } => {
+                let start = &system.starts[path.start.command];
+                let mut state = take(system, &system.no_state(), start, &path.start);
+                for step in &path.steps {
+                    state = take(system, &state, &system.transitions[step.command].command, step);
+                }
+                let End::Failure(last) = &path.end else { panic!("no failure: {context}") };
+                take(system, &state, &failures[last.command].command, last);
+                assert!(!shortest || Some(path.steps.len()) == distance, "not shortest: {context}");
+            }
+            other => panic!("{other:?}: {context}"),
+        }
+    }
+    distance.is_some()
+}
+
+#[test]
+fn engines_agree_with_exhaustive_search_of_systems() {
+    let mut verdicts = [0, 0];
+    for seed in seeds(0..150) {
+        let system = random::system(seed, Sorts { reals: false, bits: seed % 2 == 1 });
+        for goal in &system.goals {
+            let Claim::Safe(failures) = &goal.claim else { unreachable!() };
+            verdicts[usize::from(compare(&system, failures))] += 1;
+        }
+    }
+    assert!(verdicts.iter().all(|&count| count > 20), "{verdicts:?}");
+}
