@@ -15,6 +15,9 @@ pub fn invariants(
     solver: Option<String>,
     limits: &Limits,
 ) -> Result<Result<Vec<String>, String>, Error> {
+    if let Some(reason) = &model.cut_short {
+        return Ok(Err(reason.clone()));
+    }
     match find(model, &Locator::new(solver), limits) {
         Err(error @ Error::Input { .. }) => limits.spent().map(Err).ok_or(error),
         found => found,

@@ -42,6 +42,12 @@ impl Limits {
         Self { deadline, search, interrupted, abandoned: Cancel::default() }
     }
 
+    /// The same limits, which end after `time` at the latest.
+    pub(crate) fn within(&self, time: Duration) -> Self {
+        let deadline = self.deadline.into_iter().chain(Instant::now().checked_add(time)).min();
+        Self { deadline, search: self.search.within(time), ..self.clone() }
+    }
+
     /// Ends the searches, and a little later the solvers that audit what those have found.
     pub fn interrupt(&self) {
         self.interrupted.store(true, Relaxed);
@@ -77,6 +83,12 @@ impl Limits {
             Stop::Time => OUT_OF_TIME.into(),
             stop => stop.to_string(),
         })
+    }
+
+    /// The same, also where only the margin is left that a planner does not use.
+    pub(crate) fn spent_by_planner(&self) -> Option<String> {
+        let is_late = self.search.remaining().is_some_and(|left| left <= MARGIN);
+        self.spent().or_else(|| is_late.then(|| OUT_OF_TIME.into()))
     }
 
     /// Ends a little early, to leave time for ending the solvers, for audits and for the report.

@@ -34,6 +34,8 @@ pub struct ReadOptions {
     pub automaton: Option<PathBuf>,
     /// The system to check, in a file that declares several.
     pub top: Option<String>,
+    /// The importing file has an `assume`, so no temporal property may become an invariant.
+    pub under_assumptions: bool,
 }
 
 #[derive(Debug)]

@@ -53,14 +53,18 @@ pub fn audit(
         return Err(missing.with_help("name its file with `--automaton`").into());
     }
     let mut reread = None;
-    if difference(model, &header).is_none()
+    if model.cut_short.is_none()
+        && difference(model, &header).is_none()
         && model.options.given.only(&header.property) != header.given
     {
         // The property is in the file alone, so the model is read again with it.
         let options = ModelOptions { given: header.given.clone(), ..model.options.clone() };
-        reread = Some(Box::new(Model::load(&model.path, options)?));
+        reread = Some(Box::new(Model::load_within(&model.path, options, limits)?));
     }
     let model = reread.as_deref().unwrap_or(model);
+    if let Some(reason) = &model.cut_short {
+        return Ok(Judgement::CannotTell(reason.clone()));
+    }
     if let Some(difference) = difference(model, &header) {
         return Ok(Judgement::Refused(difference));
     }

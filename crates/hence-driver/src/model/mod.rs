@@ -1,5 +1,6 @@
 //! Loading a model, and choosing among its properties.
 
+mod import;
 mod read;
 
 use std::collections::BTreeMap;
@@ -11,7 +12,8 @@ use hence_model::system::System;
 use serde::{Deserialize, Serialize};
 
 use crate::story::SystemView;
-use crate::{Error, Format, worker};
+use crate::{Error, Format, Limits, worker};
+use import::Importer;
 
 /// How alike two names must be, from 0 to 1, for one to be suggested for the other.
 const SUGGESTION_SIMILARITY: f64 = 0.7;
@@ -72,6 +74,8 @@ pub struct Model {
     pub(crate) path: PathBuf,
     pub(crate) format: Format,
     pub(crate) options: ModelOptions,
+    /// Why an import was not finished. The model then has only the names of its properties.
+    pub(crate) cut_short: Option<String>,
     form: Form,
     properties: Vec<Property>,
     sources: Sources,
@@ -100,11 +104,18 @@ pub(crate) struct ProgramView<'a> {
 
 impl Model {
     pub fn load(path: &Path, options: ModelOptions) -> Result<Self, Error> {
+        Self::load_within(path, options, &Limits::start(None, None))
+    }
+
+    /// If `limits` end an import, all that is asked of the model is unknown.
+    pub fn load_within(path: &Path, options: ModelOptions, limits: &Limits) -> Result<Self, Error> {
         path.metadata().map_err(|cause| Error::file("read", path, &cause))?;
         let format = options.format.as_deref().map_or_else(|| Format::of(path), Format::named)?;
         worker::run(|| {
             let mut sources = Sources::default();
-            let (form, warnings) = match read::read(path, format, &options, &mut sources) {
+            let mut importer = Importer { limits, cut_short: None };
+            let read = read::read(path, format, &options, &mut sources, &mut importer);
+            let (form, warnings) = match read {
                 Ok(read) => read,
                 Err(diagnostic) => return Err(Error::input(diagnostic, sources)),
             };
@@ -125,7 +136,8 @@ impl Model {
                     index,
                 })
                 .collect();
-            Ok(Self { path: path.into(), format, options, form, properties, sources, warnings })
+            let (path, cut_short) = (path.into(), importer.cut_short.map(|it| it.reason));
+            Ok(Self { path, format, options, cut_short, form, properties, sources, warnings })
         })
     }
 

@@ -1,21 +1,14 @@
 //! Hands a file to the reader of its format.
 
 use std::path::Path;
-use std::time::Duration;
 
 use hence_formats::{Loaded, LoadedSystem, ReadOptions, horn, language, promela, vmt};
 use hence_logic::{Diagnostic, Sources};
-use hence_model::system::System;
-use hence_model::{Interpreter, Program};
-use hence_solvers::smt::Locator;
+use hence_model::Interpreter;
 
+use super::import::Importer;
 use super::{Form, GivenProperties, ModelOptions};
 use crate::Format;
-use crate::limits::Limits;
-use crate::lowering::Lowering;
-
-/// For lowering an imported program, and showing that it has a bounded number of processes.
-const PATIENCE: Duration = Duration::from_secs(10);
 
 /// The model, and what its reader had to say.
 pub(super) fn read(
@@ -23,6 +16,7 @@ pub(super) fn read(
     format: Format,
     options: &ModelOptions,
     sources: &mut Sources,
+    importer: &mut Importer,
 ) -> Result<(Form, Vec<Diagnostic>), Diagnostic> {
     let foreign = [
         ("--top", options.top.is_some() && format != Format::Hence),
@@ -36,13 +30,26 @@ pub(super) fn read(
     }
     let ModelOptions { defines, include_dirs, given, automaton, top, .. } = options.clone();
     let GivenProperties { ltl, invariant } = given;
-    let options = ReadOptions { defines, include_dirs, ltl, invariant, automaton, top };
+    let options = ReadOptions {
+        defines,
+        include_dirs,
+        ltl,
+        invariant,
+        automaton,
+        top,
+        under_assumptions: false,
+    };
     Ok(if format == Format::Promela {
         let Loaded { program, warnings } = read_program(path, &options, sources)?;
         (Form::Program(program), warnings)
     } else {
-        let LoadedSystem { system, warnings } = read_system(path, format, &options, sources)?;
-        (Form::System(system), warnings)
+        match (read_system(path, format, &options, sources, importer), &importer.cut_short) {
+            (Err(_), Some(cut)) => {
+                let stated = language::stated_properties(path, &options)?;
+                (Form::System(cut.outline(stated)), Vec::new())
+            }
+            (loaded, _) => loaded.map(|it| (Form::System(it.system), it.warnings))?,
+        }
     })
 }
 
@@ -57,52 +64,22 @@ fn read_program(
     Err(Diagnostic { message, span: fault.span, help: None })
 }
 
-fn read_system(
+pub(super) fn read_system(
     path: &Path,
     format: Format,
     options: &ReadOptions,
     sources: &mut Sources,
+    importer: &mut Importer,
 ) -> Result<LoadedSystem, Diagnostic> {
     match format {
-        Format::Hence => language::read(path, options, sources, &mut import),
+        Format::Hence => language::read(path, options, sources, &mut |path, options, sources| {
+            importer.import(path, options, sources)
+        }),
         Format::Vmt => vmt::read(path, options, sources),
         Format::Horn => horn::read(path, options, sources),
         Format::Promela => {
             let Loaded { program, warnings } = read_program(path, options, sources)?;
-            Ok(LoadedSystem { system: exact_system(&program, path)?, warnings })
+            Ok(LoadedSystem { system: importer.exact_system(&program, path, options)?, warnings })
         }
     }
-}
-
-/// Only an import needs this. The properties that it adds would not allow for a difference.
-fn exact_system(program: &Program, path: &Path) -> Result<System, Diagnostic> {
-    let refuse = |why: &str| {
-        let message = format!("importing `{}` is not supported yet: {why}", path.display());
-        Diagnostic::unlocated(message).with_help("check the file itself")
-    };
-    let limits = Limits::start(Some(PATIENCE), None);
-    let (Lowering { lowered, .. }, is_whole) =
-        Lowering::widest(program, &Locator::default(), &limits)
-            .map_err(|error| refuse(&error.to_string()))?;
-    if lowered.is_cut {
-        Err(refuse("it has an atomic sequence that is long or has a loop"))
-    } else if !is_whole {
-        Err(refuse("no bound on the number of its processes was found"))
-    } else {
-        Ok(lowered.system)
-    }
-}
-
-/// For `import "file" as Name;`.
-fn import(
-    path: &Path,
-    options: &ReadOptions,
-    sources: &mut Sources,
-) -> Result<LoadedSystem, Diagnostic> {
-    let format = Format::of(path).map_err(|unknown| Diagnostic { help: None, ..unknown })?;
-    if format == Format::Hence {
-        let message = "a file in the Hence language is imported without `as`";
-        return Err(Diagnostic::unlocated(message));
-    }
-    read_system(path, format, options, sources)
 }

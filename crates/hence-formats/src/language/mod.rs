@@ -18,6 +18,7 @@ use hence_logic::{Diagnostic, Sources};
 
 use crate::{LoadedSystem, ReadOptions};
 pub use lexer::quote;
+use syntax::Member;
 use top::Top;
 
 type Result<T> = std::result::Result<T, Diagnostic>;
@@ -44,7 +45,10 @@ pub fn read(
     let base = match declarations.foreign.iter().find(|each| each.0 == top.name.text) {
         Some((_, path)) => {
             let include_dirs = options.include_dirs.clone();
-            importer(path, &ReadOptions { defines, include_dirs, ..Default::default() }, sources)?
+            let under_assumptions = top.members.iter().any(|it| matches!(it, Member::Assume(_)));
+            let options =
+                ReadOptions { defines, include_dirs, under_assumptions, ..Default::default() };
+            importer(path, &options, sources)?
         }
         None => LoadedSystem { system: Default::default(), warnings: Vec::new() },
     };
@@ -53,4 +57,17 @@ pub fn read(
     };
     let (ltl, invariant) = (given("--ltl", &options.ltl), given("--invariant", &options.invariant));
     elaborate::run(&top, &values, elaborate::Given { ltl, invariant }, base, sources)
+}
+
+/// The names of the properties that the text and the options state, without those of an imported
+/// model, which is not read.
+pub fn stated_properties(path: &Path, options: &ReadOptions) -> Result<Vec<String>> {
+    let declarations = imports::gather(path, &options.include_dirs, &mut Sources::default())?;
+    let top = Top::find(&declarations.all, options.top.as_deref(), path)?;
+    let stated = top.members.iter().filter_map(|member| match member {
+        Member::Invariant(name, _) | Member::Property(name, _) => Some(name.text.clone()),
+        _ => None,
+    });
+    let given = [("ltl", &options.ltl), ("invariant", &options.invariant)];
+    Ok(stated.chain(given.iter().filter(|it| it.1.is_some()).map(|it| it.0.into())).collect())
 }

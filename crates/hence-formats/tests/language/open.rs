@@ -84,3 +84,26 @@ fn what_comes_later_leaves_only_its_property_unknown() {
         assert!(matches!(claim(&system, "g"), Claim::Safe(_)));
     }
 }
+
+#[test]
+fn a_type_that_may_be_empty_is_refused() {
+    let model = |least: u8, text: &str| format!("const N: nat where N >= {least}; {text}");
+    for text in [
+        "fn f(x: int): 1..N; system S { }",
+        "fn f(x: int): { a: bool, b: 1..N }; system S { }",
+        "system S { var x: 1..N; }",
+        "system S { in x: [bool -> 1..N]; }",
+        "data D = d(v: 1..N); system S { var x: D; }",
+        "system S { process P[i: 0..N] { var x: 1..N; skip; } }",
+    ] {
+        assert!(read(&model(0, text)).error().contains("has no value"), "{text}");
+        assert!(read(&model(1, text)).result.is_ok(), "{text}");
+    }
+    for text in [
+        "fn f(x: 1..N): 1..N; system S { }",
+        "system S { var m: [1..N -> 1..N]; var s: set<1..N>; }",
+        "system S { process P[i: 1..N] { var x: 1..N; skip; } }",
+    ] {
+        assert!(read(&model(0, text)).result.is_ok(), "{text}");
+    }
+}

@@ -64,6 +64,18 @@ fn inputs_change_at_every_step_within_rely() {
 }
 
 #[test]
+fn rely_without_a_prime_is_true_of_every_input() {
+    let members = "in i: 0..3; rely i > 0 && i' >= i; action a { } invariant p: i > 0;";
+    assert_search(members, 3, "");
+    assert!(system(members).is_machine_closed());
+    assert_search("in i: 0..2; rely 2 / i == 1; action a { }", 2, "assertions");
+    for role in ["var", "shared"] {
+        let model = format!("system S {{ in i: int; {role} x: int; rely i > x; action a {{ }} }}");
+        assert!(crate::support::read(&model).error().contains("only speak of inputs"));
+    }
+}
+
+#[test]
 fn rely_does_not_bind_the_system_in_what_is_shared() {
     let members = "shared s: 0..3 = 1; in i: bool = false; rely s' <= s && !i';
         action raise when s == 1 { s := 2; }";

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use hence_logic::fol::{Expr, Exprs, Op, Sort, Valuation, Value};
+use hence_logic::fol::{Compound, Expr, Exprs, Op, Sort, Valuation, Value};
 use hence_logic::smtlib::{Named, Printer, Scope, Sexp, SexpKind};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -280,7 +280,14 @@ impl Solver {
     }
 
     /// Ends the session: after an error, no answer can be trusted.
-    fn fail(&mut self, message: String) -> Trouble {
+    fn fail(&mut self, mut message: String) -> Trouble {
+        let is_codata = |named: Named| {
+            matches!(named, Named::Sort(id)
+                if matches!(self.exprs.compound(id), Compound::Data(data) if data.coinductive))
+        };
+        if self.launcher.program.is_z3 && self.printer.names().any(|each| is_codata(each.0)) {
+            message = "Z3 has no `codata`, so this model needs `--solver cvc5`".into();
+        }
         let trouble =
             self.launcher.budget.poll().map_or_else(Trouble::Stop, |()| Trouble::Failed(message));
         self.process = Err(trouble.clone());

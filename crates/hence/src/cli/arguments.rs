@@ -288,7 +288,17 @@ impl From<Storage> for hence_driver::Storage {
 
 impl ModelArguments {
     pub fn load(&self) -> Result<Model, Error> {
-        let options = ModelOptions {
+        Model::load(&self.file, self.options())
+    }
+
+    /// An import may take a search, so Ctrl-C is caught from here on.
+    pub fn load_within(&self, limits: &hence_driver::Limits) -> Result<Model, Error> {
+        super::interrupt::catch(limits);
+        Model::load_within(&self.file, self.options(), limits)
+    }
+
+    fn options(&self) -> ModelOptions {
+        ModelOptions {
             format: self.format.clone(),
             defines: self.defines.clone(),
             include_dirs: self.include_dirs.clone(),
@@ -298,8 +308,7 @@ impl ModelArguments {
             reach: self.reach.clone(),
             queries: self.queries.clone(),
             reset: self.reset.clone(),
-        };
-        Model::load(&self.file, options)
+        }
     }
 
     /// For a command that fairness has no bearing on.

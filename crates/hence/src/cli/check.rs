@@ -10,7 +10,7 @@ use hence_logic::Diagnostic;
 
 use super::arguments::{CheckArguments, ViewArguments};
 use super::view::Exhibit;
-use super::{Status, interrupt, json, output, progress};
+use super::{Status, json, output, progress};
 use crate::render;
 
 pub fn run(arguments: &CheckArguments) -> Result<Status, Error> {
@@ -24,7 +24,7 @@ pub fn run(arguments: &CheckArguments) -> Result<Status, Error> {
         fairness: arguments.model.fairness(),
         storage: arguments.storage.into(),
     };
-    let model = arguments.model.load()?;
+    let model = arguments.model.load_within(&limits)?;
     let properties = model.select(&arguments.properties)?;
     // Better to fail now than after an hour's search.
     if let Some(folder) = &arguments.evidence {
@@ -33,7 +33,6 @@ pub fn run(arguments: &CheckArguments) -> Result<Status, Error> {
     let mut warnings = Vec::new();
     warn_once(&model, model.warnings(), &mut warnings);
 
-    interrupt::catch(&limits);
     let reports =
         progress::show(&limits, || hence_driver::check(&model, &properties, &options, &limits))?;
     warn_once(&model, reports.iter().flat_map(|report| &report.warnings), &mut warnings);

@@ -7,7 +7,7 @@ use hence_logic::Diagnostic;
 
 use super::arguments::{AuditArguments, ReplayArguments};
 use super::view::Exhibit;
-use super::{Status, interrupt, json, output};
+use super::{Status, json, output};
 use crate::render;
 
 pub fn audit(arguments: &AuditArguments) -> Result<Status, Error> {
@@ -45,11 +45,10 @@ pub fn replay(arguments: &ReplayArguments) -> Result<Status, Error> {
 
 fn judge(arguments: &AuditArguments) -> Result<(Model, Judgement), Error> {
     let limits = Limits::start(arguments.timeout, None);
-    let model = arguments.model.load()?;
+    let model = arguments.model.load_within(&limits)?;
     let path = &arguments.evidence;
     let contents = std::fs::read(path).map_err(|cause| Error::file("read", path, &cause))?;
     let (fairness, solver) = (arguments.model.fairness(), arguments.solver.command.clone());
-    interrupt::catch(&limits);
     let judgement = evidence::audit(&model, &contents, fairness, solver, &limits)?;
     Ok((model, judgement))
 }

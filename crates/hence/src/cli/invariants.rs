@@ -3,15 +3,14 @@
 use hence_driver::{Error, Limits};
 
 use super::arguments::InvariantsArguments;
-use super::{Status, interrupt, json, output};
+use super::{Status, json, output};
 use crate::render;
 
 pub fn run(arguments: &InvariantsArguments) -> Result<Status, Error> {
     let limits = Limits::start(arguments.timeout, None);
     arguments.model.refuse_fairness("invariants")?;
-    let model = arguments.model.load()?;
+    let model = arguments.model.load_within(&limits)?;
     output::warnings(&model, model.warnings());
-    interrupt::catch(&limits);
     let found = hence_driver::invariants(&model, arguments.solver.command.clone(), &limits)?;
     if arguments.json {
         output::json(&json::invariants(&found))?;

@@ -12,6 +12,22 @@ fn out_of_time() {
 }
 
 #[test]
+fn out_of_time_while_lowering_or_importing() {
+    for timeout in ["0.000001", "0.5"] {
+        let check =
+            |more: &[&str]| run(&[&["check", "--json", "--timeout", timeout], more].concat());
+        assert_unknown(&check(&["late_process.pml", "--engine", "ic3"]), "time");
+        assert_unknown(&check(&["late_process.hence", "--property", "natural"]), "time");
+    }
+}
+
+#[test]
+fn codata_names_the_solver_that_it_needs() {
+    let output = run(&["check", "stream.hence", "--property", "natural", "--json"]);
+    assert_unknown(&output, "needs `--solver cvc5`");
+}
+
+#[test]
 fn verdicts_reached_in_time_are_kept() {
     let output = run(&["check", "endless.pml", "--timeout", "3", "--json"]);
     let report = json(&output);
@@ -43,7 +59,13 @@ fn a_reason_is_wrapped_and_has_the_only_count_of_states() {
 #[cfg(target_os = "linux")]
 #[test]
 fn interrupted() {
-    let child = command(&ENDLESS).stdout(Stdio::piped()).spawn().unwrap();
+    interrupt_at_once(&ENDLESS);
+    interrupt_at_once(&["check", "late_process.hence", "--json"]);
+}
+
+#[cfg(target_os = "linux")]
+fn interrupt_at_once(arguments: &[&str]) {
+    let child = command(arguments).stdout(Stdio::piped()).spawn().unwrap();
     let pid = child.id().to_string();
     let catches_sigint = || {
         let status = std::fs::read_to_string(format!("/proc/{pid}/status")).unwrap();

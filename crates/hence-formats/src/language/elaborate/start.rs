@@ -52,6 +52,10 @@ impl<'a> Elaborator<'a> {
                 let empty = self.default(&ty);
                 self.write(variable, None, &empty);
             } else {
+                let first = cells.first().map(|cell| self.system.variable(self.ids[cell]));
+                if let Some(span) = first.and_then(|it| it.span) {
+                    self.require_a_value(&ty, Expr::TRUE, span)?;
+                }
                 let fits = self.fits(None, &ty, &cells);
                 let rest = self.bounds.trimmed(fits);
                 self.wait_for(rest);

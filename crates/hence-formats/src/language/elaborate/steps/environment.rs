@@ -6,6 +6,7 @@ use hence_logic::{Diagnostic, Span};
 use hence_model::system::{Command, Transition};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::EventKind;
 use crate::language::elaborate::{Elaborator, Meaning, Result, Scope};
 use crate::language::syntax::{Member, Role, Term, TermKind};
 
@@ -58,21 +59,23 @@ impl<'a> Elaborator<'a> {
                     }
                 }
                 Member::Rely(term) => match &*term.kind {
-                    TermKind::And(parts) if self.has_role(Role::Shared) && !is_free => {
-                        relies.extend(parts)
-                    }
+                    TermKind::And(parts) => relies.extend(parts),
                     _ => relies.push(term),
                 },
                 _ => {}
             }
         }
         let all = [&inputs[..], &shared].concat();
-        let idling = self.environment_move(&all, &[], &relies)?.command;
-        self.environment = self.environment_move(&inputs, &shared, &relies)?;
+        let (standing, afterwards) = self.constrain_inputs(&inputs, &relies)?;
+        let idling = self.environment_move(&all, &[], &relies, afterwards)?.command;
+        self.environment = self.environment_move(&inputs, &shared, &relies, afterwards)?;
         // Saying outright that all may stay as it is tells the engines that no path ends.
         let unchanged =
             idling.assignments.iter().map(|&(id, value)| (value, self.system.variable(id).symbol));
-        let may_rest = Substitution::new(self.exprs, unchanged).apply(idling.guard) == Expr::TRUE;
+        let at_rest = Substitution::new(self.exprs, unchanged).apply(idling.guard);
+        let known = self.exprs.conjuncts(standing);
+        let may_rest =
+            self.exprs.conjuncts(at_rest).iter().all(|it| *it == Expr::TRUE || known.contains(it));
         let rest = may_rest.then(|| ("idle", Command::guarded(Expr::TRUE)));
         let change = (!idling.is_idle()).then_some(("environment", idling));
         let transition = |(name, command): (&str, _)| Transition {
@@ -86,8 +89,54 @@ impl<'a> Elaborator<'a> {
         Ok(change.into_iter().chain(rest).map(transition).collect())
     }
 
-    fn has_role(&self, role: Role) -> bool {
-        self.variables.iter().any(|variable| variable.role == role)
+    /// Makes what the `relies` say without a prime true of every state. As a guard, it would only
+    /// leave the other states stuck. Returns it as said of the present inputs, and of the next.
+    fn constrain_inputs(
+        &mut self,
+        inputs: &[(&str, usize)],
+        relies: &[&'a Term],
+    ) -> Result<(Expr, Expr)> {
+        let (exprs, mut standing) = (self.exprs, Expr::TRUE);
+        let cells = inputs.iter().flat_map(|each| &self.variables[each.1].symbols);
+        let nexts: FxHashMap<Expr, Expr> =
+            cells.map(|&it| (it, self.system.variable(self.ids[&it]).next)).collect();
+        for &term in relies {
+            let (truth, events) = self.apart(|this| this.condition(term, &Scope::default()))?;
+            let unprimed = self.by_primes(truth).1;
+            // A condition must not excuse its own errors.
+            let faults = events.iter().filter(|it| matches!(it.kind, EventKind::Fault(..)));
+            let condition = exprs.or(faults.map(|it| it.condition).chain([unprimed]));
+            let is_other = |it: &Expr| {
+                !nexts.contains_key(it)
+                    && self.ids.get(it).is_none_or(|&id| !self.system.variable(id).frozen)
+            };
+            if let Some(other) = exprs.free_variables([condition]).into_iter().find(is_other) {
+                let message = format!(
+                    "a `rely` without a next value can only speak of inputs, not of `{}`",
+                    exprs.name(other)
+                );
+                return Err(Diagnostic::at(term.span, message)
+                    .with_help("say what the environment may do, with `x'` for a next value")
+                    .into());
+            }
+            standing = exprs.and([standing, condition]);
+        }
+        self.system.constraints.extend((standing != Expr::TRUE).then_some(standing));
+        Ok((standing, Substitution::new(exprs, nexts).apply(standing)))
+    }
+
+    /// The conjuncts that have a next value, and the others.
+    fn by_primes(&self, condition: Expr) -> (Expr, Expr) {
+        let exprs = self.exprs;
+        let parts = exprs.conjuncts(condition);
+        let dependents = exprs.dependents(parts.iter().copied(), |it| self.is_next(it));
+        let (primed, others): (Vec<_>, Vec<_>) =
+            parts.into_iter().partition(|part| dependents.contains(part));
+        (exprs.and(primed), exprs.and(others))
+    }
+
+    fn is_next(&self, symbol: Expr) -> bool {
+        self.ids.get(&symbol).is_some_and(|&id| self.system.variable(id).next == symbol)
     }
 
     /// It sets some variables and leaves others alone. What a `rely` says of the next values
@@ -97,15 +146,18 @@ impl<'a> Elaborator<'a> {
         set: &[(&str, usize)],
         left: &[(&str, usize)],
         relies: &[&'a Term],
+        of_next_inputs: Expr,
     ) -> Result<Environment> {
         let (next, step) = self.new_step(|this| {
             let next = this.choose_next(set);
             let cells = left.iter().flat_map(|each| &this.variables[each.1].symbols);
             let kept: FxHashSet<_> =
                 cells.map(|it| this.system.variable(this.ids[it]).next).collect();
+            this.wait_for(of_next_inputs);
             for &term in relies {
                 let mark = this.step.events.len();
-                let mut truth = this.condition(term, &Scope::default())?;
+                let whole = this.condition(term, &Scope::default())?;
+                let mut truth = this.by_primes(whole).0;
                 if !kept.is_empty() {
                     truth = this.without(truth, &kept, mark, term.span)?;
                 }
@@ -143,9 +195,8 @@ impl<'a> Elaborator<'a> {
         self.step.events.extend(events);
         let (left_out, rest): (Vec<Expr>, Vec<Expr>) =
             parts.into_iter().partition(|part| dependents.contains(part));
-        let is_next =
-            |it: &Expr| self.ids.get(it).is_some_and(|&id| self.system.variable(id).next == *it);
-        if exprs.free_variables(left_out).iter().any(|it| is_next(it) && !nexts.contains(it)) {
+        if exprs.free_variables(left_out).iter().any(|it| self.is_next(*it) && !nexts.contains(it))
+        {
             let message = "this ties the next value of an input to that of a shared variable";
             return Err(Diagnostic::at(span, message)
                 .with_help("only inputs change in a step of the system, so state a `rely` for each")
@@ -180,7 +231,7 @@ impl<'a> Elaborator<'a> {
     pub(super) fn primed_since(&self, mark: usize) -> Vec<Expr> {
         let mut used =
             self.exprs.free_variables(self.step.events[mark..].iter().map(|event| event.condition));
-        used.retain(|it| self.ids.get(it).is_some_and(|&id| self.system.variable(id).next == *it));
+        used.retain(|&it| self.is_next(it));
         used
     }
 }

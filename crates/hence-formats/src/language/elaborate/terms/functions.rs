@@ -121,6 +121,8 @@ impl<'a> Elaborator<'a> {
         for parameter in &function.parameters {
             self.require_storable(parameter, name.span)?;
         }
+        let can_be_called = exprs.and(function.parameters.iter().map(|it| self.has_value(it)));
+        self.require_a_value(ty, can_be_called, name.span)?;
         let (fits, default) = (self.fits(None, ty, cells), self.default(ty));
         let usual = if let Type::Int(Some(low), _) = *ty { vec![low] } else { default };
         if self.fits(None, ty, &usual) == Expr::TRUE || matches!(ty, Type::Int(..) | Type::Word(_))
@@ -132,7 +134,7 @@ impl<'a> Elaborator<'a> {
             let bound: Vec<Expr> =
                 function.symbols.iter().map(|&symbol| exprs.copy(symbol)).collect();
             let axiom = Substitution::zip(exprs, &function.symbols, &bound).apply(fits);
-            self.system.constraints.push(exprs.forall(&bound, axiom));
+            self.system.constraints.push(exprs.implies(can_be_called, exprs.forall(&bound, axiom)));
         }
         Ok(())
     }

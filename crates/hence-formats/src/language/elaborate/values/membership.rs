@@ -1,10 +1,11 @@
 //! Which rows of cells are values of a type, and arbitrary values.
 
 use hence_logic::fol::{Definition, Expr, Op, Sort};
+use hence_logic::{Diagnostic, Span};
 use hence_model::system::{Choice, Domain};
 
 use super::{Data, Map, Type, Value, places};
-use crate::language::elaborate::{Elaborator, bounds};
+use crate::language::elaborate::{Elaborator, Result, bounds};
 
 /// What is known of some cells: the type of which they are a value, if any.
 pub type Origin<'t> = Option<&'t Type>;
@@ -65,6 +66,36 @@ impl Elaborator<'_> {
             }
             Type::Data(data) => self.is_well_formed(ty, data, cells),
         }
+    }
+
+    /// The condition on constants under which `ty` has a value.
+    pub fn has_value(&self, ty: &Type) -> Expr {
+        let exprs = self.exprs;
+        match ty {
+            &Type::Int(Some(low), Some(high)) => exprs.at_most(low, high),
+            Type::Record(fields) => exprs.and(fields.iter().map(|field| self.has_value(&field.1))),
+            Type::Map(map) => exprs.implies(self.has_value(&map.key), self.has_value(&map.element)),
+            Type::Data(data) => {
+                let may_recur = data.recursion.as_ref().is_some_and(|it| it.coinductive);
+                let itself = if may_recur { Expr::TRUE } else { Expr::FALSE };
+                exprs.or(data.constructors.iter().map(|constructor| {
+                    let types = constructor.fields.iter().map(|field| field.1.as_ref());
+                    exprs.and(types.map(|ty| ty.map_or(itself, |ty| self.has_value(ty))))
+                }))
+            }
+            _ => Expr::TRUE,
+        }
+    }
+
+    /// An empty type would silently rule out the values of the constants that make it so.
+    pub fn require_a_value(&mut self, ty: &Type, wherever: Expr, span: Span) -> Result<()> {
+        let exprs = self.exprs;
+        let parts = exprs.conjuncts(self.has_value(ty));
+        if parts.into_iter().all(|it| self.cannot_happen(exprs.and([wherever, exprs.not(it)]))) {
+            return Ok(());
+        }
+        let message = format!("cannot rule out that the type `{}` has no value", self.describe(ty));
+        Err(Diagnostic::at(span, message).with_help("narrow its bounds with `where`").into())
     }
 
     /// Whether it is a number that fits the least value of an open `width`.
