@@ -100,6 +100,8 @@ fn decide(
         Answer::Safe { cubes, depth } => Outcome::Proved(Certificate {
             lemmas: encoding.lemmas(&system.exprs, &cubes),
             depth: depth.unwrap_or(1),
+            leans_on_goal: depth.is_some(),
+            reduction: None,
         }),
         Answer::Unsafe(moments) => match encoding.path(&moments) {
             Some(path) => Outcome::Violated { path, shortest: entries[winner].name == BMC.name },

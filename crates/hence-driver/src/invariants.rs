@@ -38,7 +38,7 @@ fn find(
             Ok(lemmas) => lemmas,
             Err(trouble) => return Ok(Err(trouble.to_string())),
         };
-        let (claim, certificate) = (Claim::Safe(Vec::new()), Certificate { lemmas, depth: 1 });
+        let (claim, certificate) = (Claim::Safe(Vec::new()), Certificate::new(lemmas, 1));
         match audit_certificate(system, &claim, certificate, locator, &limits.for_solver_audit()) {
             Ok(certified) => Ok(Ok(show(system, &certified.certificate().lemmas))),
             Err(refusal) if refusal.is_conclusive() => {

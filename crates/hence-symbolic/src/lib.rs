@@ -50,7 +50,7 @@ pub fn check(
     let problem = Problem::of(system, failures);
     let (engine, outcome) = match portfolio::solve(&problem, &counters(system), options, launcher) {
         Ok((engine, Answer::Safe { lemmas, depth })) => {
-            (engine, Outcome::Proved(Certificate { lemmas: lemmas.concat(), depth }))
+            (engine, Outcome::Proved(Certificate::new(lemmas.concat(), depth)))
         }
         Ok((engine, Answer::Unsafe(moves))) => (engine, violation(system, moves)),
         Err(trouble) => (options.engine, Outcome::Unknown(trouble.to_string())),

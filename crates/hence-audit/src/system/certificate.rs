@@ -136,7 +136,7 @@ pub(super) fn obligations(
     certificate: &Certificate,
     budget: &Budget,
 ) -> Result<Vec<Obligations>, Refusal> {
-    let Certificate { lemmas, depth } = certificate;
+    let Certificate { lemmas, depth, .. } = certificate;
     let (exprs, state) = (&*system.exprs, system.symbols());
     let failures = Invariance::of(system, claim).ok_or(Refusal::WrongKind)?.failures;
     if !are_conditions_on_states(system, &failures, lemmas) {

@@ -12,7 +12,7 @@ fn audit(
     depth: usize,
 ) -> Result<Certified, Refusal> {
     let lemmas = lemmas.iter().map(|lemma| sketch.term(lemma)).collect();
-    let certificate = Certificate { lemmas, depth };
+    let certificate = Certificate::new(lemmas, depth);
     audit_certificate(&sketch.system, claim, certificate, &Locator::default(), &Budget::unlimited())
 }
 
@@ -116,7 +116,7 @@ fn an_invariant_proves_always_and_nothing_else() {
 #[test]
 fn without_a_solver_the_auditor_cannot_tell() {
     let (sketch, locator) = (counters(), Locator::new(Some("./no such solver".into())));
-    let (claim, certificate) = (Claim::Safe(Vec::new()), Certificate { lemmas: vec![], depth: 1 });
+    let (claim, certificate) = (Claim::Safe(Vec::new()), Certificate::new(vec![], 1));
     let result =
         audit_certificate(&sketch.system, &claim, certificate, &locator, &Budget::unlimited());
     assert!(!result.unwrap_err().is_conclusive());

@@ -91,7 +91,7 @@ impl SavedCertificate {
     pub fn read(&self, system: &System, claim: &Claim) -> Result<Certificate, String> {
         let mut scope = scope(system, claim);
         let lemmas = self.lemmas.iter().map(|text| term(&mut scope, text, Some(Sort::Bool)));
-        Ok(Certificate { lemmas: lemmas.collect::<Result<_, _>>()?, depth: self.depth })
+        Ok(Certificate::new(lemmas.collect::<Result<_, _>>()?, self.depth))
     }
 }
 

@@ -23,7 +23,7 @@ pub(super) fn certificate(system: &System, budget: &Budget) -> Option<Certificat
         done += 1;
     }
     let lemma = one_of(system, 0, seen.iter().collect())?;
-    Some(Certificate { lemmas: vec![lemma], depth: 1 })
+    Some(Certificate::new(vec![lemma], 1))
 }
 
 /// A decision tree on the variables from `first` on. Equal subtrees are one expression.

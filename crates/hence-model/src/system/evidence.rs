@@ -3,6 +3,9 @@
 use hence_logic::Diagnostic;
 use hence_logic::fol::{Expr, Value};
 
+use super::System;
+use super::liveness::{Method, Reduced};
+
 /// One command, taken with these choices.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Step {
@@ -37,6 +40,32 @@ pub struct Certificate {
     pub lemmas: Vec<Expr>,
     /// 1 for an inductive invariant.
     pub depth: usize,
+    /// Whether "there is no failure" is one more lemma, as in plain k-induction.
+    pub leans_on_goal: bool,
+    /// For a temporal claim, the system that all this is about, if it is not the claim's own.
+    pub reduction: Option<Reduction>,
+}
+
+/// The product of a system and a temporal claim, reduced to safety.
+#[derive(Clone, Debug)]
+pub struct Reduction {
+    pub method: Method,
+    /// What the lemmas call the variables that this adds, in their order.
+    pub added: Vec<Expr>,
+}
+
+impl Certificate {
+    /// One whose lemmas are about the system itself, and need no help from the goal.
+    pub fn new(lemmas: Vec<Expr>, depth: usize) -> Self {
+        Self { lemmas, depth, leans_on_goal: false, reduction: None }
+    }
+}
+
+impl Reduction {
+    /// For lemmas about `reduced`, which `method` has made of `system`.
+    pub fn new(system: &System, method: Method, reduced: &Reduced) -> Self {
+        Self { method, added: reduced.system.symbols().split_off(system.variables.len()) }
+    }
 }
 
 #[derive(Clone, Debug)]

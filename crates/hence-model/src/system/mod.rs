@@ -11,17 +11,18 @@
 pub mod bits;
 mod evidence;
 mod interpret;
+pub mod liveness;
 #[cfg(feature = "random")]
 pub mod random;
 mod validate;
 
 use std::sync::Arc;
 
-use hence_logic::fol::{Expr, Exprs, IBig, Sort};
+use hence_logic::fol::{Expr, Exprs, IBig, Sort, Substitution};
 use hence_logic::{Branching, Extreme, Formula, Span, index_type};
 
 use crate::Strength;
-pub use evidence::{Certificate, End, Finding, Outcome, Path, Step};
+pub use evidence::{Certificate, End, Finding, Outcome, Path, Reduction, Step};
 pub use interpret::{Attempt, State};
 
 index_type!(
@@ -269,6 +270,18 @@ impl System {
             values[variable.index()] = value;
         }
         values
+    }
+
+    /// That `command` can be taken with its choices: they are in their domains, the guard is true,
+    /// and the result is a state.
+    pub fn allows(&self, command: &Command) -> Expr {
+        let exprs = &*self.exprs;
+        let chosen = command.choices.iter().map(|each| each.domain.contains(exprs, each.symbol));
+        let assigned = command.assignments.iter();
+        let fitting = assigned.map(|&(id, value)| self.variable(id).domain.contains(exprs, value));
+        let changes = command.assignments.iter().map(|&(id, it)| (self.variable(id).symbol, it));
+        let constraints = Substitution::new(exprs, changes).all(&self.constraints);
+        exprs.and(chosen.chain([command.guard]).chain(fitting).chain(constraints))
     }
 
     /// Whether every finite path is the start of a run that counts for a temporal claim. With idling
