@@ -31,17 +31,20 @@ impl Terminator for Watchdog {
 
 impl Sat {
     pub fn new(pace: &Pace) -> Self {
+        Self::tuned(pace, &[])
+    }
+
+    /// With these options of CaDiCaL, which takes none once it has a clause.
+    pub fn tuned(pace: &Pace, options: &[(&str, i32)]) -> Self {
         let mut solver = CaDiCal::new();
+        for &(option, value) in options {
+            assert!(solver.set(option, value), "CaDiCaL has no option `{option}`");
+        }
         solver.set("factor", 0);
         solver.connect_terminator(Watchdog(pace.clone()));
         solver.clause1(-1);
         let memory = pace.budget.reservation();
         Self { solver, pace: pace.clone(), variables: vec![1], count: 1, memory }
-    }
-
-    /// Sets an option of CaDiCaL, before the first clause.
-    pub fn tune(&mut self, option: &str, value: i32) {
-        assert!(self.solver.set(option, value), "CaDiCaL has no option `{option}`");
     }
 
     pub fn assert(&mut self, aig: &Aig, condition: Lit) {

@@ -3,8 +3,6 @@
 use hence_logic::fol::{Expr, Substitution};
 use hence_model::system::{Claim, Command, End, Failure, FailureKind, Path, System};
 
-use super::certificate::Effect;
-
 /// A claim is true if no reachable state has one of these failures.
 ///
 /// For `Safe` that is all it says. `always p` says less, since it speaks only of fair infinite runs
@@ -38,7 +36,8 @@ impl Invariance {
         }
         let next: Vec<Expr> = system.variables.iter().map(|variable| variable.next).collect();
         let failures = system.transitions.iter().map(|transition| {
-            let Effect { taken, result } = Effect::of(system, &transition.command);
+            let (taken, result) =
+                (system.allows(&transition.command), system.result(&transition.command));
             let after = Substitution::zip(exprs, &next, &result).apply(condition);
             let guard = exprs.and([taken, exprs.not(after)]);
             let choices = transition.command.choices.clone();

@@ -10,7 +10,13 @@
 //! 4. Safety: no state in which L is true has a failure. For a temporal claim, these are the
 //!    failures of its [`Invariance`].
 //!
-//! Each is built afresh from the system, and a new solver must find its negation unsatisfiable.
+//! If it leans on its goal, "there is no failure" is part of L, and 4 is not needed. Where L is a
+//! premise, that part is taken with the choices of the step that follows.
+//!
+//! If it names a reduction, all this is about the system and the failure that the reduction makes.
+//!
+//! Each is built afresh from the system, and a new solver must find its negation unsatisfiable:
+//! CaDiCaL where the system is finite, and else one for SMT.
 //!
 //! A *path*:
 //! 1. Each of its commands exists, has choices of the right sorts, and can be taken.
@@ -27,10 +33,14 @@
 
 mod certificate;
 mod invariance;
+mod obligations;
 mod path;
 mod refusal;
 mod replay;
+mod sat;
 pub mod script;
+mod smt;
+mod unrolling;
 
 pub use certificate::{Certified, audit_certificate, has_initial_state};
 pub use invariance::Invariance;

@@ -9,9 +9,9 @@ use hence_model::system::{Claim, End, Path, System};
 use hence_solvers::smt::Locator;
 
 use super::Refusal;
-use super::certificate::new_solver;
 use super::invariance::mentions_next;
 use super::replay::{Frame, Replay};
+use super::smt::new_solver;
 
 /// How many ways to make the undecided atoms true or false are tried.
 const MOST_GUESSES: usize = 64;
@@ -88,9 +88,9 @@ pub fn audit_path(
 }
 
 /// Meets, or leaves as doubts, all obligations but those on formulas.
-pub(super) fn follow(
-    replay: &mut Replay,
-    claim: &Claim,
+pub(super) fn follow<'a>(
+    replay: &mut Replay<'a>,
+    claim: &'a Claim,
     path: &Path,
     budget: &Budget,
 ) -> Result<Facts, Refusal> {
@@ -118,7 +118,7 @@ pub(super) fn follow(
         budget.poll()?;
         let command = system.transitions.get(step.command).map(|each| &each.command);
         let next = replay.take(&frame, command, step, index + 1)?;
-        atoms.iter_mut().for_each(|(&atom, facts)| facts.push(replay.fact(atom, &frame, &next)));
+        atoms.iter_mut().for_each(|(&atom, facts)| facts.push(replay.atom(atom, &frame, &next)));
         if index >= stem {
             fairness.observe(replay, &frame, &next);
             loop_start.get_or_insert(frame);

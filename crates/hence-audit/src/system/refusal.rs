@@ -34,6 +34,8 @@ pub enum Refusal {
     StrayLemma,
     #[error("the depth must be from 1 to {0}")]
     BadDepth(usize),
+    #[error("the reduction to safety does not apply: {0}")]
+    BadReduction(String),
     #[error("it is not true that {0}")]
     Unmet(String),
     #[error("the audit did not finish: {0}")]

@@ -3,10 +3,9 @@
 use std::collections::BTreeMap;
 
 use hence_logic::fol::{Expr, Substitution, Value};
-use hence_model::system::{Attempt, Command, State, Step, System};
+use hence_model::system::{Attempt, Command, Replayer, State, Step, System};
 
 use super::Refusal;
-use super::certificate::Effect;
 
 /// A command with more ways to choose than this is left to the solver.
 const MOST_WAYS: usize = 1 << 16;
@@ -24,6 +23,7 @@ pub(super) struct Replay<'a> {
     pub system: &'a System,
     /// If not, the interpreter is not asked, and everything is left to a solver.
     interprets: bool,
+    replayer: Replayer<'a>,
     /// What the unknowns stand for. This can always be met.
     pub definitions: Vec<Expr>,
     /// What must be true as well.
@@ -35,7 +35,7 @@ pub(super) struct Replay<'a> {
 impl<'a> Replay<'a> {
     pub fn new(system: &'a System, interprets: bool) -> Self {
         let (definitions, doubts, unknowns) = Default::default();
-        Self { system, interprets, definitions, doubts, unknowns }
+        Self { system, interprets, replayer: Replayer::new(system), definitions, doubts, unknowns }
     }
 
     pub fn before_start(&self) -> Frame {
@@ -55,7 +55,7 @@ impl<'a> Replay<'a> {
     pub fn take(
         &mut self,
         frame: &Frame,
-        command: Option<&Command>,
+        command: Option<&'a Command>,
         step: &Step,
         number: usize,
     ) -> Result<Frame, Refusal> {
@@ -64,7 +64,7 @@ impl<'a> Replay<'a> {
             .filter(|command| self.fits(command, &step.choices))
             .ok_or(Refusal::Malformed(number))?;
         let attempt = match self.interprets {
-            true => system.attempt(&frame.values, command, &step.choices),
+            true => self.replayer.attempt(&frame.values, command, &step.choices),
             false => Attempt::Undecided(system.no_state()),
         };
         let (values, is_sure) = match attempt {
@@ -94,10 +94,18 @@ impl<'a> Replay<'a> {
             self.unknowns.insert((number, id.index()), unknown);
         }
         if !is_sure {
-            let taken = here.apply(Effect::of(system, command).taken);
+            let taken = here.apply(system.allows(command));
             self.require(taken, Refusal::NotEnabled(number))?;
         }
         Ok(next)
+    }
+
+    /// [`Self::fact`], for a condition that is asked about at every step.
+    pub fn atom(&mut self, atom: Expr, frame: &Frame, next: &Frame) -> Expr {
+        match self.replayer.truth(atom, &frame.values, &next.values) {
+            Some(truth) => self.system.exprs.bool(truth),
+            None => self.fact(atom, frame, next),
+        }
     }
 
     /// That `condition` is true, with its next-state variables as in `next`.
@@ -133,7 +141,7 @@ impl<'a> Replay<'a> {
                 target.map_or(Expr::TRUE, |target| self.same(&result, target))
             }));
         }
-        let Effect { taken, result } = Effect::of(system, command);
+        let (taken, result) = (system.allows(command), system.result(command));
         let arrives = system.variables.iter().zip(result).filter(|_| target.is_some());
         let body = exprs.and(arrives.map(|(it, value)| exprs.equal(it.next, value)).chain([taken]));
         let choices: Vec<Expr> = command.choices.iter().map(|choice| choice.symbol).collect();

@@ -5,7 +5,7 @@ use hence_logic::fol::Expr;
 use hence_logic::smtlib::Printer;
 use hence_model::system::{Claim, System};
 
-use super::certificate::{Case, Obligations, obligations};
+use super::obligations::{Case, Group, Obligations};
 use super::path::follow;
 use super::replay::Replay;
 use super::{AuditedPath, Certified};
@@ -15,19 +15,20 @@ const AUDITED: &str = "the evidence has been audited against this claim";
 /// One query for each obligation, all of which are unsatisfiable.
 pub fn of_certificate(system: &System, claim: &Claim, certified: &Certified) -> String {
     let exprs = &system.exprs;
-    let all = obligations(system, claim, certified.certificate(), &Budget::unlimited());
-    let all = all.expect(AUDITED);
+    let all = Obligations::of(system, claim, certified.certificate(), &Budget::unlimited());
+    let all = all.expect(AUDITED).groups;
+    let premise = |group: &Group| exprs.and(group.premises.iter().copied());
     let fails = |case: &Case| exprs.not(exprs.and(case.conclusions.iter().copied()));
-    let roots = all.iter().flat_map(|Obligations { premise, cases }| {
-        cases.iter().flat_map(|case| [case.condition, fails(case)]).chain([*premise])
+    let roots = all.iter().flat_map(|group| {
+        group.cases.iter().flat_map(|case| [case.condition, fails(case)]).chain([premise(group)])
     });
     // The variables come first, so that it is they who keep their names.
     let roots = system.symbols().into_iter().chain(roots);
     let mut script = Script::new(system, "A proof. Every answer must be `unsat`.", roots);
-    for Obligations { premise, cases } in &all {
+    for group in &all {
         script.text += "\n(push 1)\n";
-        script.assert(*premise);
-        for case in cases {
+        script.assert(premise(group));
+        for case in &group.cases {
             script.comment(&format!("To show: {}.", case.says));
             script.text += "(push 1)\n";
             script.assert(case.condition);

@@ -1,8 +1,10 @@
 //! The paths and certificates of a system, with their values and lemmas as terms of SMT-LIB.
 
+use hence_audit::system::Refusal;
 use hence_logic::fol::{Expr, Sort, Valuation, Value};
 use hence_logic::smtlib::{Printer, Scope, Sexp};
-use hence_model::system::{Certificate, Claim, Command, End, Path, Step, System};
+use hence_model::system::liveness::{Method, Product};
+use hence_model::system::{Certificate, Claim, Command, End, Path, Reduction, Step, System};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -28,10 +30,21 @@ struct SavedStep {
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct SavedCertificate {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reduction: Option<SavedReduction>,
     depth: usize,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    leans_on_goal: bool,
     lemmas: Vec<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub widenings: Vec<SavedPath>,
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+#[serde(tag = "method", rename_all = "snake_case")]
+enum SavedReduction {
+    KLiveness { rounds: usize },
+    LivenessToSafety,
 }
 
 impl SavedPath {
@@ -59,7 +72,7 @@ impl SavedPath {
 
     /// Whether the commands exist and the values fit them is for the auditor to say.
     pub fn read(&self, system: &System, claim: &Claim) -> Result<Path, String> {
-        let mut scope = scope(system, claim);
+        let mut scope = scope(system, &printer(system, claim));
         let mut read = |saved: &SavedStep| -> Result<Step, String> {
             let mut value = |text: &String| -> Result<Value, String> {
                 let term = term(&mut scope, text, None)?;
@@ -83,15 +96,38 @@ impl SavedPath {
 
 impl SavedCertificate {
     pub fn new(system: &System, claim: &Claim, certificate: &Certificate) -> Self {
+        let &Certificate { ref lemmas, depth, leans_on_goal, ref reduction } = certificate;
         let mut printer = printer(system, claim);
-        let lemmas = certificate.lemmas.iter().map(|&lemma| printer.expr(lemma)).collect();
-        Self { depth: certificate.depth, lemmas, widenings: Vec::new() }
+        printer.declarations(reduction.iter().flat_map(|it| &it.added).copied());
+        let lemmas = lemmas.iter().map(|&lemma| printer.expr(lemma)).collect();
+        let reduction = reduction.as_ref().map(|reduction| match reduction.method {
+            Method::Rounds(rounds) => SavedReduction::KLiveness { rounds },
+            Method::Loops => SavedReduction::LivenessToSafety,
+        });
+        Self { reduction, depth, leans_on_goal, lemmas, widenings: Vec::new() }
     }
 
     pub fn read(&self, system: &System, claim: &Claim) -> Result<Certificate, String> {
-        let mut scope = scope(system, claim);
+        let reduction = self.reduction.map(|saved| saved.read(system, claim)).transpose()?;
+        let mut printer = printer(system, claim);
+        printer.declarations(reduction.iter().flat_map(|it| &it.added).copied());
+        let mut scope = scope(system, &printer);
         let lemmas = self.lemmas.iter().map(|text| term(&mut scope, text, Some(Sort::Bool)));
-        Ok(Certificate::new(lemmas.collect::<Result<_, _>>()?, self.depth))
+        let lemmas = lemmas.collect::<Result<_, _>>()?;
+        Ok(Certificate { lemmas, depth: self.depth, leans_on_goal: self.leans_on_goal, reduction })
+    }
+}
+
+impl SavedReduction {
+    fn read(self, system: &System, claim: &Claim) -> Result<Reduction, String> {
+        let method = match self {
+            Self::KLiveness { rounds } => Method::Rounds(rounds),
+            Self::LivenessToSafety => Method::Loops,
+        };
+        let Claim::Temporal(formula) = claim else { return Err(Refusal::WrongKind.to_string()) };
+        let reduced = Product::of(system, formula).reduce(method);
+        let reduced = reduced.map_err(|why| Refusal::BadReduction(why).to_string())?;
+        Ok(Reduction::new(system, method, &reduced))
     }
 }
 
@@ -115,9 +151,9 @@ fn printer(system: &System, claim: &Claim) -> Printer {
     printer
 }
 
-fn scope(system: &System, claim: &Claim) -> Scope {
+fn scope(system: &System, printer: &Printer) -> Scope {
     let mut scope = Scope::new(system.exprs.clone());
-    printer(system, claim).names().for_each(|(named, name)| scope.adopt(name, named));
+    printer.names().for_each(|(named, name)| scope.adopt(name, named));
     scope
 }
 

@@ -95,7 +95,7 @@ impl<'a> Valuation<'a> {
     }
 }
 
-fn is_huge(op: &Op, operands: &[Value]) -> bool {
+pub(super) fn is_huge(op: &Op, operands: &[Value]) -> bool {
     use Value::Number;
     let words =
         |it: &RBig| it.numerator().as_sign_words().1.len() + it.denominator().as_words().len();

@@ -9,6 +9,7 @@ mod build;
 mod evaluate;
 mod linear;
 mod signature;
+mod tape;
 mod temporal;
 mod value;
 mod walk;
@@ -23,6 +24,7 @@ pub use bits::BitOp;
 pub use evaluate::Valuation;
 pub use linear::{Constraint, Linear, Relation};
 pub use signature::{Compound, CompoundId, Constructor, Data, Definition, Sort, Symbol, SymbolId};
+pub use tape::Tape;
 pub use value::{ArrayValue, Value};
 pub use walk::Substitution;
 

@@ -14,6 +14,7 @@ mod interpret;
 pub mod liveness;
 #[cfg(feature = "random")]
 pub mod random;
+mod replayer;
 mod validate;
 
 use std::sync::Arc;
@@ -24,6 +25,7 @@ use hence_logic::{Branching, Extreme, Formula, Span, index_type};
 use crate::Strength;
 pub use evidence::{Certificate, End, Finding, Outcome, Path, Reduction, Step};
 pub use interpret::{Attempt, State};
+pub use replayer::Replayer;
 
 index_type!(
     /// An index into [`System::variables`].
