@@ -9,6 +9,8 @@ use hence_logic::Diagnostic;
 pub enum Format {
     Promela,
     Hence,
+    Aiger,
+    Btor2,
     Vmt,
     Horn,
 }
@@ -18,8 +20,8 @@ const FORMATS: &[(&str, &[&str], Option<Format>)] = &[
     ("promela", &["pml", "prom", "prm", "pr", "pm", "spin", "promela"], Some(Format::Promela)),
     ("hence", &["hence"], Some(Format::Hence)),
     ("smv", &["smv"], None),
-    ("aiger", &["aag", "aig"], None),
-    ("btor2", &["btor", "btor2"], None),
+    ("aiger", &["aag", "aig"], Some(Format::Aiger)),
+    ("btor2", &["btor", "btor2"], Some(Format::Btor2)),
     ("vmt", &["vmt"], Some(Format::Vmt)),
     ("horn", &["smt2"], Some(Format::Horn)),
     ("verilog", &["v", "sv"], None),
@@ -52,6 +54,8 @@ impl fmt::Display for Format {
         f.write_str(match self {
             Self::Promela => "a Promela model",
             Self::Hence => "a model in the Hence language",
+            Self::Aiger => "an AIGER circuit",
+            Self::Btor2 => "a BTOR2 circuit",
             Self::Vmt => "a VMT model",
             Self::Horn => "Horn clauses",
         })

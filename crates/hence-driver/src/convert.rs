@@ -24,6 +24,9 @@ pub fn convert(
         Format::Horn => write::horn,
         Format::Hence => write::language,
         Format::Promela => return Err(Diagnostic::unlocated("Promela cannot be written").into()),
+        Format::Aiger | Format::Btor2 => {
+            return Err(Diagnostic::unlocated(format!("{format} cannot be written")).into());
+        }
     };
     let limits = Limits::start(Some(PATIENCE), None);
     with_system(model, &Locator::default(), &limits, |system, is_whole| {

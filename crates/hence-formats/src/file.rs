@@ -16,6 +16,14 @@ pub fn load(
     included_at: Option<Span>,
     sources: &mut Sources,
 ) -> Result<FileId, Diagnostic> {
+    Ok(add(path, &bytes(path, included_at, sources)?, included_at, sources))
+}
+
+pub fn bytes(
+    path: &Path,
+    included_at: Option<Span>,
+    sources: &Sources,
+) -> Result<Vec<u8>, Diagnostic> {
     let error = |message| Diagnostic { message, span: included_at, help: None };
     let room = BYTES.most.saturating_sub(sources.files().iter().map(|file| file.text.len()).sum());
     let mut bytes = Vec::new();
@@ -29,8 +37,12 @@ pub fn load(
     if bytes.len() > room {
         return Err(error(BYTES.exceeded()));
     }
-    let text = encoding_rs::UTF_8.decode(&bytes).0.into_owned();
-    Ok(sources.add_file(path.display().to_string(), text, included_at))
+    Ok(bytes)
+}
+
+pub fn add(path: &Path, bytes: &[u8], included_at: Option<Span>, sources: &mut Sources) -> FileId {
+    let text = encoding_rs::UTF_8.decode(bytes).0.into_owned();
+    sources.add_file(path.display().to_string(), text, included_at)
 }
 
 /// The name of a model that has none of its own.

@@ -2,11 +2,14 @@
 //!
 //! Internal to Hence: nothing here is a stable interface.
 
+pub mod aiger;
+pub mod btor2;
 mod file;
 mod hoa;
 pub mod horn;
 pub mod language;
 mod limit;
+mod netlist;
 mod partial;
 pub mod promela;
 mod script;

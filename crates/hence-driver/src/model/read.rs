@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use hence_formats::{Loaded, LoadedSystem, ReadOptions, horn, language, promela, vmt};
+use hence_formats::{Loaded, LoadedSystem, ReadOptions, aiger, btor2, horn, language, promela, vmt};
 use hence_logic::{Diagnostic, Sources};
 use hence_model::Interpreter;
 
@@ -75,6 +75,8 @@ pub(super) fn read_system(
         Format::Hence => language::read(path, options, sources, &mut |path, options, sources| {
             importer.import(path, options, sources)
         }),
+        Format::Aiger => aiger::read(path, options, sources),
+        Format::Btor2 => btor2::read(path, options, sources),
         Format::Vmt => vmt::read(path, options, sources),
         Format::Horn => horn::read(path, options, sources),
         Format::Promela => {

@@ -32,6 +32,16 @@ impl Exprs {
         self.junction(Op::And, parts)
     }
 
+    /// The conjunction of two conditions, which are kept whole, so that a circuit keeps its sharing.
+    pub fn gate(&self, a: Expr, b: Expr) -> Expr {
+        assert_eq!([self.sort(a), self.sort(b)], [Sort::Bool; 2]);
+        match (a.min(b), a.max(b)) {
+            (Expr::FALSE, _) => Expr::FALSE,
+            (low, high) if low == Expr::TRUE || low == high => high,
+            (low, high) => self.intern(Op::And, &[low, high], Sort::Bool),
+        }
+    }
+
     pub fn or(&self, parts: impl IntoIterator<Item = Expr>) -> Expr {
         self.junction(Op::Or, parts)
     }
