@@ -11,6 +11,7 @@ mod core;
 mod encode;
 mod ic3;
 mod induction;
+mod liveness;
 mod prepare;
 mod unroll;
 
@@ -23,6 +24,7 @@ use hence_solvers::portfolio::{Pace, race};
 
 use circuit::{Answer, Circuit};
 use encode::Encoding;
+pub use liveness::check_temporal;
 use prepare::Prepared;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -87,26 +89,47 @@ fn decide(
     options: &Options,
     budget: &Budget,
 ) -> Result<(usize, Outcome), Unfit> {
-    let encoding = Encoding::of(system, failures, budget)?;
-    let prepared = match options.reduce {
-        true => Prepared::of(&encoding.circuit, &Pace::alone(budget))?,
-        false => Prepared::untouched(&encoding.circuit),
-    };
+    let question = Question::of(system, failures, options, &Pace::alone(budget))?;
     let entries = options.engine.entries();
     let weights: Vec<u32> = entries.iter().map(|entry| entry.weight).collect();
-    let search = |index: usize, pace| (entries[index].run)(&prepared.circuit, &pace);
+    let search = |index: usize, pace| (entries[index].run)(&question.prepared.circuit, &pace);
     let (winner, answer) = race(&weights, options.threads, budget, search).map_err(|all| all[0])?;
-    let outcome = match prepared.answer(answer) {
-        Answer::Safe { cubes, depth } => Outcome::Proved(Certificate {
-            lemmas: encoding.lemmas(&system.exprs, &cubes),
-            depth: depth.unwrap_or(1),
-            leans_on_goal: depth.is_some(),
-            reduction: None,
-        }),
-        Answer::Unsafe(moments) => match encoding.path(&moments) {
-            Some(path) => Outcome::Violated { path, shortest: entries[winner].name == BMC.name },
-            None => Outcome::Internal("an engine gave a path to no bad state".into()),
-        },
-    };
-    Ok((winner, outcome))
+    Ok((winner, question.outcome(system, answer, entries[winner].name == BMC.name)))
+}
+
+/// A safety question as the engines get it, with the way back.
+struct Question {
+    encoding: Encoding,
+    prepared: Prepared,
+}
+
+impl Question {
+    fn of(
+        system: &System,
+        failures: &[Failure],
+        options: &Options,
+        pace: &Pace,
+    ) -> Result<Self, Unfit> {
+        let encoding = Encoding::of(system, failures, &pace.budget)?;
+        let prepared = match options.reduce {
+            true => Prepared::of(&encoding.circuit, pace)?,
+            false => Prepared::untouched(&encoding.circuit),
+        };
+        Ok(Self { encoding, prepared })
+    }
+
+    fn outcome(&self, system: &System, answer: Answer, shortest: bool) -> Outcome {
+        match self.prepared.answer(answer) {
+            Answer::Safe { cubes, depth } => Outcome::Proved(Certificate {
+                lemmas: self.encoding.lemmas(&system.exprs, &cubes),
+                depth: depth.unwrap_or(1),
+                leans_on_goal: depth.is_some(),
+                reduction: None,
+            }),
+            Answer::Unsafe(moments) => match self.encoding.path(&moments) {
+                Some(path) => Outcome::Violated { path, shortest },
+                None => Outcome::Internal("an engine gave a path to no bad state".into()),
+            },
+        }
+    }
 }

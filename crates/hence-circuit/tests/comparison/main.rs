@@ -4,6 +4,7 @@
 
 mod circuits;
 mod gates;
+mod liveness;
 
 use std::ops::Range;
 
