@@ -2,6 +2,7 @@
 
 mod certificates;
 mod paths;
+mod reductions;
 
 use std::io::Write;
 use std::process::{Command as Process, Stdio};
