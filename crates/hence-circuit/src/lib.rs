@@ -24,6 +24,7 @@ use hence_solvers::portfolio::{Pace, race};
 
 use circuit::{Answer, Circuit};
 use encode::Encoding;
+use ic3::Style;
 pub use liveness::check_temporal;
 use prepare::Prepared;
 
@@ -50,14 +51,19 @@ struct Entry {
     run: fn(&Circuit, &Pace) -> Result<Answer, Stop>,
 }
 
-const IC3: Entry = Entry { name: "ic3", weight: 10, run: ic3::run };
-const BMC: Entry = Entry { name: "bmc", weight: 5, run: bmc::run };
-const INDUCTION: Entry = Entry { name: "kind", weight: 2, run: induction::run };
+const IC3: Entry =
+    Entry { name: "ic3", weight: 12, run: |it, pace| ic3::run(it, Style::Thrifty, pace) };
+const ZEALOUS_IC3: Entry =
+    Entry { name: "ic3", weight: 4, run: |it, pace| ic3::run(it, Style::Zealous, pace) };
+const BMC: Entry = Entry { name: "bmc", weight: 2, run: bmc::run };
+const LEAPING_BMC: Entry = Entry { name: "bmc", weight: 4, run: bmc::in_leaps };
+const INDUCTION: Entry = Entry { name: "kind", weight: 1, run: induction::run };
 
 impl Engine {
+    /// The first ones get the first turns.
     fn entries(self) -> &'static [Entry] {
         match self {
-            Self::Auto => &[IC3, BMC, INDUCTION],
+            Self::Auto => &[IC3, BMC, INDUCTION, LEAPING_BMC, ZEALOUS_IC3],
             Self::Bmc => &[BMC],
             Self::KInduction => &[INDUCTION, Entry { name: "kind", ..BMC }],
             Self::Ic3 => &[IC3],
@@ -94,7 +100,7 @@ fn decide(
     let weights: Vec<u32> = entries.iter().map(|entry| entry.weight).collect();
     let search = |index: usize, pace| (entries[index].run)(&question.prepared.circuit, &pace);
     let (winner, answer) = race(&weights, options.threads, budget, search).map_err(|all| all[0])?;
-    Ok((winner, question.outcome(system, answer, entries[winner].name == BMC.name)))
+    Ok((winner, question.outcome(system, answer, options.engine == Engine::Bmc)))
 }
 
 /// A safety question as the engines get it, with the way back.

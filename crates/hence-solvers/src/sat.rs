@@ -41,6 +41,7 @@ impl Sat {
             assert!(solver.set(option, value), "CaDiCaL has no option `{option}`");
         }
         solver.set("factor", 0);
+        solver.set("lucky", 0);
         solver.connect_terminator(Watchdog(pace.clone()));
         solver.clause1(-1);
         let memory = pace.budget.reservation();
@@ -60,15 +61,26 @@ impl Sat {
 
     /// Whether the clauses and `assumptions` are satisfiable.
     pub fn check(&mut self, aig: &Aig, assumptions: &[Lit]) -> Result<bool, Stop> {
+        self.check_within(aig, assumptions, -1)?.ok_or(Stop::Interrupted)
+    }
+
+    /// The same, but `None` if that takes more than so many conflicts. A negative number is no limit.
+    pub fn check_within(
+        &mut self,
+        aig: &Aig,
+        assumptions: &[Lit],
+        conflicts: i32,
+    ) -> Result<Option<bool>, Stop> {
         let before = self.count;
         let literals: Vec<i32> = assumptions.iter().map(|&lit| self.encode(aig, lit)).collect();
         self.memory.resize(self.count as usize * BYTES_PER_VARIABLE)?;
         self.pace.spend(TICKS_PER_LOOK + 100 * (self.count - before) as u64)?;
         literals.into_iter().for_each(|literal| self.solver.assume(literal));
+        self.solver.limit("conflicts", conflicts);
         match self.solver.solve() {
-            Status::SATISFIABLE => Ok(true),
-            Status::UNSATISFIABLE => Ok(false),
-            Status::UNKNOWN => Err(self.pace.budget.poll().err().unwrap_or(Stop::Interrupted)),
+            Status::SATISFIABLE => Ok(Some(true)),
+            Status::UNSATISFIABLE => Ok(Some(false)),
+            Status::UNKNOWN => self.pace.budget.poll().map(|()| None),
         }
     }
 

@@ -65,6 +65,8 @@ pub(crate) struct Core<'a> {
 
     /// How many levels have a switch. Those follow the netlist's variables and the temporary one.
     switches: usize,
+    /// Those below are hidden.
+    lowest_switch: usize,
     lemmas: Vec<Option<Place>>,
     temporaries: Vec<Place>,
     learnts: usize,
@@ -114,6 +116,7 @@ impl<'a> Core<'a> {
             is_pinned: vec![false; size],
             to_pin: Vec::new(),
             switches: 0,
+            lowest_switch: 0,
             lemmas: Vec::new(),
             temporaries: Vec::new(),
             learnts: 0,

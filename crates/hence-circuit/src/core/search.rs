@@ -2,7 +2,7 @@
 
 use hence_logic::gates::Lit;
 
-use super::clauses::{Arena, Kind, Place};
+use super::clauses::{Kind, Place};
 use super::{Core, NO_REASON, Query, Truth};
 
 const FIRST_RESTART: usize = 100;
@@ -16,11 +16,11 @@ impl Core<'_> {
         self.forget_temporaries();
         self.tidy();
         let (temporary, first) = (self.temporary(), self.switch(0).node());
-        for level in 0..self.switches {
-            let (from, to) = (Truth::Open, Truth::Hidden);
-            let (from, to) = if level < query.level { (from, to) } else { (to, from) };
-            self.turn(first + level, from, to);
-        }
+        let lowest = query.level.min(self.switches);
+        (self.lowest_switch..lowest)
+            .for_each(|it| self.turn(first + it, Truth::Open, Truth::Hidden));
+        (lowest..self.switches).for_each(|it| self.turn(first + it, Truth::Hidden, Truth::Open));
+        self.lowest_switch = lowest;
         self.turn(temporary.node(), Truth::Hidden, Truth::Open);
         if !query.excluded.is_empty() {
             let negated = query.excluded.iter().map(|&lit| !lit).chain([!temporary]);
@@ -209,7 +209,7 @@ impl Core<'_> {
     }
 
     fn collect(&mut self) {
-        let old = std::mem::replace(&mut self.arena, Arena::default());
+        let old = std::mem::take(&mut self.arena);
         self.ticks += old.size() as u64;
         let is_doubtful =
             |&place: &Place| old.kind(place) == Kind::Learnt && old.literals(place).len() > 2;

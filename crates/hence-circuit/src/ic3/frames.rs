@@ -51,6 +51,8 @@ pub(super) struct Frames {
     pub invariants: Vec<Lemma>,
     /// One more than the number of the newest lemma.
     pub clock: usize,
+    /// No frame below this one has changed since its lemmas were last tried a level higher.
+    pub lowest_changed: usize,
 }
 
 impl Frames {
@@ -75,6 +77,9 @@ impl Frames {
         if self.blocking_level(&cube, level).is_some() {
             return;
         }
+        let has_it = |lemmas: &Vec<Lemma>| lemmas.iter().any(|it| it.cube.covers(&cube));
+        let known = self.levels[..level.min(self.levels.len())].iter().rposition(has_it);
+        self.lowest_changed = self.lowest_changed.min(known.unwrap_or(0) + 1);
         let clause: Vec<Lit> = cube.literals.iter().map(|&lit| !lit).collect();
         let number = core.add_lemma(&clause, level);
         self.clock = number + 1;

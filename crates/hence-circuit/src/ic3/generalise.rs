@@ -4,7 +4,7 @@ use hence_logic::Stop;
 use hence_logic::gates::Lit;
 
 use super::frames::Cube;
-use super::{Ic3, knob};
+use super::{Ic3, Style};
 use crate::core::FOREVER;
 
 /// How hard to try to block the *counterexamples to generalisation*: the predecessors that keep a
@@ -20,8 +20,8 @@ pub(super) struct Zeal {
 impl Zeal {
     /// More for an obligation that keeps coming back (Su et al., "Extended CTG generalization and
     /// dynamic adjustment of generalization strategies in IC3", 2025).
-    pub fn after(visits: f32) -> Self {
-        let visits = visits + knob("ZEAL", 0) as f32;
+    pub fn after(visits: f32, style: Style) -> Self {
+        let visits = visits + if style == Style::Zealous { 10.0 } else { 0.0 };
         match visits {
             ..10.0 => Self::default(),
             ..40.0 => Self { counterexamples: 1 + visits as usize / 10, cubes: 1 },
@@ -70,8 +70,8 @@ impl Ic3<'_> {
         // longest (Xia et al., "Searching for i-good lemmas", CAV 2023).
         let sorted = Cube::new(cube.clone());
         let mut below = self.frames.levels[level - 1].iter().map(|lemma| &lemma.cube);
-        if let Some(parent) =
-            below.find(|parent| parent.covers(&sorted)).filter(|_| knob("PARENT", 1) > 0)
+        if self.style == Style::Thrifty
+            && let Some(parent) = below.find(|parent| parent.covers(&sorted))
         {
             cube.sort_by_key(|lit| parent.literals.binary_search(lit).is_err());
         }

@@ -28,25 +28,23 @@ use frames::{Cube, Frames, Obstacle};
 use generalise::Zeal;
 use queries::{Predecessors, Queries};
 
-pub(crate) fn knob(name: &'static str, default: usize) -> usize {
-    thread_local!(static KNOWN: std::cell::RefCell<Vec<(&'static str, usize)>> = Default::default());
-    KNOWN.with_borrow_mut(|known| {
-        known.iter().find(|it| it.0 == name).map(|it| it.1).unwrap_or_else(|| {
-            let value = std::env::var(name).ok().and_then(|v| v.parse().ok()).unwrap_or(default);
-            known.push((name, value));
-            value
-        })
-    })
-}
-
 /// How much of an obligation's count of visits is left a level higher.
 const FADING: f32 = 0.6;
 
-pub(crate) fn run(circuit: &Circuit, pace: &Pace) -> Result<Answer, Stop> {
+/// Which lemmas are found is much a matter of luck, so two styles solve more than one.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Style {
+    /// Follows the lemmas of the frame below, and works harder only where it is stuck.
+    Thrifty,
+    /// Blocks counterexamples to generalisation from the start.
+    Zealous,
+}
+
+pub(crate) fn run(circuit: &Circuit, style: Style, pace: &Pace) -> Result<Answer, Stop> {
     let netlist = Netlist::of(&circuit.aig, circuit.roots());
     let queries = Queries::new(circuit, &netlist, pace);
     let (frames, obligations, queue) = Default::default();
-    let answer = Ic3 { queries, frames, obligations, queue }.run()?;
+    let answer = Ic3 { style, queries, frames, obligations, queue }.run()?;
     let mut leaves = vec![Lit::FALSE; netlist.size()];
     for leaf in circuit.latches.iter().map(|latch| latch.now).chain(circuit.inputs()) {
         leaves[netlist.image(leaf).node()] = leaf;
@@ -55,6 +53,7 @@ pub(crate) fn run(circuit: &Circuit, pace: &Pace) -> Result<Answer, Stop> {
 }
 
 struct Ic3<'a> {
+    style: Style,
     queries: Queries<'a>,
     frames: Frames,
     obligations: Vec<Obligation>,
@@ -85,13 +84,6 @@ impl Ic3<'_> {
                 self.oblige(bad, None, top);
             }
             self.frames.levels.push(Vec::new());
-            if knob("V", 0) > 0 {
-                eprintln!(
-                    "{} obligations, {:?}",
-                    self.obligations.len(),
-                    self.frames.from(1).map(|it| it.1.len()).collect::<Vec<_>>()
-                );
-            }
             if let Some(level) = self.propagate()? {
                 let lemmas = self.frames.from(level).flat_map(|(_, lemmas)| lemmas);
                 let cubes = lemmas.map(|lemma| lemma.cube.literals.clone()).collect();
@@ -140,7 +132,7 @@ impl Ic3<'_> {
                     };
                     let successors = self.chain(index).skip(1).take(3);
                     let visits = successors.map(|it| it.visits).fold(0.0, f32::max);
-                    self.learn(blocked, level, Zeal::after(visits))?
+                    self.learn(blocked, level, Zeal::after(visits, self.style))?
                 }
             };
             self.queue.pop();
@@ -166,7 +158,7 @@ impl Ic3<'_> {
 
     /// Raises each lemma as far as it goes, and returns a level that is left with none of its own.
     fn propagate(&mut self) -> Result<Option<usize>, Stop> {
-        for level in 1..self.frames.top() {
+        for level in self.frames.lowest_changed.max(1)..self.frames.top() {
             let numbers: Vec<usize> =
                 self.frames.levels[level].iter().map(|it| it.number).collect();
             for number in numbers {
@@ -194,6 +186,7 @@ impl Ic3<'_> {
                 return Ok(Some(level));
             }
         }
-        Ok(None)
+        self.frames.lowest_changed = self.frames.top();
+        Ok((1..self.frames.top()).find(|&level| self.frames.levels[level].is_empty()))
     }
 }

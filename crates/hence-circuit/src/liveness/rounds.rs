@@ -23,7 +23,7 @@ pub(super) fn run(task: &Task, pace: &Pace) -> Result<Outcome, Unfit> {
         let safety = task.reduce(Method::Rounds(most), pace)?;
         let size = safety.question.encoding.circuit.aig.size() as u64;
         pace.spend(size * TICKS_TO_ENCODE)?;
-        let answer = ic3::run(&safety.question.prepared.circuit, pace)?;
+        let answer = ic3::run(&safety.question.prepared.circuit, ic3::Style::Thrifty, pace)?;
         let path = match safety.outcome(task.system, answer) {
             Outcome::Violated { path, .. } => path,
             other => return Ok(other),
