@@ -12,6 +12,7 @@ mod encode;
 mod ic3;
 mod induction;
 mod liveness;
+mod localise;
 mod prepare;
 mod unroll;
 
@@ -35,6 +36,10 @@ pub enum Engine {
     Bmc,
     KInduction,
     Ic3,
+    /// This and the next two can be asked for alone only so that they can be tested.
+    ZealousIc3,
+    LocalisedIc3,
+    LeapingBmc,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -52,9 +57,10 @@ struct Entry {
 }
 
 const IC3: Entry =
-    Entry { name: "ic3", weight: 12, run: |it, pace| ic3::run(it, Style::Thrifty, pace) };
+    Entry { name: "ic3", weight: 14, run: |it, pace| ic3::run(it, Style::Thrifty, pace) };
 const ZEALOUS_IC3: Entry =
-    Entry { name: "ic3", weight: 4, run: |it, pace| ic3::run(it, Style::Zealous, pace) };
+    Entry { name: "ic3", weight: 3, run: |it, pace| ic3::run(it, Style::Zealous, pace) };
+const LOCALISED_IC3: Entry = Entry { name: "ic3", weight: 4, run: localise::run };
 const BMC: Entry = Entry { name: "bmc", weight: 2, run: bmc::run };
 const LEAPING_BMC: Entry = Entry { name: "bmc", weight: 4, run: bmc::in_leaps };
 const INDUCTION: Entry = Entry { name: "kind", weight: 1, run: induction::run };
@@ -63,10 +69,13 @@ impl Engine {
     /// The first ones get the first turns.
     fn entries(self) -> &'static [Entry] {
         match self {
-            Self::Auto => &[IC3, BMC, INDUCTION, LEAPING_BMC, ZEALOUS_IC3],
+            Self::Auto => &[IC3, BMC, INDUCTION, LEAPING_BMC, LOCALISED_IC3, ZEALOUS_IC3],
             Self::Bmc => &[BMC],
             Self::KInduction => &[INDUCTION, Entry { name: "kind", ..BMC }],
             Self::Ic3 => &[IC3],
+            Self::ZealousIc3 => &[ZEALOUS_IC3],
+            Self::LocalisedIc3 => &[LOCALISED_IC3],
+            Self::LeapingBmc => &[LEAPING_BMC],
         }
     }
 }

@@ -90,6 +90,11 @@ impl Sat {
         (variable != 0 && self.solver.val(variable) > 0) != lit.is_negated()
     }
 
+    /// After an unsatisfiable check, whether it needed this one of its assumptions.
+    pub fn has_failed(&mut self, assumption: Lit) -> bool {
+        self.solver.failed(self.known(assumption))
+    }
+
     fn add(&mut self, clause: &[i32]) {
         clause.iter().chain([&0]).for_each(|&literal| self.solver.add(literal));
     }

@@ -21,7 +21,7 @@ use hence_solvers::portfolio::{Pace, race};
 use crate::{Engine, IC3, Options, Question};
 
 /// The share of the time that k-liveness gets, beside the engines on liveness to safety.
-const WEIGHT_OF_ROUNDS: u32 = 12;
+const WEIGHT_OF_ROUNDS: u32 = 14;
 
 /// Whether `claim` is true of every fair run that satisfies the assumptions. An error is why the
 /// system is no circuit.

@@ -27,9 +27,15 @@ impl Prepared {
         Self { circuit: original.clone(), origins: identity(&original.aig), cubes: Vec::new() }
     }
 
-    pub fn of(original: &Circuit, pace: &Pace) -> Result<Self, Stop> {
+    /// Only the cone of influence.
+    pub fn cone(original: &Circuit) -> Self {
         let mut prepared = Self::untouched(original);
         prepared.keep_cone();
+        prepared
+    }
+
+    pub fn of(original: &Circuit, pace: &Pace) -> Result<Self, Stop> {
+        let mut prepared = Self::cone(original);
         let effort =
             |circuit: &Circuit| (circuit.aig.size() as u64 * TICKS_PER_NODE).min(MOST_TICKS);
 

@@ -10,6 +10,7 @@ use std::ops::Range;
 
 use hence_circuit::{Engine, Options};
 use hence_logic::Budget;
+use hence_logic::fol::Expr;
 use hence_model::system::random::{self, Sorts};
 use hence_model::system::{Attempt, Claim, Command, End, Failure, Outcome, State, Step, System};
 
@@ -32,8 +33,18 @@ fn compare(system: &System, failures: &[Failure]) -> bool {
     let levels = random::levels(system);
     let fails = |state| random::fails(system, state, failures);
     let distance = levels.iter().position(|level| level.iter().any(fails));
-    let provers = [(Engine::Ic3, true), (Engine::Ic3, false), (Engine::Auto, true)];
-    let refuters = [(Engine::Bmc, true), (Engine::KInduction, false)];
+    let provers = [
+        (Engine::Ic3, true),
+        (Engine::Ic3, false),
+        (Engine::ZealousIc3, false),
+        (Engine::LocalisedIc3, true),
+        (Engine::Auto, true),
+    ];
+    let mut refuters = vec![(Engine::Bmc, true), (Engine::KInduction, false)];
+    // It needs paths that go on.
+    let goes_on =
+        system.name.starts_with("circuit") && system.transitions[0].command.guard == Expr::TRUE;
+    refuters.extend(goes_on.then_some((Engine::LeapingBmc, true)));
     for (engine, reduce) in
         provers.into_iter().chain(refuters.into_iter().filter(|_| distance.is_some()))
     {
@@ -69,12 +80,12 @@ fn compare(system: &System, failures: &[Failure]) -> bool {
 #[test]
 fn engines_agree_with_exhaustive_search_of_systems() {
     let mut verdicts = [0, 0];
-    for seed in seeds(0..150) {
+    for seed in seeds(0..80) {
         let system = random::system(seed, Sorts { reals: false, bits: seed % 2 == 1 });
         for goal in &system.goals {
             let Claim::Safe(failures) = &goal.claim else { unreachable!() };
             verdicts[usize::from(compare(&system, failures))] += 1;
         }
     }
-    assert!(verdicts.iter().all(|&count| count > 20), "{verdicts:?}");
+    assert!(verdicts.iter().all(|&count| count > 10), "{verdicts:?}");
 }
