@@ -13,11 +13,14 @@ use hence_solvers::smt::Locator;
 
 use crate::lowering::Lowering;
 use crate::model::View;
-use crate::plan::{Answer, Conclusion, Planner, warnings};
+use crate::plan::{Answer, Conclusion, Planner, Style, warnings};
 use crate::report::Run;
 use crate::{
     Counterexample, Engine, Error, Limits, Model, Proof, Property, Report, Verdict, worker,
 };
+
+const UNFAIR: &str = "the counterexample that was found is not fair, \
+    and only `--engine explicit` looks for fair runs of a Promela model";
 
 #[derive(Clone, Debug)]
 pub struct CheckOptions {
@@ -51,22 +54,26 @@ pub fn check(
     let threads = threads.map_or(1, NonZeroUsize::get);
     let explicit = hence_explicit::Options { threads, reduce, fairness, storage };
     let locator = Locator::new(solver.clone());
-    if (solver.is_some() || matches!(engine, Engine::Symbolic(_)))
-        && let Err(missing) = locator.launcher(limits.for_search())
-        && limits.spent().is_none()
-    {
-        return Err(missing.into());
+    // Whoever names an SMT solver wants it used.
+    let engine = match engine {
+        Engine::Either(_, engine) if solver.is_some() => Engine::Symbolic(engine),
+        _ => engine,
+    };
+    if solver.is_some() || matches!(engine, Engine::Symbolic(_)) {
+        Planner::require_solver(&locator, limits)?;
     }
-    let check = Check { properties, engine, certify, explicit, locator, limits };
+    let style = Style::of(model.format);
+    let check = Check { properties, style, engine, certify, explicit, locator, limits };
     worker::run(|| match (model.view(), engine) {
         (View::Program(view), Engine::Auto | Engine::Explicit) => check.program(view.program),
-        (View::Program(view), Engine::Symbolic(_)) => check.lowered(view.program),
+        (View::Program(view), _) => check.lowered(view.program),
         (View::System(view), _) => check.system(view.system),
     })
 }
 
 struct Check<'a> {
     properties: &'a [&'a Property],
+    style: Style,
     engine: Engine,
     certify: bool,
     explicit: hence_explicit::Options,
@@ -160,16 +167,26 @@ impl Check<'_> {
                     Err(reason) => Outcome::Unknown(reason),
                 };
                 let (fairness, budget) = (self.explicit.fairness, self.limits.after_search());
-                judge(program, &program.properties[goal], fairness, outcome, &budget)
+                let judge = |fairness, outcome| {
+                    judge(program, &program.properties[goal], fairness, outcome, &budget)
+                };
+                match judge(fairness, outcome.clone()) {
+                    Err(_) if fairness.is_some() => {
+                        judge(None, outcome).map(|_| Verdict::Unknown(UNFAIR.into()))
+                    }
+                    verdict => verdict,
+                }
             })?);
         }
         Ok(reports)
     }
 
     fn plan(&self, system: &System, properties: &[&Property]) -> Result<Vec<Conclusion>, Error> {
-        let Self { engine, certify, ref explicit, ref locator, limits, .. } = *self;
-        let (planner, budget) =
-            (Planner { system, engine, certify, explicit, locator, limits }, limits.for_planner());
+        let Self { style, engine, certify, ref explicit, ref locator, limits, .. } = *self;
+        let (planner, budget) = (
+            Planner { system, style, engine, certify, explicit, locator, limits },
+            limits.for_planner(),
+        );
         let goals: Vec<&Goal> = properties.iter().map(|it| &system.goals[it.index]).collect();
         let mut conclusions = planner.check(&goals, &budget)?;
         warnings::add(&planner, &goals, &mut conclusions, &budget)?;
@@ -191,6 +208,7 @@ fn report(
             Verdict::Holds(Some(Box::new(Proof { property, certified, lowering })))
         }
         Answer::Violated { audited, shortest } => violated(audited, shortest)?,
+        Answer::Refuted => Verdict::Refuted,
         Answer::Unknown(reason) => Verdict::Unknown(reason),
     };
     Ok(Report { property, verdict, engine, states, seconds, warnings })

@@ -68,19 +68,26 @@ pub enum Engine {
     #[default]
     Auto,
     Explicit,
+    Diagrams,
     Symbolic(hence_symbolic::Engine),
+    /// One method, on gates if the system is made of bits, and otherwise on terms.
+    Either(hence_circuit::Engine, hence_symbolic::Engine),
 }
 
-const FUTURE_ENGINES: [&str; 3] = ["bdd", "zones", "abstraction"];
+const FUTURE_ENGINES: [&str; 2] = ["zones", "abstraction"];
 
 impl Engine {
     pub fn named(name: &str) -> Result<Self, Diagnostic> {
-        let symbolic = hence_symbolic::Engine::ALL.into_iter().map(|engine| match engine {
-            hence_symbolic::Engine::Auto => ("symbolic", Self::Symbolic(engine)),
+        use {hence_circuit::Engine as Gates, hence_symbolic::Engine as Terms};
+        let symbolic = Terms::ALL.into_iter().map(|engine| match engine {
+            Terms::Auto => ("symbolic", Self::Symbolic(engine)),
+            Terms::Bmc => (engine.name(), Self::Either(Gates::Bmc, engine)),
+            Terms::KInduction => (engine.name(), Self::Either(Gates::KInduction, engine)),
+            Terms::Ic3 => (engine.name(), Self::Either(Gates::Ic3, engine)),
             _ => (engine.name(), Self::Symbolic(engine)),
         });
-        let all = [("auto", Self::Auto), ("explicit", Self::Explicit)].into_iter().chain(symbolic);
-        let all = all.map(|(name, engine)| (name, Some(engine)));
+        let all = [("auto", Self::Auto), ("explicit", Self::Explicit), ("bdd", Self::Diagrams)];
+        let all = all.into_iter().chain(symbolic).map(|(name, engine)| (name, Some(engine)));
         choose("engine", name, all.chain(FUTURE_ENGINES.map(|name| (name, None))))
     }
 }

@@ -50,5 +50,5 @@ fn find(
 }
 
 pub(crate) fn show(system: &System, lemmas: &[Expr]) -> Vec<String> {
-    lemmas.iter().map(|&lemma| write::show(system, lemma)).collect()
+    write::show_all(system, lemmas)
 }

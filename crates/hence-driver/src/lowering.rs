@@ -12,7 +12,7 @@ use hence_solvers::smt::Locator;
 
 use crate::evidence::SavedPath;
 use crate::model::View;
-use crate::plan::{Answer, Planner};
+use crate::plan::{Answer, Planner, Style};
 use crate::{Engine, Error, Limits, Model, Storage, worker};
 
 pub(crate) struct Lowering {
@@ -44,7 +44,8 @@ impl Lowering {
             if failures.iter().all(|failure| failure.command.guard == Expr::FALSE) {
                 return Ok((lowering, true));
             }
-            let planner = Planner { system, engine, certify: false, explicit, locator, limits };
+            let (style, certify) = (Style::Processes, false);
+            let planner = Planner { system, style, engine, certify, explicit, locator, limits };
             match planner.ask(Claim::Safe(failures), budget)? {
                 Answer::Violated { audited, .. } => {
                     match lowering.widen(program, goal, &audited, budget) {

@@ -30,6 +30,8 @@ pub enum Verdict {
     /// With no proof it is by an exhaustive search, which leaves nothing to audit.
     Holds(Option<Box<Proof>>),
     Violated(Box<Counterexample>),
+    /// A branching-time formula is false, and no single run shows it. There is nothing to audit.
+    Refuted,
     /// Why, and what to try.
     Unknown(String),
 }
@@ -46,8 +48,12 @@ impl Verdict {
         match self {
             Self::Holds(proof) => proof.as_deref().map(Evidence::Proof),
             Self::Violated(counterexample) => Some(Evidence::Counterexample(counterexample)),
-            Self::Unknown(_) => None,
+            Self::Refuted | Self::Unknown(_) => None,
         }
+    }
+
+    pub fn is_violated(&self) -> bool {
+        matches!(self, Self::Violated(_) | Self::Refuted)
     }
 
     pub fn counterexample(&self) -> Option<&Counterexample> {

@@ -2,7 +2,9 @@
 
 use std::path::Path;
 
-use hence_formats::{Loaded, LoadedSystem, ReadOptions, aiger, btor2, horn, language, promela, vmt};
+use hence_formats::{
+    Loaded, LoadedSystem, ReadOptions, aiger, btor2, horn, language, promela, vmt,
+};
 use hence_logic::{Diagnostic, Sources};
 use hence_model::Interpreter;
 

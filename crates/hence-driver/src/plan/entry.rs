@@ -4,8 +4,9 @@ use std::sync::{Mutex, MutexGuard};
 use std::time::Duration;
 
 use hence_audit::system::{AuditedPath, Certified, Invariance, audit_certificate, audit_path};
+use hence_logic::gates::Unfit;
 use hence_logic::{Budget, Cancel, Diagnostic};
-use hence_model::system::{Certificate, Claim, Failure, Finding, Goal, Outcome, System};
+use hence_model::system::{Certificate, Claim, End, Failure, Finding, Goal, Outcome, System};
 
 use super::Planner;
 use crate::Error;
@@ -13,6 +14,7 @@ use crate::limits::OUT_OF_TIME;
 
 pub(super) const ONLY_INVARIANTS: &str =
     "the symbolic engines prove only invariants and formulas of the form `always p`";
+const ONLY_DIAGRAMS: &str = "only `--engine bdd` checks a branching-time formula";
 const NO_RUN: &str = "a reachable state makes the condition false, but it is not known whether an \
     infinite run goes through it; an invariant would be violated";
 
@@ -22,13 +24,22 @@ const PATIENCE: Duration = Duration::from_secs(10);
 pub(crate) enum Answer {
     Exhausted,
     Proved(Certified),
-    Violated { audited: AuditedPath, shortest: bool },
+    Violated {
+        audited: AuditedPath,
+        shortest: bool,
+    },
+    /// A branching claim is false, and no single path shows it.
+    Refuted,
     Unknown(String),
 }
 
 impl Answer {
     pub fn holds(&self) -> bool {
         matches!(self, Self::Exhausted | Self::Proved(_))
+    }
+
+    fn fails(&self) -> bool {
+        matches!(self, Self::Violated { .. } | Self::Refuted)
     }
 }
 
@@ -40,10 +51,13 @@ pub(crate) struct Conclusion {
     pub warnings: Vec<Diagnostic>,
 }
 
+/// A family of engines. Of their reasons to have no answer, a later one's is told first.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Side {
     Explicit,
+    Diagrams,
     Symbolic,
+    Gates,
 }
 
 pub(super) struct Entry<'a> {
@@ -57,7 +71,12 @@ pub(super) struct Entry<'a> {
 struct Standing {
     best: Conclusion,
     /// Why each side has no answer.
-    reasons: [Option<String>; 2],
+    reasons: [Option<String>; 4],
+    /// Why the system, with this goal, cannot be made into gates.
+    unfit: Option<String>,
+    /// The condition of `always p` is false in a reachable state, so no invariant proves it.
+    needs_run: bool,
+    decider: Option<Side>,
 }
 
 impl<'a> Entry<'a> {
@@ -73,7 +92,13 @@ impl<'a> Entry<'a> {
             goal,
             invariance: Invariance::of(system, &goal.claim),
             decided: Cancel::default(),
-            standing: Mutex::new(Standing { best, reasons: Default::default() }),
+            standing: Mutex::new(Standing {
+                best,
+                reasons: Default::default(),
+                unfit: None,
+                needs_run: false,
+                decider: None,
+            }),
         }
     }
 
@@ -83,6 +108,27 @@ impl<'a> Entry<'a> {
 
     pub fn is_exhausted(&self) -> bool {
         matches!(self.standing().best.answer, Answer::Exhausted)
+    }
+
+    pub fn is_decided_by_gates(&self) -> bool {
+        self.standing().decider == Some(Side::Gates)
+    }
+
+    pub fn is_branching(&self) -> bool {
+        matches!(self.goal.claim, Claim::Branching(_))
+    }
+
+    pub fn is_unfit(&self) -> bool {
+        self.standing().unfit.is_some()
+    }
+
+    pub fn mark_unfit(&self, why: &Unfit) {
+        self.standing().unfit = Some(why.to_string());
+    }
+
+    /// Whether to ask if its failures can be reached, for all that is known so far.
+    pub fn is_invariance(&self) -> bool {
+        self.is_provable() && !self.standing().needs_run
     }
 
     /// Whether the symbolic engines can work on it.
@@ -102,22 +148,25 @@ impl<'a> Entry<'a> {
         let Finding { outcome, engine, states, seconds, warnings } = finding;
         let answer =
             self.judge(side, outcome, engine, planner, &planner.limits.for_solver_audit())?;
-        let Standing { best, reasons } = &mut *self.standing();
+        let Standing { best, reasons, decider, .. } = &mut *self.standing();
         best.seconds += seconds;
         match (&best.answer, &answer) {
             (Answer::Unknown(_), Answer::Unknown(reason)) => {
                 reasons[side as usize] = Some(reason.clone());
-                if side == Side::Symbolic || reasons[Side::Symbolic as usize].is_none() {
+                if reasons[side as usize + 1..].iter().all(Option::is_none) {
                     (best.engine, best.states) = (engine, states);
                 }
             }
-            (Answer::Unknown(_), _) | (Answer::Exhausted, Answer::Proved(_)) => {
+            (Answer::Unknown(_), _)
+            | (Answer::Exhausted, Answer::Proved(_))
+            | (Answer::Refuted, Answer::Violated { .. }) => {
+                *decider = Some(side);
                 let warnings = [std::mem::take(&mut best.warnings), warnings].concat();
                 *best = Conclusion { answer, engine, states, seconds: best.seconds, warnings };
                 self.decided.cancel();
             }
-            (_, Answer::Unknown(_)) | (Answer::Violated { .. }, Answer::Violated { .. }) => {}
-            (Answer::Violated { .. }, _) | (_, Answer::Violated { .. }) => {
+            (_, Answer::Unknown(_)) => {}
+            (earlier, later) if earlier.fails() != later.fails() => {
                 let (name, other) = (&self.goal.name, best.engine);
                 return Err(Error::Internal(format!("{engine} and {other} disagree on `{name}`")));
             }
@@ -139,17 +188,18 @@ impl<'a> Entry<'a> {
     }
 
     pub fn conclude(self) -> Conclusion {
-        let Standing { mut best, reasons: [explicit, symbolic] } =
+        let Standing { mut best, reasons: [explicit, diagrams, symbolic, gates], unfit, .. } =
             self.standing.into_inner().expect("no holder panics");
         if let Answer::Unknown(reason) = &mut best.answer {
-            *reason = match (&self.goal.claim, explicit) {
-                (Claim::Unsupported(why), _) => why.clone(),
-                (_, explicit) if self.invariance.is_some() => {
-                    symbolic.or(explicit).unwrap_or(OUT_OF_TIME.into())
-                }
-                (_, Some(explicit)) => explicit,
-                (_, None) => ONLY_INVARIANTS.into(),
+            let unfit = unfit.map(|why| format!("the model cannot be checked bit by bit: {why}"));
+            let otherwise = match &self.goal.claim {
+                Claim::Unsupported(why) => why,
+                Claim::Branching(_) => ONLY_DIAGRAMS,
+                _ if self.invariance.is_some() => OUT_OF_TIME,
+                _ => ONLY_INVARIANTS,
             };
+            let told = gates.or(symbolic).or(diagrams).or(explicit).or(unfit);
+            *reason = told.unwrap_or(otherwise.into());
         }
         best
     }
@@ -168,9 +218,11 @@ impl<'a> Entry<'a> {
     ) -> Result<Answer, Error> {
         let Goal { name, claim, .. } = self.goal;
         let (what, audited) = match outcome {
-            Outcome::Exhausted if side == Side::Explicit => return Ok(Answer::Exhausted),
+            Outcome::Exhausted if matches!(side, Side::Explicit | Side::Diagrams) => {
+                return Ok(Answer::Exhausted);
+            }
             Outcome::Exhausted => {
-                return Err(Error::Internal(format!("{engine} has no certificate for `{name}`")));
+                return Err(Error::Internal(format!("{engine} has no evidence for `{name}`")));
             }
             Outcome::Unknown(reason) => return Ok(Answer::Unknown(reason)),
             Outcome::Internal(fault) => {
@@ -181,11 +233,17 @@ impl<'a> Entry<'a> {
                 ("proof", certified.map(Answer::Proved))
             }
             Outcome::Violated { path, shortest } => {
+                let is_finite = matches!(path.end, End::Failure(_));
                 let path = match (side, &self.invariance) {
-                    (Side::Symbolic, Some(invariance)) => invariance.counterexample(system, path),
+                    (Side::Symbolic | Side::Gates, Some(invariance)) if is_finite => {
+                        invariance.counterexample(system, path)
+                    }
                     _ => Some(path),
                 };
-                let Some(path) = path else { return Ok(Answer::Unknown(NO_RUN.into())) };
+                let Some(path) = path else {
+                    self.standing().needs_run = true;
+                    return Ok(Answer::Unknown(NO_RUN.into()));
+                };
                 let audited = audit_path(system, claim, path, locator, budget);
                 ("counterexample", audited.map(|audited| Answer::Violated { audited, shortest }))
             }

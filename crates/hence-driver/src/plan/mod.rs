@@ -1,47 +1,53 @@
 //! Decides which engines work on the goals of a [`System`], and for how long.
 //!
-//! | the system | first | then, side by side |
+//! | the system | first | then, beside that |
 //! |---|---|---|
-//! | is finite | the explicit engine alone | that, and the symbolic engines if there is a solver |
-//! | has finitely many successors | a short explicit probe for bugs | the symbolic engines, and an explicit hunt |
-//! | is neither | | the symbolic engines |
+//! | is a circuit | SAT on all threads | SMT if it has arrays, diagrams if it is small |
+//! | is synchronous and made of bits | diagrams | SAT |
+//! | is finite, with few successors | the explicit engine | SAT, SMT and diagrams in turns |
+//! | is otherwise made of bits | SAT | as in the next two rows |
+//! | has finitely many successors | a short explicit probe for bugs | SMT, and an explicit hunt |
+//! | is none of these | SMT | |
 //!
-//! `entry` audits and records each answer as it comes, `listing` makes a certificate of last resort,
-//! and `warnings` says why an answer may mislead.
+//! Only diagrams check a branching formula. `engines` calls each family, `turns` shares the time,
+//! and `searches` has the plans for the explicit engine. `entry` audits and records each answer as it
+//! comes, `listing` makes a certificate of last resort, and `warnings` says why an answer may mislead.
 
+mod engines;
 mod entry;
 mod listing;
+mod searches;
+mod shape;
+mod turns;
 pub(crate) mod warnings;
 
-use std::thread;
 use std::time::Duration;
 
 use hence_explicit::Fit;
-use hence_logic::{Budget, Cancel, Diagnostic, Stop};
-use hence_model::system::{Claim, Goal, Outcome, System};
-use hence_solvers::smt::{Launcher, Locator};
+use hence_logic::{Budget, Diagnostic};
+use hence_model::system::{Claim, Goal, System};
+use hence_solvers::smt::Locator;
 
-use crate::limits::OUT_OF_TIME;
-use crate::{Engine, Error, Limits, worker};
+use crate::{Engine, Error, Limits};
+use entry::Entry;
 pub(crate) use entry::{Answer, Conclusion};
-use entry::{Entry, ONLY_INVARIANTS, Side};
+use shape::Size;
+pub(crate) use shape::Style;
+use turns::{Job, alternate, any_open, beside};
 
-/// How long the explicit engine works alone on a finite system, and on any other.
-const HEAD_START: Duration = Duration::from_secs(1);
-const PROBE: Duration = Duration::from_millis(100);
-/// Beside the symbolic engines it hunts for this long, rests, and hunts again for four times as long.
-const FIRST_HUNT: Duration = Duration::from_millis(1500);
-const REST_FOR_HUNT: u32 = 20;
-/// How long it hunts where nothing else can be done, if there is no timeout.
-const LAST_HUNT: Duration = Duration::from_secs(10);
-/// Goals take turns on the symbolic engines. Each round starts afresh, with four times as long.
-const FIRST_SLICE: Duration = Duration::from_secs(1);
+/// With more bits in a state, diagrams seldom beat SAT.
+const MOST_DIAGRAM_BITS: usize = 200;
+/// How long the first engine works alone, where the second is about as likely to answer.
+const SHORT_LEAD: Duration = Duration::from_millis(100);
+/// How long SAT has all the cores for a small circuit, and diagrams then have one.
+const LONG_LEAD: Duration = Duration::from_secs(2);
 /// How long to seek a certificate for what an exhaustive search has already shown.
 const CERTIFYING: Duration = Duration::from_secs(3);
 
 #[derive(Clone, Copy)]
 pub(crate) struct Planner<'a> {
     pub system: &'a System,
+    pub style: Style,
     pub engine: Engine,
     pub certify: bool,
     pub explicit: &'a hence_explicit::Options,
@@ -53,28 +59,25 @@ impl Planner<'_> {
     /// One conclusion for each of `goals`, in order.
     pub fn check(&self, goals: &[&Goal], budget: &Budget) -> Result<Vec<Conclusion>, Error> {
         let entries: Vec<Entry> = goals.iter().map(|goal| Entry::new(self.system, goal)).collect();
-        let all: Vec<&Entry> = entries.iter().collect();
+        let all: &[&Entry] = &Vec::from_iter(&entries);
+        let refusal = |engine: &str, why: &dyn std::fmt::Display| {
+            Err(Diagnostic::unlocated(format!("{engine} cannot search this model: {why}")).into())
+        };
         match self.engine {
-            Engine::Symbolic(_) => self.prove(&all, budget)?,
-            Engine::Explicit => {
-                if let Fit::Unfit(why) = hence_explicit::fit(self.system) {
-                    let message = format!("the explicit engine cannot search this model: {why}");
-                    return Err(Diagnostic::unlocated(message).into());
-                }
-                self.search(&all, budget)?;
-            }
-            Engine::Auto => match hence_explicit::fit(self.system) {
-                Fit::Finite => self.finite(&all, budget)?,
-                Fit::Unbounded => self.unbounded(&all, budget)?,
-                Fit::Unfit(why) => {
-                    let reason = format!("no search can start, since {why}; {ONLY_INVARIANTS}");
-                    all.iter().for_each(|entry| entry.give_up(Side::Explicit, reason.clone()));
-                    self.prove(&all, budget)?;
-                }
+            Engine::Auto => self.choose(all, budget)?,
+            Engine::Explicit => match hence_explicit::fit(self.system) {
+                Fit::Unfit(why) => return refusal("the explicit engine", &why),
+                Fit::Finite | Fit::Unbounded => self.search(all, budget)?,
             },
+            Engine::Diagrams => match Size::of(self.system) {
+                Err(why) => return refusal("decision diagrams", &why),
+                Ok(_) => self.diagrams(all, budget)?,
+            },
+            Engine::Symbolic(_) => self.prove(all, budget)?,
+            Engine::Either(..) => self.either(all, budget)?,
         }
         if self.certify && self.engine == Engine::Auto {
-            self.certify(&all, budget)?;
+            self.certify(all, budget)?;
         }
         Ok(entries.into_iter().map(Entry::conclude).collect())
     }
@@ -86,84 +89,114 @@ impl Planner<'_> {
         Ok(self.check(&[&goal], budget)?.remove(0).answer)
     }
 
-    /// A solver is not even looked for unless the search takes a while.
-    fn finite(&self, all: &[&Entry], budget: &Budget) -> Result<(), Error> {
-        let can_prove = || {
-            all.iter().any(|entry| entry.is_open() && entry.is_provable())
-                && self.locator.launcher(self.limits.for_search()).is_ok()
-        };
-        if self.explicit.threads == 1 {
-            // Without a deadline, nothing depends on the clock.
-            let is_hurried = budget.remaining().is_some() && all.iter().any(|it| it.is_provable());
-            if is_hurried {
-                self.search(all, &budget.share(8).within(HEAD_START))?;
-                if can_prove() {
-                    self.prove(all, &budget.share(4))?;
-                }
-            }
-            self.search(all, budget)?;
-            return if can_prove() { self.prove(all, budget) } else { Ok(()) };
+    /// Fails if there is none, unless it is too late to matter.
+    pub fn require_solver(locator: &Locator, limits: &Limits) -> Result<(), Error> {
+        match locator.launcher(limits.for_search()) {
+            Err(missing) if limits.spent().is_none() => Err(missing.into()),
+            _ => Ok(()),
         }
-        let (searched, done) = (Cancel::default(), Cancel::default());
-        let (head_start, budget) = (budget.share(4).within(HEAD_START), &budget.until(&done));
-        let finish = |result: Result<(), Error>| {
-            if result.is_err() || !all.iter().any(|entry| entry.is_open()) {
-                done.cancel();
-            }
-            result
-        };
-        side_by_side(
-            || {
-                let result = finish(self.search(all, budget));
-                searched.cancel();
-                result
-            },
-            || {
-                wait(&head_start.until(&searched));
-                finish(if can_prove() { self.prove(all, budget) } else { Ok(()) })
-            },
-        )
     }
 
-    fn unbounded(&self, all: &[&Entry], budget: &Budget) -> Result<(), Error> {
-        let (provable, others): (Vec<_>, Vec<_>) = all.iter().partition(|it| it.is_provable());
-        let last_hunt = |entries: &[&Entry]| match budget.remaining() {
-            Some(_) => self.hunt(entries, budget),
-            None => self.hunt(entries, &budget.within(LAST_HUNT)),
-        };
-        self.hunt(&provable, &budget.share(4).within(PROBE))?;
-        if self.explicit.threads == 1 {
-            let parts = if others.is_empty() { 1 } else { 2 };
-            self.prove(&provable, &budget.share(parts))?;
-            last_hunt(&others)?;
-        } else {
-            let proved = Cancel::default();
-            let beside = budget.until(&proved);
-            side_by_side(
-                || {
-                    let mut time = FIRST_HUNT;
-                    let mut turn = beside.share(8).within(time);
-                    self.hunt(&provable, &turn)?;
-                    let mut is_unfinished = turn.poll().is_err();
-                    last_hunt(&others)?;
-                    while is_unfinished && beside.poll().is_ok() {
-                        wait(&beside.within(time * REST_FOR_HUNT));
-                        time *= 4;
-                        turn = beside.share(2).within(time);
-                        self.hunt(&provable, &turn)?;
-                        is_unfinished = turn.poll().is_err();
-                    }
-                    Ok(())
-                },
-                || {
-                    let result = self.prove(&provable, budget);
-                    proved.cancel();
-                    result
-                },
-            )?;
+    /// On gates where the system can be made into them, and otherwise on terms.
+    fn either(&self, all: &[&Entry], budget: &Budget) -> Result<(), Error> {
+        let mut rest = all.to_vec();
+        if Size::of(self.system).is_ok() {
+            self.gates(all, self.explicit.threads, budget)?;
+            rest.retain(|entry| entry.is_unfit());
         }
-        // Where the symbolic engines have given up, or there is no solver, a bug may still be found.
-        last_hunt(&provable)
+        if !rest.is_empty() {
+            Self::require_solver(self.locator, self.limits)?;
+        }
+        self.prove(&rest, budget)
+    }
+
+    fn choose(&self, all: &[&Entry], budget: &Budget) -> Result<(), Error> {
+        let (branching, linear): (Vec<_>, Vec<_>) = all.iter().partition(|it| it.is_branching());
+        let size = Size::of(self.system).ok();
+        let plan = |budget: &Budget| match (self.style, size) {
+            (Style::Circuit, Some(size)) => self.circuit(size, &linear, budget),
+            (Style::Circuit, None) => self.prove(&linear, budget),
+            _ => self.processes(size, &linear, budget),
+        };
+        match size {
+            Some(size) if self.style == Style::Synchronous => {
+                self.synchronous(size, all, budget)?
+            }
+            _ if branching.is_empty() => plan(budget)?,
+            _ if linear.is_empty() => self.diagrams(all, budget)?,
+            _ => {
+                let diagrams = |budget: &Budget| self.diagrams(&branching, budget);
+                self.together(&diagrams, Duration::ZERO, &plan, all, budget)?;
+            }
+        }
+        if self.style == Style::Processes || self.style == Style::Synchronous && size.is_none() {
+            return Ok(());
+        }
+        // What the engines for its style cannot even start on.
+        let is_left = |it: &&Entry| it.is_unfit() || size.is_none() && !it.is_provable();
+        let left: Vec<&Entry> = linear.into_iter().filter(is_left).collect();
+        if any_open(&left) { self.processes(None, &left, budget) } else { Ok(()) }
+    }
+
+    fn circuit(&self, size: Size, all: &[&Entry], budget: &Budget) -> Result<(), Error> {
+        let threads = self.explicit.threads;
+        let gates = |budget: &Budget| self.gates(all, threads, budget);
+        if size.has_arrays {
+            self.together(&gates, SHORT_LEAD, &|it| self.prove_if_able(all, it), all, budget)
+        } else if size.bits <= MOST_DIAGRAM_BITS && threads > 1 {
+            let diagrams = |budget: &Budget| self.diagrams(all, &budget.within(LONG_LEAD));
+            beside(&gates, LONG_LEAD, &diagrams, all, budget)
+        } else {
+            gates(budget)
+        }
+    }
+
+    fn synchronous(&self, size: Size, all: &[&Entry], budget: &Budget) -> Result<(), Error> {
+        let diagrams = |budget: &Budget| self.diagrams(all, budget);
+        let gates = |budget: &Budget| self.gates(all, self.spare_threads(), budget);
+        let is_small = size.bits <= MOST_DIAGRAM_BITS;
+        if self.explicit.threads == 1 {
+            let jobs: [Job; 2] = if is_small { [&diagrams, &gates] } else { [&gates, &diagrams] };
+            return alternate(&jobs, all, budget);
+        }
+        let help = |budget: &Budget| {
+            let linear: Vec<&Entry> = all.iter().copied().filter(|it| !it.is_branching()).collect();
+            gates(budget)?;
+            // The first search may be stuck on a goal that is now decided.
+            let is_overtaken = linear.iter().any(|entry| entry.is_decided_by_gates());
+            if is_overtaken { diagrams(budget) } else { Ok(()) }
+        };
+        beside(&diagrams, if is_small { SHORT_LEAD } else { Duration::ZERO }, &help, all, budget)
+    }
+
+    fn processes(&self, size: Option<Size>, all: &[&Entry], budget: &Budget) -> Result<(), Error> {
+        let fit = hence_explicit::fit(self.system);
+        let usual = |budget: &Budget| self.search_first(&fit, all, budget);
+        if size.is_none() || matches!(fit, Fit::Finite) {
+            return usual(budget);
+        }
+        let gates = |budget: &Budget| self.gates(all, self.spare_threads(), budget);
+        self.together(&gates, SHORT_LEAD, &usual, all, budget)
+    }
+
+    /// Side by side, or in turns if there is one thread.
+    fn together(
+        &self,
+        lead: Job,
+        head_start: Duration,
+        helper: Job,
+        entries: &[&Entry],
+        budget: &Budget,
+    ) -> Result<(), Error> {
+        match self.explicit.threads {
+            1 => alternate(&[lead, helper], entries, budget),
+            _ => beside(lead, head_start, helper, entries, budget),
+        }
+    }
+
+    /// For an engine that runs beside another.
+    fn spare_threads(&self) -> usize {
+        (self.explicit.threads - 1).max(1)
     }
 
     /// Seeks an invariant for each of `entries` that holds only on the word of a search.
@@ -172,7 +205,13 @@ impl Planner<'_> {
         let is_wanting = |entry: &&&Entry| entry.is_exhausted() && entry.is_provable();
         let exhausted: Vec<_> = entries.iter().filter(is_wanting).collect();
         for (index, entry) in exhausted.iter().enumerate() {
-            self.attempt(entry, &certifying.share(exhausted.len() - index))?;
+            let turn = certifying.share(exhausted.len() - index);
+            if self.style == Style::Processes {
+                self.attempt(entry, &turn)?;
+            }
+            if entry.is_exhausted() {
+                self.attempt_gates(entry, self.explicit.threads, &turn)?;
+            }
         }
         // `always p` may hold although `p` is false in some reachable state.
         let is_safety = |entry: &&Entry| matches!(entry.goal.claim, Claim::Safe(_));
@@ -184,107 +223,4 @@ impl Planner<'_> {
         }
         Ok(())
     }
-
-    /// Runs the explicit engine on those of `entries` that are open.
-    fn search(&self, entries: &[&Entry], budget: &Budget) -> Result<(), Error> {
-        self.search_with(entries, budget, |_, reason| reason)
-    }
-
-    /// The same for a system that may be infinite, where more time is no remedy.
-    fn hunt(&self, entries: &[&Entry], budget: &Budget) -> Result<(), Error> {
-        if budget.poll().is_err() {
-            return Ok(());
-        }
-        self.search_with(entries, budget, |entry, mut reason| {
-            if budget.poll().is_err() && !self.limits.is_interrupted() {
-                reason = "a search found no counterexample in its time (`--engine explicit` has no limit), \
-                    and may never see all states"
-                    .into();
-            }
-            if entry.is_provable() { reason } else { format!("{reason}; {ONLY_INVARIANTS}") }
-        })
-    }
-
-    fn search_with(
-        &self,
-        entries: &[&Entry],
-        budget: &Budget,
-        reword: impl Fn(&Entry, String) -> String,
-    ) -> Result<(), Error> {
-        let open: Vec<&Entry> = entries.iter().copied().filter(|entry| entry.is_open()).collect();
-        if open.is_empty() {
-            return Ok(());
-        }
-        let goals: Vec<&Goal> = open.iter().map(|entry| entry.goal).collect();
-        let findings = hence_explicit::check_system(self.system, &goals, self.explicit, budget);
-        assert_eq!(findings.len(), goals.len(), "one finding for each goal");
-        for (entry, mut finding) in open.into_iter().zip(findings) {
-            if let Outcome::Unknown(reason) = finding.outcome {
-                finding.outcome = Outcome::Unknown(reword(entry, reason));
-            }
-            entry.record(Side::Explicit, finding, self)?;
-        }
-        Ok(())
-    }
-
-    /// Runs the symbolic engines on those of `entries` that are open, so that none starves.
-    fn prove(&self, entries: &[&Entry], budget: &Budget) -> Result<(), Error> {
-        let mut waiting: Vec<&Entry> =
-            entries.iter().copied().filter(|it| it.is_provable()).collect();
-        let mut slice = FIRST_SLICE;
-        loop {
-            waiting.retain(|entry| entry.is_open());
-            let mut unfinished = Vec::new();
-            for (index, &entry) in waiting.iter().enumerate().filter(|(_, it)| it.is_open()) {
-                let left = waiting.len() - index;
-                let is_alone = left == 1 && unfinished.is_empty();
-                let turn = if is_alone { budget.clone() } else { budget.share(left).within(slice) };
-                self.attempt(entry, &turn.until(&entry.decided))?;
-                unfinished.extend(turn.poll().is_err().then_some(entry));
-            }
-            if unfinished.is_empty() || budget.poll().is_err() {
-                return Ok(());
-            }
-            (waiting, slice) = (unfinished, slice.saturating_mul(4));
-        }
-    }
-
-    fn attempt(&self, entry: &Entry, budget: &Budget) -> Result<(), Error> {
-        let launcher = match self.locator.launcher(self.limits.for_search()) {
-            Ok(launcher) => Launcher { budget: budget.clone(), ..launcher },
-            Err(Diagnostic { message, help, .. }) => {
-                let reason: Vec<String> = [message].into_iter().chain(help).collect();
-                entry.give_up(Side::Symbolic, self.limits.spent().unwrap_or(reason.join("; ")));
-                return Ok(());
-            }
-        };
-        let engine = match self.engine {
-            Engine::Symbolic(engine) => engine,
-            Engine::Auto | Engine::Explicit => hence_symbolic::Engine::Auto,
-        };
-        let options = hence_symbolic::Options { engine, threads: self.explicit.threads };
-        *budget.progress().subject.lock().expect("no holder panics") = entry.goal.name.clone();
-        let mut finding = hence_symbolic::check(self.system, entry.failures(), &options, &launcher);
-        if matches!(finding.outcome, Outcome::Unknown(_)) && budget.poll() == Err(Stop::Time) {
-            finding.outcome = Outcome::Unknown(OUT_OF_TIME.into());
-        }
-        entry.record(Side::Symbolic, finding, self)
-    }
-}
-
-/// Until `budget` ends.
-fn wait(budget: &Budget) {
-    while budget.poll().is_ok() {
-        thread::sleep(Duration::from_millis(2));
-    }
-}
-
-fn side_by_side(
-    one: impl FnOnce() -> Result<(), Error> + Send,
-    other: impl FnOnce() -> Result<(), Error>,
-) -> Result<(), Error> {
-    thread::scope(|scope| {
-        let one = scope.spawn(|| worker::run(one));
-        other().and(one.join().expect("a worker catches panics"))
-    })
 }

@@ -3,8 +3,9 @@
 use std::time::Duration;
 
 use hence_audit::system::has_initial_state;
+use hence_logic::fol::Expr;
 use hence_logic::{Budget, Diagnostic, Formula};
-use hence_model::system::{Claim, End, Failure, FailureKind, Goal, System};
+use hence_model::system::{Claim, End, Failure, FailureKind, Goal, System, Transition};
 
 use super::{Answer, Conclusion, Planner};
 use crate::{Engine, Error};
@@ -26,6 +27,10 @@ pub(crate) fn add(
         return Ok(());
     }
     let planner = &Planner { engine: Engine::Auto, certify: false, ..*planner };
+    let has_run = conclusions.iter().any(|it| match &it.answer {
+        Answer::Violated { audited, .. } => matches!(audited.path().end, End::Loop(_)),
+        _ => false,
+    });
     let has_no_state = has_no_state(planner, budget);
     let mut general = Vec::from_iter(has_no_state.then(|| {
         Diagnostic::unlocated("the model has no initial state").with_help("so every property holds")
@@ -36,8 +41,8 @@ pub(crate) fn add(
         general.extend(fault(planner, budget)?);
     }
     let is_temporal = |goal: &Goal| matches!(goal.claim, Claim::Temporal(_));
-    let minds_runs =
-        (goals.iter().zip(&*conclusions)).any(|(goal, it)| holds(it) && is_temporal(goal));
+    let minds_runs = !has_run
+        && (goals.iter().zip(&*conclusions)).any(|(goal, it)| holds(it) && is_temporal(goal));
     let of_runs = if minds_runs && !has_no_state { no_run(planner, budget)? } else { None };
 
     for (goal, conclusion) in goals.iter().zip(conclusions).filter(|(_, it)| holds(it)) {
@@ -52,6 +57,9 @@ fn holds(conclusion: &Conclusion) -> bool {
 }
 
 fn has_no_state(&Planner { system, locator, .. }: &Planner, budget: &Budget) -> bool {
+    if system.starts.iter().any(|start| system.allows(start) == Expr::TRUE) {
+        return false;
+    }
     let results = (system.starts.iter())
         .map(|start| Some(system.successors(&system.no_state(), start, MOST_STARTS)?.len()));
     match results.sum::<Option<usize>>() {
@@ -81,7 +89,7 @@ fn fault(planner: &Planner, budget: &Budget) -> Result<Option<Diagnostic>, Error
                 help: Some(format!("the property `{}` is violated, and shows how", goal.name)),
             })
         }
-        Answer::Unknown(_) => Some(
+        Answer::Refuted | Answer::Unknown(_) => Some(
             Diagnostic::unlocated("a step may have a run-time error, and is then not taken")
                 .with_help(format!("the property `{}` tells whether one can", goal.name)),
         ),
@@ -90,14 +98,14 @@ fn fault(planner: &Planner, budget: &Budget) -> Result<Option<Diagnostic>, Error
 
 fn no_run(planner: &Planner, budget: &Budget) -> Result<Option<Diagnostic>, Error> {
     let system: &System = planner.system;
-    if system.is_machine_closed() {
+    let is_total = |it: &Transition| system.allows(&it.command) == Expr::TRUE;
+    if system.assumptions.is_empty() && system.transitions.iter().any(is_total) {
         return Ok(None);
     }
-    // No invariant can show this, so only the explicit engine is asked.
     let never = Formula::prefix(hence_logic::Prefix::Eventually, Formula::Constant(false));
-    let Answer::Exhausted = planner.ask(Claim::Temporal(never), &budget.within(PATIENCE))? else {
+    if !planner.ask(Claim::Temporal(never), &budget.within(PATIENCE))?.holds() {
         return Ok(None);
-    };
+    }
     let message = match system.assumptions[..] {
         [] => "the model has no infinite run",
         _ => "no fair run meets the assumptions",

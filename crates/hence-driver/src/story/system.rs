@@ -1,11 +1,14 @@
 //! A path of a transition system, as a story.
 
+use std::collections::HashSet;
+
 use hence_audit::system::AuditedPath;
 use hence_formats::write;
 use hence_logic::fol::{self, Expr};
 use hence_logic::{Sources, Span};
 use hence_model::system::{
-    Attempt, Claim, Command, Domain, End, Failure, FailureKind, State, Step, System, Transition,
+    Attempt, Claim, Command, Domain, End, Failure, FailureKind, Replayer, State, Step, System,
+    Transition,
 };
 
 use super::ending::site;
@@ -52,9 +55,10 @@ impl<'a> SystemView<'a> {
         solved: impl Fn(usize, usize) -> Option<fol::Value>,
     ) -> (Story<'a>, State) {
         let system = self.system;
-        let take = |state: &State, command: &Command, step: &Step, number| {
+        let mut replayer = Replayer::new(system);
+        let mut take = |state: &State, command: &'a Command, step: &Step, number| {
             let (Attempt::Taken(mut next) | Attempt::Undecided(mut next)) =
-                system.attempt(state, command, &step.choices)
+                replayer.attempt(state, command, &step.choices)
             else {
                 panic!("step {number} of an audited path is not possible");
             };
@@ -175,12 +179,13 @@ impl<'a> SystemView<'a> {
 
     /// Those that the new values of the variables do not show anyway.
     pub fn choices(self, command: &Command, step: &Step, after: &State) -> Vec<Binding<'a>> {
-        let is_stored = |symbol| {
-            let mut assignments = command.assignments.iter();
-            assignments.any(|&(id, value)| value == symbol && after[id.index()].is_some())
-        };
+        let shown = command
+            .assignments
+            .iter()
+            .filter(|&&(id, _)| after[id.index()].is_some() && !self.system.variable(id).is_record);
+        let stored: HashSet<Expr> = shown.map(|&(_, value)| value).collect();
         let pairs = command.choices.iter().zip(&step.choices);
-        let shown = pairs.filter(|(choice, _)| !is_stored(choice.symbol));
+        let shown = pairs.filter(|(choice, _)| !stored.contains(&choice.symbol));
         shown.map(|(choice, value)| self.binding(choice.symbol, &choice.domain, value)).collect()
     }
 
@@ -198,7 +203,12 @@ impl<'a> SystemView<'a> {
     }
 
     fn bindings(self, state: &State, wanted: impl Fn(usize) -> bool) -> Vec<Binding<'a>> {
-        let variables = self.system.variables.iter().enumerate().filter(|(at, _)| wanted(*at));
+        let variables = self
+            .system
+            .variables
+            .iter()
+            .enumerate()
+            .filter(|(at, it)| !it.is_record && wanted(*at));
         variables.map(|(at, it)| self.binding(it.symbol, &it.domain, &state[at])).collect()
     }
 

@@ -56,7 +56,8 @@ fn netlist(sections: &Sections) -> Result<Netlist> {
     }
     wires.connect(&sections.gates)?;
 
-    for (register, Latch { now, next, reset }) in netlist.registers.iter_mut().zip(&sections.latches)
+    for (register, Latch { now, next, reset }) in
+        netlist.registers.iter_mut().zip(&sections.latches)
     {
         register.next = Some(wires.literal(*next)?);
         register.first = match *reset {
@@ -141,7 +142,9 @@ impl Wires<'_> {
     fn literal(&mut self, Literal { code, span }: Literal) -> Result<Expr> {
         match &mut self.all[code / 2] {
             Wire::Known(plain, _) if code % 2 == 0 => Ok(*plain),
-            Wire::Known(plain, negated) => Ok(*negated.get_or_insert_with(|| self.exprs.not(*plain))),
+            Wire::Known(plain, negated) => {
+                Ok(*negated.get_or_insert_with(|| self.exprs.not(*plain)))
+            }
             _ => Err(Diagnostic::at(span, format!("the literal {code} is not defined"))),
         }
     }

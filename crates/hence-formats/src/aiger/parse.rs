@@ -78,7 +78,8 @@ pub fn sections(file: FileId, bytes: &[u8]) -> Result<Sections> {
 
     let mut all = Sections { last_variable, ..Sections::default() };
     let implicit = |index: usize| Literal { code: 2 * (index + 1), span: header };
-    all.inputs = if is_binary { (0..inputs).map(implicit).collect() } else { parser.list(inputs)? };
+    all.inputs =
+        if is_binary { (0..inputs).map(implicit).collect() } else { parser.list(inputs)? };
     for index in inputs..inputs + latches {
         let now = if is_binary { None } else { Some(parser.literal()?) };
         let next = parser.literal()?;
@@ -206,7 +207,10 @@ impl Parser<'_> {
             self.at += 1;
             let (position, span) = self.number("the position of a symbol")?;
             if position >= sizes[section] {
-                return Err(Diagnostic::at(span, "the symbol names nothing that the header counts"));
+                return Err(Diagnostic::at(
+                    span,
+                    "the symbol names nothing that the header counts",
+                ));
             }
             let start = self.at;
             self.skip(|byte| byte != b'\n');

@@ -73,7 +73,9 @@ impl Reader<'_> {
             "init" | "next" => self.assign(keyword, line)?,
             "output" => self.value(line).map(|_| Node::Other)?,
             "bad" | "constraint" | "fair" | "justice" => self.require(keyword, line)?,
-            "zero" | "one" | "ones" | "const" | "constd" | "consth" => self.constant(keyword, line)?,
+            "zero" | "one" | "ones" | "const" | "constd" | "consth" => {
+                self.constant(keyword, line)?
+            }
             _ => self.operation(keyword, line)?,
         };
         line.label()?;
@@ -197,7 +199,9 @@ impl Reader<'_> {
         let (id, word) = line.number::<i64>(what)?;
         match self.nodes.get(&id.unsigned_abs()) {
             Some(&node) => Ok((node, id < 0, word)),
-            None => Err(word.error(format!("no earlier line has the number {}", id.unsigned_abs()))),
+            None => {
+                Err(word.error(format!("no earlier line has the number {}", id.unsigned_abs())))
+            }
         }
     }
 

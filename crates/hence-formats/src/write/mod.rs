@@ -15,7 +15,7 @@ use hence_model::system::Goal;
 
 pub use horn::horn;
 pub use language::language;
-pub use notation::{show, show_value};
+pub use notation::{show, show_all, show_value};
 pub use vmt::vmt;
 
 #[derive(Debug)]

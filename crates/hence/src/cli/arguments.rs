@@ -51,7 +51,7 @@ pub struct CheckArguments {
     /// Check only this property (may be repeated)
     #[arg(long = "property", value_name = "NAME")]
     pub properties: Vec<String>,
-    /// auto, explicit, symbolic, bmc, kind, imc, ic3, ic3ia, bmc-ia, kind-ia, accelerate or invariants
+    /// auto, explicit, bdd, symbolic, bmc, kind, imc, ic3, ic3ia, bmc-ia, kind-ia, accelerate or invariants
     #[arg(long, value_name = "NAME", default_value = "auto")]
     pub engine: String,
     #[command(flatten)]
@@ -229,7 +229,7 @@ pub struct ModelArguments {
     /// Look for included files here too
     #[arg(short = 'I', value_name = "DIR")]
     include_dirs: Vec<PathBuf>,
-    /// Read the file as `hence`, `promela`, `vmt` or `horn`, whatever its extension
+    /// Read the file as `hence`, `promela`, `smv`, `aiger`, `btor2`, `vmt` or `horn`, whatever its extension
     #[arg(long, value_name = "NAME")]
     format: Option<String>,
     /// Weak fairness: what stays enabled is taken in the end

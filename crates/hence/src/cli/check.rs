@@ -122,7 +122,7 @@ fn save_picture(model: &Model, reports: &[Report], view: &ViewArguments) -> Resu
 }
 
 fn status(reports: &[Report]) -> Status {
-    if reports.iter().any(|report| report.verdict.counterexample().is_some()) {
+    if reports.iter().any(|report| report.verdict.is_violated()) {
         Status::No
     } else if reports.iter().all(|report| matches!(report.verdict, Verdict::Holds(_))) {
         Status::Yes

@@ -127,6 +127,9 @@ fn outcome<'a>(
             let kind = if counterexample.is_lasso() { "lasso" } else { "trace" };
             ("violated", None, Some(Evidence { kind, audited: true, path }))
         }
+        Verdict::Refuted => {
+            ("violated", None, Some(Evidence { kind: "exhaustive", audited: false, path }))
+        }
         Verdict::Unknown(reason) => ("unknown", Some(reason.as_str()), None),
     };
     let &Report { ref property, engine, seconds, states, .. } = report;

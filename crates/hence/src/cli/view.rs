@@ -25,7 +25,7 @@ impl<'a> Exhibit<'a> {
                 lemmas: proof.lemmas(model)?,
                 depth: proof.depth(),
             }),
-            Verdict::Holds(None) | Verdict::Unknown(_) => Self::Nothing,
+            Verdict::Holds(None) | Verdict::Refuted | Verdict::Unknown(_) => Self::Nothing,
         })
     }
 

@@ -78,6 +78,7 @@ impl Model {
             driver::Verdict::Violated(found) => {
                 Verdict::Violated(Counterexample::new(self.0.clone(), found)?)
             }
+            driver::Verdict::Refuted => Verdict::Refuted,
             driver::Verdict::Unknown(reason) => Verdict::Unknown(reason),
         };
         Ok(Report {

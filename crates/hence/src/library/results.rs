@@ -30,6 +30,8 @@ pub enum Verdict {
     Holds,
     /// Refuted, by a counterexample that the auditor has accepted.
     Violated(Counterexample),
+    /// A branching-time formula is violated, and no single run shows it.
+    Refuted,
     /// Neither. The text says why, and what to try.
     Unknown(String),
 }

@@ -53,7 +53,7 @@ pub fn summary(
     for (report, path) in reports.iter().zip(saved) {
         let (style, word) = match report.verdict {
             Verdict::Holds(_) => (GOOD, "holds"),
-            Verdict::Violated(_) => (BAD, "violated"),
+            Verdict::Violated(_) | Verdict::Refuted => (BAD, "violated"),
             Verdict::Unknown(_) => (OPEN, "unknown"),
         };
         let lines = remark(report, path.as_deref(), previous.replace(report));
@@ -73,6 +73,7 @@ fn remark(report: &Report, saved: Option<&Path>, previous: Option<&Report>) -> V
         (Verdict::Holds(None), _) => "exhaustive search".into(),
         (Verdict::Holds(Some(_)), _) => format!("invariant audited{saved}"),
         (Verdict::Violated(_), _) => format!("counterexample audited{saved}"),
+        (Verdict::Refuted, _) => "exhaustive search; no single run shows it".into(),
         // One search serves several properties, and a long reason is worth reading once.
         (Verdict::Unknown(reason), Some(Verdict::Unknown(earlier))) if reason == earlier => {
             "for the same reason".into()
@@ -107,7 +108,7 @@ fn totals(reports: &[Report]) -> String {
     let number = |wanted: fn(&Verdict) -> bool| {
         reports.iter().filter(|report| wanted(&report.verdict)).count()
     };
-    let violated = number(|verdict| matches!(verdict, Verdict::Violated(_)));
+    let violated = number(Verdict::is_violated);
     let unknown = number(|verdict| matches!(verdict, Verdict::Unknown(_)));
     let holding = reports.len() - violated - unknown;
     let parts = [

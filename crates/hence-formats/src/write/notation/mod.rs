@@ -15,6 +15,10 @@ use crate::spelling::unused;
 
 /// An expression as people read it, on one line.
 pub fn show(system: &System, expr: Expr) -> String {
+    show_all(system, &[expr]).remove(0)
+}
+
+pub fn show_all(system: &System, exprs: &[Expr]) -> Vec<String> {
     let mut notation = Notation::new(&system.exprs, Audience::People);
     // The model's own names come first.
     for variable in &system.variables {
@@ -27,11 +31,14 @@ pub fn show(system: &System, expr: Expr) -> String {
     for process in &system.processes {
         notation.labels.insert(system.variable(process.counter).symbol, Labels::Counter(process));
     }
-    notation.text(expr, Level::Binder)
+    exprs.iter().map(|&expr| notation.text(expr, Level::Binder)).collect()
 }
 
 /// The value of `symbol`, which is a variable or a choice, as people read it.
 pub fn show_value(system: &System, symbol: Expr, value: &Value) -> String {
+    if let sort @ Sort::Bits(_) = system.exprs.sort(symbol) {
+        return Notation::new(&system.exprs, Audience::People).value(value, sort).1;
+    }
     let is_counted = |process: &&Process| system.variable(process.counter).symbol == symbol;
     let commands = system.starts.iter().chain(system.transitions.iter().map(|each| &each.command));
     let choices = commands.flat_map(|command| &command.choices).map(|it| (it.symbol, &it.domain));
