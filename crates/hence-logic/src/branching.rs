@@ -1,5 +1,10 @@
 //! Branching-time logic: fair CTL, its bounded operators, and the modal mu-calculus.
 
+use crate::{Formula, Infix, Prefix};
+
+/// A window that ends later is not spelt out in linear time.
+const MOST_UNROLLED: u64 = 32;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Paths {
     /// CTL's `E`.
@@ -104,4 +109,74 @@ impl<A> Branching<A> {
         };
         self.operands().iter().all(|operand| operand.is_monotone_under(&inner))
     }
+}
+
+impl<A: Clone> Branching<A> {
+    /// A formula that is true of every fair path from a state where this one is true. So a fair lasso
+    /// that falsifies it is a counterexample. It keeps what is said of all paths, and forgets the rest.
+    pub fn linear(&self) -> Formula<A> {
+        self.consequence(true)
+    }
+
+    /// Of this formula, or with `false` of its negation.
+    fn consequence(&self, sign: bool) -> Formula<A> {
+        let of = |operand: &Self| operand.consequence(sign);
+        let is_universal = |paths: &Paths| (*paths == Paths::All) == sign;
+        let (keep, goal, is_until, window) = match self {
+            Self::Constant(value) => return Formula::Constant(*value == sign),
+            Self::Atom(atom) if sign => return Formula::Atom(atom.clone()),
+            Self::Atom(atom) => return Formula::prefix(Prefix::Not, Formula::Atom(atom.clone())),
+            Self::Not(operand) => return operand.consequence(!sign),
+            Self::And(parts) | Self::Or(parts) => {
+                let is_all = matches!(self, Self::And(_)) == sign;
+                return junction(is_all, parts.iter().map(of).collect());
+            }
+            Self::Iff(pair) if self.is_propositional() => {
+                return Formula::infix(Infix::Iff, pair[0].linear(), of(&pair[1]));
+            }
+            Self::Next(paths, operand) if is_universal(paths) => {
+                return Formula::prefix(Prefix::Next, of(operand));
+            }
+            Self::Eventually(paths, window, operand) if is_universal(paths) => {
+                (Formula::Constant(sign), of(operand), sign, window)
+            }
+            Self::Always(paths, window, operand) if is_universal(paths) => {
+                (Formula::Constant(!sign), of(operand), !sign, window)
+            }
+            Self::Until(paths, window, pair) if is_universal(paths) => {
+                (of(&pair[0]), of(&pair[1]), sign, window)
+            }
+            _ => return Formula::Constant(true),
+        };
+        match (*window, &keep) {
+            (None, Formula::Constant(true)) if is_until => {
+                Formula::prefix(Prefix::Eventually, goal)
+            }
+            (None, Formula::Constant(false)) if !is_until => Formula::prefix(Prefix::Always, goal),
+            (None, _) => {
+                Formula::infix(if is_until { Infix::Until } else { Infix::Release }, keep, goal)
+            }
+            (Some(Window { first, last }), _)
+                if last <= MOST_UNROLLED && self.operands().iter().all(Self::is_propositional) =>
+            {
+                (0..=last).rev().fold(Formula::Constant(!is_until), |later, position| {
+                    let later = Formula::prefix(Prefix::Next, later);
+                    let waiting = junction(is_until, vec![keep.clone(), later]);
+                    let met = (position >= first).then(|| goal.clone());
+                    junction(!is_until, met.into_iter().chain([waiting]).collect())
+                })
+            }
+            (Some(_), _) => Formula::Constant(true),
+        }
+    }
+
+    fn is_propositional(&self) -> bool {
+        use Branching::*;
+        matches!(self, Constant(_) | Atom(_) | Not(_) | And(_) | Or(_) | Iff(_))
+            && self.operands().iter().all(Self::is_propositional)
+    }
+}
+
+fn junction<A>(is_all: bool, parts: Vec<Formula<A>>) -> Formula<A> {
+    if is_all { Formula::And(parts) } else { Formula::Or(parts) }
 }

@@ -48,6 +48,9 @@ pub fn audit_path(
     locator: &Locator,
     budget: &Budget,
 ) -> Result<AuditedPath, Refusal> {
+    if let Claim::Branching(formula) = claim {
+        return audit_path(system, &Claim::Temporal(formula.linear()), path, locator, budget);
+    }
     let exprs = &system.exprs;
     let mut replay = Replay::new(system, true);
     let mut atoms = follow(&mut replay, claim, &path, budget)?;

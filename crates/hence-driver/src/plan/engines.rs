@@ -6,9 +6,9 @@ use hence_logic::{Budget, Diagnostic, Stop};
 use hence_model::system::{Claim, Finding, Goal, Outcome};
 use hence_solvers::smt::Launcher;
 
+use super::Planner;
 use super::entry::{Entry, Side};
 use super::turns::in_turns;
-use super::Planner;
 use crate::limits::OUT_OF_TIME;
 use crate::{Engine, Error};
 

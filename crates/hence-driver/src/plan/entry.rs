@@ -224,6 +224,7 @@ impl<'a> Entry<'a> {
             Outcome::Exhausted => {
                 return Err(Error::Internal(format!("{engine} has no evidence for `{name}`")));
             }
+            Outcome::Refuted => return Ok(Answer::Refuted),
             Outcome::Unknown(reason) => return Ok(Answer::Unknown(reason)),
             Outcome::Internal(fault) => {
                 return Err(Error::Internal(format!("checking `{name}`: {fault}")));

@@ -78,6 +78,8 @@ pub enum Outcome {
         /// No counterexample has fewer steps.
         shortest: bool,
     },
+    /// A claim of branching time is false, and no path is known that shows it.
+    Refuted,
     /// Why, and what to try.
     Unknown(String),
     /// The engine caught itself in a contradiction.

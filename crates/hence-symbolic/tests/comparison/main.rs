@@ -54,7 +54,9 @@ fn audited(system: &System, claim: &Claim, engine: Engine, time: Duration) -> Ou
             audit_path(system, claim, path, &SOLVER, &unlimited).err()
         }
         Outcome::Unknown(_) => None,
-        Outcome::Exhausted | Outcome::Internal(_) => panic!("{outcome:?} on {}", system.name),
+        Outcome::Exhausted | Outcome::Refuted | Outcome::Internal(_) => {
+            panic!("{outcome:?} on {}", system.name)
+        }
     };
     assert!(refusal.is_none(), "{} on {}: {refusal:?}", engine.name(), system.name);
     outcome
