@@ -105,6 +105,15 @@ impl Encoding {
 
     /// `None` if these are not the moments of a path to a bad state.
     pub fn path(&self, moments: &[Vec<Lit>]) -> Option<Path> {
+        self.follow(moments, &self.failures).filter(|path| path.end != End::Open)
+    }
+
+    /// The path that takes a step at each of these moments, whether it is bad or not.
+    pub fn steps(&self, moments: &[Vec<Lit>]) -> Option<Path> {
+        self.follow(moments, &[])
+    }
+
+    fn follow(&self, moments: &[Vec<Lit>], failures: &[Picked]) -> Option<Path> {
         let taken = |commands: &[Picked], values: &[u64]| {
             let is_set = |lit: Lit| lit.among(values) & 1 == 1;
             let picked = commands.iter().find(|it| is_set(it.when))?;
@@ -124,13 +133,13 @@ impl Encoding {
             }
         };
         let mut steps = Vec::new();
-        loop {
-            let values = replay.next()?;
-            match taken(&self.failures, &values) {
+        for values in replay {
+            match taken(failures, &values) {
                 Some(failure) => return Some(Path { start, steps, end: End::Failure(failure) }),
                 None => steps.push(taken(&self.transitions, &values)?),
             }
         }
+        Some(Path { start, steps, end: End::Open })
     }
 
     /// Conditions on the variables, which say that the state is in none of the cubes.

@@ -41,15 +41,32 @@ pub(crate) enum Style {
 }
 
 pub(crate) fn run(circuit: &Circuit, style: Style, pace: &Pace) -> Result<Answer, Stop> {
+    run_on(circuit, style, pace, |_| Ok(None))
+}
+
+/// After each path, `instead` may name a latch that is to be the bad one from then on.
+pub(crate) fn run_on(
+    circuit: &Circuit,
+    style: Style,
+    pace: &Pace,
+    mut instead: impl FnMut(&Answer) -> Result<Option<Lit>, Stop>,
+) -> Result<Answer, Stop> {
     let netlist = Netlist::of(&circuit.aig, circuit.roots());
     let queries = Queries::new(circuit, &netlist, pace);
     let (frames, obligations, queue) = Default::default();
-    let answer = Ic3 { style, queries, frames, obligations, queue }.run()?;
+    let mut ic3 = Ic3 { style, queries, frames, obligations, queue };
+    ic3.frames.levels.push(Vec::new());
     let mut leaves = vec![Lit::FALSE; netlist.size()];
     for leaf in circuit.latches.iter().map(|latch| latch.now).chain(circuit.inputs()) {
         leaves[netlist.image(leaf).node()] = leaf;
     }
-    Ok(answer.under(&leaves))
+    loop {
+        let answer = ic3.run()?.under(&leaves);
+        let Answer::Unsafe(_) = answer else { return Ok(answer) };
+        let Some(bad) = instead(&answer)? else { return Ok(answer) };
+        (ic3.obligations, ic3.queue) = Default::default();
+        ic3.queries.bad = netlist.image(bad);
+    }
 }
 
 struct Ic3<'a> {
@@ -72,8 +89,7 @@ struct Obligation {
 }
 
 impl Ic3<'_> {
-    fn run(mut self) -> Result<Answer, Stop> {
-        self.frames.levels.push(Vec::new());
+    fn run(&mut self) -> Result<Answer, Stop> {
         loop {
             let top = self.frames.top();
             loop {

@@ -18,7 +18,7 @@ pub(super) struct Queries<'a> {
     latches: Vec<Option<(Lit, Option<bool>)>>,
     constraint: Lit,
     step: Lit,
-    bad: Lit,
+    pub bad: Lit,
     /// For each variable, how much it has been in lemmas lately.
     activity: Vec<f32>,
     increment: f32,

@@ -18,10 +18,34 @@ use hence_model::system::liveness::{Method, Product, Reduced};
 use hence_model::system::{Certificate, Finding, Outcome, Reduction, System};
 use hence_solvers::portfolio::{Pace, race};
 
-use crate::{Engine, IC3, Options, Question};
+use crate::circuit::Answer;
+use crate::{BMC, Engine, Entry, IC3, LEAPING_BMC, Options, Question};
 
-/// The share of the time that k-liveness gets, beside the engines on liveness to safety.
-const WEIGHT_OF_ROUNDS: u32 = 14;
+enum Search {
+    Rounds,
+    Loops(Entry),
+}
+
+impl Search {
+    fn entry(&self) -> &Entry {
+        match self {
+            Self::Rounds => &IC3,
+            Self::Loops(entry) => entry,
+        }
+    }
+}
+
+/// The first ones get the first turns. k-liveness can give up, so it is never the last.
+fn searches(engine: Engine) -> Vec<Search> {
+    let loops = |entry: &Entry, weight| Search::Loops(Entry { weight, ..*entry });
+    match engine {
+        Engine::Auto => {
+            vec![loops(&BMC, 1), Search::Rounds, loops(&LEAPING_BMC, 8), loops(&IC3, 4)]
+        }
+        Engine::Ic3 => vec![Search::Rounds, loops(&IC3, 6)],
+        _ => engine.entries().iter().map(|entry| loops(entry, entry.weight)).collect(),
+    }
+}
 
 /// Whether `claim` is true of every fair run that satisfies the assumptions. An error is why the
 /// system is no circuit.
@@ -53,33 +77,35 @@ fn decide(
     }
     let task = Task { system, product: Product::of(system, claim), options };
     let loops = task.reduce(Method::Loops, &Pace::alone(budget))?;
-    let mut entries: Vec<_> = options.engine.entries().iter().map(Some).collect();
-    if options.engine == Engine::Auto {
-        // Induction seldom gets past the saved state, and its share is better spent on lassos.
-        entries.retain(|entry| entry.is_some_and(|it| it.name != crate::INDUCTION.name));
-    }
-    if matches!(options.engine, Engine::Auto | Engine::Ic3) {
-        entries.insert(0, None);
-    }
-    let weights: Vec<u32> =
-        entries.iter().map(|entry| entry.map_or(WEIGHT_OF_ROUNDS, |it| it.weight)).collect();
+    let searches = searches(options.engine);
+    let weights: Vec<u32> = searches.iter().map(|search| search.entry().weight).collect();
     let search = |index: usize, pace: Pace| -> Result<_, Unfit> {
-        let Some(entry) = entries[index] else {
-            return Ok((IC3.name, rounds::run(&task, &pace)?));
+        let outcome = match &searches[index] {
+            Search::Rounds => rounds::run(&task, &pace)?,
+            Search::Loops(entry) => {
+                close(system, &loops, (entry.run)(&loops.question.prepared.circuit, &pace)?)
+            }
         };
-        let answer = (entry.run)(&loops.question.prepared.circuit, &pace)?;
-        let outcome = match loops.outcome(system, answer) {
-            Outcome::Violated { path, .. } => match system.closed_lasso(&path) {
-                Some(path) => Outcome::Violated { path, shortest: false },
-                None => Outcome::Internal("an engine closed a loop that it never opened".into()),
-            },
-            other => other,
-        };
-        Ok((entry.name, outcome))
+        Ok((searches[index].entry().name, outcome))
     };
     match race(&weights, options.threads, budget, search) {
         Ok((_, answer)) => Ok(answer),
         Err(mut all) => Err(all.pop().expect("each search has failed")),
+    }
+}
+
+/// What an answer about liveness to safety says of `system`.
+fn close(system: &System, loops: &Safety, answer: Answer) -> Outcome {
+    match loops.question.outcome(&loops.reduced.system, answer, false) {
+        Outcome::Proved(certificate) => {
+            let reduction = Some(Reduction::new(system, Method::Loops, &loops.reduced));
+            Outcome::Proved(Certificate { reduction, ..certificate })
+        }
+        Outcome::Violated { path, shortest } => match system.closed_lasso(&path) {
+            Some(path) => Outcome::Violated { path, shortest },
+            None => Outcome::Internal("an engine closed a loop that it never opened".into()),
+        },
+        other => other,
     }
 }
 
@@ -91,7 +117,6 @@ struct Task<'a> {
 
 /// One reduction of a task, as a circuit.
 struct Safety {
-    method: Method,
     reduced: Reduced,
     question: Question,
 }
@@ -101,19 +126,6 @@ impl Task<'_> {
         let reduced = self.product.reduce(method).map_err(|_| Unfit::Has("too many states"))?;
         let failures = std::slice::from_ref(&reduced.failure);
         let question = Question::of(&reduced.system, failures, self.options, pace)?;
-        Ok(Safety { method, reduced, question })
-    }
-}
-
-impl Safety {
-    /// A proof is of the claim about `system`. A path is still one of the reduced system.
-    fn outcome(&self, system: &System, answer: crate::Answer) -> Outcome {
-        match self.question.outcome(&self.reduced.system, answer, false) {
-            Outcome::Proved(certificate) => {
-                let reduction = Some(Reduction::new(system, self.method, &self.reduced));
-                Outcome::Proved(Certificate { reduction, ..certificate })
-            }
-            other => other,
-        }
+        Ok(Safety { reduced, question })
     }
 }

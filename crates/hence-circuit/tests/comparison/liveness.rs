@@ -136,14 +136,14 @@ fn compare(system: &System, formula: &Formula<Expr>, most_paths: usize, seed: u6
         other => panic!("{other:?} for seed {seed}"),
     };
     let options = |engine| Options { engine, threads: 1, reduce: seed.is_multiple_of(2) };
-    let verdict =
-        holds(check_temporal(system, formula, &options(Engine::Auto), &budget).unwrap().outcome);
+    let first = if seed.is_multiple_of(5) { Engine::Auto } else { Engine::Ic3 };
+    let verdict = holds(check_temporal(system, formula, &options(first), &budget).unwrap().outcome);
     if verdict {
         let wrong = lassos(system, most_paths).into_iter().find(|it| refutes(it.clone()).is_ok());
         assert_eq!(wrong, None, "wrongly holds for seed {seed}");
     }
 
-    // On small systems k-liveness wins every race, so the other reduction is asked by itself.
+    // On small systems k-liveness wins most races, so the other reduction is asked by itself.
     let reduced = Product::of(system, formula).reduce(Method::Loops).unwrap();
     reduced.system.validate().unwrap();
     let failures = [reduced.failure.clone()];
