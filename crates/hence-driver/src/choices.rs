@@ -9,6 +9,7 @@ use hence_logic::Diagnostic;
 pub enum Format {
     Promela,
     Hence,
+    Smv,
     Aiger,
     Btor2,
     Vmt,
@@ -19,7 +20,7 @@ pub enum Format {
 const FORMATS: &[(&str, &[&str], Option<Format>)] = &[
     ("promela", &["pml", "prom", "prm", "pr", "pm", "spin", "promela"], Some(Format::Promela)),
     ("hence", &["hence"], Some(Format::Hence)),
-    ("smv", &["smv"], None),
+    ("smv", &["smv"], Some(Format::Smv)),
     ("aiger", &["aag", "aig"], Some(Format::Aiger)),
     ("btor2", &["btor", "btor2"], Some(Format::Btor2)),
     ("vmt", &["vmt"], Some(Format::Vmt)),
@@ -54,6 +55,7 @@ impl fmt::Display for Format {
         f.write_str(match self {
             Self::Promela => "a Promela model",
             Self::Hence => "a model in the Hence language",
+            Self::Smv => "an SMV model",
             Self::Aiger => "an AIGER circuit",
             Self::Btor2 => "a BTOR2 circuit",
             Self::Vmt => "a VMT model",

@@ -24,7 +24,7 @@ pub fn convert(
         Format::Horn => write::horn,
         Format::Hence => write::language,
         Format::Promela => return Err(Diagnostic::unlocated("Promela cannot be written").into()),
-        Format::Aiger | Format::Btor2 => {
+        Format::Smv | Format::Aiger | Format::Btor2 => {
             return Err(Diagnostic::unlocated(format!("{format} cannot be written")).into());
         }
     };

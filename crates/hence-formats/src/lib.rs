@@ -13,6 +13,7 @@ mod netlist;
 mod partial;
 pub mod promela;
 mod script;
+pub mod smv;
 mod spelling;
 pub mod vmt;
 pub mod write;

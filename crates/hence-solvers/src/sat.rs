@@ -48,6 +48,11 @@ impl Sat {
         Self { solver, pace: pace.clone(), variables: vec![1], count: 1, memory }
     }
 
+    /// Makes the next check give up after so many conflicts.
+    pub fn limit_conflicts(&mut self, most: i32) {
+        assert!(self.solver.limit("conflicts", most), "CaDiCaL can limit conflicts");
+    }
+
     pub fn assert(&mut self, aig: &Aig, condition: Lit) {
         for part in aig.conjuncts(condition) {
             self.add_clause(aig, &[part]);

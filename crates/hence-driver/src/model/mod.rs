@@ -208,7 +208,11 @@ impl Model {
     }
 
     pub fn property(&self, name: &str) -> Result<&Property, Diagnostic> {
-        let found = self.properties().iter().find(|property| property.name == name);
+        let named = |name: &str| self.properties().iter().find(|property| property.name == name);
+        let found = named(name).or_else(|| match &self.form {
+            Form::System(system) => named(system.aliases.get(name)?),
+            Form::Program(_) => None,
+        });
         found.ok_or_else(|| self.no_such_property(name))
     }
 

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use hence_formats::{
-    Loaded, LoadedSystem, ReadOptions, aiger, btor2, horn, language, promela, vmt,
+    Loaded, LoadedSystem, ReadOptions, aiger, btor2, horn, language, promela, smv, vmt,
 };
 use hence_logic::{Diagnostic, Sources};
 use hence_model::Interpreter;
@@ -77,6 +77,7 @@ pub(super) fn read_system(
         Format::Hence => language::read(path, options, sources, &mut |path, options, sources| {
             importer.import(path, options, sources)
         }),
+        Format::Smv => smv::read(path, options, sources),
         Format::Aiger => aiger::read(path, options, sources),
         Format::Btor2 => btor2::read(path, options, sources),
         Format::Vmt => vmt::read(path, options, sources),

@@ -20,6 +20,7 @@ impl Style {
     pub fn of(format: Format) -> Self {
         match format {
             Format::Aiger | Format::Btor2 => Self::Circuit,
+            Format::Smv => Self::Synchronous,
             Format::Promela | Format::Hence | Format::Vmt | Format::Horn => Self::Processes,
         }
     }

@@ -17,6 +17,7 @@ pub mod random;
 mod replayer;
 mod validate;
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use hence_logic::fol::{Expr, Exprs, IBig, Sort, Substitution};
@@ -48,6 +49,8 @@ pub struct System {
     /// A [`Claim::Temporal`] speaks only of the runs that satisfy these.
     pub assumptions: Vec<Formula<Expr>>,
     pub goals: Vec<Goal>,
+    /// Second names of goals, each with the first.
+    pub aliases: BTreeMap<String, String>,
     pub delays: Vec<Delay>,
     /// Conditions on the variables that may make good predicates. They mean nothing.
     pub hints: Vec<Expr>,

@@ -1,0 +1,221 @@
+//! The value of an expression.
+
+use hence_logic::fol::{Compound, Expr, IBig, Op, Sort};
+use hence_logic::{Diagnostic, Span};
+
+use super::faults::Cause;
+use super::sets::Set;
+use super::values::Value;
+use super::{Flattener, Scope};
+use crate::smv::syntax::{Kind, Node};
+use crate::smv::{Result, limits};
+
+impl<'a> Flattener<'a> {
+    pub(super) fn value(&mut self, node: &'a Node, scope: Scope) -> Result<Value> {
+        self.spend(1, node.span)?;
+        self.depth += 1;
+        let value = self.evaluate(node, scope);
+        self.depth -= 1;
+        value
+    }
+
+    pub(super) fn values(&mut self, nodes: &'a [Node], scope: Scope) -> Result<Vec<Value>> {
+        nodes.iter().map(|node| self.value(node, scope)).collect()
+    }
+
+    pub(super) fn condition(&mut self, node: &'a Node, scope: Scope) -> Result<Expr> {
+        let value = self.value(node, scope)?;
+        self.truth(&value, node.span)
+    }
+
+    /// A word stands for its value.
+    pub(super) fn integer(&mut self, node: &'a Node, scope: Scope) -> Result<Expr> {
+        let value = self.value(node, scope)?;
+        self.as_integer(&value, node.span)
+    }
+
+    pub(super) fn constant(&mut self, node: &'a Node, scope: Scope) -> Result<IBig> {
+        let integer = self.whole(|it| it.integer(node, scope))?.0;
+        let value = self.exprs.as_number(integer).map(|it| it.numerator().clone());
+        value.ok_or_else(|| Diagnostic::at(node.span, "expected a constant"))
+    }
+
+    /// A constant that counts bits.
+    pub(super) fn bit_count(&mut self, node: &'a Node, scope: Scope) -> Result<u32> {
+        let count = self.constant(node, scope)?;
+        if count < IBig::ZERO {
+            return Err(Diagnostic::at(node.span, "a number of bits cannot be negative"));
+        }
+        let count = usize::try_from(count).unwrap_or(usize::MAX);
+        limits::WIDTH.check(count, node.span).map(|()| count as u32)
+    }
+
+    pub(super) fn width(&mut self, node: &'a Node, scope: Scope) -> Result<u32> {
+        let width = Some(self.bit_count(node, scope)?).filter(|&width| width > 0);
+        width.ok_or_else(|| Diagnostic::at(node.span, "a word has at least one bit"))
+    }
+
+    fn evaluate(&mut self, node: &'a Node, scope: Scope) -> Result<Value> {
+        let (exprs, span) = (self.exprs, node.span);
+        match &node.kind {
+            Kind::Bool(value) => Ok(Value::Bool(exprs.bool(*value))),
+            Kind::Integer(value) => Ok(Value::Number(exprs.int(value.clone()))),
+            Kind::Real(value) => Ok(Value::Number(exprs.number(value.clone(), Sort::Real))),
+            Kind::Word { value, width, is_signed } => {
+                Ok(Value::Word(exprs.number(value.clone(), Sort::Bits(*width)), *is_signed))
+            }
+            Kind::Name(_) | Kind::Member(..) => self.named(node, scope),
+            Kind::Index(pair) => self.indexed(node, pair, scope),
+            Kind::Operator("case", parts) => self.case(parts, scope, span),
+            Kind::Operator(operator @ ("&" | "|" | "->"), parts) => {
+                self.junction(operator, parts, scope, span)
+            }
+            Kind::Operator(operator, parts) => self.operation(operator, parts, scope, span),
+            Kind::Call(function, arguments) => self.call(function, arguments, scope, span),
+            Kind::ConstantArray(parts) => self.constant_memory(&parts.0, &parts.1, scope),
+            Kind::Temporal(..) | Kind::Replicated(..) | Kind::Match { .. } => {
+                Err(Diagnostic::at(span, "a temporal operator cannot stand here"))
+            }
+        }
+    }
+
+    fn operation(
+        &mut self,
+        operator: &str,
+        parts: &'a [Node],
+        scope: Scope,
+        span: Span,
+    ) -> Result<Value> {
+        match (operator, parts) {
+            ("..", [low, high]) => {
+                let (low, high) = (self.constant(low, scope)?, self.constant(high, scope)?);
+                if low > high {
+                    return Err(Diagnostic::at(span, format!("the range {low}..{high} is empty")));
+                }
+                Ok(Set::range(self.exprs, low, high))
+            }
+            ("[:]", [word, high, low]) => {
+                let (high, low) = (self.bit_count(high, scope)?, self.bit_count(low, scope)?);
+                let word = self.value(word, scope)?;
+                self.select_bits(&word, high, low, span)
+            }
+            ("{}" | "union", _) => Set::union(&self.values(parts, scope)?, span),
+            ("[]", _) => Ok(Value::Array(0, self.values(parts, scope)?.into())),
+            _ => match &self.values(parts, scope)?[..] {
+                [a, b] => self.binary(operator, a, b, span),
+                operands => self.unary(operator, &operands[0], span),
+            },
+        }
+    }
+
+    /// An operand has no faults where those before it settle the result.
+    fn junction(
+        &mut self,
+        operator: &str,
+        parts: &'a [Node],
+        scope: Scope,
+        span: Span,
+    ) -> Result<Value> {
+        let exprs = self.exprs;
+        let first = self.value(&parts[0], scope)?;
+        if let Value::Word(..) = first {
+            return parts[1..].iter().try_fold(first, |left, part| {
+                let right = self.value(part, scope)?;
+                self.binary(operator, &left, &right, span)
+            });
+        }
+        let first = self.truth(&first, parts[0].span)?;
+        let mut all = vec![if operator == "->" { exprs.not(first) } else { first }];
+        for part in &parts[1..] {
+            let (mark, condition) = (self.effects.faults.len(), self.condition(part, scope)?);
+            self.guard_faults(mark, || match operator {
+                "&" => exprs.and(all.iter().copied()),
+                _ => exprs.not(exprs.or(all.iter().copied())),
+            });
+            all.push(condition);
+        }
+        Ok(Value::Bool(if operator == "&" { exprs.and(all) } else { exprs.or(all) }))
+    }
+
+    fn case(&mut self, parts: &'a [Node], scope: Scope, span: Span) -> Result<Value> {
+        let (exprs, mut branches, mut is_open) = (self.exprs, Vec::new(), Expr::TRUE);
+        for pair in parts.chunks(2) {
+            let (start, test) = (self.effects.faults.len(), self.condition(&pair[0], scope)?);
+            let (middle, value) = (self.effects.faults.len(), self.value(&pair[1], scope)?);
+            self.guard_faults(middle, || test);
+            self.guard_faults(start, || is_open);
+            is_open = exprs.and([is_open, exprs.not(test)]);
+            branches.push((test, value, pair[1].span));
+        }
+        self.fault(is_open, Cause::Case, span);
+        let (_, last, _) = branches.pop().expect("a `case` has a branch");
+        let mut earlier = branches.into_iter().rev();
+        earlier.try_fold(last, |rest, (test, value, span)| self.choose(test, &value, &rest, span))
+    }
+
+    fn indexed(&mut self, node: &'a Node, pair: &'a [Node; 2], scope: Scope) -> Result<Value> {
+        let (exprs, [whole, at]) = (self.exprs, pair);
+        let index = self.value(at, scope)?;
+        // An element may be declared by itself, with no array around it.
+        if let Value::Number(index) = index
+            && let Some(index) = exprs.as_number(index)
+            && let Some(name) = self.referent(whole, scope, true)?
+            && let Some(value) = self.entity(&format!("{name}[{index}]"), scope, node.span)?
+        {
+            return Ok(value);
+        }
+        let (low, elements) = match self.value(whole, scope)? {
+            Value::Array(low, elements) => (low, elements),
+            memory @ Value::Memory(..) => return self.access(&memory, &index, None, node.span),
+            word @ Value::Word(..) => {
+                let error = self.mismatch("an array", &word, whole.span);
+                return Err(error.with_help("one bit of a word is written as in `w[3:3]`"));
+            }
+            other => return Err(self.mismatch("an array", &other, whole.span)),
+        };
+        let index = self.as_integer(&index, at.span)?;
+        let high = low + elements.len() as i64 - 1;
+        let outside = [exprs.less(index, exprs.int(low)), exprs.less(exprs.int(high), index)];
+        self.fault(exprs.or(outside), Cause::Index, at.span);
+        let mut value = elements[elements.len() - 1].clone();
+        for (position, element) in
+            (low..high).zip(elements.iter()).collect::<Vec<_>>().into_iter().rev()
+        {
+            value =
+                self.choose(exprs.equal(index, exprs.int(position)), element, &value, node.span)?;
+        }
+        Ok(value)
+    }
+
+    /// Reads a memory, or writes to it if there is a `new` element.
+    pub(super) fn access(
+        &mut self,
+        memory: &Value,
+        at: &Value,
+        new: Option<&Value>,
+        span: Span,
+    ) -> Result<Value> {
+        let exprs = self.exprs;
+        let &Value::Memory(memory, is_signed) = memory else {
+            return Err(self.mismatch("an array over words or integers", memory, span));
+        };
+        let Some(&Compound::Array { index, element }) = exprs.as_compound(exprs.sort(memory))
+        else {
+            unreachable!("a memory is an array");
+        };
+        let at = match (at, index) {
+            (&Value::Number(at), Sort::Bits(_))
+                if exprs.as_number(at).is_some_and(|it| index.has(it)) =>
+            {
+                exprs.number(exprs.as_number(at).expect("it is a number").clone(), index)
+            }
+            _ => self.encode_part(at, index, matches!(at, Value::Word(_, true)), span)?,
+        };
+        let result = match new {
+            Some(new) => exprs
+                .apply(Op::Store, &[memory, at, self.encode_part(new, element, is_signed, span)?]),
+            None => exprs.apply(Op::Select, &[memory, at]),
+        };
+        Ok(Value::of(exprs, result, is_signed))
+    }
+}

@@ -1,0 +1,90 @@
+//! Text to tokens.
+
+use hence_logic::{Diagnostic, FileId, Span};
+use logos::Logos;
+
+use super::{Result, limits};
+
+#[derive(Logos, Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    #[regex(r"[\s\x00\x1a\u{feff}]+")]
+    #[regex(r"--[^\r\n]*", allow_greedy = true)]
+    Space,
+    #[token("/--")]
+    CommentStart,
+    /// The quotation marks of a quoted name are part of it.
+    #[regex("[A-Za-z_][A-Za-z0-9_$#-]*")]
+    #[regex(r#""[^"\r\n]*""#)]
+    Name,
+    #[regex("[0-9]+")]
+    Integer,
+    #[regex(r"[0-9]+\.[0-9]+")]
+    #[regex(r"[0-9]+(\.[0-9]+)?[eE][+-]?[0-9]+")]
+    #[regex("[fF]'[0-9]+/[0-9]+")]
+    Real,
+    #[regex("0[us]?[bBoOdDhH][0-9]*_[0-9a-zA-Z_]*")]
+    Word,
+    #[regex(r"::|:=|->|<->|<<|>>|<=|>=|==|!=|&&|\|\||\.\.|\|->|\|=>")]
+    #[regex(r"[-+*/&|^!<>=?:;,.(){}\[\]]")]
+    Punctuation,
+    #[regex(r"[\s\S]", priority = 0)]
+    Stray,
+    End,
+}
+
+#[derive(Clone, Copy)]
+pub struct Token<'a> {
+    pub kind: Kind,
+    pub text: &'a str,
+    pub span: Span,
+}
+
+/// The list is closed by a [`Kind::End`].
+pub fn tokenize(source: &str, file: FileId) -> Result<Vec<Token<'_>>> {
+    let mut tokens = Vec::new();
+    let mut lexer = Kind::lexer(source);
+    let token = |kind, start: usize, end: usize| Token {
+        kind,
+        text: &source[start..end],
+        span: Span::new(file, start..end),
+    };
+    while let Some(kind) = lexer.next() {
+        let (start, end) = (lexer.span().start, lexer.span().end);
+        let span = Span::new(file, start..end);
+        match kind.unwrap_or(Kind::Stray) {
+            Kind::Space => {}
+            Kind::CommentStart => match lexer.remainder().find("--/") {
+                Some(length) => lexer.bump(length + 3),
+                None => return Err(Diagnostic::at(span, "this comment is never closed")),
+            },
+            Kind::Stray => return Err(stray(source, file, start)),
+            // A name may end in `-`, but `a->b` is meant as an implication.
+            Kind::Name if lexer.slice().ends_with('-') && lexer.remainder().starts_with('>') => {
+                lexer.bump(1);
+                tokens.push(token(Kind::Name, start, end - 1));
+                tokens.push(token(Kind::Punctuation, end - 1, end + 1));
+            }
+            kind @ (Kind::Integer | Kind::Real | Kind::Word) => {
+                limits::DIGITS.check(end - start, span)?;
+                tokens.push(token(kind, start, end));
+            }
+            kind => tokens.push(token(kind, start, end)),
+        }
+        limits::TOKENS.check(tokens.len(), span)?;
+    }
+    let span = tokens.last().map_or(Span::new(file, 0..0), |last| last.span);
+    tokens.push(Token { kind: Kind::End, text: "", span });
+    Ok(tokens)
+}
+
+fn stray(source: &str, file: FileId, start: usize) -> Diagnostic {
+    let first = source[start..].chars().next().unwrap_or(' ');
+    let span = Span::new(file, start..start + first.len_utf8());
+    match first {
+        '"' => Diagnostic::at(span, "this quotation is never closed"),
+        '#' => Diagnostic::at(span, "preprocessor directives are not supported in SMV")
+            .with_help("run the file through `cpp -P` first"),
+        '@' => Diagnostic::at(span, "the timed models of nuXmv are not supported"),
+        _ => Diagnostic::at(span, format!("unexpected character {first:?}")),
+    }
+}
