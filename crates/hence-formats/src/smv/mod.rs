@@ -16,6 +16,7 @@ use hence_logic::{Diagnostic, Sources};
 use crate::script::mind_options;
 use crate::{LoadedSystem, ReadOptions, file};
 use parse::Parser;
+pub(crate) use parse::is_reserved;
 use syntax::Logic;
 
 type Result<T> = std::result::Result<T, Diagnostic>;

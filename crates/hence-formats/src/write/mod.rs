@@ -8,6 +8,7 @@ mod horn;
 mod language;
 mod notation;
 mod sharing;
+mod smv;
 mod vmt;
 
 use hence_logic::Diagnostic;
@@ -16,6 +17,7 @@ use hence_model::system::Goal;
 pub use horn::horn;
 pub use language::language;
 pub use notation::{show, show_all, show_value};
+pub use smv::smv;
 pub use vmt::vmt;
 
 #[derive(Debug)]

@@ -5,7 +5,7 @@ use std::process::Command as Child;
 use std::sync::{Arc, LazyLock};
 
 use hence_formats::write::{self, Written};
-use hence_formats::{LoadedSystem, ReadOptions, horn, language, vmt};
+use hence_formats::{LoadedSystem, ReadOptions, horn, language, smv, vmt};
 use hence_logic::fol::{Expr, Substitution, Value};
 use hence_logic::{Budget, Diagnostic, STACK_BYTES, Sources};
 use hence_model::system::{Claim, Command, Goal, System};
@@ -18,6 +18,7 @@ pub enum Format {
     Vmt,
     Horn,
     Hence,
+    Smv,
 }
 
 pub struct Reading {
@@ -43,6 +44,7 @@ impl Format {
         std::fs::write(&path, model).unwrap();
         let result = deeply(|| match self {
             Self::Vmt => vmt::read(&path, options, &mut sources),
+            Self::Smv => smv::read(&path, options, &mut sources),
             Self::Horn => horn::read(&path, options, &mut sources),
             Self::Hence => language::read(&path, options, &mut sources, &mut |_, _, _| panic!()),
         });
@@ -52,6 +54,7 @@ impl Format {
     pub fn write(self, system: &System, goals: &[&Goal]) -> Result<Written, Diagnostic> {
         deeply(|| match self {
             Self::Vmt => write::vmt(system, goals),
+            Self::Smv => write::smv(system, goals),
             Self::Horn => write::horn(system, goals),
             Self::Hence => write::language(system, goals),
         })

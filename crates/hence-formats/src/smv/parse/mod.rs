@@ -38,7 +38,7 @@ fn is_section(word: &str) -> bool {
     word.starts_with(|c: char| c.is_ascii_uppercase()) && is_among(word, SECTIONS)
 }
 
-fn is_reserved(word: &str) -> bool {
+pub fn is_reserved(word: &str) -> bool {
     is_section(word) || word.len() <= "boolean".len() && is_among(word, KEYWORDS)
 }
 
