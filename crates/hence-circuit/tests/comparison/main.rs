@@ -2,6 +2,7 @@
 //!
 //! `HENCE_SEEDS=1000..5000` runs other seeds than the usual ones.
 
+mod audit;
 mod circuits;
 mod gates;
 mod liveness;
@@ -56,6 +57,11 @@ fn compare(system: &System, failures: &[Failure]) -> bool {
         {
             Outcome::Proved(certificate) => {
                 assert_eq!(distance, None, "wrongly holds: {context}");
+                assert_eq!(
+                    audit::audit(system, failures, certificate.clone()),
+                    Ok(()),
+                    "{context}"
+                );
                 let invariant = system.exprs.and(certificate.lemmas);
                 for state in levels.iter().flatten() {
                     assert_eq!(system.valuation(state).truth(invariant), Some(true), "{context}");
