@@ -1,9 +1,10 @@
 //! A model in another format.
 
+use std::path::Path;
 use std::time::Duration;
 
 use hence_formats::write;
-use hence_logic::Diagnostic;
+use hence_logic::{Budget, Diagnostic};
 use hence_solvers::smt::Locator;
 
 use crate::lowering::with_system;
@@ -12,31 +13,35 @@ use crate::{Error, Format, Limits, Model, Property};
 /// For lowering a program, and showing that it has a bounded number of processes.
 const PATIENCE: Duration = Duration::from_secs(10);
 
-/// The text of the model with these properties, and warnings about what is left out.
+/// The model with these properties, and warnings about what is left out. AIGER is binary if the
+/// name of the `destination` says so.
 pub fn convert(
     model: &Model,
     properties: &[&Property],
     format: &str,
-) -> Result<(String, Vec<Diagnostic>), Error> {
+    destination: Option<&Path>,
+) -> Result<(Vec<u8>, Vec<Diagnostic>), Error> {
     let format = Format::named(format)?;
-    let writer = match format {
-        Format::Vmt => write::vmt,
-        Format::Horn => write::horn,
-        Format::Hence => write::language,
-        Format::Promela => return Err(Diagnostic::unlocated("Promela cannot be written").into()),
-        Format::Smv | Format::Aiger | Format::Btor2 => {
-            return Err(Diagnostic::unlocated(format!("{format} cannot be written")).into());
-        }
-    };
+    let extension = destination.and_then(Path::extension);
+    let is_binary = extension.is_some_and(|it| it.eq_ignore_ascii_case("aig"));
     let limits = Limits::start(Some(PATIENCE), None);
     with_system(model, &Locator::default(), &limits, |system, is_whole| {
         let goals: Vec<_> = properties.iter().map(|it| &system.goals[it.index]).collect();
-        let mut written = writer(system, &goals).map_err(|refusal| model.error(refusal))?;
+        let bytes = |written: write::Written| (written.text.into_bytes(), written.warnings);
+        let written = match format {
+            Format::Vmt => write::vmt(system, &goals).map(bytes),
+            Format::Horn => write::horn(system, &goals).map(bytes),
+            Format::Hence => write::language(system, &goals).map(bytes),
+            Format::Aiger => write::aiger(system, &goals, is_binary, &Budget::unlimited()),
+            Format::Btor2 => write::btor2(system, &goals, &Budget::unlimited()).map(bytes),
+            _ => Err(Diagnostic::unlocated(format!("{format} cannot be written"))),
+        };
+        let (bytes, mut warnings) = written.map_err(|refusal| model.error(refusal))?;
         if !is_whole {
             let doubt = "the model may start more processes than its conversion has places for";
             let help = "a run that does so violates every property of the conversion";
-            written.warnings.push(Diagnostic::unlocated(doubt).with_help(help));
+            warnings.push(Diagnostic::unlocated(doubt).with_help(help));
         }
-        Ok((written.text, written.warnings))
+        Ok((bytes, warnings))
     })
 }

@@ -44,8 +44,33 @@ impl<'a> SystemView<'a> {
         Story { ending, ..story }
     }
 
-    /// What the steps alone can tell, and the state that they lead to. `solved` knows some of the
-    /// values that the interpreter cannot work out, by step and variable.
+    /// The state after the start, and after each step. `solved` knows some of the values that the
+    /// interpreter cannot work out, by step and variable.
+    pub fn states<'p, S: Fn(usize, usize) -> Option<fol::Value>>(
+        self,
+        start: &'p Step,
+        steps: &'p [Step],
+        solved: S,
+    ) -> impl Iterator<Item = State> + use<'a, 'p, S> {
+        let system = self.system;
+        let (mut replayer, mut state) = (Replayer::new(system), system.no_state());
+        let later = steps.iter().map(|step| (&system.transitions[step.command].command, step));
+        let all = [(&system.starts[start.command], start)].into_iter().chain(later);
+        all.enumerate().map(move |(number, (command, step))| {
+            let (Attempt::Taken(mut next) | Attempt::Undecided(mut next)) =
+                replayer.attempt(&state, command, &step.choices)
+            else {
+                panic!("step {number} of an audited path is not possible");
+            };
+            for &(id, _) in &command.assignments {
+                next[id.index()] = next[id.index()].take().or_else(|| solved(number, id.index()));
+            }
+            state.clone_from(&next);
+            next
+        })
+    }
+
+    /// What the steps alone can tell, and the state that they lead to.
     pub fn replay(
         self,
         start: &Step,
@@ -55,25 +80,12 @@ impl<'a> SystemView<'a> {
         solved: impl Fn(usize, usize) -> Option<fol::Value>,
     ) -> (Story<'a>, State) {
         let system = self.system;
-        let mut replayer = Replayer::new(system);
-        let mut take = |state: &State, command: &'a Command, step: &Step, number| {
-            let (Attempt::Taken(mut next) | Attempt::Undecided(mut next)) =
-                replayer.attempt(state, command, &step.choices)
-            else {
-                panic!("step {number} of an audited path is not possible");
-            };
-            for &(id, _) in &command.assignments {
-                next[id.index()] = next[id.index()].take().or_else(|| solved(number, id.index()));
-            }
-            next
-        };
-        let mut state = take(&system.no_state(), &system.starts[start.command], start, 0);
+        let mut states = self.states(start, steps, solved);
+        let mut state = states.next().expect("a path has a start");
         let constants = self.bindings(&state, |index| system.variables[index].frozen);
         let initial = self.snapshot(&state).globals;
         let mut actions = Vec::new();
-        for (index, step) in steps.iter().enumerate() {
-            let transition = &system.transitions[step.command];
-            let next = take(&state, &transition.command, step, index + 1);
+        for (index, (step, next)) in steps.iter().zip(states).enumerate() {
             if is_shown(steps.len(), loop_start, index, most_moves) {
                 actions.push(self.action(index + 1, step, &state, &next));
             }

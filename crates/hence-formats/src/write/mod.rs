@@ -3,6 +3,7 @@
 //! A writer keeps the verdict of each goal that it writes. It warns of a goal that it leaves out,
 //! and refuses a system that the format cannot express.
 
+mod circuit;
 mod commands;
 mod horn;
 mod language;
@@ -10,15 +11,18 @@ mod notation;
 mod sharing;
 mod smv;
 mod vmt;
+mod waveform;
 
 use hence_logic::Diagnostic;
 use hence_model::system::Goal;
 
+pub use circuit::{aiger, aiger_witness, btor2, btor2_witness, witness_circuit};
 pub use horn::horn;
 pub use language::language;
 pub use notation::{show, show_all, show_value};
 pub use smv::smv;
 pub use vmt::vmt;
+pub use waveform::waveform;
 
 #[derive(Debug)]
 pub struct Written {

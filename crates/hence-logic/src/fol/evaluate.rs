@@ -48,7 +48,7 @@ impl<'a> Valuation<'a> {
         if let Some(known) = self.known.get(&expr) {
             return known.clone();
         }
-        let value = self.compute(self.exprs.node(expr));
+        let value = super::walk::deeper(|| self.compute(self.exprs.node(expr)));
         self.known.insert(expr, value.clone());
         value
     }

@@ -4,6 +4,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Expr, Exprs, Op};
 
+/// For each level of a recursion, since a circuit can be as deep as it is large.
+pub(super) fn deeper<T>(work: impl FnOnce() -> T) -> T {
+    stacker::maybe_grow(256 << 10, 16 << 20, work)
+}
+
 /// Replaces some expressions, usually variables, by others, all at once. It remembers its results.
 #[derive(Clone)]
 pub struct Substitution<'a> {
@@ -26,7 +31,7 @@ impl<'a> Substitution<'a> {
         if let Some(&image) = self.images.get(&expr) {
             return image;
         }
-        let operands = self.all(self.exprs.operands(expr));
+        let operands = deeper(|| self.all(self.exprs.operands(expr)));
         let image = self.exprs.rebuild(expr, &operands);
         self.images.insert(expr, image);
         image

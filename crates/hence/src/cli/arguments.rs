@@ -40,7 +40,7 @@ pub enum Command {
     #[command(after_help = "Exit status: 0 done, 2 bad input, 3 the search was cut short, \
                             4 an internal error.")]
     Invariants(InvariantsArguments),
-    /// Write a model as VMT, as Horn clauses, or in the Hence language
+    /// Write a model in another format
     Convert(ConvertArguments),
     /// Install the SMT solver Z3 into your data folder, with Python's pip
     Setup,
@@ -71,7 +71,7 @@ pub struct CheckArguments {
     /// Such as 500MB or 8GiB [default: most of what is free]
     #[arg(long, value_name = "SIZE", value_parser = bytes)]
     pub memory: Option<u64>,
-    /// Save each counterexample and proof in this folder, for `hence audit`
+    /// Save each counterexample and proof in this folder, for `hence audit` and other tools
     #[arg(long, value_name = "DIR")]
     pub evidence: Option<PathBuf>,
     #[command(flatten)]
@@ -123,9 +123,9 @@ pub struct InvariantsArguments {
 #[derive(Args)]
 pub struct ConvertArguments {
     /// The format to write
-    #[arg(long, value_name = "FORMAT", value_parser = ["vmt", "horn", "hence"])]
+    #[arg(long, value_name = "FORMAT", value_parser = ["aiger", "btor2", "vmt", "horn", "hence"])]
     pub to: String,
-    /// Write this file [default: standard output]
+    /// Write this file; AIGER is binary if it ends in .aig [default: standard output]
     #[arg(short, long, value_name = "FILE")]
     pub output: Option<PathBuf>,
     /// Write only this property (may be repeated)

@@ -5,7 +5,7 @@ use std::io::BufWriter;
 use std::path::{Path, PathBuf};
 
 use hence_driver::story::Story;
-use hence_driver::{CheckOptions, Engine, Error, Limits, Model, Report, Verdict, evidence};
+use hence_driver::{CheckOptions, Engine, Error, Export, Limits, Model, Report, Verdict, evidence};
 use hence_logic::Diagnostic;
 
 use super::arguments::{CheckArguments, ViewArguments};
@@ -93,13 +93,16 @@ fn save(model: &Model, report: &Report, folder: &Path) -> Result<Option<PathBuf>
     let failed = |cause| Error::file("write", &path, &cause);
     let file = File::create(&path).map_err(failed)?;
     evidence::write(model, found, BufWriter::new(file))?.map_err(failed)?;
-    if let Some(script) = evidence::script(model, found)? {
-        let path = path.with_extension("smt2");
+    for Export { extension, contents } in hence_driver::exports(model, found)? {
+        let path = path.with_extension(extension);
         if model.is_file(&path) {
-            let message = format!("the script `{}` would replace the model", path.display());
+            let message = format!("writing `{}` would replace the model", path.display());
             return Err(Diagnostic::unlocated(message).with_help("name another folder").into());
         }
-        fs::write(&path, script).map_err(|cause| Error::file("write", &path, &cause))?;
+        match contents {
+            Ok(bytes) => fs::write(&path, bytes).map_err(|it| Error::file("write", &path, &it))?,
+            Err(why) => output::warnings(model, [&why]),
+        }
     }
     Ok(Some(path))
 }

@@ -14,11 +14,11 @@ pub fn run(arguments: &ConvertArguments) -> Result<Status, Error> {
         return Err(Diagnostic::unlocated(message).with_help("name another file").into());
     }
     let properties = model.select(&arguments.properties)?;
-    let (text, warnings) = hence_driver::convert(&model, &properties, &arguments.to)?;
+    let (bytes, warnings) = hence_driver::convert(&model, &properties, &arguments.to, arguments.output.as_deref())?;
     output::warnings(&model, model.warnings().iter().chain(&warnings));
     match &arguments.output {
-        Some(path) => std::fs::write(path, text).map_err(|it| Error::file("write", path, &it))?,
-        None => output::text(&text)?,
+        Some(path) => std::fs::write(path, bytes).map_err(|it| Error::file("write", path, &it))?,
+        None => output::text(&String::from_utf8_lossy(&bytes))?,
     }
     Ok(Status::Yes)
 }

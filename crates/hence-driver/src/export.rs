@@ -1,0 +1,59 @@
+//! Evidence in the formats that other tools read.
+
+use hence_formats::write;
+use hence_logic::{Budget, Diagnostic};
+use hence_model::system::{Claim, Goal, System};
+
+use crate::model::View;
+use crate::report::Run;
+use crate::{Error, Evidence, Format, Model, Proof, evidence, worker};
+
+/// A file to go beside the saved evidence.
+pub struct Export {
+    pub extension: &'static str,
+    /// Or why it cannot be made.
+    pub contents: Result<Vec<u8>, Diagnostic>,
+}
+
+/// A script for an SMT solver, a waveform, a witness and a witness circuit, as far as they apply.
+pub fn exports(model: &Model, found: Evidence) -> Result<Vec<Export>, Error> {
+    let text = |extension, text: String| Export { extension, contents: Ok(text.into_bytes()) };
+    let mut all = Vec::from_iter(evidence::script(model, found)?.map(|it| text("smt2", it)));
+    let View::System(view) = model.view() else { return Ok(all) };
+    let (system, goal) = (view.system, &view.system.goals[model.property(found.property())?.index]);
+    worker::run(|| {
+        match found {
+            Evidence::Proof(proof) if model.format == Format::Aiger => {
+                all.extend(witness_circuit(system, goal, proof));
+            }
+            Evidence::Proof(_) => {}
+            Evidence::Counterexample(found) => {
+                let Run::Path(audited) = &found.run else { unreachable!("it is of a system") };
+                let (path, mut bytes) = (audited.path(), Vec::new());
+                let solved = |step, variable| audited.solved(step, variable).cloned();
+                let mut states = view.states(&path.start, &path.steps, solved).peekable();
+                let first = states.peek().expect("a path has a start");
+                all.extend(match model.format {
+                    Format::Aiger => Some(text("wit", write::aiger_witness(system, goal, path, first))),
+                    Format::Btor2 => Some(text("wit", write::btor2_witness(system, goal, path))),
+                    _ => None,
+                });
+                write::waveform(system, goal, path, states, &mut bytes)
+                    .expect("a vector takes all bytes");
+                all.push(Export { extension: "vcd", contents: Ok(bytes) });
+            }
+        }
+        Ok(all)
+    })
+}
+
+fn witness_circuit(system: &System, goal: &Goal, proof: &Proof) -> Option<Export> {
+    let Claim::Safe(failures) = &goal.claim else { return None };
+    let certificate = proof.certified.certificate();
+    let bytes = write::witness_circuit(system, failures, certificate, &Budget::unlimited());
+    let contents = bytes.map_err(|why| {
+        let message = format!("no witness circuit is saved for `{}`", goal.name);
+        Diagnostic::unlocated(message).with_help(why.message)
+    });
+    Some(Export { extension: "witness.aig", contents })
+}
