@@ -46,7 +46,7 @@ pub fn check(
 ) -> Result<Vec<Report>, Error> {
     let &CheckOptions { engine, ref solver, certify, threads, reduce, fairness, storage } = options;
     model.mind_fairness(fairness.is_some())?;
-    if properties.is_empty() {
+    if properties.is_empty() && !model.has_delays() {
         let nothing = Diagnostic::unlocated("the model has no property to check");
         return Err(nothing.with_help("give one with `--invariant` or `--ltl`").into());
     }

@@ -6,6 +6,7 @@
 mod check;
 mod choices;
 mod convert;
+mod delays;
 mod error;
 pub mod evidence;
 mod export;
@@ -25,6 +26,7 @@ mod worker;
 pub use check::{CheckOptions, check};
 pub use choices::{Engine, Format};
 pub use convert::convert;
+pub use delays::{Delay, delays};
 pub use error::Error;
 pub use export::{Export, exports};
 pub use hence_explicit::Storage;

@@ -6,9 +6,9 @@ use hence_logic::{Budget, Diagnostic, Stop};
 use hence_model::system::{Claim, Finding, Goal, Outcome};
 use hence_solvers::smt::Launcher;
 
-use super::Planner;
 use super::entry::{Entry, Side};
 use super::turns::in_turns;
+use super::{Planner, Style};
 use crate::limits::OUT_OF_TIME;
 use crate::{Engine, Error};
 
@@ -40,10 +40,27 @@ impl Planner<'_> {
     }
 
     /// One search serves all the goals.
-    pub(super) fn diagrams(&self, entries: &[&Entry], _budget: &Budget) -> Result<(), Error> {
-        let reason = "decision diagrams are not supported yet";
-        let branching = entries.iter().filter(|entry| entry.is_branching());
-        branching.for_each(|entry| entry.give_up(Side::Diagrams, reason.into()));
+    pub(super) fn diagrams(&self, entries: &[&Entry], budget: &Budget) -> Result<(), Error> {
+        let open = open(entries);
+        if open.is_empty() {
+            return Ok(());
+        }
+        let goals: Vec<Goal> = open.iter().map(|entry| entry.goal.clone()).collect();
+        let options = hence_bdd::Options {
+            reduce: self.explicit.reduce,
+            certify: self.certify || self.style == Style::Circuit,
+            ..hence_bdd::Options::default()
+        };
+        announce(&open, budget);
+        match hence_bdd::check(self.system, &goals, &options, budget) {
+            Ok(findings) => {
+                assert_eq!(findings.len(), goals.len(), "one finding for each goal");
+                for (entry, finding) in open.into_iter().zip(findings) {
+                    entry.record(Side::Diagrams, timely(finding, budget), self)?;
+                }
+            }
+            Err(unfit) => open.iter().for_each(|entry| refuse(entry, Side::Diagrams, &unfit)),
+        }
         Ok(())
     }
 

@@ -221,10 +221,10 @@ impl<'a> Entry<'a> {
             Outcome::Exhausted if matches!(side, Side::Explicit | Side::Diagrams) => {
                 return Ok(Answer::Exhausted);
             }
-            Outcome::Exhausted => {
+            Outcome::Refuted if self.is_branching() => return Ok(Answer::Refuted),
+            Outcome::Exhausted | Outcome::Refuted => {
                 return Err(Error::Internal(format!("{engine} has no evidence for `{name}`")));
             }
-            Outcome::Refuted => return Ok(Answer::Refuted),
             Outcome::Unknown(reason) => return Ok(Answer::Unknown(reason)),
             Outcome::Internal(fault) => {
                 return Err(Error::Internal(format!("checking `{name}`: {fault}")));

@@ -37,6 +37,9 @@ pub fn run(arguments: &CheckArguments) -> Result<Status, Error> {
         progress::show(&limits, || hence_driver::check(&model, &properties, &options, &limits))?;
     warn_once(&model, reports.iter().flat_map(|report| &report.warnings), &mut warnings);
 
+    let is_whole_model = arguments.properties.is_empty() && model.given_properties().count() == 0;
+    let delays = if is_whole_model { hence_driver::delays(&model, &limits)? } else { Vec::new() };
+
     // The verdicts are printed even if their evidence cannot be saved.
     let mut unsaved = None;
     let mut saved = vec![None; reports.len()];
@@ -60,12 +63,16 @@ pub fn run(arguments: &CheckArguments) -> Result<Status, Error> {
             &saved,
             options.fairness,
             &warnings,
+            &delays,
         ))?;
     } else {
         for (property, exhibit) in properties.iter().zip(&exhibits) {
             output::text(&exhibit.text(property, &arguments.view))?;
         }
-        output::text(&render::summary(&reports, &saved, options.fairness))?;
+        output::text(&render::delays(&delays))?;
+        if !reports.is_empty() {
+            output::text(&render::summary(&reports, &saved, options.fairness))?;
+        }
     }
     if arguments.view.svg.is_some() {
         save_picture(&model, &reports, &arguments.view)?;

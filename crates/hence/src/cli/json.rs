@@ -23,6 +23,16 @@ pub struct Checked<'a> {
     properties: Vec<Outcome<'a>>,
     fairness: Option<Fairness>,
     warnings: Vec<Warning<'a>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    delays: Vec<Delay<'a>>,
+}
+
+#[derive(Serialize)]
+struct Delay<'a> {
+    name: &'a str,
+    description: &'a str,
+    steps: Option<&'a String>,
+    reason: Option<&'a String>,
 }
 
 #[derive(Serialize)]
@@ -100,12 +110,20 @@ pub fn check<'a>(
     saved: &'a [Option<PathBuf>],
     fairness: Option<Fairness>,
     warnings: &[&'a Diagnostic],
+    delays: &'a [hence_driver::Delay],
 ) -> Checked<'a> {
+    let delays = delays.iter().map(|hence_driver::Delay { name, description, steps }| Delay {
+        name,
+        description,
+        steps: steps.as_ref().ok(),
+        reason: steps.as_ref().err(),
+    });
     let outcomes = reports.iter().zip(exhibits).zip(saved);
     Checked {
         schema: SCHEMA,
         properties: outcomes.map(|((report, it), path)| outcome(report, it, path)).collect(),
         fairness,
+        delays: delays.collect(),
         warnings: warnings.iter().map(|diagnostic| warning(model, diagnostic)).collect(),
     }
 }

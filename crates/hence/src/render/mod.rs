@@ -18,7 +18,7 @@ pub use diagnostic::{error, warning};
 pub use dot::dot;
 pub use proof::{invariants, proof};
 pub use story::{Layout, MOST_MOVES, story};
-pub use summary::{heading, judgement, proof_heading, properties, summary, title};
+pub use summary::{delays, heading, judgement, proof_heading, properties, summary, title};
 pub use text::{count, plain, visible};
 
 const GOOD: Style = AnsiColor::Green.on_default().bold();

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use hence_driver::evidence::Judgement;
-use hence_driver::{Property, Report, Verdict};
+use hence_driver::{Delay, Property, Report, Verdict};
 use hence_model::Fairness;
 use indicatif::HumanCount;
 
@@ -40,6 +40,16 @@ pub fn title(property: &Property) -> String {
 
 fn description(property: &Property) -> String {
     clipped(&property.description, LONGEST_DESCRIPTION)
+}
+
+pub fn delays(delays: &[Delay]) -> String {
+    let mut table = Table::default();
+    for Delay { name, description, steps } in delays {
+        let answer = steps.clone().unwrap_or_else(|reason| format!("unknown: {reason}"));
+        let description = clipped(description, LONGEST_DESCRIPTION);
+        table.row([(STRONG, name), (NORMAL, &answer), (FAINT, &description)]);
+    }
+    if delays.is_empty() { String::new() } else { table.lay_out(0) + "\n" }
 }
 
 /// `saved` has, for each report, the path of its evidence file if there is one.
