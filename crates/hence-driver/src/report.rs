@@ -6,6 +6,7 @@ use hence_audit::system::{AuditedPath, Certified};
 use hence_audit::{Audited, Schedule};
 use hence_logic::Diagnostic;
 use hence_model::Fairness;
+use hence_model::system::liveness::Method;
 use hence_model::system::{End, System};
 
 use crate::lowering::Lowering;
@@ -123,6 +124,19 @@ impl Proof {
     /// The invariant is inductive over this many steps.
     pub fn depth(&self) -> usize {
         self.certified.certificate().depth
+    }
+
+    /// Whether the property itself is one more part of the invariant.
+    pub fn leans_on_goal(&self) -> bool {
+        self.certified.certificate().leans_on_goal
+    }
+
+    /// For a temporal formula, the reduction to safety whose system the invariant is about.
+    pub fn reduction(&self) -> Option<&'static str> {
+        self.certified.certificate().reduction.as_ref().map(|reduction| match reduction.method {
+            Method::Rounds(_) => "k-liveness",
+            Method::Loops => "liveness to safety",
+        })
     }
 
     /// The parts of the invariant, in the user's names.

@@ -53,6 +53,10 @@ struct Outcome<'a> {
 pub struct Invariant {
     pub lemmas: Vec<String>,
     pub depth: usize,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub leans_on_goal: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reduction: Option<&'static str>,
 }
 
 #[derive(Serialize)]

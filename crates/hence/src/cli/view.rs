@@ -24,6 +24,8 @@ impl<'a> Exhibit<'a> {
             Verdict::Holds(Some(proof)) => Self::Invariant(json::Invariant {
                 lemmas: proof.lemmas(model)?,
                 depth: proof.depth(),
+                leans_on_goal: proof.leans_on_goal(),
+                reduction: proof.reduction(),
             }),
             Verdict::Holds(None) | Verdict::Refuted | Verdict::Unknown(_) => Self::Nothing,
         })
@@ -35,8 +37,9 @@ impl<'a> Exhibit<'a> {
             Self::Story(story) => {
                 format!("{}{}\n", render::heading(property), render::story(story, view.layout()))
             }
-            Self::Invariant(json::Invariant { lemmas, depth }) => {
-                let proof = render::proof(lemmas, *depth, view.full_trace);
+            Self::Invariant(json::Invariant { lemmas, depth, leans_on_goal, reduction }) => {
+                let proof =
+                    render::proof(lemmas, *depth, *leans_on_goal, *reduction, view.full_trace);
                 format!("{}{proof}\n", render::proof_heading(property))
             }
         }

@@ -7,17 +7,30 @@ use super::{ACCENT, FAINT, OPEN};
 const MOST_LEMMAS: usize = 24;
 const LONGEST_LEMMA: usize = 400;
 
-pub fn proof(lemmas: &[String], depth: usize, in_full: bool) -> String {
+pub fn proof(
+    lemmas: &[String],
+    depth: usize,
+    leans_on_goal: bool,
+    reduction: Option<&str>,
+    in_full: bool,
+) -> String {
     let inductive = match depth {
         1 => "inductive".into(),
         _ => format!("inductive over {}", count(depth as u64, "step")),
     };
-    if lemmas.is_empty() {
-        return "  proof: it is true in every state, reachable or not\n".into();
-    }
+    let argument = match (reduction, leans_on_goal, lemmas.is_empty()) {
+        (Some(method), _, true) => format!("by {method}, with no lemma"),
+        (Some(method), ..) => {
+            format!("by {method}, with these lemmas about the model and a monitor")
+        }
+        (None, true, true) => format!("it is {inductive}"),
+        (None, true, false) => format!("together with these lemmas it is {inductive}"),
+        (None, false, true) => "it is true in every state, reachable or not".into(),
+        (None, false, false) => format!("this invariant is {inductive}, and implies it"),
+    };
     let (most, longest) =
         if in_full { (usize::MAX, usize::MAX) } else { (MOST_LEMMAS, LONGEST_LEMMA) };
-    let mut out = format!("  proof: this invariant is {inductive}, and implies it\n");
+    let mut out = format!("  proof: {argument}\n");
     for lemma in lemmas.iter().take(most) {
         out += &format!("    {ACCENT}{}{ACCENT:#}\n", visible(&clipped(lemma, longest)));
     }

@@ -173,6 +173,29 @@ fn invariants_and_paths_of_version_1_are_still_accepted() {
     );
 }
 
+/// Never regenerate these samples: they fix what the tableau and the reductions build.
+#[test]
+fn proofs_that_name_a_reduction_or_lean_on_their_goal() {
+    let cases = [
+        ("rounds", "Relay", "by k-liveness", "/reduction/rounds", json!(0)),
+        ("loops", "Climb", "by liveness to safety", "/lemmas", json!([])),
+        ("leaning", "Rotate", "it is inductive over 3 steps", "/leans_on_goal", json!(false)),
+    ];
+    for (kind, top, words, field, near_miss) in cases {
+        let saved = Saved::sample(&format!("relay.{kind}.version1.json"));
+        let text = transcript(&run(&["replay", "relay.hence", "--top", top, &saved.path]));
+        assert!(text.contains(words), "{text}");
+        let saved = saved.edited(|file| *file.pointer_mut(field).unwrap() = near_miss);
+        saved.expect(&["relay.hence", "--top", top], 1, "refused");
+    }
+}
+
+#[test]
+fn a_new_proof_of_a_temporal_formula_is_accepted_with_no_solver() {
+    let saved = Saved::by(&["relay.hence", "--property", "arrives", "--engine", "ic3"]);
+    saved.expect(&["relay.hence", "--solver", "./no such solver"], 0, "accepted");
+}
+
 #[test]
 fn a_proof_is_of_one_system() {
     let saved = Saved::sample("turns.invariant.version1.json");
