@@ -1,9 +1,10 @@
-//! The readers of VMT and Horn clauses, and the writers, judged by the states of their systems.
+//! The readers of SMV, VMT and Horn clauses, and the writers, judged by the states of their systems.
 
 mod damage;
 mod horn;
 mod notation;
 mod round_trips;
+mod smv;
 mod support;
 mod vmt;
 mod writers;

@@ -75,6 +75,11 @@ fn through_horn_clauses() {
 }
 
 #[test]
+fn through_smv() {
+    (0..SEEDS).for_each(|seed| compare(Format::Smv, seed));
+}
+
+#[test]
 fn through_the_language() {
     (0..SEEDS).for_each(|seed| compare(Format::Hence, seed));
 }

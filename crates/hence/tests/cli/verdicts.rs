@@ -30,7 +30,7 @@ fn check_folder(folder: &Path) {
     for entry in fs::read_dir(folder).unwrap() {
         let path = entry.unwrap().path();
         let extension = path.extension().unwrap_or_default();
-        if ["pml", "hence", "vmt", "smt2"].iter().any(|known| extension == *known) {
+        if ["pml", "hence", "smv", "vmt", "smt2"].iter().any(|known| extension == *known) {
             let text = String::from_utf8_lossy(&fs::read(&path).unwrap()).into_owned();
             let claims: Vec<_> = text.lines().filter_map(claim).collect();
             assert!(!claims.is_empty(), "{} states no verdict", path.display());
