@@ -57,6 +57,9 @@ pub fn tokenize(source: &str, file: FileId) -> Result<Vec<Token<'_>>> {
                 Some(length) => lexer.bump(length + 3),
                 None => return Err(Diagnostic::at(span, "this comment is never closed")),
             },
+            Kind::Stray if lexer.slice() == "#" && starts_line(source, start) => {
+                lexer.bump(lexer.remainder().find('\n').unwrap_or(lexer.remainder().len()));
+            }
             Kind::Stray => return Err(stray(source, file, start)),
             // A name may end in `-`, but `a->b` is meant as an implication.
             Kind::Name if lexer.slice().ends_with('-') && lexer.remainder().starts_with('>') => {
@@ -77,13 +80,27 @@ pub fn tokenize(source: &str, file: FileId) -> Result<Vec<Token<'_>>> {
     Ok(tokens)
 }
 
+fn starts_line(source: &str, at: usize) -> bool {
+    at == 0 || source[..at].ends_with('\n')
+}
+
+/// A line that starts with `#` is a comment, as it is to NuSMV. Says so if one is a directive.
+pub fn directive(source: &str, file: FileId) -> Option<Diagnostic> {
+    let is_directive = |at: usize| {
+        let word = source[at + 1..].trim_start_matches(' ');
+        starts_line(source, at) && ["define", "if", "include"].iter().any(|it| word.starts_with(it))
+    };
+    let (at, _) = source.match_indices('#').find(|it| is_directive(it.0))?;
+    let message = "a line that starts with `#` is a comment, since there is no preprocessor";
+    let warning = Diagnostic::at(Span::new(file, at..at + 1), message);
+    Some(warning.with_help("run the file through `cpp` first"))
+}
+
 fn stray(source: &str, file: FileId, start: usize) -> Diagnostic {
     let first = source[start..].chars().next().unwrap_or(' ');
     let span = Span::new(file, start..start + first.len_utf8());
     match first {
         '"' => Diagnostic::at(span, "this quotation is never closed"),
-        '#' => Diagnostic::at(span, "preprocessor directives are not supported in SMV")
-            .with_help("run the file through `cpp -P` first"),
         '@' => Diagnostic::at(span, "the timed models of nuXmv are not supported"),
         _ => Diagnostic::at(span, format!("unexpected character {first:?}")),
     }

@@ -25,8 +25,9 @@ type Result<T> = std::result::Result<T, Diagnostic>;
 ///
 /// The calling thread needs a stack of [`hence_logic::STACK_BYTES`].
 pub fn read(path: &Path, options: &ReadOptions, sources: &mut Sources) -> Result<LoadedSystem> {
-    let warnings = mind_options(options, "SMV")?;
+    let mut warnings = mind_options(options, "SMV")?;
     let file = file::load(path, None, sources)?;
+    warnings.extend(lexer::directive(&sources.file(file).text, file));
     let flags =
         [("ltl", Logic::Ltl, &options.ltl), ("invariant", Logic::Invariant, &options.invariant)];
     let flags = flags.map(|(name, logic, text)| {

@@ -97,7 +97,8 @@ impl<'a> Flattener<'a> {
         let (mut condition, effects) = self.whole(|it| it.condition(node, scope))?;
         effects.forbid_next("a fairness condition")?;
         if effects.input.is_some() {
-            let record = self.record(condition, node.span);
+            let name = node.spelling().map(|it| self.local(scope.instance, &it));
+            let record = self.record(condition, name, node.span);
             condition = self.system.variable(record).symbol;
         }
         rules.faults.extend(effects.faults);

@@ -132,15 +132,21 @@ impl<'a> Flattener<'a> {
             (Some(value), _) => Formula::Constant(value),
             (_, None) => Formula::Atom(condition),
             (_, Some(span)) => {
-                let record = self.record(condition, span);
+                let record = self.record(condition, None, span);
                 Formula::Atom(self.system.variable(record).next)
             }
         }
     }
 
     /// A variable that says whether the last step met the condition.
-    pub(super) fn record(&mut self, condition: Expr, span: Span) -> VariableId {
-        let name = format!("record {}", self.records.len());
+    pub(super) fn record(
+        &mut self,
+        condition: Expr,
+        name: Option<String>,
+        span: Span,
+    ) -> VariableId {
+        let name =
+            format!("last {}", name.unwrap_or_else(|| format!("input {}", self.records.len())));
         *self.records.entry(condition).or_insert_with(|| {
             let id = self.system.declare(&name, Sort::Bool, Domain::default(), Some(span));
             self.system.variables[id.index()].is_record = true;

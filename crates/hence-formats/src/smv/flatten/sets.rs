@@ -126,7 +126,7 @@ impl Flattener<'_> {
         }
         let is_listed = |it| exprs.literal(it, layout.sort).is_some_and(|it| codes.contains(&it));
         let all = layout.domain.values(layout.sort, codes.len());
-        let name = format!("choice of {}", self.cells[cell].name);
+        let name = self.cells[cell].name.clone();
         let code = if codes.len() == 1 && set.ranges.is_empty() {
             codes[0]
         } else if all.as_ref().is_some_and(|all| all.iter().all(is_listed)) {
@@ -134,9 +134,8 @@ impl Flattener<'_> {
         } else if !set.ranges.is_empty() {
             let any = self.choice(&name, layout.sort, layout.domain);
             exprs.ite(self.is_in(&self.held(any, cell), value, span)?, any, codes[0])
-        } else if codes.len() == 2 {
-            exprs.ite(self.choice(&name, Sort::Bool, Domain::default()), codes[1], codes[0])
         } else {
+            let name = format!("alternative for {}", self.cells[cell].name);
             let at = self.choice(&name, Sort::Int, Domain::between(0, codes.len() - 1));
             let rows = codes.iter().enumerate().skip(1).map(|(at, &code)| (exprs.int(at), code));
             lookup(exprs, at, rows, codes[0])

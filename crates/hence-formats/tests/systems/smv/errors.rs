@@ -94,6 +94,12 @@ fn files_from_other_systems_and_properties_from_flags() {
 }
 
 #[test]
+fn a_directive_is_a_comment_with_a_warning() {
+    let warnings = Format::Smv.read("# 1 \"a.smv\"\nMODULE main\n#define N 3").warnings();
+    assert!(matches!(&warnings[..], [only] if only.contains("there is no preprocessor")));
+}
+
+#[test]
 fn no_damage_causes_a_panic() {
     let text = "MODULE main IVAR i : 0 .. 2 ; FROZENVAR r : real ; \
         VAR e : { a , 1 , b } ; w : signed word [ 2 ] ; t : array 0 .. 1 of boolean ; \
