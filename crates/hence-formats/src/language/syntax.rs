@@ -1,7 +1,7 @@
 //! A file as it is written.
 
 use hence_logic::fol::RBig;
-use hence_logic::{Diagnostic, Infix, Prefix, Span};
+use hence_logic::{Diagnostic, Extreme, Infix, Paths, Prefix, Span};
 use hence_model::Strength;
 
 #[derive(Clone)]
@@ -208,6 +208,14 @@ pub enum TermKind {
     Prefix(Prefix, Window, Term),
     Infix(Infix, Window, Term, Term),
     LeadsTo(Term, Term),
+    Modal(Modality, Term),
+}
+
+/// An operator of branching time.
+pub enum Modality {
+    Paths(Paths),
+    Steps(Paths),
+    Fixpoint(Extreme, Name),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

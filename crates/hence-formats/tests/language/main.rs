@@ -1,5 +1,6 @@
 //! The reader of the Hence language, judged by what the plain interpreter makes of its systems.
 
+mod branching;
 mod errors;
 mod files;
 mod formulas;

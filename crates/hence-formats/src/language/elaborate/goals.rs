@@ -21,7 +21,7 @@ impl<'a> Elaborator<'a> {
         for member in members {
             match member {
                 Member::Abbreviation(name, term) => self.check_abbreviation(name, term)?,
-                Member::Assume(term) => match unless_unsupported(self.formula(term, false))? {
+                Member::Assume(term) => match unless_unsupported(self.assumption(term))? {
                     Ok(formula) => self.system.assumptions.push(formula),
                     Err(reason) => self.obstacle = Some(format!("in an `assume`, {reason}")),
                 },
@@ -33,7 +33,7 @@ impl<'a> Elaborator<'a> {
         distinct(stated.iter().map(|each| &each.0))?;
         if let Some(reason) = &self.obstacle {
             let inherited =
-                self.system.goals.iter_mut().filter(|it| matches!(it.claim, Claim::Temporal(_)));
+                self.system.goals.iter_mut().filter(|it| matches!(it.claim, Claim::Temporal(_) | Claim::Branching(_)));
             inherited.for_each(|goal| goal.claim = Claim::Unsupported(reason.clone()));
         }
         for (name, term, is_temporal) in stated {
@@ -79,7 +79,7 @@ impl<'a> Elaborator<'a> {
     /// Finds the mistakes in one that nothing uses.
     fn check_abbreviation(&mut self, name: &Name, term: &'a Term) -> Result<()> {
         let checked = match self.apart(|this| this.abbreviation(term, name)) {
-            Err(Refusal { cause: Cause::Temporal, .. }) => self.formula(term, true).map(drop),
+            Err(Refusal { cause: Cause::Temporal, .. }) => self.claim(term).map(drop),
             other => other.map(drop),
         };
         unless_unsupported(checked).map(drop)
@@ -87,9 +87,7 @@ impl<'a> Elaborator<'a> {
 
     fn goal(&mut self, name: Name, term: &'a Term, is_temporal: bool) -> Result<()> {
         let claim = match is_temporal {
-            true => self
-                .formula(term, true)
-                .map(|it| self.obstacle.clone().map_or(Claim::Temporal(it), Claim::Unsupported)),
+            true => self.claim(term).map(|it| self.obstacle.clone().map_or(it, Claim::Unsupported)),
             false => self.invariant(term).map(Claim::Safe),
         };
         let claim = unless_unsupported(claim)?.unwrap_or_else(Claim::Unsupported);

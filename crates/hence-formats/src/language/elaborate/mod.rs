@@ -115,6 +115,7 @@ struct Elaborator<'a> {
     enabling: Vec<Command>,
     /// Why no temporal property can be stated.
     obstacle: Option<String>,
+    branches: Vec<formulas::Branch>,
 
     /// The last prime that was met.
     primed: Option<Span>,
@@ -149,6 +150,7 @@ impl<'a> Elaborator<'a> {
             failures: IndexMap::new(),
             enabling: Vec::new(),
             obstacle: None,
+            branches: Vec::new(),
             primed: None,
             depth: 0,
             copies: 1,

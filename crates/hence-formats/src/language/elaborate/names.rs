@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use hence_logic::Diagnostic;
+use hence_logic::{Diagnostic, Span};
 use rustc_hash::FxHashSet;
 
 use super::terms::Function;
@@ -20,6 +20,8 @@ pub enum Meaning<'a> {
     Function(Rc<Function>),
     Constructor(Rc<Data>, usize),
     Process(usize),
+    /// The variable of a fixpoint, which is declared there.
+    Fixpoint(Span),
 }
 
 /// The local names, innermost first. They hide those of the file and the system.

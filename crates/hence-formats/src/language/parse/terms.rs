@@ -1,11 +1,11 @@
 //! Expressions and formulas, by precedence climbing.
 
 use hence_logic::fol::{IBig, RBig, UBig};
-use hence_logic::{Diagnostic, Infix, Prefix, Span};
+use hence_logic::{Diagnostic, Extreme, Infix, Paths, Prefix, Span};
 
 use super::Parser;
 use crate::language::lexer::{self, Kind};
-use crate::language::syntax::{Binary, Bound, Name, Term, TermKind, Window};
+use crate::language::syntax::{Binary, Bound, Modality, Name, Term, TermKind, Window};
 use crate::language::{Result, limits};
 
 /// Loosest first.
@@ -195,6 +195,26 @@ impl Parser<'_> {
         self.position > 0 && ["==", "!="].contains(&self.tokens[self.position - 1].text)
     }
 
+    /// With how far its operand reaches. Its words are names anywhere else.
+    fn modality(&mut self) -> Result<Option<(Modality, Level)>> {
+        let found = match [0, 1, 2].map(|distance| self.ahead(distance).text) {
+            ["on", "all", "paths"] => (Modality::Paths(Paths::All), Level::And),
+            ["on", "some", "path"] => (Modality::Paths(Paths::Some), Level::And),
+            ["on", "all", "steps"] => (Modality::Steps(Paths::All), Level::Until),
+            ["on", "some", "step"] => (Modality::Steps(Paths::Some), Level::Until),
+            [word @ ("least" | "greatest"), _, "::"] if self.is_word(1) => {
+                let extreme = if word == "least" { Extreme::Least } else { Extreme::Greatest };
+                self.advance();
+                let name = self.closed("::", Self::name)?;
+                return Ok(Some((Modality::Fixpoint(extreme, name), Level::Any)));
+            }
+            _ => return Ok(None),
+        };
+        self.position += 2;
+        self.advance();
+        Ok(Some(found))
+    }
+
     fn prefixed(&mut self) -> Result<Term> {
         let start = self.peek().span;
         let strictly = self.eat("strictly");
@@ -207,6 +227,8 @@ impl Parser<'_> {
             TermKind::Prefix(operator, window, self.tighter_than(Level::Until)?)
         } else if strictly {
             return Err(self.expected("a temporal operator"));
+        } else if let Some((modality, floor)) = self.modality()? {
+            TermKind::Modal(modality, self.tighter_than(floor)?)
         } else if self.eat("!") {
             TermKind::Not(self.tighter_than(Level::Until)?)
         } else if self.eat("-") {

@@ -1,16 +1,19 @@
 //! Temporal formulas. Each largest part without a temporal operator is an atom.
 
+mod branching;
 mod windows;
 
 use hence_logic::fol::Expr;
 use hence_logic::{Formula, Infix, Prefix, Span};
+use hence_model::system::Claim;
 
 use super::steps::Event;
 use super::terms::Bound;
 use super::values::Value;
-use super::{Cause, Elaborator, Meaning, Refusal, Result, Scope, unsupported};
+use super::{Cause, Elaborator, Meaning, Refusal, Result, Scope, refuse, unsupported};
 use crate::language::limits;
 use crate::language::syntax::{Binary, Name, Term, TermKind};
+pub use branching::Branch;
 
 /// What a part of a formula costs, counted in terms: it is copied where a term is shared.
 const WEIGHT: usize = 20;
@@ -20,6 +23,8 @@ struct Atom {
     truth: Expr,
     /// Where working it out is a run-time error.
     fault: Expr,
+    /// For an operator of branching time, its index among the branches.
+    branch: Option<usize>,
 }
 
 type Draft = Formula<Atom>;
@@ -27,10 +32,26 @@ type Draft = Formula<Atom>;
 impl<'a> Elaborator<'a> {
     /// An atom that has an error takes the value that is worst for a claim, and best for an
     /// assumption. So no error helps a property to hold.
-    pub fn formula(&mut self, term: &'a Term, is_claim: bool) -> Result<Formula<Expr>> {
+    pub fn claim(&mut self, term: &'a Term) -> Result<Claim> {
+        Ok(match self.whole_draft(term)? {
+            (draft, true) => Claim::Branching(self.branching(&draft, true, &[], term.span)?),
+            (draft, false) => Claim::Temporal(self.settled(&draft, true, term.span)?),
+        })
+    }
+
+    pub fn assumption(&mut self, term: &'a Term) -> Result<Formula<Expr>> {
+        match self.whole_draft(term)? {
+            (_, true) => refuse(term.span, "an `assume` speaks of one run, so it cannot branch"),
+            (draft, false) => self.settled(&draft, false, term.span),
+        }
+    }
+
+    /// With whether it is of branching time.
+    fn whole_draft(&mut self, term: &'a Term) -> Result<(Draft, bool)> {
         let draft = self.draft(term, &Scope::default())?;
         self.require_small(&draft, 1, term.span)?;
-        self.settled(&draft, is_claim, term.span)
+        let is_branching = draft.atoms().iter().any(|atom| atom.branch.is_some());
+        Ok((draft, is_branching))
     }
 
     fn require_small(&mut self, draft: &Draft, copies: usize, span: Span) -> Result<()> {
@@ -55,6 +76,7 @@ impl<'a> Elaborator<'a> {
         Formula::Atom(Atom {
             truth,
             fault: self.exprs.or(events.iter().map(|event| event.condition)),
+            branch: None,
         })
     }
 
@@ -100,6 +122,12 @@ impl<'a> Elaborator<'a> {
             {
                 self.draft(term, &Scope::default())?
             }
+            TermKind::Name(name)
+                if let Some(Meaning::Fixpoint(declared)) = self.find(&name.text, scope) =>
+            {
+                self.fixpoint_variable(declared, term.span)
+            }
+            TermKind::Modal(modality, operand) => self.modal(modality, operand, scope, term.span)?,
             _ => return Err(refusal),
         })
     }
@@ -172,7 +200,7 @@ impl<'a> Elaborator<'a> {
         let mut of = |part, keeps_sign: bool| self.settled(part, is_positive == keeps_sign, span);
         Ok(match draft {
             &Formula::Constant(value) => Formula::Constant(value),
-            &Formula::Atom(Atom { truth, fault }) => {
+            &Formula::Atom(Atom { truth, fault, .. }) => {
                 let atom = exprs.ite(fault, exprs.bool(!is_positive), truth);
                 exprs.as_bool(atom).map_or(Formula::Atom(atom), Formula::Constant)
             }

@@ -8,7 +8,7 @@ mod quantifiers;
 mod states;
 mod termination;
 
-use hence_logic::Diagnostic;
+use hence_logic::{Diagnostic, Span};
 use hence_logic::fol::{Expr, Sort};
 
 use super::values::{INT, Type, Value, places};
@@ -144,11 +144,7 @@ impl<'a> Elaborator<'a> {
             &Comprehension { is_set, ref name, ref ty, ref body } => {
                 self.comprehension(is_set, (name, ty), body, scope, hint)?
             }
-            Prefix(..) | Infix(..) | LeadsTo(..) => {
-                let diagnostic = Diagnostic::at(span, "a temporal operator cannot be used here")
-                    .with_help("it belongs in a `property` or an `assume`, outside any comparison");
-                return Err(Refusal { diagnostic, cause: Cause::Temporal });
-            }
+            Prefix(..) | Infix(..) | LeadsTo(..) | Modal(..) => return temporal(span),
         })
     }
 
@@ -188,6 +184,7 @@ impl<'a> Elaborator<'a> {
             Meaning::Value(value) => Ok(value),
             Meaning::Variable(variable, index) => Ok(self.read(variable, index.as_ref())),
             Meaning::Abbreviation(term) => self.abbreviation(term, name),
+            Meaning::Fixpoint(_) => temporal(name.span),
             Meaning::Function(_) | Meaning::Constructor(..) => {
                 self.call(name, &[], scope, name.span)
             }
@@ -259,4 +256,11 @@ impl<'a> Elaborator<'a> {
         let cells = self.typed(term, scope, &Type::Data(data.clone()))?;
         Ok(Value::truth(self.is_built_by(&data, tag, &cells)))
     }
+}
+
+/// Sends the caller to look for a formula.
+fn temporal<T>(span: Span) -> Result<T> {
+    let diagnostic = Diagnostic::at(span, "a temporal operator cannot be used here")
+        .with_help("it belongs in a `property` or an `assume`, outside any comparison");
+    Err(Refusal { diagnostic, cause: Cause::Temporal })
 }
