@@ -8,6 +8,8 @@ use super::store::{Edge, Node, Store, index};
 
 /// Sifting may visit this many nodes for each result that an operation has worked out.
 const SHARE: u64 = 3;
+/// And this many for each node, whenever the nodes have doubled.
+const LEAST_VISITS: usize = 12;
 const LEAST_NODES: usize = 1000;
 /// A block goes no further once the diagrams have grown by one part in this many.
 const GROWTH: usize = 8;
@@ -40,20 +42,17 @@ impl Store {
     pub fn sift_if_due(&mut self) -> Result<(), Stop> {
         let Sifting { effort, count, work, .. } = self.sifting;
         let credit = (SHARE * self.work).saturating_sub(effort);
-        let has_changed = self.count > 2 * count || self.work > 3 * work;
         // With less than this, a round would move too few blocks to be worth the cache.
-        let least = (self.count * self.order.len().min(200) / 8) as u64;
-        if self.count > LEAST_NODES && has_changed && credit > least {
-            self.sift(credit)?;
-        }
-        Ok(())
+        let least = (LEAST_VISITS * self.count) as u64;
+        let is_due = self.count > 2 * count || self.work > 3 * work && credit > least;
+        if self.count > LEAST_NODES && is_due { self.sift(credit.max(least)) } else { Ok(()) }
     }
 
-    /// There must be no garbage. A round that shrinks the diagrams earns more `credit`.
+    /// There must be no garbage. The round ends once `credit` has been spent without a gain.
     pub fn sift(&mut self, credit: u64) -> Result<(), Stop> {
         self.forget_results();
         (0..self.tables.len()).for_each(|var| self.fit(var as u32));
-        let (count, effort) = (self.count, self.sifting.effort);
+        let (mut count, mut effort) = (self.count, self.sifting.effort);
         let mut round = Round::new(self);
         let size = |block: &Block| -> usize {
             block.iter().map(|&var| round.store.tables[var as usize].count).sum()
@@ -61,9 +60,9 @@ impl Store {
         let mut heads: Vec<_> = round.blocks.iter().map(|block| (size(block), block[0])).collect();
         heads.sort_unstable();
         for (_, head) in heads.into_iter().rev().filter(|&(size, _)| size > 0) {
-            let gain = count as f64 / round.store.count as f64;
-            if (round.store.sifting.effort - effort) as f64 > credit as f64 * gain.min(2.0).powi(2)
-            {
+            if round.store.count < count - count / 16 {
+                (count, effort) = (round.store.count, round.store.sifting.effort);
+            } else if round.store.sifting.effort - effort > credit {
                 break;
             }
             round.place(head)?;

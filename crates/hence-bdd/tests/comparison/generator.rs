@@ -49,18 +49,24 @@ impl Generator<'_> {
             members.for_each(|transition| transition.task = Some(task));
         }
         let recurs = |atom| {
-            Formula::prefix(Prefix::Always, Formula::prefix(Prefix::Eventually, Formula::Atom(atom)))
+            Formula::prefix(
+                Prefix::Always,
+                Formula::prefix(Prefix::Eventually, Formula::Atom(atom)),
+            )
         };
+        let count = self.rng.usize(..3);
         let assume = |_| {
             let (trigger, response) = (self.step_atom(), self.step_atom());
             let (trigger, assumption) = match self.rng.bool() {
                 true => (Expr::TRUE, recurs(response)),
-                false => (trigger, Formula::infix(Infix::Implies, recurs(trigger), recurs(response))),
+                false => {
+                    (trigger, Formula::infix(Infix::Implies, recurs(trigger), recurs(response)))
+                }
             };
             self.system.assumptions.push(assumption);
             [trigger, response]
         };
-        (0..self.states.len() % 3).map(assume).collect()
+        (0..count).map(assume).collect()
     }
 
     /// With the mu-calculus if there is a number of enclosing `fixpoints`. It may not be monotone.
@@ -75,7 +81,8 @@ impl Generator<'_> {
         let paths = if self.rng.bool() { Paths::Some } else { Paths::All };
         let extreme = if self.rng.bool() { Extreme::Least } else { Extreme::Greatest };
         let first = self.rng.u64(..2);
-        let window = (self.rng.u8(..4) == 0).then(|| Window { first, last: first + self.rng.u64(..3) });
+        let window =
+            (self.rng.u8(..4) == 0).then(|| Window { first, last: first + self.rng.u64(..3) });
         let pick = self.rng.u8(..if fixpoints.is_some() { 16 } else { 9 });
         let inside = fixpoints.map(|count| count + usize::from(pick >= 12));
         let mut part = || self.branching(depth - 1, inside);

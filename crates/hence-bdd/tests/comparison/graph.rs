@@ -27,8 +27,12 @@ impl<'a> Graph<'a> {
         let edges_from = |state: &State| {
             let mut edges = Vec::new();
             for transition in &system.transitions {
-                for way in system.successors(state, &transition.command, random::MOST_WAYS).unwrap() {
-                    edges.push((states.iter().position(|it| *it == way.1).unwrap(), transition.task));
+                for way in system.successors(state, &transition.command, random::MOST_WAYS).unwrap()
+                {
+                    edges.push((
+                        states.iter().position(|it| *it == way.1).unwrap(),
+                        transition.task,
+                    ));
                 }
             }
             edges
@@ -61,17 +65,21 @@ impl<'a> Graph<'a> {
 
     fn edges_from(&self, sources: &Set) -> Vec<Edge> {
         let all = self.edges.iter().enumerate().filter(|it| sources[it.0]);
-        all.flat_map(|(from, edges)| edges.iter().map(move |&(to, task)| (from, to, task))).collect()
+        all.flat_map(|(from, edges)| edges.iter().map(move |&(to, task)| (from, to, task)))
+            .collect()
     }
 
     /// Marks the strongly connected components that are fair, and searches the others again without
     /// the edges that ask for what is not there.
     fn mark_cycles(&self, mut edges: Vec<Edge>, marks: &mut Set) {
         while let Some(&(root, ..)) = edges.first() {
-            let reversed: Vec<Edge> = edges.iter().map(|&(from, to, task)| (to, from, task)).collect();
-            let [before, after] = [&edges, &reversed].map(|it| Self::leading(it, self.set(|at| at == root)));
+            let reversed: Vec<Edge> =
+                edges.iter().map(|&(from, to, task)| (to, from, task)).collect();
+            let [before, after] =
+                [&edges, &reversed].map(|it| Self::leading(it, self.set(|at| at == root)));
             let is_inside = |at: usize| before[at] && after[at];
-            let inner: Vec<Edge> = edges.iter().copied().filter(|it| is_inside(it.0) && is_inside(it.1)).collect();
+            let inner: Vec<Edge> =
+                edges.iter().copied().filter(|it| is_inside(it.0) && is_inside(it.1)).collect();
             edges.retain(|it| !is_inside(it.0) && !is_inside(it.1));
             let mut kept = inner.clone();
             for &[trigger, response] in self.fairness {
@@ -80,7 +88,8 @@ impl<'a> Graph<'a> {
                 }
             }
             for (index, task) in self.system.tasks.iter().enumerate() {
-                let is_enabled = |edge: &Edge| self.edges[edge.0].iter().any(|it| it.1 == Some(index));
+                let is_enabled =
+                    |edge: &Edge| self.edges[edge.0].iter().any(|it| it.1 == Some(index));
                 let is_owed = task.strength == Strength::Strong || inner.iter().all(is_enabled);
                 if is_owed && !inner.iter().any(|it| it.2 == Some(index)) {
                     kept.retain(|edge| !is_enabled(edge));
@@ -101,7 +110,14 @@ impl<'a> Graph<'a> {
     }
 
     /// Whether some fair path from this `position` on makes `keep until goal` come out as `wanted`.
-    fn has_path(&self, at: usize, position: u64, window: Window, [keep, goal]: [&Set; 2], wanted: bool) -> bool {
+    fn has_path(
+        &self,
+        at: usize,
+        position: u64,
+        window: Window,
+        [keep, goal]: [&Set; 2],
+        wanted: bool,
+    ) -> bool {
         if !self.fair[at] {
             false
         } else if position >= window.first && goal[at] {
@@ -109,15 +125,21 @@ impl<'a> Graph<'a> {
         } else if position == window.last || !keep[at] {
             !wanted
         } else {
-            self.edges[at].iter().any(|it| self.has_path(it.0, position + 1, window, [keep, goal], wanted))
+            self.edges[at]
+                .iter()
+                .any(|it| self.has_path(it.0, position + 1, window, [keep, goal], wanted))
         }
     }
 
     fn until(&self, paths: Paths, window: Option<Window>, keep: &Set, goal: &Set) -> Set {
         let is_some = paths == Paths::Some;
         match window {
-            Some(window) => self.set(|at| self.has_path(at, 0, window, [keep, goal], is_some) == is_some),
-            None if is_some => Self::leading(&self.edges_from(keep), self.set(|at| goal[at] && self.fair[at])),
+            Some(window) => {
+                self.set(|at| self.has_path(at, 0, window, [keep, goal], is_some) == is_some)
+            }
+            None if is_some => {
+                Self::leading(&self.edges_from(keep), self.set(|at| goal[at] && self.fair[at]))
+            }
             None => {
                 let never = self.stays(&not(goal));
                 let failed = self.set(|at| never[at] || self.fair[at] && !keep[at] && !goal[at]);
@@ -131,7 +153,9 @@ impl<'a> Graph<'a> {
         let (of, all) = (|operand| self.satisfying(operand, bound), self.set(|_| true));
         let successors = |paths: Paths, set: Set, counted: &Set| {
             let is_some = paths == Paths::Some;
-            self.set(|at| self.edges[at].iter().any(|it| counted[it.0] && set[it.0] == is_some) == is_some)
+            self.set(|at| {
+                self.edges[at].iter().any(|it| counted[it.0] && set[it.0] == is_some) == is_some
+            })
         };
         let parts = || formula.operands().iter().map(of).collect::<Vec<_>>();
         match formula {

@@ -34,7 +34,12 @@ fn system(seed: u64) -> System {
 /// With a tiny first effort, goals are decided before the forward search is over.
 fn options(seed: u64) -> Options {
     let first_effort = seed.is_multiple_of(3).then_some(1);
-    Options { reduce: seed % 7 > 1, certify: seed.is_multiple_of(2), first_effort, invariants: vec![] }
+    Options {
+        reduce: seed % 7 > 1,
+        certify: seed.is_multiple_of(2),
+        first_effort,
+        invariants: vec![],
+    }
 }
 
 fn audited(system: &System, goals: &[Goal], options: &Options) -> Vec<Finding> {
@@ -42,8 +47,12 @@ fn audited(system: &System, goals: &[Goal], options: &Options) -> Vec<Finding> {
     let findings = hence_bdd::check(system, goals, options, &budget).unwrap();
     for (Goal { claim, .. }, finding) in goals.iter().zip(&findings) {
         let refusal = match finding.outcome.clone() {
-            Outcome::Violated { path, .. } => audit_path(system, claim, path, &locator, &budget).err(),
-            Outcome::Proved(proof) => audit_certificate(system, claim, proof, &locator, &budget).err(),
+            Outcome::Violated { path, .. } => {
+                audit_path(system, claim, path, &locator, &budget).err()
+            }
+            Outcome::Proved(proof) => {
+                audit_certificate(system, claim, proof, &locator, &budget).err()
+            }
             Outcome::Exhausted | Outcome::Refuted => None,
             other => panic!("{other:?} on {}", system.name),
         };
@@ -61,7 +70,8 @@ fn safety_shortest_paths_and_counts() {
     for seed in seeds() {
         let (system, options) = (system(seed), options(seed));
         let levels = random::levels(&system);
-        let count = random::levels(&random::system(seed, Sorts { reals: false, bits: seed % 5 == 0 }));
+        let count =
+            random::levels(&random::system(seed, Sorts { reals: false, bits: seed % 5 == 0 }));
         for (goal, finding) in system.goals.iter().zip(audited(&system, &system.goals, &options)) {
             let Claim::Safe(failures) = &goal.claim else { unreachable!() };
             let fails = |state| random::fails(&system, state, failures);
@@ -86,21 +96,24 @@ fn branching_and_linear_time_under_fairness() {
         if !(1..=MOST_STATES).contains(&states.len()) {
             continue;
         }
-        let mut generator = Generator { system: &mut system, states: &states, rng: Rng::with_seed(seed) };
+        let mut generator =
+            Generator { system: &mut system, states: &states, rng: Rng::with_seed(seed) };
         let fairness = generator.fairness();
         let formulas = (0..8).map(|at| generator.branching(1 + at / 2, (at % 2 == 1).then_some(0)));
         let formulas: Vec<_> = formulas.filter(Branching::is_monotone).collect();
         let ((linear, twin), (on_steps, atom)) = (generator.twins(), generator.step_invariant());
 
         let graph = Graph::new(&system, &levels, &fairness);
-        let mut cases: Vec<_> = formulas.into_iter().map(|it| (graph.holds(&it), Claim::Branching(it))).collect();
+        let mut cases: Vec<_> =
+            formulas.into_iter().map(|it| (graph.holds(&it), Claim::Branching(it))).collect();
         let is_kept = |from: usize| {
             graph.edges[from].iter().all(|it| !graph.fair[it.0] || graph.is_true(atom, from, it.0))
         };
         cases.push(((0..states.len()).all(is_kept), Claim::Temporal(on_steps)));
         cases.push((graph.holds(&twin), Claim::Temporal(linear)));
         cases.push((graph.holds(&twin), Claim::Branching(twin)));
-        let goal = |(_, claim): &(bool, Claim)| Goal { claim: claim.clone(), ..system.goals[0].clone() };
+        let goal =
+            |(_, claim): &(bool, Claim)| Goal { claim: claim.clone(), ..system.goals[0].clone() };
         let goals: Vec<Goal> = cases.iter().map(goal).collect();
         // Alone, a goal has a small cone of influence.
         let chunks = goals.chunks(if seed % 2 == 0 { 1 } else { goals.len() });
@@ -134,7 +147,8 @@ fn delay(graph: &Graph, extreme: Extreme, [from, to]: [&Branching<Expr>; 2]) -> 
         if if extreme == Extreme::Least { waiting.len() < count } else { waiting.is_empty() } {
             return Steps::Finite(steps);
         }
-        let is_next = |to: &usize| waiting.iter().any(|&at| graph.edges[at].iter().any(|it| it.0 == *to));
+        let is_next =
+            |to: &usize| waiting.iter().any(|&at| graph.edges[at].iter().any(|it| it.0 == *to));
         waiting = (0..graph.states.len()).filter(|&at| graph.fair[at]).filter(is_next).collect();
     }
     Steps::Infinite
@@ -150,7 +164,8 @@ fn delays() {
         if !(1..=MOST_STATES).contains(&states.len()) {
             continue;
         }
-        let mut generator = Generator { system: &mut system, states: &states, rng: Rng::with_seed(seed) };
+        let mut generator =
+            Generator { system: &mut system, states: &states, rng: Rng::with_seed(seed) };
         let fairness = generator.fairness();
         let delays = [Extreme::Least, Extreme::Greatest].map(|extreme| {
             let (from, to) = (generator.branching(0, None), generator.branching(0, None));
@@ -158,8 +173,13 @@ fn delays() {
         });
         system.delays = delays.into();
         let graph = Graph::new(&system, &levels, &fairness);
-        let expected: Vec<Steps> = system.delays.iter().map(|it| delay(&graph, it.extreme, [&it.from, &it.to])).collect();
-        assert_eq!(hence_bdd::measure(&system, &Budget::unlimited()).unwrap(), expected, "seed {seed}");
+        let expected: Vec<Steps> =
+            system.delays.iter().map(|it| delay(&graph, it.extreme, [&it.from, &it.to])).collect();
+        assert_eq!(
+            hence_bdd::measure(&system, &Budget::unlimited()).unwrap(),
+            expected,
+            "seed {seed}"
+        );
         finite += expected.iter().filter(|it| matches!(it, Steps::Finite(1..))).count();
     }
     assert!(finite > 5, "{finite}");

@@ -32,8 +32,11 @@ impl<'a> Elaborator<'a> {
         }
         distinct(stated.iter().map(|each| &each.0))?;
         if let Some(reason) = &self.obstacle {
-            let inherited =
-                self.system.goals.iter_mut().filter(|it| matches!(it.claim, Claim::Temporal(_) | Claim::Branching(_)));
+            let inherited = self
+                .system
+                .goals
+                .iter_mut()
+                .filter(|it| matches!(it.claim, Claim::Temporal(_) | Claim::Branching(_)));
             inherited.for_each(|goal| goal.claim = Claim::Unsupported(reason.clone()));
         }
         for (name, term, is_temporal) in stated {

@@ -37,47 +37,67 @@ impl<'a> Elaborator<'a> {
         let (operator, scope) = match *modality {
             Modality::Paths(paths) => return self.on_paths(paths, operand, scope, span),
             Modality::Steps(paths) => (Operator::Successors(paths), scope.clone()),
-            Modality::Fixpoint(extreme, ref name) => {
-                (Operator::Fixpoint(extreme, name.span), scope.with(name, Meaning::Fixpoint(name.span)))
-            }
+            Modality::Fixpoint(extreme, ref name) => (
+                Operator::Fixpoint(extreme, name.span),
+                scope.with(name, Meaning::Fixpoint(name.span)),
+            ),
         };
         let operands = vec![self.draft(operand, &scope)?];
-        Ok(self.branch(operator, operands, span))
+        Ok(self.add_branch(operator, operands, span))
     }
 
     pub(super) fn fixpoint_variable(&mut self, declared: Span, span: Span) -> Draft {
-        self.branch(Operator::Variable(declared), Vec::new(), span)
+        self.add_branch(Operator::Variable(declared), Vec::new(), span)
     }
 
-    fn branch(&mut self, operator: Operator, operands: Vec<Draft>, span: Span) -> Draft {
+    fn add_branch(&mut self, operator: Operator, operands: Vec<Draft>, span: Span) -> Draft {
         self.branches.push(Branch { operator, operands, span });
         let branch = Some(self.branches.len() - 1);
         Formula::Atom(Atom { truth: Expr::TRUE, fault: Expr::FALSE, branch })
     }
 
-    fn on_paths(&mut self, paths: Paths, path: &'a Term, scope: &Scope<'a>, span: Span) -> Result<Draft> {
+    fn on_paths(
+        &mut self,
+        paths: Paths,
+        path: &'a Term,
+        scope: &Scope<'a>,
+        span: Span,
+    ) -> Result<Draft> {
         use Infix::{Release, Until, WeakUntil};
         match &*path.kind {
-            TermKind::Prefix(op @ (Prefix::Next | Prefix::Eventually | Prefix::Always), window, operand) => {
-                let (window, operand) = (self.positions(window, scope, span)?, self.draft(operand, scope)?);
+            TermKind::Prefix(
+                op @ (Prefix::Next | Prefix::Eventually | Prefix::Always),
+                window,
+                operand,
+            ) => {
+                let (window, operand) =
+                    (self.positions(window, scope, span)?, self.draft(operand, scope)?);
                 let operator = match op {
                     Prefix::Next => Operator::Next(paths),
                     Prefix::Eventually => Operator::Eventually(paths, window),
                     _ => Operator::Always(paths, window),
                 };
-                Ok(self.branch(operator, vec![operand], span))
+                Ok(self.add_branch(operator, vec![operand], span))
             }
             TermKind::Infix(op @ (Until | Release | WeakUntil), window, p, q) => {
                 let window = self.positions(window, scope, span)?;
                 let (p, q) = (self.draft(p, scope)?, self.draft(q, scope)?);
                 let failing = match op {
-                    Until => return Ok(self.branch(Operator::Until(paths, window), vec![p, q], span)),
+                    Until => {
+                        return Ok(self.add_branch(
+                            Operator::Until(paths, window),
+                            vec![p, q],
+                            span,
+                        ));
+                    }
                     Release => vec![not(p), not(q)],
-                    _ if window.is_some() => return refuse(span, "on paths, `unless` takes no bound"),
+                    _ if window.is_some() => {
+                        return refuse(span, "on paths, `unless` takes no bound");
+                    }
                     _ => vec![not(q.clone()), not(Formula::Or(vec![p, q]))],
                 };
                 let dual = if paths == Paths::All { Paths::Some } else { Paths::All };
-                Ok(not(self.branch(Operator::Until(dual, window), failing, span)))
+                Ok(not(self.add_branch(Operator::Until(dual, window), failing, span)))
             }
             _ => refuse(
                 path.span,
@@ -86,13 +106,21 @@ impl<'a> Elaborator<'a> {
         }
     }
 
-    fn positions(&mut self, window: &'a syntax::Window, scope: &Scope<'a>, span: Span) -> Result<Option<Window>> {
+    fn positions(
+        &mut self,
+        window: &'a syntax::Window,
+        scope: &Scope<'a>,
+        span: Span,
+    ) -> Result<Option<Window>> {
         let from = window.from.as_ref().map(|bound| self.distance(bound, 1, scope)).transpose()?;
         let to = window.to.as_ref().map(|bound| self.distance(bound, -1, scope)).transpose()?;
         let first = from.unwrap_or(0).max(window.strictly.into()) as u64;
         match to.map(u64::try_from) {
             None if first == 0 => Ok(None),
-            None => refuse(span, "on paths, an operator that leaves out the present needs an upper bound"),
+            None => refuse(
+                span,
+                "on paths, an operator that leaves out the present needs an upper bound",
+            ),
             Some(Ok(last)) => Ok(Some(Window { first, last })),
             Some(Err(_)) => Ok(Some(Window { first: 1, last: 0 })),
         }
@@ -109,7 +137,8 @@ impl<'a> Elaborator<'a> {
     ) -> Result<Branching<Expr>> {
         self.spend(WEIGHT, span)?;
         let exprs = self.exprs;
-        let mut of = |part, keeps_sign: bool| self.branching(part, is_positive == keeps_sign, bound, span);
+        let mut of =
+            |part, keeps_sign: bool| self.branching(part, is_positive == keeps_sign, bound, span);
         Ok(match draft {
             &Formula::Constant(value) => Branching::Constant(value),
             &Formula::Atom(Atom { branch: Some(index), .. }) => {
@@ -117,22 +146,34 @@ impl<'a> Elaborator<'a> {
             }
             &Formula::Atom(Atom { truth, fault, .. }) => {
                 let atom = exprs.ite(fault, exprs.bool(!is_positive), truth);
-                let is_next = |it: &Expr| self.ids.get(it).is_some_and(|&id| self.system.variable(id).next == *it);
+                let is_next = |it: &Expr| {
+                    self.ids.get(it).is_some_and(|&id| self.system.variable(id).next == *it)
+                };
                 if exprs.free_variables([atom]).iter().any(is_next) {
                     return refuse(span, "a formula of branching time cannot have a prime");
                 }
                 Branching::Atom(atom)
             }
-            Formula::And(parts) => Branching::And(parts.iter().map(|it| of(it, true)).collect::<Result<_>>()?),
-            Formula::Or(parts) => Branching::Or(parts.iter().map(|it| of(it, true)).collect::<Result<_>>()?),
+            Formula::And(parts) => {
+                Branching::And(parts.iter().map(|it| of(it, true)).collect::<Result<_>>()?)
+            }
+            Formula::Or(parts) => {
+                Branching::Or(parts.iter().map(|it| of(it, true)).collect::<Result<_>>()?)
+            }
             Formula::Prefix(Prefix::Not, operand) => of(operand, false)?.negated(),
-            Formula::Infix(Infix::Implies, pair) => Branching::implies(of(&pair[0], false)?, of(&pair[1], true)?),
+            Formula::Infix(Infix::Implies, pair) => {
+                Branching::implies(of(&pair[0], false)?, of(&pair[1], true)?)
+            }
             Formula::Infix(Infix::Iff, pair) => {
-                let mut implies = |p, q| Result::Ok(Branching::implies(of(p, false)?, of(q, true)?));
+                let mut implies =
+                    |p, q| Result::Ok(Branching::implies(of(p, false)?, of(q, true)?));
                 Branching::And(vec![implies(&pair[0], &pair[1])?, implies(&pair[1], &pair[0])?])
             }
             Formula::Prefix(..) | Formula::Infix(..) => {
-                return refuse(span, "here each temporal operator needs its own `on all paths` or `on some path`");
+                return refuse(
+                    span,
+                    "here each temporal operator needs its own `on all paths` or `on some path`",
+                );
             }
         })
     }
@@ -150,12 +191,19 @@ impl<'a> Elaborator<'a> {
         let mut of = |at: usize| self.branching(&operands[at], is_positive, &bound, span);
         Ok(match operator {
             Operator::Next(paths) => Branching::Next(paths, of(0)?.into()),
-            Operator::Eventually(paths, window) => Branching::Eventually(paths, window, of(0)?.into()),
+            Operator::Eventually(paths, window) => {
+                Branching::Eventually(paths, window, of(0)?.into())
+            }
             Operator::Always(paths, window) => Branching::Always(paths, window, of(0)?.into()),
-            Operator::Until(paths, window) => Branching::Until(paths, window, [of(0)?, of(1)?].into()),
+            Operator::Until(paths, window) => {
+                Branching::Until(paths, window, [of(0)?, of(1)?].into())
+            }
             Operator::Successors(paths) => Branching::Successors(paths, of(0)?.into()),
             Operator::Fixpoint(extreme, _) => Branching::Fixpoint(extreme, of(0)?.into()),
-            Operator::Variable(name) => match bound.iter().rposition(|&it| it == (name, is_positive)) {
+            Operator::Variable(name) => match bound
+                .iter()
+                .rposition(|&it| it == (name, is_positive))
+            {
                 Some(index) => Branching::Variable(index),
                 None => return refuse(span, "the variable of a fixpoint cannot be negated in it"),
             },

@@ -127,7 +127,9 @@ impl<'a> Elaborator<'a> {
             {
                 self.fixpoint_variable(declared, term.span)
             }
-            TermKind::Modal(modality, operand) => self.modal(modality, operand, scope, term.span)?,
+            TermKind::Modal(modality, operand) => {
+                self.modal(modality, operand, scope, term.span)?
+            }
             _ => return Err(refusal),
         })
     }

@@ -73,7 +73,12 @@ impl<'a> Elaborator<'a> {
     }
 
     /// A bound that is not included moves `inwards`.
-    pub(super) fn distance(&mut self, bound: &'a Bound, inwards: isize, scope: &Scope<'a>) -> Result<isize> {
+    pub(super) fn distance(
+        &mut self,
+        bound: &'a Bound,
+        inwards: isize,
+        scope: &Scope<'a>,
+    ) -> Result<isize> {
         let span = bound.distance.span;
         let (distance, events) = self.apart(|this| this.integer(&bound.distance, scope))?;
         self.require_constant(&[distance], span)?;

@@ -70,7 +70,10 @@ impl<'a> Elaborator<'a> {
                     .into());
             }
             Meaning::Abbreviation(_) => "an abbreviation",
-            Meaning::Value(_) | Meaning::Function(_) | Meaning::Constructor(..) => "no variable",
+            Meaning::Value(_)
+            | Meaning::Function(_)
+            | Meaning::Constructor(..)
+            | Meaning::Fixpoint(_) => "no variable",
         };
         refuse(name.span, format!("`{}` is {what}, so it cannot be changed", name.text))
     }

@@ -8,8 +8,8 @@ mod quantifiers;
 mod states;
 mod termination;
 
-use hence_logic::{Diagnostic, Span};
 use hence_logic::fol::{Expr, Sort};
+use hence_logic::{Diagnostic, Span};
 
 use super::values::{INT, Type, Value, places};
 use super::{Cause, Elaborator, Meaning, Refusal, Result, Scope, refuse, unsupported};
