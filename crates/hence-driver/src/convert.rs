@@ -34,7 +34,8 @@ pub fn convert(
             Format::Hence => write::language(system, &goals).map(bytes),
             Format::Aiger => write::aiger(system, &goals, is_binary, &Budget::unlimited()),
             Format::Btor2 => write::btor2(system, &goals, &Budget::unlimited()).map(bytes),
-            _ => Err(Diagnostic::unlocated(format!("{format} cannot be written"))),
+            Format::Smv => write::smv(system, &goals).map(bytes),
+            Format::Promela => Err(Diagnostic::unlocated("Promela cannot be written")),
         };
         let (bytes, mut warnings) = written.map_err(|refusal| model.error(refusal))?;
         if !is_whole {

@@ -34,7 +34,9 @@ pub fn exports(model: &Model, found: Evidence) -> Result<Vec<Export>, Error> {
                 let mut states = view.states(&path.start, &path.steps, solved).peekable();
                 let first = states.peek().expect("a path has a start");
                 all.extend(match model.format {
-                    Format::Aiger => Some(text("wit", write::aiger_witness(system, goal, path, first))),
+                    Format::Aiger => {
+                        Some(text("wit", write::aiger_witness(system, goal, path, first)))
+                    }
                     Format::Btor2 => Some(text("wit", write::btor2_witness(system, goal, path))),
                     _ => None,
                 });

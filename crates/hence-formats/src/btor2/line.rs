@@ -21,7 +21,7 @@ pub struct Word<'a> {
 /// Those that have more than a comment.
 pub fn all(file: FileId, text: &str) -> impl Iterator<Item = Line<'_>> {
     let mut start = 0;
-    text.split('\n').filter_map(move |whole| {
+    text.split(['\n', '\r']).filter_map(move |whole| {
         let rest = whole.split_once(';').map_or(whole, |parts| parts.0).trim_ascii_end();
         let span = Span::new(file, start..start + rest.len());
         start += whole.len() + 1;

@@ -36,6 +36,9 @@ pub fn read(path: &Path, options: &ReadOptions, sources: &mut Sources) -> Result
             return Err(word.error("each line needs a positive number of its own"));
         }
     }
+    if reader.nodes.is_empty() {
+        return Err(Diagnostic::unlocated(format!("`{}` has no node", path.display())));
+    }
     Ok(LoadedSystem { system: reader.netlist.into_system(file::stem(path))?, warnings })
 }
 

@@ -33,7 +33,9 @@ pub fn waveform(
         .map(|step| (&system.transitions[step.command].command.choices[..], &step.choices[..]))
         .collect();
     frames.push(match (&goal.claim, &path.end) {
-        (Claim::Safe(all), End::Failure(step)) => (&all[step.command].command.choices, &step.choices),
+        (Claim::Safe(all), End::Failure(step)) => {
+            (&all[step.command].command.choices, &step.choices)
+        }
         (_, &End::Loop(stem)) => frames[stem],
         _ => (&[], &[]),
     });
@@ -49,7 +51,9 @@ pub fn waveform(
     let variables: Vec<_> = variables.map(|it| (it.symbol, &it.domain)).collect();
     let choices = frames.iter().flat_map(|frame| frame.0).map(|it| (it.symbol, &it.domain));
     let mut signals = IndexMap::new();
-    for (scope, members) in [("state", IndexMap::<_, _>::from_iter(variables)), ("inputs", choices.collect())] {
+    for (scope, members) in
+        [("state", IndexMap::<_, _>::from_iter(variables)), ("inputs", choices.collect())]
+    {
         writer.add_module(scope)?;
         for (signal, domain) in members {
             let width = width(exprs.sort(signal), domain);
@@ -108,7 +112,9 @@ impl Signal {
         });
         match digits {
             Some(digits) if width == 1 => writer.change_scalar(self.code, digits == "1"),
-            Some(digits) => writer.change_vector(self.code, digits.bytes().map(|it| (it == b'1').into())),
+            Some(digits) => {
+                writer.change_vector(self.code, digits.bytes().map(|it| (it == b'1').into()))
+            }
             None if width == 1 => writer.change_scalar(self.code, vcd::Value::X),
             None => writer.change_vector(self.code, [vcd::Value::X]),
         }
@@ -120,7 +126,9 @@ fn width(sort: Sort, domain: &Domain) -> Option<u32> {
     match sort {
         Sort::Bool => Some(1),
         Sort::Bits(width) => Some(width),
-        Sort::Int if domain.members.is_empty() && fits(&domain.low) && fits(&domain.high) => Some(32),
+        Sort::Int if domain.members.is_empty() && fits(&domain.low) && fits(&domain.high) => {
+            Some(32)
+        }
         _ => None,
     }
 }

@@ -123,7 +123,7 @@ pub struct InvariantsArguments {
 #[derive(Args)]
 pub struct ConvertArguments {
     /// The format to write
-    #[arg(long, value_name = "FORMAT", value_parser = ["aiger", "btor2", "vmt", "horn", "hence"])]
+    #[arg(long, value_name = "FORMAT", value_parser = ["smv", "aiger", "btor2", "vmt", "horn", "hence"])]
     pub to: String,
     /// Write this file; AIGER is binary if it ends in .aig [default: standard output]
     #[arg(short, long, value_name = "FILE")]

@@ -13,6 +13,9 @@ use super::view::Exhibit;
 use super::{Status, json, output, progress};
 use crate::render;
 
+/// So many counterexamples and proofs are printed, unless all are asked for.
+const MOST_EXHIBITS: usize = 16;
+
 pub fn run(arguments: &CheckArguments) -> Result<Status, Error> {
     let limits = Limits::start(arguments.timeout, arguments.memory);
     let options = CheckOptions {
@@ -53,8 +56,8 @@ pub fn run(arguments: &CheckArguments) -> Result<Status, Error> {
     }
 
     let most_moves = arguments.view.most_moves_of_counterexample(arguments.json);
-    let exhibit = |report: &Report| Exhibit::of(&model, &report.verdict, most_moves);
-    let exhibits = reports.iter().map(exhibit).collect::<Result<Vec<_>, _>>()?;
+    let most = if arguments.json || arguments.view.full_trace { usize::MAX } else { MOST_EXHIBITS };
+    let (exhibits, hidden) = exhibits(&model, &reports, most, most_moves)?;
     if arguments.json {
         output::json(&json::check(
             &model,
@@ -69,6 +72,12 @@ pub fn run(arguments: &CheckArguments) -> Result<Status, Error> {
         for (property, exhibit) in properties.iter().zip(&exhibits) {
             output::text(&exhibit.text(property, &arguments.view))?;
         }
+        if hidden > 0 {
+            let more = render::count(hidden as u64, "more result");
+            output::text(&format!(
+                "the evidence for {more} is shown by `--property` or `--full-trace`\n\n"
+            ))?;
+        }
         output::text(&render::delays(&delays))?;
         if !reports.is_empty() {
             output::text(&render::summary(&reports, &saved, options.fairness))?;
@@ -78,6 +87,23 @@ pub fn run(arguments: &CheckArguments) -> Result<Status, Error> {
         save_picture(&model, &reports, &arguments.view)?;
     }
     unsaved.map_or(Ok(status(&reports)), Err)
+}
+
+/// One for each report, and how many are left out because there are over `most`: proofs, if possible.
+fn exhibits<'a>(
+    model: &'a Model,
+    reports: &[Report],
+    most: usize,
+    most_moves: usize,
+) -> Result<(Vec<Exhibit<'a>>, usize), Error> {
+    let mut order: Vec<usize> = (0..reports.len()).collect();
+    order.retain(|&at| reports[at].verdict.evidence().is_some());
+    order.sort_by_key(|&at| !reports[at].verdict.is_violated());
+    let mut exhibits: Vec<Exhibit> = reports.iter().map(|_| Exhibit::Nothing).collect();
+    for &at in order.iter().take(most) {
+        exhibits[at] = Exhibit::of(model, &reports[at].verdict, most_moves)?;
+    }
+    Ok((exhibits, order.len().saturating_sub(most)))
 }
 
 /// Prints those of `warnings` that are not yet in `shown`. One search serves many properties.

@@ -14,7 +14,8 @@ pub fn run(arguments: &ConvertArguments) -> Result<Status, Error> {
         return Err(Diagnostic::unlocated(message).with_help("name another file").into());
     }
     let properties = model.select(&arguments.properties)?;
-    let (bytes, warnings) = hence_driver::convert(&model, &properties, &arguments.to, arguments.output.as_deref())?;
+    let (bytes, warnings) =
+        hence_driver::convert(&model, &properties, &arguments.to, arguments.output.as_deref())?;
     output::warnings(&model, model.warnings().iter().chain(&warnings));
     match &arguments.output {
         Some(path) => std::fs::write(path, bytes).map_err(|it| Error::file("write", path, &it))?,

@@ -4,6 +4,7 @@
 //! filtered, and each model with a snapshot has only one shortest counterexample.
 
 mod charts;
+mod circuits;
 mod conversion;
 mod counterexamples;
 mod evidence;

@@ -6,7 +6,13 @@ pub fn bytes(gates: &Gates, is_binary: bool) -> Vec<u8> {
     let Gates { inputs, latches, conjunctions, constraints, fairness, bad, justice } = gates;
     let leaves = inputs.len() + latches.len();
     let mut counts = vec![leaves + conjunctions.len(), inputs.len(), latches.len(), 0];
-    counts.extend([conjunctions.len(), bad.len(), constraints.len(), justice.len(), fairness.len()]);
+    counts.extend([
+        conjunctions.len(),
+        bad.len(),
+        constraints.len(),
+        justice.len(),
+        fairness.len(),
+    ]);
     while counts.len() > 5 && counts.last() == Some(&0) {
         counts.pop();
     }
@@ -57,7 +63,8 @@ fn difference(out: &mut Vec<u8>, mut number: usize) {
 /// To Certifaiger, a name that begins with `=` maps a witness to its model, and `oracle` is special.
 fn symbols<'a>(out: &mut Vec<u8>, letter: char, names: impl Iterator<Item = &'a String>) {
     for (index, name) in names.enumerate().filter(|(_, name)| !name.is_empty()) {
-        let guard = if name.starts_with(['=', '<']) || name.starts_with("oracle") { "_" } else { "" };
+        let guard =
+            if name.starts_with(['=', '<']) || name.starts_with("oracle") { "_" } else { "" };
         out.extend(format!("{letter}{index} {guard}{name}\n").bytes());
     }
 }

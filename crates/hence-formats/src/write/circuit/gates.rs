@@ -51,12 +51,14 @@ impl Gates {
         let inputs = inputs.collect::<Result<Vec<_>, _>>()?;
         let registers = machine.registers.iter().map(|it| declare(it.symbol, &it.domain));
         let registers = registers.collect::<Result<Vec<_>, _>>()?;
-        let leaves: Vec<Lit> = inputs.iter().chain(&registers).flat_map(|it| it.1.clone()).collect();
+        let leaves: Vec<Lit> =
+            inputs.iter().chain(&registers).flat_map(|it| it.1.clone()).collect();
         gates.inputs = inputs.into_iter().flat_map(|input| input.0).collect();
 
         for (register, (names, _, shape)) in machine.registers.iter().zip(registers) {
             let next = blaster.value(register.next, &shape, machine.guard)?;
-            let reset = register.reset.map(|it| blaster.value(it, &shape, Expr::TRUE)).transpose()?;
+            let reset =
+                register.reset.map(|it| blaster.value(it, &shape, Expr::TRUE)).transpose()?;
             for (at, (name, next)) in names.into_iter().zip(next).enumerate() {
                 let reset = reset.as_ref().map(|bits| bits[at] == Lit::TRUE);
                 gates.latches.push(Latch { name, reset, next });

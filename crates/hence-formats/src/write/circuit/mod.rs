@@ -13,10 +13,10 @@ use hence_logic::{Budget, Diagnostic};
 use hence_model::system::{Goal, System};
 
 use super::Written;
+pub(super) use btor2::symbol;
 use gates::Gates;
 use machine::Machine;
 pub use proof::witness_circuit;
-pub(super) use btor2::symbol;
 pub(super) use witness::binary;
 pub use witness::{aiger_witness, btor2_witness};
 

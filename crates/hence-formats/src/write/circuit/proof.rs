@@ -33,7 +33,8 @@ pub fn witness_circuit(
     let resets = machine.registers.iter().filter_map(|it| Some(exprs.equal(it.symbol, it.reset?)));
     let is_reset = exprs.and(resets);
     let nexts: Vec<Expr> = machine.registers.iter().map(|register| register.next).collect();
-    let leaves: Vec<Expr> = system.symbols().into_iter().chain(machine.inputs.keys().copied()).collect();
+    let leaves: Vec<Expr> =
+        system.symbols().into_iter().chain(machine.inputs.keys().copied()).collect();
     let size = || exprs.subexpressions(nexts.iter().copied().chain([good])).len() + leaves.len();
     if certificate.depth > 1 && certificate.depth * size() > MOST_TERMS {
         let message = "the proof spans too many steps; `--engine ic3` finds one of a single step";

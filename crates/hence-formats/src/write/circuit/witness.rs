@@ -25,7 +25,8 @@ pub fn btor2_witness(system: &System, goal: &Goal, path: &Path) -> String {
     let exprs = &*system.exprs;
     let (start, step) = (&system.starts[0], &system.transitions[0].command);
     // The reader names the choices for a state after it: the next value, and no input, has a prime.
-    let inputs = step.choices.iter().take_while(|it| !exprs.name(it.symbol).ends_with('\'')).count();
+    let inputs =
+        step.choices.iter().take_while(|it| !exprs.name(it.symbol).ends_with('\'')).count();
     let places: FxHashMap<&str, usize> =
         system.variables.iter().map(|it| exprs.name(it.symbol)).zip(0..).collect();
     let owner = |choice: &Choice| places[exprs.name(choice.symbol).trim_end_matches('\'')];
@@ -42,7 +43,8 @@ pub fn btor2_witness(system: &System, goal: &Goal, path: &Path) -> String {
             out += &assignment(exprs, index, system.variables[index].symbol, value, '#', time);
         }
         out += &format!("@{time}\n");
-        for (index, (input, value)) in step.choices[..inputs].iter().zip(&frame.choices).enumerate() {
+        for (index, (input, value)) in step.choices[..inputs].iter().zip(&frame.choices).enumerate()
+        {
             out += &assignment(exprs, index, input.symbol, value, '@', time);
         }
         states = (&free, &frame.choices[inputs..]);
@@ -75,7 +77,8 @@ fn assignment(
     };
     match (value, exprs.as_compound(sort)) {
         (Some(Value::Array(array)), Some(&Compound::Array { index: key, element })) => {
-            let cell = |at: &Value| line(format!(" [{}]", binary(at, key)?), array.get(at), element);
+            let cell =
+                |at: &Value| line(format!(" [{}]", binary(at, key)?), array.get(at), element);
             match key {
                 Sort::Bits(width @ ..=MOST_INDEX_BITS_LISTED) => {
                     (0..1u32 << width).filter_map(|at| cell(&Value::number(at))).collect()
