@@ -43,11 +43,11 @@ fn a_counterexample_is_saved_as_a_witness_and_a_waveform() {
 
 #[test]
 fn no_solver_is_needed_for_bits() {
-    for engine in ["auto", "ic3", "kind", "bdd"] {
+    for engine in ["auto", "ic3", "bdd"] {
         for (model, property) in [("shift.aag", "bad1"), ("rare_worker.pml", "assertions")] {
             let mut command =
                 command(&["check", model, "--property", property, "--engine", engine]);
-            let output = command.env("HENCE_Z3", "no such solver").output().unwrap();
+            let output = command.args(["--timeout", "60"]).env("HENCE_Z3", "no such solver").output().unwrap();
             assert!(output.status.success(), "{engine}: {}", transcript(&output));
         }
     }

@@ -12,7 +12,7 @@ fn files_and_formats() {
             &["check", "missing.pml"],
             &["list", "helpers.h"],
             &["list", "helpers.h", "--format", "promela"],
-            &["list", "counter.pml", "--format", "smv"],
+            &["list", "counter.pml", "--format", "verilog"],
             &["list", "counter.pml", "--format", "spin"],
         ],
     );
@@ -23,7 +23,7 @@ fn flags_that_cannot_be_honoured() {
     snapshot(
         "flags",
         &[
-            &["check", "counter.pml", "--engine", "bdd"],
+            &["check", "counter.pml", "--engine", "zones"],
             &["check", "counter.pml", "--top", "main"],
             &["check", "counter.pml", "--property", "deadlok"],
             &["check", "counter.pml", "--property", "xyz"],

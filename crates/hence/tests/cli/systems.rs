@@ -26,7 +26,7 @@ fn what_does_not_apply_is_refused() {
             &["check", "toggle.vmt", "--fair"],
             &["check", "toggle.vmt", "--top", "Main"],
             &["check", "toggle.vmt", "--invariant", "(and low hihg)"],
-            &["check", "toggle.vmt", "--property", "live1", "--engine", "ic3"],
+            &["check", "toggle.vmt", "--property", "live1", "--engine", "imc"],
             &["graph", "tank.vmt", "--states"],
         ],
     );
