@@ -47,7 +47,11 @@ fn no_solver_is_needed_for_bits() {
         for (model, property) in [("shift.aag", "bad1"), ("rare_worker.pml", "assertions")] {
             let mut command =
                 command(&["check", model, "--property", property, "--engine", engine]);
-            let output = command.args(["--timeout", "60"]).env("HENCE_Z3", "no such solver").output().unwrap();
+            let output = command
+                .args(["--timeout", "60"])
+                .env("HENCE_Z3", "no such solver")
+                .output()
+                .unwrap();
             assert!(output.status.success(), "{engine}: {}", transcript(&output));
         }
     }

@@ -30,7 +30,10 @@ fn check_folder(folder: &Path) {
     for entry in fs::read_dir(folder).unwrap() {
         let path = entry.unwrap().path();
         let extension = path.extension().unwrap_or_default();
-        if ["pml", "hence", "smv", "vmt", "smt2", "aag", "btor2"].iter().any(|known| extension == *known) {
+        if ["pml", "hence", "smv", "vmt", "smt2", "aag", "btor2"]
+            .iter()
+            .any(|known| extension == *known)
+        {
             let text = String::from_utf8_lossy(&fs::read(&path).unwrap()).into_owned();
             let claims: Vec<_> = text.lines().filter_map(claim).collect();
             assert!(!claims.is_empty(), "{} states no verdict", path.display());
@@ -83,7 +86,7 @@ fn check_claim(folder: &Path, arguments: &str, verdicts: &str) {
                 let audit = audit.args(&model_flags).current_dir(folder).output().unwrap();
                 assert!(audit.status.success(), "`{name}` in {arguments}: {}", transcript(&audit));
                 if verdict == "holds" || !words[0].ends_with(".pml") {
-                    check_script(&Path::new(saved).with_extension("smt2", "aag", "btor2"), verdict);
+                    check_script(&Path::new(saved).with_extension("smt2"), verdict);
                 }
             }
         }
