@@ -167,17 +167,30 @@ impl<'a> Flattener<'a> {
         let assignments =
             (0..).map(VariableId::new).zip(values.collect::<Result<Vec<_>>>()?).collect();
         let guard = start.apply(constraints)?;
+        if !rules.faults.is_empty() {
+            self.refuse_faults(rules, &mut start)?;
+        }
+        self.system.starts.push(self.command(guard, assignments));
+        Ok(())
+    }
+
+    /// An assigned value means nothing where it has a fault, so no constraint on one excuses any.
+    fn refuse_faults(&mut self, rules: &Rules, start: &mut Unfolding) -> Result<()> {
+        let (exprs, system) = (self.exprs, &self.system);
+        let all = exprs.and(rules.constraints.iter().chain(&system.constraints).copied());
+        let assigned: FxHashSet<Expr> =
+            rules.assignments.keys().map(|&id| system.variable(id).symbol).collect();
+        let parts = exprs.conjuncts(all);
+        let doubtful = exprs.dependents(parts.iter().copied(), |it| assigned.contains(&it));
+        let known = exprs.and(parts.into_iter().filter(|it| !doubtful.contains(it)));
         for &Fault { when, cause, span } in &rules.faults {
-            let there =
-                start.apply(exprs.and(self.system.constraints.iter().copied().chain([when])))?;
-            if self.oracle.is_possible(exprs.and([guard, there])) {
+            if self.oracle.is_possible(start.apply(exprs.and([known, when]))?) {
                 return Err(Diagnostic::at(
                     span,
                     format!("there may be an initial state in which {cause}"),
                 ));
             }
         }
-        self.system.starts.push(self.command(guard, assignments));
         Ok(())
     }
 

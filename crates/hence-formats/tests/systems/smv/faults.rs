@@ -66,7 +66,7 @@ fn one_in_a_property_spoils_that_alone() {
 #[test]
 fn one_at_the_start_or_in_every_state_is_refused() {
     assert_eq!(
-        refusal("VAR x : 0..1; y : 0..1; ASSIGN init(y) := 1 / x;"),
+        refusal("VAR x : 0..1; y : 0..1; INIT y = 1 ASSIGN init(y) := 1 / x;"),
         "`1 / x`: there may be an initial state in which a divisor is 0"
     );
     assert_eq!(levels(&model("VAR x : 0..1; y : 0..1; INVAR x = 1 ASSIGN y := 1 / x;")), "1,1");
