@@ -21,9 +21,12 @@ pub struct Layout {
     pub domain: Domain,
     /// Of a word, or of the words in a memory.
     is_signed: bool,
-    /// If a value is held as its position: the symbols, and after them the integers, in order.
-    listed: Option<(Rc<[usize]>, Rc<[IBig]>)>,
+    /// If a value is held as its position.
+    listed: Option<Members>,
 }
+
+/// The symbols, and after them the integers, in order.
+type Members = (Rc<[usize]>, Rc<[IBig]>);
 
 pub struct Cell {
     pub name: String,

@@ -129,7 +129,8 @@ impl<'a> Parser<'a> {
 
     fn next(&mut self, operator: &str) -> Result<Kind<'a>> {
         self.eat_attached("!");
-        if !operator.contains('_') && !(self.sees("[") && self.ahead(2).text == "]") {
+        let has_range = operator.contains('_') || self.sees("[") && self.ahead(2).text == "]";
+        if !has_range {
             let least = if operator == "X" { CONDITIONAL } else { 0 };
             return Ok(Kind::Temporal("X", None, vec![self.binary(least)?]));
         }
