@@ -42,6 +42,9 @@ pub fn of_certificate(system: &System, claim: &Claim, certified: &Certified) -> 
 
 /// One query, which is satisfiable. Of a temporal formula it checks only the values of the atoms.
 pub fn of_path(system: &System, claim: &Claim, audited: &AuditedPath) -> String {
+    if let Claim::Branching(formula) = claim {
+        return of_path(system, &Claim::Temporal(formula.linear()), audited);
+    }
     let exprs = &system.exprs;
     let mut replay = Replay::new(system, false);
     let atoms = follow(&mut replay, claim, audited.path(), &Budget::unlimited()).expect(AUDITED);
