@@ -7,9 +7,9 @@ use hence_logic::Stop;
 use super::store::{Edge, Node, Store, index};
 
 /// Sifting may visit this many nodes for each result that an operation has worked out.
-const SHARE: u64 = 3;
+const SHARE: u64 = 6;
 /// And this many for each node, whenever the nodes have doubled.
-const LEAST_VISITS: usize = 12;
+const LEAST_VISITS: usize = 24;
 const LEAST_NODES: usize = 1000;
 /// A block goes no further once the diagrams have grown by one part in this many.
 const GROWTH: usize = 8;

@@ -2,7 +2,7 @@
 //!
 //! Wide words that meet in an operation are interleaved, below the rest. The others stay as they were
 //! declared, unless FORCE (Aloul, Markov and Sakallah, GLSVLSI 2003) brings those that are used
-//! together much closer. A choice goes just above the first variable that it is used with.
+//! together closer. A choice goes just above the first variable that it is used with.
 
 use hence_logic::fol::{BitOp, Expr, Op, Sort};
 use hence_logic::gates::{Lit, Shape};
@@ -129,11 +129,8 @@ fn forced(declared: Vec<usize>, edges: &[Vec<usize>]) -> Vec<usize> {
                 pulls[field] = (pulls[field].0 + centre * weight, pulls[field].1 + weight);
             }
         }
-        match &best {
-            // An author's order is worth more than its span shows.
-            None => best = Some((span * 3 / 4, order.clone())),
-            Some((least, _)) if span < *least => best = Some((span, order.clone())),
-            Some(_) => {}
+        if best.as_ref().is_none_or(|(least, _)| span < *least) {
+            best = Some((span, order.clone()));
         }
         let target = |field: usize| pulls[field].0 / pulls[field].1;
         order.sort_by(|&a, &b| target(a).total_cmp(&target(b)));

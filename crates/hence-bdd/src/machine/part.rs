@@ -11,7 +11,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::diagram::{Bdd, Bit, Manager, Result, Values, Var};
 
 /// Conjuncts are joined until they have this many nodes.
-const CLUSTER_NODES: usize = 2000;
+const CLUSTER_NODES: usize = 1000;
 
 #[derive(Clone)]
 pub struct Part {

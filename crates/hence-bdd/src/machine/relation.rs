@@ -135,8 +135,9 @@ impl Search {
         if ring.is_false() {
             return Ok(false);
         }
-        let frontier = ring.exists(&self.forgotten)?;
-        (self.seen, self.frontier) = (self.seen.or(&frontier)?, frontier);
+        let new = ring.exists(&self.forgotten)?;
+        // States that have had their turn may have another, if that makes the diagram smaller.
+        (self.seen, self.frontier) = (self.seen.or(&new)?, new.simplified(&!&self.seen)?);
         self.rings.push(ring);
         Ok(true)
     }

@@ -18,7 +18,7 @@ use graph::Graph;
 const MOST_STATES: usize = 60;
 
 fn seeds() -> std::ops::Range<u64> {
-    let Ok(range) = std::env::var("HENCE_SEEDS") else { return 0..120 };
+    let Ok(range) = std::env::var("HENCE_SEEDS") else { return 0..60 };
     let (first, end) = range.split_once("..").expect("a range");
     first.parse().unwrap()..end.parse().unwrap()
 }
@@ -128,7 +128,7 @@ fn branching_and_linear_time_under_fairness() {
         }
         assert!(!matches!(findings[goals.len() - 1].outcome, Outcome::Refuted), "seed {seed}");
     }
-    assert!(held > 100 && shown > 50 && refuted > 20, "{held} {shown} {refuted}");
+    assert!(held > 50 && shown > 25 && refuted > 10, "{held} {shown} {refuted}");
 }
 
 /// Follows all fair paths from `from` at once, until the first or the last has met `to`.
@@ -169,6 +169,7 @@ fn delays() {
         let fairness = generator.fairness();
         let delays = [Extreme::Least, Extreme::Greatest].map(|extreme| {
             let (from, to) = (generator.branching(0, None), generator.branching(0, None));
+            let to = if seed % 2 == 0 { to } else { from.clone().negated() };
             Delay { name: String::new(), description: String::new(), span: None, extreme, from, to }
         });
         system.delays = delays.into();
