@@ -25,7 +25,7 @@ struct Watchdog(Pace);
 
 impl Terminator for Watchdog {
     fn terminated(&mut self) -> bool {
-        self.0.spend(TICKS_PER_LOOK).is_err()
+        self.0.spend(TICKS_PER_LOOK).and(self.0.budget.poll()).is_err()
     }
 }
 

@@ -18,7 +18,9 @@ mod netlist;
 mod queue;
 mod search;
 
+use hence_logic::Stop;
 use hence_logic::gates::Lit;
+use hence_solvers::portfolio::Pace;
 
 use clauses::{Arena, Kind, Place, Watch};
 pub(crate) use netlist::Netlist;
@@ -95,7 +97,7 @@ pub(crate) struct Query<'a> {
 }
 
 impl<'a> Core<'a> {
-    pub fn new(netlist: &'a Netlist) -> Self {
+    pub fn new(netlist: &'a Netlist, pace: &Pace) -> Result<Self, Stop> {
         let size = netlist.size();
         let mut core = Self {
             netlist,
@@ -134,13 +136,14 @@ impl<'a> Core<'a> {
         core.add(&[Lit::TRUE], Kind::Lasting, 0);
         let mut clause = Vec::new();
         for lit in (1..size).flat_map(|gate| [false, true].map(|sign| Lit::new(gate, sign))) {
+            pace.spend(netlist::TICKS_PER_GATE)?;
             for cause in netlist.causes(lit) {
                 clause.clear();
                 clause.extend([lit].into_iter().chain(cause.map(|input| !input)));
                 core.add(&clause, Kind::Lasting, 0);
             }
         }
-        core
+        Ok(core)
     }
 
     /// A clause for all queries, which follows from what they already have.

@@ -4,9 +4,14 @@
 //! most. It does for a SAT solver what variable elimination would, but every variable that is left is
 //! still a function of earlier ones.
 
+use hence_logic::Stop;
 use hence_logic::gates::{Aig, Lit};
+use hence_solvers::portfolio::Pace;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
+
+/// What it takes to merge a gate, or to give a solver its clauses.
+pub(super) const TICKS_PER_GATE: u64 = 30;
 
 const WIDEST: usize = 6;
 /// A node with more users is not worth trying.
@@ -49,7 +54,11 @@ struct Functions {
 
 impl Netlist {
     /// Each leaf and each of `kept` gets a variable.
-    pub fn of(aig: &Aig, kept: impl IntoIterator<Item = Lit> + Clone) -> Self {
+    pub fn of(
+        aig: &Aig,
+        kept: impl IntoIterator<Item = Lit> + Clone,
+        pace: &Pace,
+    ) -> Result<Self, Stop> {
         let mut functions =
             Functions { covers: vec![Default::default()], tables: vec![0], ..Default::default() };
         let mut gates = vec![Gate::default(); aig.size()];
@@ -74,6 +83,7 @@ impl Netlist {
             for node in 0..aig.size() {
                 let is_free = is_there[node] && !is_kept[node] && gates[node].cover != 0;
                 if is_free && users[node].len() <= most_users {
+                    pace.spend(TICKS_PER_GATE)?;
                     is_there[node] = !functions.merge(node, &mut gates, &mut users);
                 }
             }
@@ -89,7 +99,7 @@ impl Netlist {
             netlist.images[node] = Lit::new(netlist.gates.len(), false);
             netlist.gates.push(gate);
         }
-        netlist
+        Ok(netlist)
     }
 
     pub fn size(&self) -> usize {

@@ -51,8 +51,8 @@ pub(crate) fn run_on(
     pace: &Pace,
     mut instead: impl FnMut(&Answer) -> Result<Option<Lit>, Stop>,
 ) -> Result<Answer, Stop> {
-    let netlist = Netlist::of(&circuit.aig, circuit.roots());
-    let queries = Queries::new(circuit, &netlist, pace);
+    let netlist = Netlist::of(&circuit.aig, circuit.roots(), pace)?;
+    let queries = Queries::new(circuit, &netlist, pace)?;
     let (frames, obligations, queue) = Default::default();
     let mut ic3 = Ic3 { style, queries, frames, obligations, queue };
     ic3.frames.levels.push(Vec::new());

@@ -8,8 +8,8 @@ use hence_solvers::portfolio::Pace;
 use crate::circuit::Circuit;
 use crate::core::{Core, FOREVER, Netlist, Query};
 
-/// The budget is polled after so many conflicts of one query.
-const CONFLICTS_PER_POLL: usize = 2000;
+/// One query polls the budget after fewer conflicts, the larger the circuit is.
+const CONFLICTS_TIMES_GATES: usize = 40_000_000;
 
 pub(super) struct Queries<'a> {
     pub core: Core<'a>,
@@ -35,8 +35,8 @@ pub(super) struct Predecessors {
 }
 
 impl<'a> Queries<'a> {
-    pub fn new(circuit: &Circuit, netlist: &'a Netlist, pace: &'a Pace) -> Self {
-        let (mut core, size) = (Core::new(netlist), netlist.size());
+    pub fn new(circuit: &Circuit, netlist: &'a Netlist, pace: &'a Pace) -> Result<Self, Stop> {
+        let (mut core, size) = (Core::new(netlist, pace)?, netlist.size());
         let mut latches = vec![None; size];
         for latch in &circuit.latches {
             let now = netlist.image(latch.now);
@@ -48,7 +48,7 @@ impl<'a> Queries<'a> {
         core.add_lemma(&[constraint], FOREVER);
         core.pin(step);
         let (activity, costs, is_needed) = (vec![0.0; size], vec![0.0; size], vec![false; size]);
-        Self {
+        Ok(Self {
             core,
             pace,
             latches,
@@ -59,7 +59,7 @@ impl<'a> Queries<'a> {
             increment: 1.0,
             costs,
             is_needed,
-        }
+        })
     }
 
     fn next(&self, lit: Lit) -> Lit {
@@ -88,7 +88,8 @@ impl<'a> Queries<'a> {
     }
 
     fn solve(&mut self, level: usize, assumptions: &[Lit], excluded: &[Lit]) -> Result<bool, Stop> {
-        let mut query = Query { level, assumptions, excluded, most_conflicts: CONFLICTS_PER_POLL };
+        let most_conflicts = (CONFLICTS_TIMES_GATES / self.latches.len()).clamp(50, 2000);
+        let mut query = Query { level, assumptions, excluded, most_conflicts };
         loop {
             let answer = self.core.solve(&query);
             self.pace.spend(std::mem::take(&mut self.core.ticks))?;

@@ -27,7 +27,7 @@ pub(super) fn twins(circuit: &Circuit, effort: &mut u64, pace: &Pace) -> Result<
     // Once the solver's effort is spent, latches can still be equal by their structure.
     let (mut rng, mut spare) = (Rng::with_seed(0), *effort);
     loop {
-        let steps = classes.simulate(circuit, &mut rng);
+        let steps = classes.simulate(circuit, &mut rng, pace)?;
         let (merged, images) = copy(aig, &classes.twins, &vec![true; aig.size()]);
         let mut nexts: Vec<Lit> = classes.members.iter().map(|it| it.1.under(&images)).collect();
         if *effort > 0 {
@@ -65,7 +65,7 @@ impl Classes {
 
     /// From random states in which the classes hold, so that no true class is split. Returns how
     /// many steps it took.
-    fn simulate(&mut self, circuit: &Circuit, rng: &mut Rng) -> usize {
+    fn simulate(&mut self, circuit: &Circuit, rng: &mut Rng, pace: &Pace) -> Result<usize, Stop> {
         let mut values = vec![0; circuit.aig.size()];
         let leaves = circuit.latches.iter().map(|latch| latch.now.node());
         leaves.clone().for_each(|node| values[node] = rng.u64(..));
@@ -73,12 +73,13 @@ impl Classes {
         let (inputs, mut steps, mut calm) = (circuit.inputs(), 0, 0);
         while calm < PATIENCE && steps < 32 * PATIENCE {
             inputs.iter().for_each(|input| values[input.node()] = rng.u64(..));
+            pace.budget.poll()?;
             circuit.aig.simulate(&mut values);
             let has_split = self.split(self.members.iter().map(|it| it.1.among(&values)).collect());
             let state: Vec<u64> = circuit.latches.iter().map(|it| it.next.among(&values)).collect();
             circuit.latches.iter().zip(state).for_each(|(it, value)| values[it.now.node()] = value);
             (steps, calm) = (steps + 1, if has_split { 0 } else { calm + 1 });
         }
-        steps
+        Ok(steps)
     }
 }

@@ -26,16 +26,19 @@ pub(super) fn equals(
     nodes.sort_unstable();
     nodes.dedup();
     let mut classes = Classes::new(aig, nodes);
-    (0..RANDOM_ROUNDS).for_each(|round| classes.refine_at_random(round));
+    for round in 0..RANDOM_ROUNDS {
+        pace.spend(aig.size() as u64)?;
+        classes.refine_at_random(round);
+    }
     let mut equals = super::identity(aig);
     if *effort > 0 && !classes.members.is_empty() {
         let members = classes.members.clone();
-        let netlist = Netlist::of(aig, members.iter().copied());
+        let netlist = Netlist::of(aig, members.iter().copied(), pace)?;
         let mut sources = vec![0; netlist.size()];
         (0..aig.size()).filter(|&it| aig.operands(it).is_none()).for_each(|leaf| {
             sources[netlist.image(Lit::new(leaf, false)).node()] = leaf;
         });
-        let (mut core, mut lanes) = (Core::new(&netlist), 0);
+        let (mut core, mut lanes) = (Core::new(&netlist, pace)?, 0);
         *effort = effort.saturating_sub(50 * netlist.size() as u64);
         for member in members {
             let leader = classes.leaders[member.node()];
