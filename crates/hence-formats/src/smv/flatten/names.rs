@@ -142,7 +142,10 @@ impl<'a> Flattener<'a> {
             return Err(circular(&name, node.span));
         }
         self.depth += body.height + 1;
+        // A `forall` around the use of a name binds nothing in its definition.
+        let bound = std::mem::take(&mut self.bound);
         let referent = self.referent(body, Scope { instance, ..scope }, is_through_all);
+        self.bound = bound;
         self.depth -= body.height + 1;
         referent
     }

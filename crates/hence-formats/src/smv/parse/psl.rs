@@ -26,7 +26,7 @@ fn every_match<'a>(sequence: Sequence<'a>, then: Node<'a>) -> Node<'a> {
     some_match(sequence, then.negated()).negated()
 }
 
-/// Directly after `never` or `eventually!`, a sequence must be finished.
+/// Directly after `never`, `eventually!` or, as in NuSMV, `always`, a sequence must be finished.
 fn strong(mut node: Node) -> Node {
     if let Kind::Match { is_weak, .. } = &mut node.kind {
         *is_weak = false;
@@ -98,7 +98,7 @@ impl<'a> Parser<'a> {
         }
         self.at += 1;
         Ok(Some(match text {
-            "always" | "G" => temporal("G", self.binary(0)?),
+            "always" | "G" => temporal("G", strong(self.binary(0)?)),
             "never" => temporal("G", strong(self.binary(0)?).negated()),
             "eventually" => {
                 self.expect("!")?;
@@ -239,7 +239,14 @@ impl<'a> Parser<'a> {
         };
         let mut parts = vec![self.sequence(level + 1)?];
         while self.eat(operator) {
+            let is_braced = level > 0 && self.sees("{");
             parts.push(self.sequence(level + 1)?);
+            // NuSMV repeats both operands there, and the standard only the second.
+            if is_braced && self.tokens[self.at - 1].text == "]" {
+                return Err(
+                    self.unsupported("repetition directly after `{..} | {..}` or `{..} : {..}`")
+                );
+            }
         }
         Ok(if parts.len() == 1 { parts.remove(0) } else { join(parts) })
     }
