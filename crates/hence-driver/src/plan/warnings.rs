@@ -40,7 +40,10 @@ pub(crate) fn add(
     if !has_no_state && !is_faultless {
         general.extend(fault(planner, budget)?);
     }
-    let is_temporal = |goal: &Goal| matches!(goal.claim, Claim::Temporal(_));
+    let is_temporal = |goal: &Goal| match &goal.claim {
+        Claim::Branching(formula) => formula.is_ctl(),
+        claim => matches!(claim, Claim::Temporal(_)),
+    };
     let minds_runs = !has_run
         && (goals.iter().zip(&*conclusions)).any(|(goal, it)| holds(it) && is_temporal(goal));
     let of_runs = if minds_runs && !has_no_state { no_run(planner, budget)? } else { None };
