@@ -41,16 +41,12 @@ impl Sat {
             assert!(solver.set(option, value), "CaDiCaL has no option `{option}`");
         }
         solver.set("factor", 0);
+        // This would go through all clauses at each check.
         solver.set("lucky", 0);
         solver.connect_terminator(Watchdog(pace.clone()));
         solver.clause1(-1);
         let memory = pace.budget.reservation();
         Self { solver, pace: pace.clone(), variables: vec![1], count: 1, memory }
-    }
-
-    /// Makes the next check give up after so many conflicts.
-    pub fn limit_conflicts(&mut self, most: i32) {
-        assert!(self.solver.limit("conflicts", most), "CaDiCaL can limit conflicts");
     }
 
     pub fn assert(&mut self, aig: &Aig, condition: Lit) {

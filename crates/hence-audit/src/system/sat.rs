@@ -11,8 +11,8 @@ use hence_solvers::sat::Sat;
 use super::Refusal;
 use super::obligations::{Group, Obligations};
 
-/// There are many easy questions, and these would go through all clauses for each.
-const OPTIONS: [(&str, i32); 2] = [("lucky", 0), ("elim", 0)];
+/// There are many easy questions, and this would go through all clauses for each.
+const OPTIONS: [(&str, i32); 1] = [("elim", 0)];
 
 /// `None` if they cannot be made into gates.
 pub(super) fn meet(

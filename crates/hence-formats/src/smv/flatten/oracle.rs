@@ -49,8 +49,7 @@ impl<'a> Oracle<'a> {
         }
         let sat = self.sat.get_or_insert_with(|| Sat::new(&Pace::alone(self.budget)));
         self.validities.drain(..).for_each(|it| sat.assert(&self.blaster.aig, it));
-        sat.limit_conflicts(MOST_CONFLICTS);
-        sat.check(&self.blaster.aig, &[gate]).unwrap_or(true)
+        sat.check_within(&self.blaster.aig, &[gate], MOST_CONFLICTS) != Ok(Some(false))
     }
 
     fn finite(&mut self, condition: Expr) -> Expr {
