@@ -8,20 +8,15 @@ use hence_audit::system::{audit_certificate, audit_path};
 use hence_bdd::{Options, Steps};
 use hence_logic::fol::Expr;
 use hence_logic::{Branching, Budget, Extreme};
-use hence_model::system::random::{self, Sorts};
+use hence_model::system::random::{self, Sorts, seeds};
 use hence_model::system::{Claim, Delay, Finding, Goal, Outcome, System};
 use hence_solvers::smt::Locator;
 
 use generator::Generator;
 use graph::Graph;
 
+const SEEDS: std::ops::Range<u64> = 0..60;
 const MOST_STATES: usize = 60;
-
-fn seeds() -> std::ops::Range<u64> {
-    let Ok(range) = std::env::var("HENCE_SEEDS") else { return 0..60 };
-    let (first, end) = range.split_once("..").expect("a range");
-    first.parse().unwrap()..end.parse().unwrap()
-}
 
 fn system(seed: u64) -> System {
     let mut system = random::system(seed, Sorts { reals: false, bits: seed.is_multiple_of(5) });
@@ -67,7 +62,7 @@ fn holds(finding: &Finding) -> bool {
 
 #[test]
 fn safety_shortest_paths_and_counts() {
-    for seed in seeds() {
+    for seed in seeds(SEEDS) {
         let (system, options) = (system(seed), options(seed));
         let levels = random::levels(&system);
         let count =
@@ -89,7 +84,7 @@ fn safety_shortest_paths_and_counts() {
 #[test]
 fn branching_and_linear_time_under_fairness() {
     let (mut held, mut shown, mut refuted) = (0, 0, 0);
-    for seed in seeds() {
+    for seed in seeds(SEEDS) {
         let mut system = system(seed);
         let levels = random::levels(&system);
         let states = levels.concat();
@@ -157,7 +152,7 @@ fn delay(graph: &Graph, extreme: Extreme, [from, to]: [&Branching<Expr>; 2]) -> 
 #[test]
 fn delays() {
     let mut finite = 0;
-    for seed in seeds() {
+    for seed in seeds(SEEDS) {
         let mut system = system(seed);
         let levels = random::levels(&system);
         let states = levels.concat();

@@ -7,20 +7,11 @@ mod circuits;
 mod gates;
 mod liveness;
 
-use std::ops::Range;
-
 use hence_circuit::{Engine, Options};
 use hence_logic::Budget;
 use hence_logic::fol::Expr;
-use hence_model::system::random::{self, Sorts};
+use hence_model::system::random::{self, Sorts, seeds};
 use hence_model::system::{Attempt, Claim, Command, End, Failure, Outcome, State, Step, System};
-
-fn seeds(usual: Range<u64>) -> Range<u64> {
-    std::env::var("HENCE_SEEDS").map_or(usual, |text| {
-        let (start, end) = text.split_once("..").expect("HENCE_SEEDS is a range");
-        start.parse().unwrap()..end.parse().unwrap()
-    })
-}
 
 fn take(system: &System, state: &State, command: &Command, step: &Step) -> State {
     match system.attempt(state, command, &step.choices) {

@@ -14,19 +14,13 @@ use std::ops::Range;
 
 use hence_explicit::{Options, Reductions, Storage, Tuning};
 use hence_logic::Sources;
+use hence_model::system::random::seeds;
 use hence_model::{Budget, Fairness, Outcome, Program, Property, Strength, Unit};
 
 use generator::Generator;
 use reference::Reference;
 
 const MOST_STATES: usize = 1500;
-
-fn seeds(usual: Range<u64>) -> Range<u64> {
-    std::env::var("HENCE_SEEDS").map_or(usual, |text| {
-        let (start, end) = text.split_once("..").expect("HENCE_SEEDS is a range");
-        start.parse().unwrap()..end.parse().unwrap()
-    })
-}
 
 fn read(text: &str) -> Program {
     let file = tempfile::NamedTempFile::new().unwrap();

@@ -1,6 +1,7 @@
 //! Seeded random systems with finitely many states, and a plain search of them, for tests.
 
 use std::collections::HashSet;
+use std::ops::Range;
 
 use fastrand::Rng;
 use hence_logic::fol::{BitOp, Expr, Exprs, Op, RBig, Sort};
@@ -21,6 +22,14 @@ pub struct Sorts {
     /// Their values are halves, which guards keep in a small range.
     pub reals: bool,
     pub bits: bool,
+}
+
+/// The seeds of a test: its usual ones, or those of `HENCE_SEEDS=start..end`.
+pub fn seeds(usual: Range<u64>) -> Range<u64> {
+    std::env::var("HENCE_SEEDS").map_or(usual, |text| {
+        let (start, end) = text.split_once("..").expect("HENCE_SEEDS is a range");
+        start.parse().expect("a first seed")..end.parse().expect("an end of the seeds")
+    })
 }
 
 /// A system with three safety goals: a random one, one that fails only in a state far from the

@@ -6,13 +6,12 @@
 mod deep;
 mod strength;
 
-use std::ops::Range;
 use std::sync::{Arc, LazyLock};
 use std::time::{Duration, Instant};
 
 use hence_audit::system::{audit_certificate, audit_path};
 use hence_logic::{Budget, Sources};
-use hence_model::system::random::{self, Sorts};
+use hence_model::system::random::{self, Sorts, seeds};
 use hence_model::system::{Claim, Outcome, System};
 use hence_solvers::smt::Locator;
 use hence_symbolic::{Engine, Options};
@@ -23,13 +22,6 @@ const PATIENCE: Duration = Duration::from_secs(120);
 const GLANCE: Duration = Duration::from_millis(150);
 
 static SOLVER: LazyLock<Locator> = LazyLock::new(Locator::default);
-
-fn seeds(usual: Range<u64>) -> Range<u64> {
-    std::env::var("HENCE_SEEDS").map_or(usual, |text| {
-        let (start, end) = text.split_once("..").expect("HENCE_SEEDS is a range");
-        start.parse().unwrap()..end.parse().unwrap()
-    })
-}
 
 fn horn(clauses: &str) -> System {
     let file = tempfile::NamedTempFile::new().unwrap();
