@@ -1,5 +1,7 @@
 //! Runs an engine, and audits what it finds.
 
+use std::cell::RefCell;
+use std::collections::HashMap;
 use std::num::NonZeroUsize;
 use std::sync::Arc;
 
@@ -10,10 +12,11 @@ use hence_logic::Diagnostic;
 use hence_model::system::{Goal, System};
 use hence_model::{Budget, Fairness, Outcome, Program};
 use hence_solvers::smt::Locator;
+use indexmap::IndexMap;
 
 use crate::lowering::Lowering;
 use crate::model::View;
-use crate::plan::{Answer, Conclusion, Planner, Style, warnings};
+use crate::plan::{Answer, Conclusion, Planner, Style, in_turns, warnings};
 use crate::report::Run;
 use crate::{
     Counterexample, Engine, Error, Limits, Model, Proof, Property, Report, Verdict, worker,
@@ -119,7 +122,7 @@ impl Check<'_> {
     }
 
     fn system(&self, system: &System) -> Result<Vec<Report>, Error> {
-        let conclusions = self.plan(system, self.properties)?;
+        let conclusions = self.plan_each(system)?;
         let reports = self.properties.iter().zip(conclusions).map(|(property, conclusion)| {
             report(property, conclusion, None, |audited, shortest| {
                 let (property, run) = (property.name.clone(), Run::Path(audited));
@@ -181,15 +184,47 @@ impl Check<'_> {
         Ok(reports)
     }
 
+    /// An extended claim has a system of its own, and the systems take turns.
+    fn plan_each(&self, own: &System) -> Result<Vec<Conclusion>, Error> {
+        let mut groups = IndexMap::<*const System, Vec<&Property>>::new();
+        for &property in self.properties {
+            groups.entry(property.system(own)).or_default().push(property);
+        }
+        let (groups, done) = (Vec::from_iter(groups.values()), RefCell::new(HashMap::new()));
+        let is_open = |property: &&Property| {
+            let done = done.borrow();
+            done.get(&property.index).is_none_or(|it: &Conclusion| it.answer.is_unknown())
+        };
+        let is_wanted = |group: &Vec<&Property>| group.iter().any(is_open);
+        in_turns(&groups, &self.limits.for_planner(), is_wanted, |group, turn| {
+            let open: Vec<&Property> = group.iter().copied().filter(is_open).collect();
+            let conclusions = self.plan_within(open[0].system(own), &open, turn)?;
+            done.borrow_mut().extend(open.iter().map(|it| it.index).zip(conclusions));
+            Ok(())
+        })?;
+        let mut done = done.into_inner();
+        Ok(self
+            .properties
+            .iter()
+            .map(|it| done.remove(&it.index).expect("it had a turn"))
+            .collect())
+    }
+
     fn plan(&self, system: &System, properties: &[&Property]) -> Result<Vec<Conclusion>, Error> {
+        self.plan_within(system, properties, &self.limits.for_planner())
+    }
+
+    fn plan_within(
+        &self,
+        system: &System,
+        properties: &[&Property],
+        budget: &Budget,
+    ) -> Result<Vec<Conclusion>, Error> {
         let Self { style, engine, certify, ref explicit, ref locator, limits, .. } = *self;
-        let (planner, budget) = (
-            Planner { system, style, engine, certify, explicit, locator, limits },
-            limits.for_planner(),
-        );
+        let planner = Planner { system, style, engine, certify, explicit, locator, limits };
         let goals: Vec<&Goal> = properties.iter().map(|it| &system.goals[it.index]).collect();
-        let mut conclusions = planner.check(&goals, &budget)?;
-        warnings::add(&planner, &goals, &mut conclusions, &budget)?;
+        let mut conclusions = planner.check(&goals, budget)?;
+        warnings::add(&planner, &goals, &mut conclusions, &limits.for_planner())?;
         Ok(conclusions)
     }
 }

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use hence_formats::write;
 use hence_logic::{Budget, Diagnostic};
+use hence_model::system::{Claim, System};
 use hence_solvers::smt::Locator;
 
 use crate::lowering::with_system;
@@ -26,6 +27,7 @@ pub fn convert(
     let is_binary = extension.is_some_and(|it| it.eq_ignore_ascii_case("aig"));
     let limits = Limits::start(Some(PATIENCE), None);
     with_system(model, &Locator::default(), &limits, |system, is_whole| {
+        let system = &plain(system, properties);
         let goals: Vec<_> = properties.iter().map(|it| &system.goals[it.index]).collect();
         let bytes = |written: write::Written| (written.text.into_bytes(), written.warnings);
         let written = match format {
@@ -45,4 +47,19 @@ pub fn convert(
         }
         Ok((bytes, warnings))
     })
+}
+
+/// With the monitors of all the extended claims among `properties` that can be made plain exactly.
+fn plain(system: &System, properties: &[&Property]) -> System {
+    let (mut marked, mut exact) = (system.clone(), Vec::new());
+    for &property in properties {
+        let alone = property.system(system);
+        match (&alone.goals[property.index].claim, &alone.looseness) {
+            (Claim::Unsupported(why), _) | (_, Some(why)) => {
+                marked.goals[property.index].claim = Claim::Unsupported(why.clone());
+            }
+            _ => exact.push(property.index),
+        }
+    }
+    marked.plain(&exact)
 }

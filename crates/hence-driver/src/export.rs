@@ -19,8 +19,9 @@ pub struct Export {
 pub fn exports(model: &Model, found: Evidence) -> Result<Vec<Export>, Error> {
     let text = |extension, text: String| Export { extension, contents: Ok(text.into_bytes()) };
     let mut all = Vec::from_iter(evidence::script(model, found)?.map(|it| text("smt2", it)));
-    let View::System(view) = model.view() else { return Ok(all) };
-    let (system, goal) = (view.system, &view.system.goals[model.property(found.property())?.index]);
+    let property = model.property(found.property())?;
+    let View::System(view) = model.view_for(property) else { return Ok(all) };
+    let (system, goal) = (view.system, &view.system.goals[property.index]);
     worker::run(|| {
         match found {
             Evidence::Proof(proof) if model.format == Format::Aiger => {

@@ -146,7 +146,8 @@ impl Proof {
     }
 
     pub(crate) fn system<'a>(&'a self, model: &'a Model) -> &'a System {
-        match (model.view(), &self.lowering) {
+        let property = model.property(&self.property).expect("a proof is of its own model");
+        match (model.view_for(property), &self.lowering) {
             (_, Some(lowering)) => &lowering.lowered.system,
             (View::System(view), None) => view.system,
             (View::Program(_), None) => unreachable!("a proof is of its own model"),

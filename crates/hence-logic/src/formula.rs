@@ -64,6 +64,11 @@ impl<A> Formula<A> {
         self.operands().iter().for_each(|operand| operand.visit(visit));
     }
 
+    /// How many operators and atoms it has.
+    pub fn size(&self) -> usize {
+        1 + self.operands().iter().map(Self::size).sum::<usize>()
+    }
+
     /// This formula with each atom replaced by its `image`.
     pub fn substitute<B>(&self, image: &impl Fn(&A) -> Formula<B>) -> Formula<B> {
         let of = |operand: &Self| operand.substitute(image);

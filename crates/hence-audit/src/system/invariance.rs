@@ -28,9 +28,9 @@ impl Invariance {
                 return Some(Self { failures: failures.clone(), kind: Kind::Safe });
             }
             Claim::Temporal(formula) => formula.as_invariant(exprs)?,
-            Claim::Branching(_) | Claim::Unsupported(_) => return None,
+            Claim::Extended(_) | Claim::Branching(_) | Claim::Unsupported(_) => return None,
         };
-        if !mentions_next(system, condition) {
+        if !system.mentions_next(condition) {
             let failures = vec![Failure::unless(exprs, condition, None)];
             return Some(Self { failures, kind: Kind::States });
         }
@@ -62,9 +62,4 @@ impl Invariance {
         }
         system.is_machine_closed().then_some(path)
     }
-}
-
-pub(super) fn mentions_next(system: &System, condition: Expr) -> bool {
-    let free = system.exprs.free_variables([condition]);
-    system.variables.iter().any(|variable| free.contains(&variable.next))
 }

@@ -32,6 +32,7 @@
 //! that one meaning of the uninterpreted functions must serve for the whole path.
 
 mod certificate;
+mod fairness;
 mod invariance;
 mod obligations;
 mod path;

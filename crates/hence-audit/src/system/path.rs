@@ -1,16 +1,15 @@
 //! The obligations of a path.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use hence_logic::fol::{Expr, Sort, Value};
 use hence_logic::{Budget, Formula, Prefix, Word};
-use hence_model::Strength;
 use hence_model::system::{Claim, End, Path, System};
 use hence_solvers::smt::Locator;
 
 use super::Refusal;
-use super::invariance::mentions_next;
-use super::replay::{Frame, Replay};
+use super::fairness::Fairness;
+use super::replay::Replay;
 use super::smt::new_solver;
 
 /// How many ways to make the undecided atoms true or false are tried.
@@ -50,6 +49,9 @@ pub fn audit_path(
 ) -> Result<AuditedPath, Refusal> {
     if let Claim::Branching(formula) = claim {
         return audit_path(system, &Claim::Temporal(formula.linear()), path, locator, budget);
+    }
+    if let (Claim::Temporal(_), Some(why)) = (claim, &system.looseness) {
+        return Err(Refusal::Undecided(why.clone()));
     }
     let exprs = &system.exprs;
     let mut replay = Replay::new(system, true);
@@ -140,7 +142,7 @@ pub(super) fn follow<'a>(
             fairness.require(replay)?;
         }
         _ => {
-            for (&atom, facts) in atoms.iter_mut().filter(|it| !mentions_next(system, *it.0)) {
+            for (&atom, facts) in atoms.iter_mut().filter(|it| !system.mentions_next(*it.0)) {
                 facts.push(replay.fact(atom, &frame, &frame));
             }
         }
@@ -161,7 +163,7 @@ fn falsifies(system: &System, claim: &Claim, path: &Path, atoms: &Facts) -> Resu
         truth(formula)
     } else {
         // An atom about the next state is read from there, so that it is unknown in the last one.
-        let looking_back = formula.substitute(&|&atom| match mentions_next(system, atom) {
+        let looking_back = formula.substitute(&|&atom| match system.mentions_next(atom) {
             true => Formula::prefix(Prefix::Next, Formula::Atom((atom, 1))),
             false => Formula::Atom((atom, 0)),
         });
@@ -174,60 +176,5 @@ fn falsifies(system: &System, claim: &Claim, path: &Path, atoms: &Facts) -> Resu
         Some(false) => Ok(()),
         Some(true) => Err(Refusal::Satisfied),
         None => Err(Refusal::NoBadPrefix),
-    }
-}
-
-/// For each task that no step of the loop belongs to, what the loop has shown of it.
-struct Fairness(Vec<Watch>);
-
-#[derive(Default)]
-struct Watch {
-    task: usize,
-    transitions: Vec<usize>,
-    /// For the states of the loop, the facts that the task is enabled.
-    enabled: BTreeSet<Expr>,
-    /// For its steps, the facts that a transition of the task has the same effect.
-    taken: BTreeSet<Expr>,
-}
-
-impl Fairness {
-    fn new(system: &System, path: &Path, stem: usize) -> Self {
-        let looping = path.steps.get(stem..).unwrap_or_default().iter();
-        let served: BTreeSet<usize> =
-            looping.filter_map(|step| system.transitions.get(step.command)?.task).collect();
-        let watch = |task| {
-            let all = 0..system.transitions.len();
-            let transitions = all.filter(|&at| system.transitions[at].task == Some(task)).collect();
-            Watch { task, transitions, ..Watch::default() }
-        };
-        Self((0..system.tasks.len()).filter(|task| !served.contains(task)).map(watch).collect())
-    }
-
-    fn observe(&mut self, replay: &Replay, frame: &Frame, next: &Frame) {
-        let system = replay.system;
-        for watch in &mut self.0 {
-            let can_take = |target| {
-                let commands = watch.transitions.iter().map(|&at| &system.transitions[at].command);
-                system.exprs.or(commands.map(|command| replay.can_take(command, frame, target)))
-            };
-            let enabled = can_take(None);
-            if enabled != Expr::FALSE {
-                watch.taken.insert(can_take(Some(next)));
-            }
-            watch.enabled.insert(enabled);
-        }
-    }
-
-    fn require(self, replay: &mut Replay) -> Result<(), Refusal> {
-        let (exprs, tasks) = (&replay.system.exprs, &replay.system.tasks);
-        for Watch { task, enabled, taken, .. } in self.0 {
-            let is_owed = match tasks[task].strength {
-                Strength::Weak => exprs.and(enabled),
-                Strength::Strong => exprs.or(enabled),
-            };
-            let is_fair = exprs.implies(is_owed, exprs.or(taken));
-            replay.require(is_fair, Refusal::Unfair(tasks[task].name.clone()))?;
-        }
-        Ok(())
     }
 }

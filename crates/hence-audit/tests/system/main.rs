@@ -77,7 +77,7 @@ impl Sketch {
     fn fair(mut self, strength: Strength) -> Self {
         let transition = self.system.transitions.last_mut().unwrap();
         transition.task = Some(self.system.tasks.len());
-        self.system.tasks.push(Task { name: transition.name.clone(), strength });
+        self.system.tasks.push(Task::new(transition.name.clone(), strength));
         self
     }
 

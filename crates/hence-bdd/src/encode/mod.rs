@@ -110,6 +110,10 @@ fn question<'a>(
             let commands = failures.iter().map(|failure| encoder.command(&failure.command));
             Question::Safe(commands.collect::<Result<_, _>>()?)
         }
+        Claim::Temporal(_) | Claim::Branching(_) if system.has_families() => Question::Refused(
+            "diagrams have no fairness for a large or open number of tasks".into(),
+        ),
+        Claim::Extended(_) => unreachable!("the claim has been made plain"),
         Claim::Temporal(formula) => Question::Linear(tester(formula)?),
         Claim::Branching(formula) => {
             assumptions.require_fairness()?;

@@ -44,7 +44,7 @@ impl Generator<'_> {
     pub fn fairness(&mut self) -> Vec<[Expr; 2]> {
         for task in 0..self.rng.usize(..3) {
             let strength = if self.rng.bool() { Strength::Weak } else { Strength::Strong };
-            self.system.tasks.push(Task { name: format!("task{task}"), strength });
+            self.system.tasks.push(Task::new(format!("task{task}"), strength));
             let members = self.system.transitions.iter_mut().filter(|_| self.rng.u8(..3) == 0);
             members.for_each(|transition| transition.task = Some(task));
         }

@@ -79,7 +79,7 @@ fn atoms(rng: &mut Rng, system: &System) -> Vec<Expr> {
 fn add_fairness(rng: &mut Rng, system: &mut System, atoms: &[Expr]) {
     for _ in 0..rng.usize(..4) {
         let strength = if rng.bool() { Strength::Weak } else { Strength::Strong };
-        system.tasks.push(Task { name: String::new(), strength });
+        system.tasks.push(Task::new(String::new(), strength));
     }
     for transition in &mut system.transitions {
         transition.task = Some(rng.usize(..4)).filter(|&task| task < system.tasks.len());

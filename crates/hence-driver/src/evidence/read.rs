@@ -74,7 +74,7 @@ pub fn audit(
     };
     let audit = Audit { property, locator: Locator::new(solver), budget: limits.for_search() };
     let verdict = worker::run(|| {
-        Ok(match (&header.kind, model.view()) {
+        Ok(match (&header.kind, model.view_for(property)) {
             (Kind::Counterexample, View::Program(view)) => {
                 audit.trace(view.program, parse(contents)?, fairness)
             }

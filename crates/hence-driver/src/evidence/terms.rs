@@ -140,7 +140,7 @@ fn printer(system: &System, claim: &Claim) -> Printer {
         Claim::Safe(failures) => commands.extend(failures.iter().map(|failure| &failure.command)),
         Claim::Temporal(formula) => roots.extend(formula.atoms()),
         Claim::Branching(formula) => roots.extend(formula.atoms()),
-        Claim::Unsupported(_) => {}
+        Claim::Extended(_) | Claim::Unsupported(_) => {}
     }
     roots.extend(system.constraints.iter().chain(&system.hints));
     for command in commands {
@@ -148,6 +148,7 @@ fn printer(system: &System, claim: &Claim) -> Printer {
     }
     let mut printer = Printer::readable(system.exprs.clone());
     printer.declarations(roots);
+    printer.declarations(system.assumptions.iter().flat_map(|it| it.atoms()).copied());
     printer
 }
 

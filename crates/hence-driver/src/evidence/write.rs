@@ -27,7 +27,8 @@ pub fn write(
     out: impl io::Write + Send,
 ) -> Result<io::Result<()>, Error> {
     let property = evidence.property();
-    let goal = model.property(property)?.index;
+    let stated = model.property(property)?;
+    let goal = stated.index;
     let header = |kind| Header {
         hence_evidence: VERSION,
         kind,
@@ -38,25 +39,27 @@ pub fn write(
     };
     worker::run(|| {
         Ok(match evidence {
-            Evidence::Counterexample(counterexample) => match (model.view(), &counterexample.run) {
-                (View::Program(model), Run::Trace { audited, .. }) => {
-                    let body = SavedTrace {
-                        fairness: audited.fairness(),
-                        loop_start: audited.trace().loop_start,
-                        moves: NotedMoves { model, moves: &audited.trace().moves },
-                    };
-                    put(&header(Kind::Counterexample), body, out)
+            Evidence::Counterexample(counterexample) => {
+                match (model.view_for(stated), &counterexample.run) {
+                    (View::Program(model), Run::Trace { audited, .. }) => {
+                        let body = SavedTrace {
+                            fairness: audited.fairness(),
+                            loop_start: audited.trace().loop_start,
+                            moves: NotedMoves { model, moves: &audited.trace().moves },
+                        };
+                        put(&header(Kind::Counterexample), body, out)
+                    }
+                    (View::System(view), Run::Path(audited)) => {
+                        let claim = &view.system.goals[goal].claim;
+                        put(
+                            &header(Kind::Path),
+                            SavedPath::new(view.system, claim, audited.path()),
+                            out,
+                        )
+                    }
+                    _ => unreachable!("a counterexample is of its own model"),
                 }
-                (View::System(view), Run::Path(audited)) => {
-                    let claim = &view.system.goals[goal].claim;
-                    put(
-                        &header(Kind::Path),
-                        SavedPath::new(view.system, claim, audited.path()),
-                        out,
-                    )
-                }
-                _ => unreachable!("a counterexample is of its own model"),
-            },
+            }
             Evidence::Proof(proof) => {
                 let (system, certificate) = (proof.system(model), proof.certified.certificate());
                 let mut body =
@@ -75,9 +78,10 @@ fn put(header: &Header, body: impl Serialize, mut out: impl io::Write) -> io::Re
 
 /// The evidence as a script for any SMT solver. The trace of a program has none.
 pub fn script(model: &Model, evidence: Evidence) -> Result<Option<String>, Error> {
-    let goal = model.property(evidence.property())?.index;
+    let property = model.property(evidence.property())?;
+    let goal = property.index;
     worker::run(|| {
-        Ok(match (evidence, model.view()) {
+        Ok(match (evidence, model.view_for(property)) {
             (Evidence::Proof(proof), _) => {
                 let system = proof.system(model);
                 Some(script::of_certificate(system, &system.goals[goal].claim, &proof.certified))

@@ -5,10 +5,11 @@ mod read;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use hence_logic::{Diagnostic, SourceFile, Sources, Span};
 use hence_model::Program;
-use hence_model::system::System;
+use hence_model::system::{Claim, System};
 use serde::{Deserialize, Serialize};
 
 use crate::story::SystemView;
@@ -66,6 +67,8 @@ pub struct Property {
     pub span: Option<Span>,
     /// Among the properties of the program, or the goals of the system.
     pub(crate) index: usize,
+    /// For an extended claim, the system in which it is plain. It is made when it is first needed.
+    plain: OnceLock<System>,
 }
 
 /// A model, and the text that it came from.
@@ -102,6 +105,16 @@ pub(crate) struct ProgramView<'a> {
     pub sources: &'a Sources,
 }
 
+impl Property {
+    /// The system in which it is checked, given that of its model.
+    pub(crate) fn system<'a>(&'a self, own: &'a System) -> &'a System {
+        match own.goals[self.index].claim {
+            Claim::Extended(_) => self.plain.get_or_init(|| own.plain(&[self.index])),
+            _ => own,
+        }
+    }
+}
+
 impl Model {
     pub fn load(path: &Path, options: ModelOptions) -> Result<Self, Error> {
         Self::load_within(path, options, &Limits::start(None, None))
@@ -134,6 +147,7 @@ impl Model {
                     description: description.clone(),
                     span,
                     index,
+                    plain: OnceLock::new(),
                 })
                 .collect();
             let (path, cut_short) = (path.into(), importer.cut_short.map(|it| it.reason));
@@ -146,6 +160,16 @@ impl Model {
         match &self.form {
             Form::Program(program) => View::Program(ProgramView { program, sources }),
             Form::System(system) => View::System(SystemView { system, sources }),
+        }
+    }
+
+    /// What the evidence for `property` is about. This needs a deep stack.
+    pub(crate) fn view_for<'a>(&'a self, property: &'a Property) -> View<'a> {
+        match self.view() {
+            View::System(view) => {
+                View::System(SystemView { system: property.system(view.system), ..view })
+            }
+            program => program,
         }
     }
 

@@ -3,7 +3,9 @@
 use std::sync::{Mutex, MutexGuard};
 use std::time::Duration;
 
-use hence_audit::system::{AuditedPath, Certified, Invariance, audit_certificate, audit_path};
+use hence_audit::system::{
+    AuditedPath, Certified, Invariance, Refusal, audit_certificate, audit_path,
+};
 use hence_logic::gates::Unfit;
 use hence_logic::{Budget, Cancel, Diagnostic};
 use hence_model::system::{Certificate, Claim, End, Failure, Finding, Goal, Outcome, System};
@@ -17,6 +19,8 @@ pub(super) const ONLY_INVARIANTS: &str =
 const ONLY_DIAGRAMS: &str = "only `--engine bdd` checks a branching-time formula";
 const NO_RUN: &str = "a reachable state makes the condition false, but it is not known whether an \
     infinite run goes through it; an invariant would be violated";
+const UNFAIR: &str = "a run was found that is fair to only some of an open number of processes or \
+    actions; `-D` fixes a constant";
 
 /// For the audit of a certificate that no verdict depends on.
 const PATIENCE: Duration = Duration::from_secs(10);
@@ -36,6 +40,10 @@ pub(crate) enum Answer {
 impl Answer {
     pub fn holds(&self) -> bool {
         matches!(self, Self::Exhausted | Self::Proved(_))
+    }
+
+    pub fn is_unknown(&self) -> bool {
+        matches!(self, Self::Unknown(_))
     }
 
     fn fails(&self) -> bool {
@@ -245,7 +253,13 @@ impl<'a> Entry<'a> {
                     self.standing().needs_run = true;
                     return Ok(Answer::Unknown(NO_RUN.into()));
                 };
+                let is_loop = matches!(path.end, End::Loop(_));
                 let audited = audit_path(system, claim, path, locator, budget);
+                if let (Err(Refusal::Unfair(_) | Refusal::NoInterpretation), true) =
+                    (&audited, is_loop && system.has_families())
+                {
+                    return Ok(Answer::Unknown(UNFAIR.into()));
+                }
                 ("counterexample", audited.map(|audited| Answer::Violated { audited, shortest }))
             }
         };

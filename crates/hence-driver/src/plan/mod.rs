@@ -33,6 +33,7 @@ use entry::Entry;
 pub(crate) use entry::{Answer, Conclusion};
 use shape::Size;
 pub(crate) use shape::Style;
+pub(crate) use turns::in_turns;
 use turns::{Job, alternate, any_open, beside};
 
 /// With more bits in a state, diagrams seldom beat SAT.

@@ -17,7 +17,7 @@ const LEAST_SLICE: Duration = Duration::from_millis(250);
 pub(super) type Job<'a> = &'a (dyn Fn(&Budget) -> Result<(), Error> + Sync);
 
 /// Gives turns to each of `jobs` until it ends by itself or is not wanted, so that none starves.
-pub(super) fn in_turns<J: Copy>(
+pub(crate) fn in_turns<J: Copy>(
     jobs: &[J],
     budget: &Budget,
     is_wanted: impl Fn(J) -> bool,

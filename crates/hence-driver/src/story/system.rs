@@ -191,10 +191,10 @@ impl<'a> SystemView<'a> {
 
     /// Those that the new values of the variables do not show anyway.
     pub fn choices(self, command: &Command, step: &Step, after: &State) -> Vec<Binding<'a>> {
-        let shown = command
-            .assignments
-            .iter()
-            .filter(|&&(id, _)| after[id.index()].is_some() && !self.system.variable(id).is_record);
+        let shown = command.assignments.iter().filter(|&&(id, _)| {
+            let variable = self.system.variable(id);
+            variable.is_monitor || after[id.index()].is_some() && !variable.is_record
+        });
         let stored: HashSet<Expr> = shown.map(|&(_, value)| value).collect();
         let pairs = command.choices.iter().zip(&step.choices);
         let shown = pairs.filter(|(choice, _)| !stored.contains(&choice.symbol));
@@ -220,7 +220,7 @@ impl<'a> SystemView<'a> {
             .variables
             .iter()
             .enumerate()
-            .filter(|(at, it)| !it.is_record && wanted(*at));
+            .filter(|(at, it)| !it.is_record && !it.is_monitor && wanted(*at));
         variables.map(|(at, it)| self.binding(it.symbol, &it.domain, &state[at])).collect()
     }
 

@@ -16,7 +16,8 @@ impl<'a> Story<'a> {
         most_moves: usize,
     ) -> Result<Self, Error> {
         let Counterexample { property, run, shortest } = counterexample;
-        let story = worker::run(|| match (model.view(), run) {
+        let property = model.property(property)?;
+        let story = worker::run(|| match (model.view_for(property), run) {
             (View::Program(model), Run::Trace { audited, schedule }) => {
                 let ending = ending::ending(model.sources, audited.violation());
                 let (story, state) = Self::replay(model, audited.trace(), ending, most_moves);
@@ -26,7 +27,7 @@ impl<'a> Story<'a> {
                 Ok(Self { scheduling, ..story })
             }
             (View::System(view), Run::Path(audited)) => {
-                let goal = &view.system.goals[model.property(property)?.index];
+                let goal = &view.system.goals[property.index];
                 Ok(view.tell(&goal.claim, audited, most_moves))
             }
             _ => unreachable!("a counterexample is of its own model"),

@@ -51,6 +51,10 @@ impl<'a> Split<'a> {
                 let ways = splitter(self.system).split(commands());
                 ways.map_err(|_| "the property has too many ways to fail".into())
             }
+            Claim::Temporal(_) if self.system.has_families() => {
+                Err("it has fairness for a large or open number of tasks".into())
+            }
+            Claim::Extended(_) => unreachable!("the claim has been made plain"),
             Claim::Temporal(formula) => {
                 let formulas = self.system.assumptions.iter().chain([formula]);
                 refuse_symbolic(self.system, formulas.flat_map(|it| it.atoms()).copied())?;

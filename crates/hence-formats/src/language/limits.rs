@@ -15,8 +15,10 @@ pub const FORMULA: Limit =
 pub const WORK: Limit = limit(20_000_000, "terms, with functions and quantifiers expanded");
 /// The most values of a type that are listed one by one, as keys or under a quantifier.
 pub const LISTED: usize = 1_024;
-/// The most rounds of a `while` in one step, and the most steps in the bound of an operator.
+/// The most rounds of a `while` in one step, and the most steps of a bound that are written out.
 pub const ROUNDS: usize = 1_000;
+/// The most occurrences of an event that are counted. Each takes a variable.
+pub const OCCURRENCES: usize = 100;
 
 const fn limit(most: usize, what: &'static str) -> Limit {
     Limit { whole: "model", most, what }

@@ -248,6 +248,10 @@ pub struct Window {
     pub strictly: bool,
     pub from: Option<Bound>,
     pub to: Option<Bound>,
+    /// It starts where it ends.
+    pub is_point: bool,
+    /// How many occurrences it must have.
+    pub times: Option<Term>,
 }
 
 pub struct Bound {

@@ -30,6 +30,7 @@ pub fn assemble(parts: &Parts, warnings: &mut Vec<Diagnostic>) -> Result<System>
         system.variables.push(Variable {
             symbol,
             next,
+            is_monitor: false,
             domain,
             frozen: false,
             is_record: false,

@@ -14,7 +14,7 @@ mod vmt;
 mod waveform;
 
 use hence_logic::Diagnostic;
-use hence_model::system::Goal;
+use hence_model::system::{Claim, Goal, System};
 
 pub use circuit::{aiger, aiger_witness, btor2, btor2_witness, witness_circuit};
 pub use horn::horn;
@@ -28,6 +28,20 @@ pub use waveform::waveform;
 pub struct Written {
     pub text: String,
     pub warnings: Vec<Diagnostic>,
+}
+
+const EXTENDED: &str = "its formula needs variables of its own";
+const FAMILIES: &str = "this format has no fairness for a large or open number of tasks";
+
+/// Whether the verdict depends on which tasks of a family are treated fairly.
+fn minds_families(system: &System, claim: &Claim) -> bool {
+    system.has_families()
+        && match claim {
+            Claim::Temporal(formula) => {
+                !system.is_machine_closed() || formula.as_invariant(&system.exprs).is_none()
+            }
+            other => matches!(other, Claim::Branching(_)),
+        }
 }
 
 fn left_out(goal: &Goal, why: &str) -> Diagnostic {

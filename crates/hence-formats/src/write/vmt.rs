@@ -12,7 +12,7 @@ use hence_model::system::{Claim, Command, Goal, System};
 
 use super::commands::{Condition, choices_fit, merge, result_fits};
 use super::sharing::shared;
-use super::{Written, comment, left_out};
+use super::{EXTENDED, FAMILIES, Written, comment, left_out, minds_families};
 use crate::vmt::temporal::{NAMES, Operator};
 
 /// The properties are numbered from 0, invariants first. A comment gives each one's old name.
@@ -39,6 +39,8 @@ pub fn vmt(system: &System, goals: &[&Goal]) -> Result<Written, Diagnostic> {
                 properties.push((goal, "invar", exprs.not(failing.formula)));
                 witnesses.extend(failing.witnesses);
             }
+            claim if minds_families(system, claim) => warnings.push(left_out(goal, FAMILIES)),
+            Claim::Extended(_) => warnings.push(left_out(goal, EXTENDED)),
             Claim::Temporal(formula) => formulas.push((goal, formula)),
             Claim::Branching(_) => warnings.push(left_out(goal, "VMT has no branching time")),
             Claim::Unsupported(why) => warnings.push(left_out(goal, why)),

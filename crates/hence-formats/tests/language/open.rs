@@ -64,14 +64,11 @@ fn what_comes_later_leaves_only_its_property_unknown() {
     let cases = [
         ("property f: always x; proof f by diagram { node a: x, to goal; }", "`proof`"),
         ("invariant f: x; proof f by invariance using g;", "`proof`"),
-        ("property f: always at_next(x, x);", "`at_next`"),
         ("invariant f: time < 3;", "`time`"),
-        ("property f: eventually[<= N] x;", "open bound"),
-        ("property f: forall i: 0..N :: eventually x;", "quantifier over `0..N`"),
+        ("let t = time; property e: t == 0; invariant f: t < 3;", "other moments"),
+        ("assume eventually[<= N] x; property f: on some path eventually x;", "branching time"),
         ("property f: let old = x :: always x == old;", "`let`"),
-        ("assume always time_since(x) < 2; property f: always x;", "`time_since`"),
-        ("just action a[i: 0..N] { } property f: eventually x;", "fairness"),
-        ("process P[i: 0..N] { x := true; } property f: eventually x;", "fairness"),
+        ("assume always time_since(1 / N > 0) < 2; property f: always x;", "run-time error"),
     ];
     for (members, cause) in cases {
         let system =

@@ -15,7 +15,7 @@ const MOST_STATES: usize = 25;
 fn system(seed: u64) -> System {
     let mut system = random::system(seed, Sorts { reals: seed % 4 == 1, bits: seed % 5 == 2 });
     if seed.is_multiple_of(3) {
-        system.tasks.push(Task { name: "fair".into(), strength: Strength::Weak });
+        system.tasks.push(Task::new("fair", Strength::Weak));
         system.transitions.iter_mut().step_by(2).for_each(|each| each.task = Some(0));
     }
     system

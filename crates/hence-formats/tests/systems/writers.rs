@@ -103,7 +103,7 @@ fn a_system_may_have_no_variable_or_no_step_or_no_start() {
 #[test]
 fn a_case_with_no_choice_to_make_blocks_no_other() {
     let mut system = counters(&["x"], &Domain { high: Some(2.into()), ..Domain::default() });
-    system.tasks.push(Task { name: "both".into(), strength: Strength::Weak });
+    system.tasks.push(Task::new("both", Strength::Weak));
     let symbol = system.exprs.variable("c", Sort::Int);
     let mut stuck = Command::guarded(Expr::TRUE);
     stuck.choices.push(Choice { symbol, domain: Domain::between(1, 0) });
@@ -121,7 +121,7 @@ fn a_case_with_no_choice_to_make_blocks_no_other() {
 fn fair_system() -> System {
     let mut system = counters(&["x", "y"], &Domain::between(0, 1));
     for (index, strength) in [Strength::Weak, Strength::Strong].into_iter().enumerate() {
-        system.tasks.push(Task { name: format!("up{index}"), strength });
+        system.tasks.push(Task::new(format!("up{index}"), strength));
         let command = increment(&system, index);
         add_step(&mut system, command, Some(index));
     }

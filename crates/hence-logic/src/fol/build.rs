@@ -117,6 +117,7 @@ impl Exprs {
             (Op::Multiply | Op::Quotient | Op::Modulo, [Int, Int]) | (Op::Floor, [Real]) => Int,
             (Op::Multiply | Op::Divide, [Real, Real]) | (Op::ToReal, [Int]) => Real,
             (Op::Bits(op), _) => op.sort(&sorts)?,
+            (Op::Timed(op), _) => op.sort(&sorts)?,
             (&Op::Constant(sort), &[element]) if array(sort)?.1 == element => sort,
             (Op::Select, &[sort, index]) if array(sort)?.0 == index => array(sort)?.1,
             (Op::Store, &[sort, index, element]) if array(sort)? == (index, element) => sort,
@@ -193,6 +194,7 @@ impl Exprs {
                     .then(|| self.ite(condition, self.equal(x, b), self.equal(y, b)))?
             }
             (Op::Add, _) => self.sum(operands, sort),
+            (Op::Timed(op), _) => op.simplify(operands)?,
             (Op::Multiply, &[a, b]) if self.is_literal(b) => self.multiply(b, a),
             (Op::Multiply, &[a, b]) => match self.as_number(a)? {
                 factor if factor.is_zero() => a,

@@ -11,10 +11,12 @@ mod linear;
 mod signature;
 mod tape;
 mod temporal;
+mod timed;
 mod value;
 mod walk;
 
 use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 pub use dashu_int::{IBig, UBig};
 pub use dashu_ratio::RBig;
@@ -25,8 +27,9 @@ pub use evaluate::Valuation;
 pub use linear::{Constraint, Linear, Relation};
 pub use signature::{Compound, CompoundId, Constructor, Data, Definition, Sort, Symbol, SymbolId};
 pub use tape::Tape;
+pub use timed::{Tense, Timed};
 pub use value::{ArrayValue, Value};
-pub use walk::Substitution;
+pub use walk::{Substitution, deeper};
 
 crate::index_type!(
     /// An expression in one [`Exprs`] arena. Equal handles mean equal structure.
@@ -88,6 +91,7 @@ pub enum Op {
     /// `(variables.., body)`. Nothing else may use the variables, so that none is ever captured.
     Forall,
     Exists,
+    Timed(Timed),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -107,12 +111,14 @@ pub struct Exprs {
     compounds: boxcar::Vec<Compound>,
     /// Held while a structural sort is looked up and added.
     sorting: Mutex<()>,
+    /// Most arenas have no [`Timed`] operator, and need not be searched for one.
+    has_timed: AtomicBool,
 }
 
 impl Default for Exprs {
     fn default() -> Self {
-        let (nodes, known, symbols, compounds, sorting) = Default::default();
-        let exprs = Self { nodes, known, symbols, compounds, sorting };
+        let (nodes, known, symbols, compounds, sorting, has_timed) = Default::default();
+        let exprs = Self { nodes, known, symbols, compounds, sorting, has_timed };
         for value in [false, true] {
             exprs.intern(Op::Bool(value), &[], Sort::Bool);
         }
@@ -159,6 +165,9 @@ impl Exprs {
     }
 
     fn intern(&self, op: Op, operands: &[Expr], sort: Sort) -> Expr {
+        if let Op::Timed(_) = op {
+            self.has_timed.store(true, Relaxed);
+        }
         let node = Node { op, operands: operands.into(), sort };
         let mut known = self.known.lock().expect("interning does not panic");
         *known.entry(node).or_insert_with_key(|node| Expr::new(self.nodes.push(node.clone())))

@@ -1,6 +1,6 @@
 //! Temporal formulas that come down to one expression.
 
-use super::{Expr, Exprs};
+use super::{Expr, Exprs, Tense};
 use crate::{Formula, Infix, Prefix};
 
 impl Formula<Expr> {
@@ -26,12 +26,38 @@ impl Formula<Expr> {
     /// A formula without temporal operators, as one condition.
     pub fn as_condition(&self, exprs: &Exprs) -> Option<Expr> {
         let parts = self.operands().iter().map(|part| part.as_condition(exprs));
-        let parts: Vec<Expr> = parts.collect::<Option<_>>()?;
+        self.connect(exprs, &parts.collect::<Option<Vec<_>>>()?)
+    }
+
+    /// Any formula, with [`Timed`](super::Timed) operators.
+    pub fn as_term(&self, exprs: &Exprs) -> Expr {
+        use {Infix::*, Prefix::*};
+        let parts = Vec::from_iter(self.operands().iter().map(|part| part.as_term(exprs)));
+        if let Some(condition) = self.connect(exprs, &parts) {
+            return condition;
+        }
+        let tense = if self.is_past() { Tense::Past } else { Tense::Future };
+        let (a, b) = (parts[0], parts[parts.len() - 1]);
+        let until = |keep, goal| exprs.until(tense, false, keep, goal);
+        let release = |a, b| exprs.not(until(exprs.not(a), exprs.not(b)));
+        match self {
+            Self::Prefix(Next | Previously, _) => exprs.adjacent(tense, a),
+            Self::Prefix(WeakPreviously, _) => exprs.not(exprs.adjacent(tense, exprs.not(a))),
+            Self::Prefix(Eventually | Once, _) => until(Expr::TRUE, a),
+            Self::Prefix(..) => exprs.always(tense, a),
+            Self::Infix(Until | Since, _) => until(a, b),
+            Self::Infix(Release | Trigger, _) => release(a, b),
+            _ => release(b, exprs.or([a, b])),
+        }
+    }
+
+    /// The outermost operator on `parts`, unless it is temporal.
+    fn connect(&self, exprs: &Exprs, parts: &[Expr]) -> Option<Expr> {
         Some(match self {
             Self::Constant(value) => exprs.bool(*value),
             Self::Atom(atom) => *atom,
-            Self::And(_) => exprs.and(parts),
-            Self::Or(_) => exprs.or(parts),
+            Self::And(_) => exprs.and(parts.iter().copied()),
+            Self::Or(_) => exprs.or(parts.iter().copied()),
             Self::Prefix(Prefix::Not, _) => exprs.not(parts[0]),
             Self::Infix(Infix::Implies, _) => exprs.implies(parts[0], parts[1]),
             Self::Infix(Infix::Iff, _) => exprs.equal(parts[0], parts[1]),

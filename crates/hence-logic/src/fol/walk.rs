@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::{Expr, Exprs, Op};
 
 /// For each level of a recursion, since a circuit can be as deep as it is large.
-pub(super) fn deeper<T>(work: impl FnOnce() -> T) -> T {
+pub fn deeper<T>(work: impl FnOnce() -> T) -> T {
     stacker::maybe_grow(256 << 10, 16 << 20, work)
 }
 

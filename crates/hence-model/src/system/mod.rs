@@ -10,11 +10,13 @@
 
 pub mod bits;
 mod evidence;
+pub mod extended;
 mod interpret;
 pub mod liveness;
 #[cfg(feature = "random")]
 pub mod random;
 mod replayer;
+mod tasks;
 mod validate;
 
 use std::collections::BTreeMap;
@@ -23,10 +25,11 @@ use std::sync::Arc;
 use hence_logic::fol::{Expr, Exprs, IBig, Sort, Substitution};
 use hence_logic::{Branching, Extreme, Formula, Span, index_type};
 
-use crate::Strength;
 pub use evidence::{Certificate, End, Finding, Outcome, Path, Reduction, Step};
+use extended::Extension;
 pub use interpret::{Attempt, State};
 pub use replayer::Replayer;
+pub use tasks::Task;
 
 index_type!(
     /// An index into [`System::variables`].
@@ -48,6 +51,10 @@ pub struct System {
     pub processes: Vec<Process>,
     /// A [`Claim::Temporal`] speaks only of the runs that satisfy these.
     pub assumptions: Vec<Formula<Expr>>,
+    pub extension: Extension,
+    /// Why a run that counts here may not be one that the user's formulas count, if it may not. A
+    /// temporal claim can then be proved, but not refuted.
+    pub looseness: Option<String>,
     pub goals: Vec<Goal>,
     /// Second names of goals, each with the first.
     pub aliases: BTreeMap<String, String>,
@@ -68,6 +75,8 @@ pub struct Variable {
     /// Remembers an input of the last step, for formulas to mention. Every transition assigns it
     /// and none reads it. It is not counted as state, and not shown.
     pub is_record: bool,
+    /// It serves an [`extended`] claim, and is no part of the model.
+    pub is_monitor: bool,
     pub span: Option<Span>,
 }
 
@@ -111,14 +120,6 @@ pub struct Transition {
     pub task: Option<usize>,
 }
 
-/// Transitions that are treated fairly together. The task is *enabled* where one of them can be
-/// taken, and *taken* by a pair of states between which one of them leads.
-#[derive(Clone, Debug)]
-pub struct Task {
-    pub name: String,
-    pub strength: Strength,
-}
-
 /// Says that a variable is a program counter, whose value is an index into `locations`. This is for
 /// people and for heuristics, and has no bearing on the meaning.
 #[derive(Clone, Debug)]
@@ -156,6 +157,9 @@ pub enum Claim {
     Safe(Vec<Failure>),
     /// True of every fair run that satisfies the assumptions.
     Temporal(Formula<Expr>),
+    /// The same for a formula with [`Timed`](hence_logic::fol::Timed) operators, and under the
+    /// assumptions of the extension too. Only [`System::plain`] can do anything with it.
+    Extended(Expr),
     /// True in every initial state from which there is a fair run that satisfies the assumptions.
     /// If it has an operator of the mu-calculus, true in every initial state.
     Branching(Branching<Expr>),
@@ -252,13 +256,24 @@ impl System {
     ) -> VariableId {
         let symbol = self.exprs.variable(name, sort);
         let next = self.exprs.variable(format!("{name}'"), sort);
-        let (frozen, is_record) = (false, false);
-        self.variables.push(Variable { symbol, next, domain, frozen, is_record, span });
+        let (frozen, is_record, is_monitor) = (false, false, false);
+        self.variables.push(Variable { symbol, next, domain, frozen, is_record, is_monitor, span });
         VariableId::new(self.variables.len() - 1)
     }
 
     pub fn symbols(&self) -> Vec<Expr> {
         self.variables.iter().map(|variable| variable.symbol).collect()
+    }
+
+    /// The open constants of this sort.
+    pub fn constants(&self, sort: Sort) -> Vec<Expr> {
+        let frozen = self.variables.iter().filter(|it| it.frozen).map(|it| it.symbol);
+        frozen.filter(|&it| self.exprs.sort(it) == sort).collect()
+    }
+
+    pub fn mentions_next(&self, term: Expr) -> bool {
+        let free = rustc_hash::FxHashSet::from_iter(self.exprs.free_variables([term]));
+        self.variables.iter().any(|variable| free.contains(&variable.next))
     }
 
     /// That the variables have the values of a state: their domains, and the constraints.
@@ -292,6 +307,9 @@ impl System {
     /// Whether every finite path is the start of a run that counts for a temporal claim. With idling
     /// no path ends, and justice and compassion can always be met from where one is.
     pub fn is_machine_closed(&self) -> bool {
-        self.assumptions.is_empty() && self.transitions.iter().any(|each| each.command.is_idle())
+        self.assumptions.is_empty()
+            && self.extension.is_empty()
+            && self.transitions.iter().any(|each| each.command.is_idle())
+            && self.has_countably_many_tasks()
     }
 }

@@ -24,7 +24,10 @@ impl System {
         }
         let next: HashSet<Expr> = self.variables.iter().map(|variable| variable.next).collect();
         let mut formulas: Vec<_> = self.assumptions.iter().collect();
+        let mut extended = self.extension.assumptions.clone();
         for goal in &self.goals {
+            let is_plain = matches!(goal.claim, Claim::Temporal(_) | Claim::Branching(_));
+            require(!is_plain || self.extension.is_empty(), "a claim ignores the extension")?;
             match &goal.claim {
                 Claim::Safe(failures) => {
                     for failure in failures {
@@ -33,6 +36,7 @@ impl System {
                     }
                 }
                 Claim::Temporal(formula) => formulas.push(formula),
+                Claim::Extended(formula) => extended.push(*formula),
                 Claim::Branching(formula) => {
                     require(formula.is_monotone(), "a fixpoint is not monotone")?;
                     let atoms = formula.atoms().into_iter().copied();
@@ -42,7 +46,9 @@ impl System {
             }
         }
         let atoms = formulas.iter().flat_map(|formula| formula.atoms()).copied();
-        self.mentions_only(atoms, |variable| state.contains(variable) || next.contains(variable))
+        let is_allowed = |variable: &Expr| state.contains(variable) || next.contains(variable);
+        self.mentions_only(atoms, is_allowed)?;
+        self.has_only(extended.into_iter(), is_allowed)
     }
 
     fn validate_command(
@@ -64,7 +70,19 @@ impl System {
         self.mentions_only(command.exprs(), |v| choices.contains(v) || reads && state.contains(v))
     }
 
+    /// For terms about the present alone.
     fn mentions_only(
+        &self,
+        roots: impl Iterator<Item = Expr>,
+        is_allowed: impl Fn(&Expr) -> bool,
+    ) -> Result<(), String> {
+        let roots: Vec<Expr> = roots.collect();
+        let is_timed = self.exprs.is_timed(roots.iter().copied());
+        require(!is_timed, "a term looks at other moments")?;
+        self.has_only(roots.into_iter(), is_allowed)
+    }
+
+    fn has_only(
         &self,
         roots: impl Iterator<Item = Expr>,
         is_allowed: impl Fn(&Expr) -> bool,

@@ -23,7 +23,7 @@ pub fn temporal(seed: u64) -> System {
     }
     for index in 0..rng.usize(..5) {
         let strength = if rng.u8(..3) == 0 { Strength::Strong } else { Strength::Weak };
-        system.tasks.push(Task { name: format!("task{index}"), strength });
+        system.tasks.push(Task::new(format!("task{index}"), strength));
     }
     for transition in &mut system.transitions {
         let is_fair = rng.u8(..8) > if transition.command.is_idle() { 6 } else { 0 };

@@ -5,7 +5,7 @@ use hence_logic::{Diagnostic, Span};
 use hence_model::system::{Claim, Command, Failure, FailureKind, Goal};
 
 use super::steps::EventKind;
-use super::{Cause, Elaborator, Refusal, Result, Scope, distinct, refuse};
+use super::{Cause, Elaborator, Refusal, Result, Scope, distinct, refuse, unsupported};
 use crate::language::syntax::{Member, Name, Term};
 use crate::spelling;
 
@@ -21,23 +21,23 @@ impl<'a> Elaborator<'a> {
         for member in members {
             match member {
                 Member::Abbreviation(name, term) => self.check_abbreviation(name, term)?,
-                Member::Assume(term) => match unless_unsupported(self.assumption(term))? {
-                    Ok(formula) => self.system.assumptions.push(formula),
-                    Err(reason) => self.obstacle = Some(format!("in an `assume`, {reason}")),
-                },
+                Member::Assume(term) => {
+                    if let Err(reason) = unless_unsupported(self.assume(term))? {
+                        self.obstacle = Some(format!("in an `assume`, {reason}"));
+                    }
+                }
                 Member::Invariant(name, term) => stated.push((name.clone(), term, false)),
                 Member::Property(name, term) => stated.push((name.clone(), term, true)),
                 _ => {}
             }
         }
         distinct(stated.iter().map(|each| &each.0))?;
-        if let Some(reason) = &self.obstacle {
-            let inherited = self
-                .system
-                .goals
-                .iter_mut()
-                .filter(|it| matches!(it.claim, Claim::Temporal(_) | Claim::Branching(_)));
-            inherited.for_each(|goal| goal.claim = Claim::Unsupported(reason.clone()));
+        for mut goal in std::mem::take(&mut self.system.goals) {
+            if matches!(goal.claim, Claim::Temporal(_) | Claim::Branching(_)) {
+                let claim = self.under_extension(goal.claim);
+                goal.claim = self.obstacle.clone().map_or(claim, Claim::Unsupported);
+            }
+            self.system.goals.push(goal);
         }
         for (name, term, is_temporal) in stated {
             self.goal(name, term, is_temporal)?;
@@ -81,7 +81,7 @@ impl<'a> Elaborator<'a> {
 
     /// Finds the mistakes in one that nothing uses.
     fn check_abbreviation(&mut self, name: &Name, term: &'a Term) -> Result<()> {
-        let checked = match self.apart(|this| this.abbreviation(term, name)) {
+        let checked = match self.as_formula(|it| it.apart(|it| it.abbreviation(term, name))) {
             Err(Refusal { cause: Cause::Temporal, .. }) => self.claim(term).map(drop),
             other => other.map(drop),
         };
@@ -120,6 +120,12 @@ impl<'a> Elaborator<'a> {
         let exprs = self.exprs;
         let (truth, events) =
             self.apart(|this| this.unprimed(|this| this.condition(term, &Scope::default())))?;
+        if exprs.is_timed(events.iter().map(|it| it.condition).chain([truth])) {
+            return unsupported(
+                term.span,
+                "only a `property` or an `assume` can look at other moments",
+            );
+        }
         let (mut failures, mut passed) = (Vec::new(), Expr::TRUE);
         let failure = |guard, message: &str, span: Span| Failure {
             command: Command::guarded(guard),

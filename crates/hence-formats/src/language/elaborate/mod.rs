@@ -16,7 +16,7 @@ mod terms;
 mod values;
 mod variables;
 
-use hence_logic::fol::{CompoundId, Expr, Exprs, SymbolId};
+use hence_logic::fol::{CompoundId, Expr, Exprs};
 use hence_logic::{Diagnostic, FileId, Sources, Span};
 use hence_model::system::{Command, Failure, System, VariableId};
 use indexmap::IndexMap;
@@ -104,7 +104,7 @@ struct Elaborator<'a> {
 
     abbreviations: FxHashMap<Span, terms::Abbreviation>,
     some_values: FxHashMap<CompoundId, Expr>,
-    power: Option<SymbolId>,
+    words: terms::WordFunctions,
 
     /// What is being built: the start while things are declared, and then each step in turn.
     step: steps::Step,
@@ -113,10 +113,14 @@ struct Elaborator<'a> {
     failures: IndexMap<(Expr, Span), Failure>,
     /// For each step but idling, a command that can be taken where the step is enabled.
     enabling: Vec<Command>,
+    /// The transitions of the statements of processes.
+    moves: Vec<steps::Move>,
     /// Why no temporal property can be stated.
     obstacle: Option<String>,
     branches: Vec<formulas::Branch>,
 
+    /// Whether terms may look at other moments of the run.
+    in_formula: bool,
     /// The last prime that was met.
     primed: Option<Span>,
     depth: usize,
@@ -144,13 +148,15 @@ impl<'a> Elaborator<'a> {
             is_foreign: false,
             abbreviations: FxHashMap::default(),
             some_values: FxHashMap::default(),
-            power: None,
+            words: terms::WordFunctions::default(),
             step: steps::Step::default(),
             environment: steps::Environment::default(),
             failures: IndexMap::new(),
             enabling: Vec::new(),
+            moves: Vec::new(),
             obstacle: None,
             branches: Vec::new(),
+            in_formula: false,
             primed: None,
             depth: 0,
             copies: 1,

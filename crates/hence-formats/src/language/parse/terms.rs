@@ -152,11 +152,15 @@ impl Parser<'_> {
             return Ok(window);
         }
         self.advance();
-        let relation = ["<", "<=", ">", ">="].into_iter().find(|relation| self.eat(relation));
+        let relation = ["<", "<=", ">", ">=", "=="].into_iter().find(|relation| self.eat(relation));
         let is_included = !matches!(relation, Some("<" | ">"));
         let bound = Some(Bound { distance: self.term()?, is_included });
         match relation {
-            Some("<" | "<=") => window.to = bound,
+            Some("<" | "<=") => {
+                window.to = bound;
+                window.times = self.after(",", |parser| parser.closed("times", Self::term))?;
+            }
+            Some("==") => (window.to, window.is_point) = (bound, true),
             Some(_) => window.from = bound,
             None => {
                 self.expect(",")?;
@@ -223,7 +227,10 @@ impl Parser<'_> {
             if is_one_step && strictly {
                 return Err(Diagnostic::at(self.since(start), "this operator is strict already"));
             }
-            let window = if is_one_step { Window::default() } else { self.window(strictly)? };
+            let window = self.window(strictly)?;
+            if let Some(times) = window.times.as_ref().filter(|_| is_one_step) {
+                return Err(Diagnostic::at(times.span, "only `eventually` and `once` can count"));
+            }
             TermKind::Prefix(operator, window, self.tighter_than(Level::Until)?)
         } else if strictly {
             return Err(self.expected("a temporal operator"));

@@ -3,7 +3,7 @@
 
 use hence_logic::fol::Expr;
 use hence_model::Strength;
-use hence_model::system::{Choice, Command, System};
+use hence_model::system::{Choice, Command, System, Transition};
 
 use super::{typed, untyped};
 use crate::write::commands::{merge, result_fits, with_functions};
@@ -13,6 +13,8 @@ use crate::write::sharing::shared;
 pub struct Action<'a> {
     name: &'a str,
     strength: Option<Strength>,
+    /// For a family of tasks, the variables that tell them apart.
+    pub index: Vec<Expr>,
     /// Its guard sees to it that the result is a state.
     pub command: Command,
 }
@@ -25,21 +27,31 @@ impl<'a> Action<'a> {
             Command { guard: exprs.and([command.guard, result_fits(system, &command)]), ..command }
         };
         let (mut actions, mut tasks) = (Vec::new(), vec![Vec::new(); system.tasks.len()]);
-        for transition in &system.transitions {
-            let (name, command) = (&transition.name, checked(&transition.command));
-            match transition.task {
-                Some(task) => tasks[task].push(command),
-                None if transition.command.is_idle() => {}
-                None => actions.push(Self { name, strength: None, command }),
+        let index = |task| system.indices_of(task).iter().map(|it| exprs.copy(it.symbol)).collect();
+        let indices: Vec<Vec<Expr>> = (0..system.tasks.len()).map(index).collect();
+        let unfair = |name, command| Self { name, strength: None, index: Vec::new(), command };
+        for Transition { name, command, task, .. } in &system.transitions {
+            match *task {
+                Some(task) => {
+                    tasks[task].push(checked(&command.with_chosen(exprs, 0, &indices[task])))
+                }
+                None if command.is_idle() => {}
+                None => actions.push(unfair(name, checked(command))),
             }
         }
-        for (task, commands) in system.tasks.iter().zip(tasks).filter(|each| !each.1.is_empty()) {
+        for ((task, index), commands) in system.tasks.iter().zip(indices).zip(tasks) {
+            let (name, strength) = (&task.name, Some(task.strength));
             let command = merge(system, &commands.iter().collect::<Vec<_>>());
-            actions.push(Self { name: &task.name, strength: Some(task.strength), command });
+            actions.extend((!commands.is_empty()).then_some(Self {
+                name,
+                strength,
+                index,
+                command,
+            }));
         }
         // With no action at all, the variables would change freely.
         if actions.is_empty() {
-            actions.push(Self { name: "never", strength: None, command: merge(system, &[]) });
+            actions.push(unfair("never", merge(system, &[])));
         }
         for Self { command, .. } in &mut actions {
             let rest = command.choices.iter().map(|it| untyped(exprs, it.symbol, &it.domain));
@@ -56,6 +68,15 @@ impl<'a> Action<'a> {
             Some(Strength::Strong) => "compassionate ",
         };
         let mut text = format!("  {fairness}action {}", notation.fresh(self.name));
+        if !self.index.is_empty() {
+            let (record, mut fields) = (notation.fresh("index"), Vec::new());
+            for &part in &self.index {
+                let name = notation.variable(part);
+                fields.push(format!("{name}: {}", notation.sort(system.exprs.sort(part))));
+                notation.texts.insert(part, format!("{record}.{name}"));
+            }
+            text += &format!("[{record}: {{ {} }}]", fields.join(", "));
+        }
         if !choices.is_empty() {
             let parameter = |it: &Choice| typed(&system.exprs, notation, it.symbol, &it.domain);
             text += &format!("({})", choices.iter().map(parameter).collect::<Vec<_>>().join(", "));

@@ -12,7 +12,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::commands::{Condition, is_empty};
 use super::notation::{Audience, Level, Notation};
 use super::sharing::shared;
-use super::{Written, comment, left_out};
+use super::{EXTENDED, Written, comment, left_out};
 use crate::partial::open_parts;
 use actions::Action;
 
@@ -129,6 +129,7 @@ impl<'a> Model<'a> {
                     properties.push((&goal.name, Statement::Property(formula)))
                 }
                 Claim::Branching(_) => warnings.push(left_out(goal, "it is of branching time")),
+                Claim::Extended(_) => warnings.push(left_out(goal, EXTENDED)),
                 Claim::Unsupported(why) => warnings.push(left_out(goal, why)),
             }
         }
@@ -152,7 +153,7 @@ impl<'a> Model<'a> {
 
     fn parameters(&self) -> impl Iterator<Item = Expr> {
         let choices = self.actions.iter().flat_map(|action| &action.command.choices);
-        choices.map(|choice| choice.symbol)
+        choices.map(|it| it.symbol).chain(self.actions.iter().flat_map(|it| it.index.clone()))
     }
 
     fn variables(&self, notation: &mut Notation) -> String {

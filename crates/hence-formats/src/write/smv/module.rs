@@ -10,6 +10,7 @@ use super::formulas::as_often;
 use super::terms::{Terms, unfit};
 use crate::write::commands::{is_empty, merge, result_fits};
 use crate::write::comment;
+use crate::write::{EXTENDED, FAMILIES, minds_families};
 
 /// The most ways of making the choices of a fair transition, which are listed to say when it is enabled.
 const MOST_WAYS: usize = 1_024;
@@ -188,6 +189,8 @@ impl Module<'_> {
         let (system, exprs) = (self.system, &*self.system.exprs);
         match claim {
             Claim::Unsupported(why) => Err(why.clone()),
+            Claim::Extended(_) => Err(EXTENDED.into()),
+            claim if minds_families(system, claim) => Err(FAMILIES.into()),
             Claim::Safe(failures) => {
                 for Failure { command, .. } in failures {
                     if let Some(what) =

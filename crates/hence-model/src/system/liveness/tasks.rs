@@ -3,15 +3,17 @@
 //! A task counts as taken only if the step names one of its transitions, though another might lead
 //! between the same states. No run is lost: where steps could serve several tasks again and again, they
 //! can name each in turn.
+//!
+//! Of a large or open family only some tasks are treated fairly: those whose indices are constants,
+//! such as the one that a claim about every process has become. So a just run may then be unfair.
 
-use hence_logic::fol::{Expr, Exprs, Substitution};
+use hence_logic::fol::{Expr, Value};
 
 use super::Monitor;
 use crate::Strength;
-use crate::system::{Choice, Command, Domain, System};
+use crate::system::{Domain, System};
 
-/// A choice is replaced by each of its values if that copies no more terms. Else it is quantified.
-const MOST_TERMS_COPIED: usize = 1 << 17;
+const MOST_MEMBERS: usize = 4_096;
 
 pub(super) fn justice(monitor: &mut Monitor) -> Vec<Expr> {
     let (base, exprs, none) = (monitor.base, monitor.exprs, monitor.base.tasks.len());
@@ -19,50 +21,63 @@ pub(super) fn justice(monitor: &mut Monitor) -> Vec<Expr> {
         return Vec::new();
     }
     let (id, served) = monitor.variable("task.served", Domain::between(0, none), exprs.int(none));
-    let mut enabled = vec![Vec::new(); none];
+    let mut commands = vec![Vec::new(); none];
     for (transition, own) in monitor.system.transitions.iter_mut().zip(&base.transitions) {
         transition.command.assignments.push((id, exprs.int(own.task.unwrap_or(none))));
-        own.task.iter().for_each(|&task| enabled[task].push(is_enabled(base, &own.command)));
+        own.task.iter().for_each(|&task| commands[task].push(&own.command));
     }
-    let conditions = enabled.into_iter().enumerate().map(|(task, enabled)| {
-        let is_disabled = exprs.not(exprs.or(enabled));
-        let is_excused = match base.tasks[task].strength {
-            Strength::Weak => is_disabled,
-            Strength::Strong => monitor.settled(is_disabled),
-        };
-        exprs.or([exprs.equal(served, exprs.int(task)), is_excused])
-    });
-    conditions.collect()
-}
-
-/// That some choices let `command` be taken.
-fn is_enabled(system: &System, command: &Command) -> Expr {
-    let exprs = &*system.exprs;
-    command.choices.iter().fold(system.allows(command), |condition, choice| {
-        let about = exprs.dependents([condition], |part| part == choice.symbol);
-        let (inside, outside): (Vec<Expr>, Vec<Expr>) =
-            exprs.conjuncts(condition).into_iter().partition(|&part| {
-                about.contains(&part) || exprs.operands(part).iter().any(|it| about.contains(it))
-            });
-        let some = for_some(exprs, choice, exprs.and(inside), about.len());
-        exprs.and(outside.into_iter().chain([some]))
-    })
-}
-
-/// `size` terms of `body` mention the choice.
-fn for_some(exprs: &Exprs, choice: &Choice, body: Expr, size: usize) -> Expr {
-    let sort = exprs.sort(choice.symbol);
-    let with = |value| Substitution::new(exprs, [(choice.symbol, value)]).apply(body);
-    match choice.domain.values(sort, MOST_TERMS_COPIED / size.max(1)) {
-        Some(values) => exprs.or(values.iter().map(|value| {
-            with(exprs.literal(value, sort).expect("a domain has values of its sort"))
-        })),
-        None if choice.domain.low.iter().any(|low| with(exprs.int(low.clone())) == Expr::TRUE) => {
-            Expr::TRUE
-        }
-        None => {
-            let bound = exprs.copy(choice.symbol);
-            exprs.exists(&[bound], with(bound))
+    let mut conditions = Vec::new();
+    for (task, commands) in commands.into_iter().enumerate() {
+        for index in members(base, task) {
+            let enabled =
+                commands.iter().map(|it| base.is_enabled(&it.with_chosen(exprs, 0, &index)));
+            let is_disabled = exprs.not(exprs.or(enabled));
+            let is_excused = match base.tasks[task].strength {
+                Strength::Weak => is_disabled,
+                Strength::Strong => monitor.settled(is_disabled),
+            };
+            let is_served = exprs.equal(served, exprs.int(task));
+            conditions
+                .push(exprs.or([exprs.and([is_served, had(monitor, task, &index)]), is_excused]));
         }
     }
+    conditions
+}
+
+/// The indices of the tasks of a family that are treated fairly. A lone task has an empty one.
+fn members(system: &System, task: usize) -> Vec<Vec<Expr>> {
+    let (exprs, indices) = (&*system.exprs, system.indices_of(task));
+    let Some(all) = system.all_choices(indices, MOST_MEMBERS) else {
+        return indices.iter().fold(vec![Vec::new()], |heads, index| {
+            let constants = system.constants(exprs.sort(index.symbol));
+            let longer = |head: Vec<Expr>| {
+                constants.clone().into_iter().map(move |it| [&head[..], &[it]].concat())
+            };
+            heads.into_iter().flat_map(longer).take(MOST_MEMBERS).collect()
+        });
+    };
+    let literals = |values: Vec<Option<Value>>| {
+        let pairs = values.into_iter().zip(indices);
+        pairs
+            .filter_map(|(value, index)| exprs.literal(&value?, exprs.sort(index.symbol)))
+            .collect()
+    };
+    all.into_iter().map(literals).collect()
+}
+
+/// That the last step of a task had this index.
+fn had(monitor: &mut Monitor, task: usize, index: &[Expr]) -> Expr {
+    if index.is_empty() {
+        return Expr::TRUE;
+    }
+    let (exprs, (id, had)) = (monitor.exprs, monitor.flag("index", false));
+    for (transition, own) in monitor.system.transitions.iter_mut().zip(&monitor.base.transitions) {
+        let same =
+            own.command.choices.iter().zip(index).map(|(it, &value)| exprs.equal(it.symbol, value));
+        transition
+            .command
+            .assignments
+            .extend((own.task == Some(task)).then(|| (id, exprs.and(same))));
+    }
+    had
 }

@@ -73,6 +73,9 @@ impl<'a> Elaborator<'a> {
                 let (window, operand) =
                     (self.positions(window, scope, span)?, self.draft(operand, scope)?);
                 let operator = match op {
+                    Prefix::Next if window.is_some() => {
+                        return refuse(span, "on paths, `next` takes no bound");
+                    }
                     Prefix::Next => Operator::Next(paths),
                     Prefix::Eventually => Operator::Eventually(paths, window),
                     _ => Operator::Always(paths, window),
@@ -112,9 +115,8 @@ impl<'a> Elaborator<'a> {
         scope: &Scope<'a>,
         span: Span,
     ) -> Result<Option<Window>> {
-        let from = window.from.as_ref().map(|bound| self.distance(bound, 1, scope)).transpose()?;
-        let to = window.to.as_ref().map(|bound| self.distance(bound, -1, scope)).transpose()?;
-        let first = from.unwrap_or(0).max(window.strictly.into()) as u64;
+        let (from, to) = self.steps_on_paths(window, scope, span)?;
+        let first = from.max(window.strictly.into()) as u64;
         match to.map(u64::try_from) {
             None if first == 0 => Ok(None),
             None => refuse(
@@ -146,11 +148,10 @@ impl<'a> Elaborator<'a> {
             }
             &Formula::Atom(Atom { truth, fault, .. }) => {
                 let atom = exprs.ite(fault, exprs.bool(!is_positive), truth);
-                let is_next = |it: &Expr| {
-                    self.ids.get(it).is_some_and(|&id| self.system.variable(id).next == *it)
-                };
-                if exprs.free_variables([atom]).iter().any(is_next) {
+                if self.system.mentions_next(atom) {
                     return refuse(span, "a formula of branching time cannot have a prime");
+                } else if exprs.is_timed([atom]) {
+                    return refuse(span, "a formula of branching time cannot speak of one run");
                 }
                 Branching::Atom(atom)
             }

@@ -3,9 +3,10 @@
 mod branching;
 mod windows;
 
-use hence_logic::fol::Expr;
+use hence_logic::fol::{Expr, Exprs};
 use hence_logic::{Formula, Infix, Prefix, Span};
 use hence_model::system::Claim;
+use hence_model::system::extended::Time;
 
 use super::steps::Event;
 use super::terms::Bound;
@@ -33,30 +34,105 @@ impl<'a> Elaborator<'a> {
     /// An atom that has an error takes the value that is worst for a claim, and best for an
     /// assumption. So no error helps a property to hold.
     pub fn claim(&mut self, term: &'a Term) -> Result<Claim> {
-        Ok(match self.whole_draft(term)? {
-            (draft, true) => Claim::Branching(self.branching(&draft, true, &[], term.span)?),
-            (draft, false) => Claim::Temporal(self.settled(&draft, true, term.span)?),
-        })
+        let draft = self.whole_draft(term)?;
+        let claim = match is_branching(&draft) {
+            true => Claim::Branching(self.branching(&draft, true, &[], term.span)?),
+            false => Claim::Temporal(self.settled(&draft, true, term.span)?),
+        };
+        Ok(self.under_extension(claim))
     }
 
-    pub fn assumption(&mut self, term: &'a Term) -> Result<Formula<Expr>> {
-        match self.whole_draft(term)? {
-            (_, true) => refuse(term.span, "an `assume` speaks of one run, so it cannot branch"),
-            (draft, false) => self.settled(&draft, false, term.span),
+    /// The same claim, which minds all that the system assumes.
+    pub fn under_extension(&self, claim: Claim) -> Claim {
+        let is_extended = !self.system.extension.is_empty();
+        match claim {
+            Claim::Temporal(formula) if is_extended || self.is_extended(&formula) => {
+                Claim::Extended(formula.as_term(self.exprs))
+            }
+            Claim::Branching(_) if is_extended => Claim::Unsupported(
+                "branching time needs discrete time, and assumptions of fairness only".into(),
+            ),
+            other => other,
         }
     }
 
-    /// With whether it is of branching time.
-    fn whole_draft(&mut self, term: &'a Term) -> Result<(Draft, bool)> {
-        let draft = self.draft(term, &Scope::default())?;
+    pub fn assume(&mut self, term: &'a Term) -> Result<()> {
+        let draft = self.whole_draft(term)?;
+        if is_branching(&draft) {
+            return refuse(term.span, "an `assume` speaks of one run, so it cannot branch");
+        }
+        match self.settled(&draft, false, term.span)? {
+            formula if self.is_extended(&formula) => {
+                self.system.extension.assumptions.push(formula.as_term(self.exprs));
+            }
+            formula => self.system.assumptions.push(formula),
+        }
+        Ok(())
+    }
+
+    fn is_extended(&self, formula: &Formula<Expr>) -> bool {
+        self.system.extension.time != Time::Discrete
+            || self.exprs.is_timed(formula.atoms().into_iter().copied())
+    }
+
+    fn whole_draft(&mut self, term: &'a Term) -> Result<Draft> {
+        let draft = self.as_formula(|this| this.draft(term, &Scope::default()))?;
         self.require_small(&draft, 1, term.span)?;
-        let is_branching = draft.atoms().iter().any(|atom| atom.branch.is_some());
-        Ok((draft, is_branching))
+        Ok(draft)
+    }
+
+    pub fn as_formula<T>(&mut self, build: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.in_formula, true);
+        let result = build(self);
+        self.in_formula = outer;
+        result
+    }
+
+    /// A formula inside a term.
+    pub fn embedded(&mut self, term: &'a Term, scope: &Scope<'a>) -> Result<Expr> {
+        let draft = self.draft(term, scope)?;
+        self.faultless(&draft, term.span)
+    }
+
+    /// A formula whose truth neither always helps nor always harms.
+    fn faultless(&mut self, draft: &Draft, span: Span) -> Result<Expr> {
+        match self.extremes(draft, span)? {
+            [surely, maybe] if surely == maybe => Ok(surely),
+            _ => unsupported(span, "cannot rule out a run-time error in the condition of an event"),
+        }
+    }
+
+    /// An extended operator, which is true the more the truer its operands are.
+    fn monotone<const N: usize>(
+        &mut self,
+        operands: [Draft; N],
+        span: Span,
+        operator: impl Fn([Expr; N]) -> Expr,
+    ) -> Result<Draft> {
+        let (exprs, mut extremes) = (self.exprs, [[Expr::FALSE; 2]; N]);
+        for (both, operand) in extremes.iter_mut().zip(&operands) {
+            *both = self.extremes(operand, span)?;
+        }
+        let truth = operator(extremes.map(|[_, maybe]| maybe));
+        let fault = match extremes.iter().all(|[surely, maybe]| surely == maybe) {
+            true => Expr::FALSE,
+            false => exprs.and([truth, exprs.not(operator(extremes.map(|[surely, _]| surely)))]),
+        };
+        Ok(Formula::Atom(Atom { truth, fault, branch: None }))
+    }
+
+    /// As terms: that it is true whatever its errors count as, and that it is if they all help.
+    fn extremes(&mut self, draft: &Draft, span: Span) -> Result<[Expr; 2]> {
+        if is_branching(draft) {
+            let what = "an open quantifier or bound, or an event, cannot be around branching time";
+            return unsupported(span, what);
+        }
+        let both = [self.settled(draft, true, span)?, self.settled(draft, false, span)?];
+        Ok(both.map(|formula| formula.as_term(self.exprs)))
     }
 
     fn require_small(&mut self, draft: &Draft, copies: usize, span: Span) -> Result<()> {
-        let mut size = 0;
-        draft.visit(&mut |_| size += copies);
+        let size = draft.size() * copies;
         limits::FORMULA.check(size, span)?;
         self.spend(size, span)
     }
@@ -144,7 +220,7 @@ impl<'a> Elaborator<'a> {
         let mut scope = scope.clone();
         for (name, term) in definitions {
             let (value, events) = self.apart(|this| this.term(term, &scope, None))?;
-            if !events.is_empty() || self.require_constant(&value.cells, term.span).is_err() {
+            if !events.is_empty() || self.require_rigid(&value.cells, term.span).is_err() {
                 return unsupported(
                     name.span,
                     "a `let` around a temporal operator can only name constants",
@@ -183,14 +259,10 @@ impl<'a> Elaborator<'a> {
             })
         };
         let Some(cases) = self.for_each_value(&ty, instance)? else {
-            // Mistakes come first.
-            let (cells, fits) = self.unknown(&name.text, &ty);
-            instance(self, cells, fits)?;
-            let ty = self.describe(&ty);
-            return unsupported(
-                written.span,
-                format!("a temporal operator under a quantifier over `{ty}` is not supported yet"),
-            );
+            let (exprs, (cells, fits)) = (self.exprs, self.unknown(&name.text, &ty));
+            let body = instance(self, cells.clone(), fits)?;
+            let quantifier = if universal { Exprs::forall } else { Exprs::exists };
+            return self.monotone([body], written.span, |[body]| quantifier(exprs, &cells, body));
         };
         Ok(if universal { Formula::And(cases) } else { Formula::Or(cases) })
     }
@@ -233,4 +305,8 @@ impl<'a> Elaborator<'a> {
 
 fn not(draft: Draft) -> Draft {
     Formula::prefix(Prefix::Not, draft)
+}
+
+fn is_branching(draft: &Draft) -> bool {
+    draft.atoms().iter().any(|atom| atom.branch.is_some())
 }

@@ -1,9 +1,12 @@
-//! Operators with `strictly` or with bounds, written out in `next` and `previously`.
+//! Operators with `strictly` or with bounds. A few steps are written out in `next` and `previously`,
+//! which keeps the formula plain. Any other bound makes it extended.
 
+use hence_logic::fol::{Expr, Tense};
 use hence_logic::{Formula, Infix, Prefix, Span};
+use hence_model::system::extended::{self, Metric, Time};
 
 use super::{Draft, not};
-use crate::language::elaborate::{Elaborator, Result, Scope, unsupported};
+use crate::language::elaborate::{Elaborator, Result, Scope, refuse, unsupported};
 use crate::language::limits;
 use crate::language::syntax::{Bound, Window};
 
@@ -23,33 +26,59 @@ impl<'a> Elaborator<'a> {
         scope: &Scope<'a>,
         span: Span,
     ) -> Result<Draft> {
-        if window.from.is_none() && window.to.is_none() {
-            let is_past = matches!(operator, Prefix::Once | Prefix::Historically);
-            let plain = Formula::prefix(operator, operand);
-            return Ok(shifted(plain, window.strictly, is_past, operator == Prefix::Historically));
-        }
+        let is_plain = window.from.is_none() && window.to.is_none();
         let (operator, neutral) = match operator {
+            _ if is_plain && !window.strictly => return Ok(Formula::prefix(operator, operand)),
+            Prefix::Next | Prefix::Previously => {
+                let tense = if operator == Prefix::Next { Tense::Future } else { Tense::Past };
+                let window = self.window(window, scope)?;
+                let (metric, event) =
+                    (self.metric_for(tense, window), self.faultless(&operand, span)?);
+                return Ok(self.atom(metric.event_clock(event, window), &[]));
+            }
             Prefix::Eventually => (Infix::Until, true),
             Prefix::Once => (Infix::Since, true),
             Prefix::Always => (Infix::Release, false),
             _ => (Infix::Trigger, false),
         };
+        if let (Some(times), true) = (&window.times, neutral) {
+            let (window, times) = (self.window(window, scope)?, self.times(times, scope)?);
+            let (metric, is_strict) = (self.metric_for(tense(operator), window), window.is_strict);
+            let to = window.to.expect("a count follows an upper bound");
+            return self.monotone([operand], span, |[it]| metric.count(it, times, is_strict, to));
+        }
         self.infix(operator, window, [Formula::Constant(neutral), operand], scope, span)
     }
 
     pub(super) fn infix(
         &mut self,
         operator: Infix,
-        window: &'a Window,
+        written: &'a Window,
         [p, q]: [Draft; 2],
         scope: &Scope<'a>,
         span: Span,
     ) -> Result<Draft> {
-        let is_past = matches!(operator, Infix::Since | Infix::BackTo | Infix::Trigger);
-        let shift = isize::from(window.strictly);
-        let from = window.from.as_ref().map(|bound| self.distance(bound, 1, scope)).transpose()?;
-        let to = window.to.as_ref().map(|bound| self.distance(bound, -1, scope)).transpose()?;
-        let reach = Reach { from: (from.unwrap_or(0) - shift).max(0), to: to.map(|to| to - shift) };
+        if let Some(times) = &written.times {
+            return refuse(times.span, "only `eventually` and `once` can count");
+        }
+        if !written.strictly && written.from.is_none() && written.to.is_none() {
+            return Ok(Formula::infix(operator, p, q));
+        }
+        let window = self.window(written, scope)?;
+        let Some(reach) = self.reach(window) else {
+            let (exprs, metric) = (self.exprs, self.metric_for(tense(operator), window));
+            let lapses = |p| {
+                metric.until(Expr::TRUE, exprs.not(p), extended::Window { from: None, ..window })
+            };
+            return self.monotone([p, q], span, |[p, q]| match operator {
+                Infix::Until | Infix::Since => metric.until(p, q, window),
+                Infix::Release | Infix::Trigger => {
+                    exprs.not(metric.until(exprs.not(p), exprs.not(q), window))
+                }
+                _ => exprs.implies(lapses(p), metric.until(p, q, window)),
+            });
+        };
+        let is_past = tense(operator) == Tense::Past;
         let copies = reach.from.max(reach.to.unwrap_or(0)) as usize + 1;
         if copies > 1 {
             self.require_small(&p, 2 * copies, span)?;
@@ -69,34 +98,76 @@ impl<'a> Elaborator<'a> {
                 Formula::Or(vec![until(&p, &q, reach, is_past), not(lapses)])
             }
         };
-        Ok(shifted(inner, window.strictly, is_past, operator != Infix::Since))
+        Ok(shifted(inner, window.is_strict, is_past, operator != Infix::Since))
+    }
+
+    fn metric_for(&mut self, tense: Tense, window: extended::Window) -> Metric<'a> {
+        let highest = window.to.or(window.from).and_then(|it| self.bounds.of(it.distance).high);
+        Metric { ceiling: highest.map(|it| self.exprs.int(it)), ..self.metric(tense) }
+    }
+
+    fn window(&mut self, written: &'a Window, scope: &Scope<'a>) -> Result<extended::Window> {
+        let mut bound = |bound: &'a Option<Bound>| {
+            bound.as_ref().map(|bound| self.temporal_bound(bound, scope)).transpose()
+        };
+        let (from, to) = (bound(&written.from)?, bound(&written.to)?);
+        let from = if written.is_point { to } else { from };
+        Ok(extended::Window { is_strict: written.strictly, from, to })
+    }
+
+    fn temporal_bound(&mut self, bound: &'a Bound, scope: &Scope<'a>) -> Result<extended::Bound> {
+        let (span, ty) = (bound.distance.span, self.time_type());
+        let (cells, events) = self.apart(|this| this.typed(&bound.distance, scope, &ty))?;
+        self.require_rigid(&cells, span)?;
+        if !events.is_empty() {
+            return unsupported(span, "the bound of a temporal operator may have a run-time error");
+        }
+        if self.exprs.as_number(cells[0]).is_some_and(|number| *number < 0.into()) {
+            return refuse(span, "a bound cannot be negative");
+        }
+        Ok(extended::Bound { distance: cells[0], is_included: bound.is_included })
+    }
+
+    /// From the nearest position that the window has a say in. `None` unless that is a few steps.
+    fn reach(&self, window: extended::Window) -> Option<Reach> {
+        let shift = isize::from(window.is_strict);
+        let steps = |bound: Option<_>, inwards| match bound {
+            Some(bound) => self.few_steps(bound, inwards).map(|steps| Some(steps - shift)),
+            None => (self.system.extension.time == Time::Discrete).then_some(None),
+        };
+        Some(Reach { from: steps(window.from, 1)?.unwrap_or(0).max(0), to: steps(window.to, -1)? })
     }
 
     /// A bound that is not included moves `inwards`.
-    pub(super) fn distance(
+    fn few_steps(&self, bound: extended::Bound, inwards: isize) -> Option<isize> {
+        let number = self.exprs.as_number(bound.distance)?;
+        let steps = isize::try_from(number.numerator()).ok()?;
+        (self.system.extension.time == Time::Discrete && steps <= limits::ROUNDS as isize)
+            .then(|| steps + if bound.is_included { 0 } else { inwards })
+    }
+
+    /// The first and the last position of a window on paths.
+    pub(super) fn steps_on_paths(
         &mut self,
-        bound: &'a Bound,
-        inwards: isize,
+        written: &'a Window,
         scope: &Scope<'a>,
-    ) -> Result<isize> {
-        let span = bound.distance.span;
-        let (distance, events) = self.apart(|this| this.integer(&bound.distance, scope))?;
-        self.require_constant(&[distance], span)?;
-        if !self.exprs.is_literal(distance) || !events.is_empty() {
-            return unsupported(
-                span,
-                "a temporal operator with an open bound is not supported yet",
-            );
-        }
-        match self.count(distance, span)? {
-            count @ ..=limits::ROUNDS => {
-                Ok(count as isize + if bound.is_included { 0 } else { inwards })
-            }
+        span: Span,
+    ) -> Result<(isize, Option<isize>)> {
+        let window = extended::Window { is_strict: false, ..self.window(written, scope)? };
+        match self.reach(window) {
+            Some(Reach { from, to }) if written.times.is_none() => Ok((from, to)),
             _ => unsupported(
                 span,
-                format!("a bound of more than {} steps is not supported", limits::ROUNDS),
+                format!("on paths, a bound must be a number of steps up to {}", limits::ROUNDS),
             ),
         }
+    }
+}
+
+fn tense(operator: Infix) -> Tense {
+    match operator {
+        Infix::Since | Infix::BackTo | Infix::Trigger => Tense::Past,
+        _ => Tense::Future,
     }
 }
 

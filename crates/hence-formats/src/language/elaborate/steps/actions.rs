@@ -4,6 +4,8 @@ use std::rc::Rc;
 
 use hence_logic::Diagnostic;
 use hence_logic::fol::{Expr, Substitution};
+use hence_model::Strength;
+use hence_model::system::Task;
 
 use super::commands::Case;
 use crate::language::elaborate::values::{Map, Type, Value, require_values};
@@ -25,6 +27,17 @@ pub enum Index {
     Fixed(Value, usize),
     /// They cannot be listed, so each step chooses one.
     Open(Type),
+}
+
+impl Instance {
+    /// How many choices, the first of each of its steps, make its index.
+    pub fn choices(&self) -> usize {
+        if let Index::Open(ty) = &self.index { ty.width() } else { 0 }
+    }
+
+    pub fn task(&self, name: &str, strength: Strength) -> Task {
+        Task { indices: self.choices(), ..Task::new(name, strength) }
+    }
 }
 
 impl<'a> Elaborator<'a> {
@@ -63,16 +76,6 @@ impl<'a> Elaborator<'a> {
         }
     }
 
-    /// Whether a task can stand for the instance. If not, no temporal property can be stated.
-    pub(super) fn can_be_fair(&mut self, instance: &Instance) -> bool {
-        let Index::Open(ty) = &instance.index else { return true };
-        let (name, ty) = (&instance.name, self.describe(ty));
-        self.obstacle = Some(format!(
-            "fairness for each `{name}` in `{ty}` is not supported yet; `-D` fixes a constant"
-        ));
-        false
-    }
-
     pub fn action(&mut self, action: &'a Action) -> Result<()> {
         let family = self.family(action.index.as_ref())?;
         self.require_no_fault()?;
@@ -91,9 +94,9 @@ impl<'a> Elaborator<'a> {
                     }
                 }
             })?;
-            let fairness = action.fairness.filter(|_| self.can_be_fair(&instance));
+            let task = action.fairness.map(|strength| instance.task(&instance.name, strength));
             let case = Case { step, text: self.action_text(action), actors: Vec::new() };
-            self.add_transitions(&instance.name, action.span, fairness, vec![case])?;
+            self.add_transitions(&instance.name, action.span, task, vec![case])?;
         }
         Ok(())
     }

@@ -1,8 +1,9 @@
 //! From steps to transitions, and to the failures of `assertions`.
 
+use std::ops::Range;
+
 use hence_logic::Span;
 use hence_logic::fol::Expr;
-use hence_model::Strength;
 use hence_model::system::{Command, Failure, FailureKind, Task, Transition};
 
 use super::{Event, EventKind, Step};
@@ -69,16 +70,17 @@ impl Elaborator<'_> {
         Command { choices: step.choices, guard, assignments }
     }
 
-    /// Adds the cases of one action or statement, which are treated fairly together.
+    /// Adds the cases of one action or statement, which are treated fairly together, and returns
+    /// their places.
     pub(super) fn add_transitions(
         &mut self,
         name: &str,
         span: Span,
-        fairness: Option<Strength>,
+        fairness: Option<Task>,
         cases: Vec<Case>,
-    ) -> Result<()> {
+    ) -> Result<Range<usize>> {
         let (task, before) =
-            (fairness.map(|_| self.system.tasks.len()), self.system.transitions.len());
+            (fairness.as_ref().map(|_| self.system.tasks.len()), self.system.transitions.len());
         for Case { step, text, actors } in cases {
             let own = self.command(step);
             if own.guard == Expr::FALSE {
@@ -96,9 +98,9 @@ impl Elaborator<'_> {
                 task,
             });
         }
-        if let Some(strength) = fairness.filter(|_| self.system.transitions.len() > before) {
-            self.system.tasks.push(Task { name: name.into(), strength });
-        }
-        Ok(limits::TRANSITIONS.check(self.system.transitions.len(), span)?)
+        let added = before..self.system.transitions.len();
+        self.system.tasks.extend(fairness.filter(|_| !added.is_empty()));
+        limits::TRANSITIONS.check(added.end, span)?;
+        Ok(added)
     }
 }

@@ -70,8 +70,16 @@ impl<'a> Control<'a> {
 
     /// The nodes at which control stands before `node`, with their numbers.
     pub fn before(&self, node: NodeId) -> impl Iterator<Item = usize> {
+        self.with_selects(node).filter_map(|it| self.nodes[it].number)
+    }
+
+    /// Whether the statement at `first` is the one at `whole`, or starts a branch of it.
+    pub fn starts(&self, whole: NodeId, first: NodeId) -> bool {
+        self.with_selects(first).any(|node| node == whole)
+    }
+
+    fn with_selects(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
         std::iter::successors(Some(node), |&it| self.nodes[it].select)
-            .filter_map(|it| self.nodes[it].number)
     }
 
     fn node(&mut self, thread: usize, select: Option<NodeId>) -> NodeId {

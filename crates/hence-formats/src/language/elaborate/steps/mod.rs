@@ -25,6 +25,7 @@ use rustc_hash::FxHashMap;
 use super::{Elaborator, Result};
 pub use environment::Environment;
 pub use processes::Process;
+pub use scheduling::Move;
 
 #[derive(Default)]
 pub struct Step {

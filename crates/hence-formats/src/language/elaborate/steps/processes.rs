@@ -29,6 +29,11 @@ impl Process<'_> {
     pub fn local(&self, name: &str) -> Option<usize> {
         self.locals.iter().find(|local| local.0.text == name).map(|local| local.1)
     }
+
+    /// A variable hides a label of the same name.
+    pub fn has_step(&self, name: &str) -> bool {
+        self.local(name).is_none() && name != "end" && self.control.labels.contains_key(name)
+    }
 }
 
 impl<'a> Elaborator<'a> {
@@ -151,14 +156,6 @@ impl<'a> Elaborator<'a> {
             let owner = &process.syntax.name.text;
             let error =
                 Diagnostic::at(name.span, format!("`{owner}` has no variable `{}`", name.text));
-            if process.control.labels.contains_key(&*name.text) {
-                return error
-                    .with_help(format!(
-                        "`@{}` says that control stands before the label",
-                        name.text
-                    ))
-                    .into();
-            }
             spelling::suggest(error, &name.text, process.locals.iter().map(|it| &*it.0.text)).into()
         })
     }

@@ -1,6 +1,7 @@
 //! The transitions of processes: one task for each statement, and for each pair of statements that
 //! can meet in a rendezvous.
 
+use std::ops::Range;
 use std::rc::Rc;
 
 use hence_logic::fol::Expr;
@@ -13,7 +14,7 @@ use super::control::{Control, Edge, EdgeKind, NodeId};
 use crate::language::elaborate::values::Value;
 use crate::language::elaborate::{Elaborator, Result, Scope};
 use crate::language::limits;
-use crate::language::syntax::StatementKind;
+use crate::language::syntax::{Name, StatementKind};
 use crate::spelling;
 
 /// One statement of one process.
@@ -23,6 +24,16 @@ struct Turn<'a> {
     instance: Instance,
     control: Rc<Control<'a>>,
     edge: usize,
+}
+
+/// The transitions in which a process takes one statement.
+pub struct Move {
+    process: usize,
+    index: Index,
+    from: NodeId,
+    transitions: Range<usize>,
+    /// Where an open index stands among their choices.
+    first_choice: usize,
 }
 
 /// A process that takes part in the current step.
@@ -47,6 +58,11 @@ impl<'a> Turn<'a> {
     /// The values of the counter at which it can be taken.
     fn origins(&self) -> Vec<usize> {
         self.control.before(self.edge().from).collect()
+    }
+
+    fn made(&self, transitions: Range<usize>, first_choice: usize) -> Move {
+        let (index, from) = (self.instance.index.clone(), self.edge().from);
+        Move { process: self.process, index, from, transitions, first_choice }
     }
 
     fn fairness(&self) -> Option<Strength> {
@@ -96,6 +112,27 @@ impl<'a> Elaborator<'a> {
         pairs.into_iter().try_for_each(|(sender, receiver)| self.rendezvous(sender, receiver))
     }
 
+    /// `P.label`: the statement with that label leads from this state to the next.
+    pub fn is_step(&mut self, process: usize, index: Option<&Value>, label: &Name) -> Result<Expr> {
+        let (exprs, control) = (self.exprs, &self.processes[process].control);
+        let (node, cells) = (control.labels[&*label.text], index.map_or(&[][..], |it| &it.cells));
+        let is_meant = |it: &&Move| it.process == process && control.starts(node, it.from);
+        let mut cases = Vec::new();
+        for Move { index, transitions, first_choice, .. } in self.moves.iter().filter(is_meant) {
+            let (is_own, chosen) = match index {
+                Index::Fixed(own, _) => (self.same_cells(&own.cells, cells), &[][..]),
+                Index::None | Index::Open(_) => (Expr::TRUE, cells),
+            };
+            let transitions = &self.system.transitions[transitions.clone()];
+            for transition in transitions.iter().filter(|_| is_own != Expr::FALSE) {
+                let command = transition.command.with_chosen(exprs, *first_choice, chosen);
+                cases.push(exprs.and([is_own, self.system.is_taken(&command)]));
+            }
+        }
+        self.spend(cases.len() * self.system.variables.len(), label.span)?;
+        Ok(exprs.or(cases))
+    }
+
     /// Returns the channel of a statement that needs a partner.
     fn take_turn(&mut self, turn: &Turn<'a>) -> Result<Option<Port>> {
         let (edge, mut cases, mut offer) = (turn.edge(), Vec::new(), None);
@@ -117,10 +154,11 @@ impl<'a> Elaborator<'a> {
                 cases.push(Case { step, text: self.edge_text(edge, outcome), actors });
             }
         }
-        let fairness = turn.fairness().filter(|_| self.can_be_fair(&turn.instance));
+        let task = turn.fairness().map(|strength| turn.instance.task(&turn.name(), strength));
         let span =
             if let EdgeKind::Test(test, _) = edge.kind { test.span } else { edge.statement.span };
-        self.add_transitions(&turn.name(), span, fairness, cases)?;
+        let transitions = self.add_transitions(&turn.name(), span, task, cases)?;
+        self.moves.push(turn.made(transitions, 0));
         Ok(offer)
     }
 
@@ -196,9 +234,13 @@ impl<'a> Elaborator<'a> {
                 cases.push(Case { step, text: text.clone(), actors });
             }
         }
-        let is_fair = self.can_be_fair(&sender.instance) && self.can_be_fair(&receiver.instance);
         let name = format!("{}+{}", sender.name(), receiver.name());
-        self.add_transitions(&name, send.span, is_fair.then_some(Strength::Strong), cases)
+        let mut task = sender.instance.task(&name, Strength::Strong);
+        task.indices += receiver.instance.choices();
+        let transitions = self.add_transitions(&name, send.span, Some(task), cases)?;
+        self.moves.push(sender.made(transitions.clone(), 0));
+        self.moves.push(receiver.made(transitions, sender.instance.choices()));
+        Ok(())
     }
 
     fn meet(

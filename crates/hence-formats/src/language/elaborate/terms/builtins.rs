@@ -3,8 +3,9 @@
 use hence_logic::fol::{BitOp, Expr, IBig, Op};
 use hence_logic::{Diagnostic, Span};
 
+use super::events;
 use crate::language::elaborate::values::{Buffer, INT, Type, Value};
-use crate::language::elaborate::{Elaborator, Meaning, Result, Scope, refuse, unsupported};
+use crate::language::elaborate::{Elaborator, Meaning, Result, Scope, refuse};
 use crate::language::limits;
 use crate::language::syntax::{Name, Term};
 use crate::spelling;
@@ -15,7 +16,6 @@ const BUILTINS: [&str; 3] = [
     "max min sign_extend signed_div signed_less signed_mod signed_rem signed_shift zero_extend",
     "extract slice",
 ];
-const TIMED: [&str; 5] = ["at_last", "at_next", "der", "time_since", "time_until"];
 
 impl<'a> Elaborator<'a> {
     pub(super) fn builtin(
@@ -28,14 +28,15 @@ impl<'a> Elaborator<'a> {
         let (exprs, word) = (self.exprs, name.text.as_str());
         let Some(more) = BUILTINS.iter().position(|all| all.split(' ').any(|each| each == word))
         else {
-            if TIMED.contains(&word) {
-                return unsupported(name.span, format!("`{word}` is not supported yet"));
+            if events::NAMES.contains(&word) {
+                return self.event_term(name, arguments, scope, span);
             }
             let is_function =
                 |it: &Meaning| matches!(it, Meaning::Function(_) | Meaning::Constructor(..));
             let declared = self.names.iter().filter(|it| is_function(it.1)).map(|it| it.0.as_str());
             let error = Diagnostic::at(name.span, format!("there is no function `{word}`"));
             let known = declared.chain(BUILTINS.iter().flat_map(|all| all.split(' ')));
+            let known = known.chain(events::NAMES);
             return Err(spelling::suggest(error, word, known).into());
         };
         require_arguments(name, more + 1, arguments.len(), span)?;
@@ -112,6 +113,7 @@ impl<'a> Elaborator<'a> {
             }
 
             ("int", Type::Word(_)) => natural(cells[0]),
+            ("signed", &Type::Word(width)) => Value::scalar(INT, self.signed_word(cells[0], width)),
             (_, &Type::Bits(width)) => {
                 self.bit_function(word, cells[0], width, &arguments[1..], scope)?
             }

@@ -123,8 +123,7 @@ impl<'a> Elaborator<'a> {
         }
         let can_be_called = exprs.and(function.parameters.iter().map(|it| self.has_value(it)));
         self.require_a_value(ty, can_be_called, name.span)?;
-        let (fits, default) = (self.fits(None, ty, cells), self.default(ty));
-        let usual = if let Type::Int(Some(low), _) = *ty { vec![low] } else { default };
+        let (fits, usual) = (self.fits(None, ty, cells), self.usual(ty));
         if self.fits(None, ty, &usual) == Expr::TRUE || matches!(ty, Type::Int(..) | Type::Word(_))
         {
             // Replacing the results that lie outside the type gives just the functions into it,

@@ -2,22 +2,25 @@
 
 mod builtins;
 mod collections;
+mod events;
 mod functions;
 mod operators;
 mod quantifiers;
 mod states;
 mod termination;
+mod words;
 
 use hence_logic::fol::{Expr, Sort};
 use hence_logic::{Diagnostic, Span};
 
 use super::values::{INT, Type, Value, places};
-use super::{Cause, Elaborator, Meaning, Refusal, Result, Scope, refuse, unsupported};
+use super::{Cause, Elaborator, Meaning, Refusal, Result, Scope, refuse};
 use crate::language::syntax::{Name, Term, TermKind};
 use crate::spelling;
 pub use functions::Function;
 pub use quantifiers::Bound;
 pub use states::Abbreviation;
+pub use words::WordFunctions;
 
 impl<'a> Elaborator<'a> {
     /// The `hint` gives a type to literals that have none of their own.
@@ -92,7 +95,16 @@ impl<'a> Elaborator<'a> {
             }
             Is(value, constructor) => self.constructor_test(value, constructor, scope)?,
             If(condition, then, otherwise) => {
-                let condition = self.condition(condition, scope)?;
+                let condition = match self.condition(condition, scope) {
+                    // Between truth values it is an operator of the formula.
+                    Err(Refusal { cause: Cause::Temporal, .. })
+                        if self.in_formula
+                            && self.apart(|it| it.term(then, scope, hint))?.0.ty != Type::Bool =>
+                    {
+                        self.embedded(condition, scope)?
+                    }
+                    plain => plain?,
+                };
                 let a = self.only_if(condition, |this| this.term(then, scope, hint))?;
                 let widened = a.ty.widened();
                 let hint = hint.or(Some(&widened));
@@ -119,6 +131,11 @@ impl<'a> Elaborator<'a> {
                 self.low_bits(&operand, ty, value.span)?
             }
             Field(owner, name) => match self.process_named(owner, scope)? {
+                Some((process, index)) if self.processes[process].has_step(&name.text) => {
+                    self.require_formula(name)?;
+                    self.primed = Some(span);
+                    Value::truth(self.is_step(process, index.as_ref(), name)?)
+                }
                 Some((process, index)) => {
                     let variable = self.local_named(process, name)?;
                     self.read(variable, index.as_ref())
@@ -178,7 +195,7 @@ impl<'a> Elaborator<'a> {
 
     fn named(&mut self, name: &'a Name, scope: &Scope<'a>) -> Result<Value> {
         if name.text == "time" && self.find("time", scope).is_none() {
-            return unsupported(name.span, "`time` is not supported yet");
+            return self.time(name);
         }
         match self.look_up(name, scope)? {
             Meaning::Value(value) => Ok(value),

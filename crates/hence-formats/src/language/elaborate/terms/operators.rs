@@ -28,10 +28,6 @@ impl<'a> Elaborator<'a> {
         Ok(Value { ty: value.ty.widened(), cells: vec![cell], ..value })
     }
 
-    pub(super) fn wrapped(&mut self, number: Expr, width: Expr) -> Expr {
-        self.exprs.apply(Op::Modulo, &[number, self.power(width)])
-    }
-
     pub(super) fn binary(
         &mut self,
         operator: Binary,
@@ -166,9 +162,7 @@ impl<'a> Elaborator<'a> {
             (Type::Real, Modulo) => return refuse(right, "`%` needs integers, not reals"),
             (_, Divide) => exprs.apply(Op::Quotient, &[x, y]),
             (_, Modulo) => exprs.apply(Op::Modulo, &[x, y]),
-            (Type::Word(_), _) => {
-                return refuse(left, "this operator is not supported for bits of an open width");
-            }
+            (&Type::Word(width), _) => self.bitwise(operator, x, y, width),
             _ => return Err(self.mismatch("bits", a, left).into()),
         };
         self.require_short(cell, right)?;

@@ -60,8 +60,14 @@ impl<'a> Elaborator<'a> {
         let mark = self.step.events.len();
         let mut value = self.term(operand, scope, hint)?;
         let conditions = self.step.events[mark..].iter().map(|event| event.condition);
+        let parts = Vec::from_iter(value.cells.iter().copied().chain(conditions));
+        if self.exprs.is_timed(parts.iter().copied()) {
+            let error =
+                Diagnostic::at(span, "a prime cannot follow a term that looks at other moments");
+            return Err(error.with_help("`at_next(e, true)` is the next value of `e`").into());
+        }
         let mut pairs = Vec::new();
-        for symbol in self.exprs.free_variables(value.cells.iter().copied().chain(conditions)) {
+        for symbol in self.exprs.free_variables(parts) {
             let Some(variable) = self.ids.get(&symbol).map(|&id| self.system.variable(id)) else {
                 continue;
             };
@@ -87,8 +93,21 @@ impl<'a> Elaborator<'a> {
     }
 
     pub fn require_constant(&self, cells: &[Expr], span: Span) -> Result<()> {
-        let is_frozen =
-            |symbol: &Expr| self.ids.get(symbol).is_some_and(|&id| self.system.variable(id).frozen);
+        self.require_unchanging(cells, false, span)
+    }
+
+    /// The same in a formula, where it may also depend on what a quantifier binds.
+    pub fn require_rigid(&self, cells: &[Expr], span: Span) -> Result<()> {
+        self.require_unchanging(cells, true, span)
+    }
+
+    fn require_unchanging(&self, cells: &[Expr], may_be_bound: bool, span: Span) -> Result<()> {
+        if self.exprs.is_timed(cells.iter().copied()) {
+            return refuse(span, "this must be constant, but depends on the moment");
+        }
+        let is_frozen = |symbol: &Expr| {
+            self.ids.get(symbol).map_or(may_be_bound, |&id| self.system.variable(id).frozen)
+        };
         match self.exprs.free_variables(cells.iter().copied()).into_iter().find(|it| !is_frozen(it))
         {
             Some(symbol) => refuse(

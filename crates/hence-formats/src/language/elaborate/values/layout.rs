@@ -121,6 +121,11 @@ impl Elaborator<'_> {
         self.cells(ty).iter().map(|cell| cell.default).collect()
     }
 
+    /// A value of the type, if it is a range that has one; and otherwise the default.
+    pub fn usual(&mut self, ty: &Type) -> Vec<Expr> {
+        if let Type::Int(Some(low), _) = *ty { vec![low] } else { self.default(ty) }
+    }
+
     /// Every way to fill the cells from their domains, if there are few. Some may not be of the type.
     pub fn candidates(&mut self, ty: &Type) -> Option<Vec<Vec<Expr>>> {
         let mut ways = vec![Vec::new()];

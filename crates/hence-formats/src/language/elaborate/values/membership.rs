@@ -1,6 +1,6 @@
 //! Which rows of cells are values of a type, and arbitrary values.
 
-use hence_logic::fol::{Definition, Expr, Op, Sort};
+use hence_logic::fol::{Expr, Op, Sort};
 use hence_logic::{Diagnostic, Span};
 use hence_model::system::{Choice, Domain};
 
@@ -179,25 +179,5 @@ impl Elaborator<'_> {
             }
         });
         choices.collect()
-    }
-
-    /// 2 to the power of `exponent`.
-    pub fn power(&mut self, exponent: Expr) -> Expr {
-        let exprs = self.exprs;
-        let symbol = *self.power.get_or_insert_with(|| {
-            let (symbol, n) = (
-                exprs.declare("power2", vec![Sort::Int], Sort::Int),
-                exprs.variable("n", Sort::Int),
-            );
-            let half = exprs.apply(Op::Apply(symbol), &[exprs.add(n, exprs.int(-1))]);
-            let body =
-                exprs.ite(exprs.at_most(n, exprs.int(0)), exprs.int(1), exprs.scale(2, half));
-            exprs
-                .symbol(symbol)
-                .definition
-                .get_or_init(|| Definition { parameters: vec![n], body });
-            symbol
-        });
-        exprs.apply(Op::Apply(symbol), &[exponent])
     }
 }

@@ -1,0 +1,110 @@
+//! Temporal logic with event-freezing terms, bounds and quantifiers (Tonetta, GandALF 2017), reduced
+//! to plain formulas about a system with more variables.
+//!
+//! | stage | removes | adds |
+//! |---|---|---|
+//! | `metric`, while a formula is built | bounds, counts and event clocks | distances to events |
+//! | `quantifiers` | quantifiers around temporal operators | constants |
+//! | `freeze` | `at_next`, `at_last`, distances and `time` | prophecy and history variables |
+//!
+//! The new variables may have any values, and only new assumptions tie them down. So the reachable
+//! states and the fairness of the system are as they were, and a run of the result is one of the
+//! original once its monitors are forgotten.
+//!
+//! The auditor trusts these stages, and saved evidence names the variables that they add. So to change
+//! what one of them builds is to change the format of evidence.
+
+mod freeze;
+mod metric;
+mod quantifiers;
+
+use hence_logic::fol::{Expr, Sort};
+
+use super::{Choice, Claim, Domain, System, Variable};
+use freeze::Monitors;
+pub use metric::{Bound, Metric, Window};
+use quantifiers::Grounder;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Time {
+    /// Each step takes one unit.
+    #[default]
+    Discrete,
+}
+
+/// What only a [`Claim::Extended`] minds. If this is not empty, no claim may be `Temporal` or
+/// `Branching`.
+#[derive(Clone, Debug, Default)]
+pub struct Extension {
+    pub time: Time,
+    pub assumptions: Vec<Expr>,
+}
+
+impl Time {
+    pub fn sort(self) -> Sort {
+        if self == Self::Discrete { Sort::Int } else { Sort::Real }
+    }
+}
+
+impl Extension {
+    pub fn is_empty(&self) -> bool {
+        self.time == Time::Discrete && self.assumptions.is_empty()
+    }
+}
+
+impl System {
+    /// A system with the same goals, in which those at `places` are no longer extended.
+    #[must_use]
+    pub fn plain(&self, places: &[usize]) -> Self {
+        let extended = places.iter().filter_map(|&place| match self.goals[place].claim {
+            Claim::Extended(claim) => Some((place, claim)),
+            _ => None,
+        });
+        let (places, claims): (Vec<usize>, Vec<Expr>) = extended.unzip();
+        let mut system = self.clone();
+        if places.is_empty() {
+            return system;
+        }
+        let claims = system.reduce(&claims).unwrap_or_else(|why| {
+            system = self.clone();
+            vec![Claim::Unsupported(why); places.len()]
+        });
+        places.into_iter().zip(claims).for_each(|(at, claim)| system.goals[at].claim = claim);
+        system
+    }
+
+    fn reduce(&mut self, claims: &[Expr]) -> Result<Vec<Claim>, String> {
+        let (exprs, extension) = (self.exprs.clone(), std::mem::take(&mut self.extension));
+        // The claims come first, so that the assumptions can be said of their constants.
+        let signed = (claims.iter().map(|&it| (it, false)))
+            .chain(extension.assumptions.iter().map(|&it| (it, true)));
+        let mut grounder = Grounder::new(&exprs, self);
+        let formulas: Vec<Expr> =
+            signed.map(|(it, sign)| grounder.ground(it, sign)).collect::<Result<_, _>>()?;
+        let mut monitors = Monitors::new(&exprs, self, exprs.int(1));
+        let mut formulas = Vec::from_iter(formulas.into_iter().map(|it| monitors.formula(it)));
+        self.assumptions.extend(formulas.split_off(claims.len()));
+        Ok(formulas.into_iter().map(Claim::Temporal).collect())
+    }
+
+    /// A variable that starts with any value, and gets any at each step unless it is `frozen`.
+    fn add_free(&mut self, name: &str, sort: Sort, domain: Domain, frozen: bool) -> &Variable {
+        let id = self.declare(name, sort, domain.clone(), None);
+        let choice = Choice { symbol: self.exprs.variable(name, sort), domain };
+        let steps = self.transitions.iter_mut().filter(|_| !frozen).map(|it| &mut it.command);
+        for command in self.starts.iter_mut().chain(steps) {
+            command.assignments.push((id, choice.symbol));
+            command.choices.push(choice.clone());
+        }
+        let variable = &mut self.variables[id.index()];
+        (variable.frozen, variable.is_monitor) = (frozen, !frozen);
+        variable
+    }
+
+    /// The symbol and the next value of a new monitor, which is named after its role and its place.
+    fn add_monitor(&mut self, role: &str, sort: Sort, domain: Domain) -> [Expr; 2] {
+        let name = format!("{role}.{}", self.variables.len());
+        let variable = self.add_free(&name, sort, domain, false);
+        [variable.symbol, variable.next]
+    }
+}
