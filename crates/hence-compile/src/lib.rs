@@ -28,7 +28,7 @@ use hence_model::{Fault, Stop, TemplateId, Unit};
 
 pub use duties::{Duties, Duty};
 pub use layout::{Layout, OBSERVER_SHIFT};
-pub use lower::{Lowered, lower};
+pub use lower::{Focus, Lowered, lower};
 pub use machine::Machine;
 pub use population::Population;
 pub use reduce::Reductions;

@@ -22,9 +22,6 @@ use crate::{
     Counterexample, Engine, Error, Limits, Model, Proof, Property, Report, Verdict, worker,
 };
 
-const UNFAIR: &str = "the counterexample that was found is not fair, \
-    and only `--engine explicit` looks for fair runs of a Promela model";
-
 #[derive(Clone, Debug)]
 pub struct CheckOptions {
     pub engine: Engine,
@@ -66,7 +63,15 @@ pub fn check(
         Planner::require_solver(&locator, limits)?;
     }
     let style = Style::of(model.format);
-    let check = Check { properties, style, engine, certify, explicit, locator, limits };
+    let check = Check {
+        properties,
+        style,
+        engine,
+        certify,
+        explicit: &explicit,
+        locator: &locator,
+        limits,
+    };
     worker::run(|| match (model.view(), engine) {
         (View::Program(view), Engine::Auto | Engine::Explicit) => check.program(view.program),
         (View::Program(view), _) => check.lowered(view.program),
@@ -74,13 +79,14 @@ pub fn check(
     })
 }
 
+#[derive(Clone, Copy)]
 struct Check<'a> {
     properties: &'a [&'a Property],
     style: Style,
     engine: Engine,
     certify: bool,
-    explicit: hence_explicit::Options,
-    locator: Locator,
+    explicit: &'a hence_explicit::Options,
+    locator: &'a Locator,
     limits: &'a Limits,
 }
 
@@ -89,7 +95,7 @@ impl Check<'_> {
         let properties: Vec<_> =
             self.properties.iter().map(|property| &program.properties[property.index]).collect();
         let findings =
-            hence_explicit::check(program, &properties, &self.explicit, self.limits.for_search());
+            hence_explicit::check(program, &properties, self.explicit, self.limits.for_search());
         assert_eq!(findings.len(), properties.len(), "one finding for each property");
 
         let budget = self.limits.after_search();
@@ -132,24 +138,58 @@ impl Check<'_> {
         reports.collect()
     }
 
-    /// A counterexample goes back to the program, and is audited once more there.
+    /// Checks together the properties that have the same key, and so need the same system.
+    fn in_groups<K: PartialEq>(
+        &self,
+        key: impl Fn(&Property) -> K,
+        check: impl Fn(K, Check) -> Result<Vec<Report>, Error>,
+    ) -> Result<Vec<Report>, Error> {
+        let (mut rest, mut reports) = (self.properties.to_vec(), Vec::new());
+        while let Some(wanted) = rest.first().map(|first| key(first)) {
+            let group: Vec<_> = rest.extract_if(.., |it| key(it) == wanted).collect();
+            reports.extend(check(wanted, Check { properties: &group, ..*self })?);
+        }
+        reports.sort_by_key(|it| self.properties.iter().position(|own| own.name == it.property));
+        Ok(reports)
+    }
+
     fn lowered(&self, program: &Program) -> Result<Vec<Report>, Error> {
         let budget = self.limits.for_search();
-        let first = match Lowering::of(program, budget) {
+        let plain = match Lowering::of(program, budget) {
             Ok(lowering) => Arc::new(lowering),
-            Err(refusal) => {
-                let reason = self.limits.spent().ok_or(refusal)?;
-                let unknown = |property: &&Property| Report {
-                    property: property.name.clone(),
-                    verdict: Verdict::Unknown(reason.clone()),
-                    engine: "auto",
-                    states: None,
-                    seconds: 0.0,
-                    warnings: Vec::new(),
-                };
-                return Ok(self.properties.iter().map(unknown).collect());
-            }
+            Err(refusal) => return self.unlowered(refusal),
         };
+        self.in_groups(
+            |property| plain.lowered.focus_for(program, &[property.index], self.explicit.fairness),
+            |focus, group| {
+                if focus == plain.lowered.focus {
+                    return group.lowered_to(program, plain.clone());
+                }
+                match plain.focused(program, focus, budget) {
+                    Ok(lowering) => group.lowered_to(program, Arc::new(lowering)),
+                    Err(refusal) => group.unlowered(refusal),
+                }
+            },
+        )
+    }
+
+    /// A refusal that the limits have brought about is no error.
+    fn unlowered(&self, refusal: Diagnostic) -> Result<Vec<Report>, Error> {
+        let reason = self.limits.spent().ok_or(refusal)?;
+        let unknown = |property: &&Property| Report {
+            property: property.name.clone(),
+            verdict: Verdict::Unknown(reason.clone()),
+            engine: "auto",
+            states: None,
+            seconds: 0.0,
+            warnings: Vec::new(),
+        };
+        Ok(self.properties.iter().map(unknown).collect())
+    }
+
+    /// A counterexample goes back to the program, and is audited once more there.
+    fn lowered_to(&self, program: &Program, first: Arc<Lowering>) -> Result<Vec<Report>, Error> {
+        let budget = self.limits.for_search();
         let conclusions = self.plan(&first.lowered.system, self.properties)?;
         let mut reports = Vec::new();
         for (&property, mut conclusion) in self.properties.iter().zip(conclusions) {
@@ -170,15 +210,7 @@ impl Check<'_> {
                     Err(reason) => Outcome::Unknown(reason),
                 };
                 let (fairness, budget) = (self.explicit.fairness, self.limits.after_search());
-                let judge = |fairness, outcome| {
-                    judge(program, &program.properties[goal], fairness, outcome, &budget)
-                };
-                match judge(fairness, outcome.clone()) {
-                    Err(_) if fairness.is_some() => {
-                        judge(None, outcome).map(|_| Verdict::Unknown(UNFAIR.into()))
-                    }
-                    verdict => verdict,
-                }
+                judge(program, &program.properties[goal], fairness, outcome, &budget)
             })?);
         }
         Ok(reports)
@@ -220,7 +252,7 @@ impl Check<'_> {
         properties: &[&Property],
         budget: &Budget,
     ) -> Result<Vec<Conclusion>, Error> {
-        let Self { style, engine, certify, ref explicit, ref locator, limits, .. } = *self;
+        let Self { style, engine, certify, explicit, locator, limits, .. } = *self;
         let planner = Planner { system, style, engine, certify, explicit, locator, limits };
         let goals: Vec<&Goal> = properties.iter().map(|it| &system.goals[it.index]).collect();
         let mut conclusions = planner.check(&goals, budget)?;

@@ -3,12 +3,14 @@
 use std::path::Path;
 use std::time::Duration;
 
+use hence_audit::system::Invariance;
 use hence_formats::write;
 use hence_logic::{Budget, Diagnostic};
-use hence_model::system::{Claim, System};
+use hence_model::Fairness;
+use hence_model::system::{Claim, Goal, System};
 use hence_solvers::smt::Locator;
 
-use crate::lowering::with_system;
+use crate::lowering::with_system_for;
 use crate::{Error, Format, Limits, Model, Property};
 
 /// For lowering a program, and showing that it has a bounded number of processes.
@@ -19,20 +21,28 @@ const PATIENCE: Duration = Duration::from_secs(10);
 pub fn convert(
     model: &Model,
     properties: &[&Property],
+    fairness: Option<Fairness>,
     format: &str,
     destination: Option<&Path>,
 ) -> Result<(Vec<u8>, Vec<Diagnostic>), Error> {
     let format = Format::named(format)?;
+    model.mind_fairness(fairness.is_some())?;
+    // Fairness has no bearing on safety.
+    let fairness = fairness.filter(|_| format != Format::Horn);
     let extension = destination.and_then(Path::extension);
     let is_binary = extension.is_some_and(|it| it.eq_ignore_ascii_case("aig"));
     let limits = Limits::start(Some(PATIENCE), None);
-    with_system(model, &Locator::default(), &limits, |system, is_whole| {
+    let indices: Vec<_> = properties.iter().map(|it| it.index).collect();
+    with_system_for(model, &indices, fairness, &Locator::default(), &limits, |system, is_whole| {
         let system = &plain(system, properties);
         let goals: Vec<_> = properties.iter().map(|it| &system.goals[it.index]).collect();
         let bytes = |written: write::Written| (written.text.into_bytes(), written.warnings);
         let written = match format {
             Format::Vmt => write::vmt(system, &goals).map(bytes),
-            Format::Horn => write::horn(system, &goals).map(bytes),
+            Format::Horn => {
+                let goals: Vec<_> = goals.iter().map(|goal| as_safety(system, goal)).collect();
+                write::horn(system, &Vec::from_iter(&goals)).map(bytes)
+            }
             Format::Hence => write::language(system, &goals).map(bytes),
             Format::Aiger => write::aiger(system, &goals, is_binary, &Budget::unlimited()),
             Format::Btor2 => write::btor2(system, &goals, &Budget::unlimited()).map(bytes),
@@ -62,4 +72,12 @@ fn plain(system: &System, properties: &[&Property]) -> System {
         }
     }
     marked.plain(&exact)
+}
+
+/// `always p` is an invariant where every finite path is the start of a run that counts.
+fn as_safety(system: &System, goal: &Goal) -> Goal {
+    match Invariance::of(system, &goal.claim).filter(|_| system.is_machine_closed()) {
+        Some(invariance) => Goal { claim: Claim::Safe(invariance.failures), ..goal.clone() },
+        None => goal.clone(),
+    }
 }

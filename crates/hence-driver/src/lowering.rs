@@ -3,11 +3,11 @@
 use std::fmt;
 
 use hence_audit::system::AuditedPath;
-use hence_compile::Lowered;
+use hence_compile::{Focus, Lowered};
 use hence_logic::fol::Expr;
-use hence_logic::{Budget, Diagnostic};
+use hence_logic::{Budget, Diagnostic, Formula, Prefix};
 use hence_model::system::{Claim, System};
-use hence_model::{Program, Property, Requirement};
+use hence_model::{Fairness, Program, Property, Requirement};
 use hence_solvers::smt::Locator;
 
 use crate::evidence::SavedPath;
@@ -27,6 +27,34 @@ impl Lowering {
         Ok(Self { lowered, widenings: Vec::new() })
     }
 
+    /// The same processes with another focus. The paths that have widened this system are not paths
+    /// of that one, so a proof to be saved must come from a focus that was chosen first.
+    pub fn focused(
+        &self,
+        program: &Program,
+        focus: Focus,
+        budget: &Budget,
+    ) -> Result<Self, Diagnostic> {
+        let lowered = self.lowered.refocus(program, focus, budget).map_err(refusal)?;
+        Ok(Self { lowered, widenings: Vec::new() })
+    }
+
+    /// Whether each step that is begun is known to be completed.
+    pub fn always_settles(&self, locator: &Locator, limits: &Limits) -> Result<bool, Error> {
+        let settles = Formula::prefix(Prefix::Eventually, Formula::Atom(self.lowered.settled));
+        let claim = Claim::Temporal(Formula::prefix(Prefix::Always, settles));
+        Ok(self.ask(claim, locator, limits)?.holds())
+    }
+
+    fn ask(&self, claim: Claim, locator: &Locator, limits: &Limits) -> Result<Answer, Error> {
+        let (system, engine, storage) = (&self.lowered.system, Engine::Auto, Storage::Auto);
+        let explicit =
+            &hence_explicit::Options { threads: 2, reduce: true, fairness: None, storage };
+        let (style, certify) = (Style::Processes, false);
+        let planner = Planner { system, style, engine, certify, explicit, locator, limits };
+        planner.ask(claim, &limits.for_planner())
+    }
+
     /// Widens for as long as a process is found that has no place. Tells whether none is left.
     pub fn widest(
         program: &Program,
@@ -36,17 +64,13 @@ impl Lowering {
         let mut lowering = Self::of(program, limits.for_search())?;
         let is_assertions = |it: &Property| matches!(it.requirement, Requirement::Assertions);
         let goal = program.properties.iter().position(is_assertions).expect("it is built in");
-        let (engine, storage, budget) = (Engine::Auto, Storage::Auto, &limits.for_planner());
-        let explicit =
-            &hence_explicit::Options { threads: 2, reduce: true, fairness: None, storage };
+        let budget = &limits.for_planner();
         loop {
-            let (system, failures) = (&lowering.lowered.system, lowering.lowered.outgrowths(goal));
+            let failures = lowering.lowered.outgrowths(goal);
             if failures.iter().all(|failure| failure.command.guard == Expr::FALSE) {
                 return Ok((lowering, true));
             }
-            let (style, certify) = (Style::Processes, false);
-            let planner = Planner { system, style, engine, certify, explicit, locator, limits };
-            match planner.ask(Claim::Safe(failures), budget)? {
+            match lowering.ask(Claim::Safe(failures), locator, limits)? {
                 Answer::Violated { audited, .. } => {
                     match lowering.widen(program, goal, &audited, budget) {
                         Ok(Some(wider)) => lowering = wider,
@@ -89,9 +113,25 @@ pub(crate) fn with_system<T: Send>(
     limits: &Limits,
     work: impl FnOnce(&System, bool) -> Result<T, Error> + Send,
 ) -> Result<T, Error> {
-    worker::run(|| match model.view() {
+    with_system_for(model, &[], None, locator, limits, work)
+}
+
+/// The same, with a system that has all that these goals need under `fairness`.
+pub(crate) fn with_system_for<T: Send>(
+    model: &Model,
+    goals: &[usize],
+    fairness: Option<Fairness>,
+    locator: &Locator,
+    limits: &Limits,
+    work: impl FnOnce(&System, bool) -> Result<T, Error> + Send,
+) -> Result<T, Error> {
+    worker::run(|| match model.view_for_all(goals) {
         View::Program(view) => {
-            let (lowering, is_whole) = Lowering::widest(view.program, locator, limits)?;
+            let (mut lowering, is_whole) = Lowering::widest(view.program, locator, limits)?;
+            let focus = lowering.lowered.focus_for(view.program, goals, fairness);
+            if focus != lowering.lowered.focus {
+                lowering = lowering.focused(view.program, focus, &Budget::unlimited())?;
+            }
             work(&lowering.lowered.system, is_whole)
         }
         View::System(view) => work(view.system, true),

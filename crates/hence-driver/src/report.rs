@@ -70,12 +70,13 @@ impl<'a> Evidence<'a> {
         }
     }
 
-    /// The sense in which a run of a program was found to be fair.
+    /// The sense in which a run of a program was found to be fair, or that a proof rests on.
     pub fn fairness(self) -> Option<Fairness> {
         match self {
             Self::Counterexample(Counterexample { run: Run::Trace { audited, .. }, .. }) => {
                 audited.fairness()
             }
+            Self::Proof(proof) => proof.lowering.as_ref()?.lowered.focus.fairness,
             _ => None,
         }
     }

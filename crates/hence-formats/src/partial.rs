@@ -3,7 +3,8 @@
 //! A system is safe if it is for *every* such result. Horn clauses are satisfiable if *some* result
 //! makes them so. The two agree where no such result matters.
 
-use hence_logic::fol::{Compound, Expr, Exprs, Op, Sort, Substitution};
+use hence_logic::fol::{Compound, CompoundId, Expr, Exprs, Op, Sort, Substitution};
+use indexmap::IndexSet;
 use rustc_hash::FxHashMap;
 
 /// Each partial operator takes a pass over its command. Past this much work, all count as open.
@@ -33,7 +34,11 @@ pub fn open_parts(exprs: &Exprs, guard: Expr, values: &[Expr]) -> Vec<Expr> {
     partial.retain(|part| {
         let image = images[part];
         let matters = |case: (Expr, Expr)| {
-            let roots = Substitution::new(exprs, [case]).all(&roots);
+            // A test of the divisor may have been rearranged, and no longer contain it.
+            let test = Some(exprs.equal(case.0, case.1))
+                .filter(|&it| exprs.sort(case.0) != Sort::Bool && !exprs.is_literal(it));
+            let facts = test.map(|it| (it, Expr::TRUE)).into_iter().chain([case]);
+            let roots = Substitution::new(exprs, facts).all(&roots);
             roots[0] != Expr::FALSE
                 && exprs.subexpressions(roots).iter().any(|&it| exprs.op(it) == exprs.op(image))
         };
@@ -50,6 +55,12 @@ pub fn open_parts(exprs: &Exprs, guard: Expr, values: &[Expr]) -> Vec<Expr> {
 pub fn is_partial(exprs: &Exprs, part: Expr) -> bool {
     let cases = gaps(exprs, exprs.op(part), exprs.operands(part));
     cases.into_iter().any(|(from, to)| from == to || !exprs.is_literal(from))
+}
+
+/// That `op` has a fixed result for these operands.
+pub fn is_defined(exprs: &Exprs, op: &Op, operands: &[Expr]) -> Expr {
+    let cases = gaps(exprs, op, operands).into_iter();
+    exprs.and(cases.map(|(from, to)| exprs.not(exprs.equal(from, to))))
 }
 
 /// The result is open where the first of one of these pairs has the value of the second.
@@ -75,8 +86,8 @@ fn gaps(exprs: &Exprs, op: &Op, operands: &[Expr]) -> Vec<(Expr, Expr)> {
 /// What keeps a clause with this constraint and these arguments from meaning what the same command
 /// of a system does.
 pub fn unfit_for_horn(exprs: &Exprs, guard: Expr, values: &[Expr]) -> Option<&'static str> {
-    let (all, mut seen) = (exprs.subexpressions(values.iter().copied().chain([guard])), Vec::new());
-    if all.into_iter().any(|part| is_opaque(exprs, exprs.sort(part), &mut seen)) {
+    let all = exprs.subexpressions(values.iter().copied().chain([guard]));
+    if has_opaque(exprs, all.into_iter().map(|part| exprs.sort(part))) {
         return Some("an uninterpreted sort");
     }
     Some(match exprs.op(*open_parts(exprs, guard, values).first()?) {
@@ -86,19 +97,23 @@ pub fn unfit_for_horn(exprs: &Exprs, guard: Expr, values: &[Expr]) -> Option<&'s
     })
 }
 
-fn is_opaque(exprs: &Exprs, sort: Sort, seen: &mut Vec<Sort>) -> bool {
-    let Sort::Compound(id) = sort else { return false };
-    if seen.contains(&sort) {
-        return false;
-    }
-    seen.push(sort);
-    let mut has = |part| is_opaque(exprs, part, seen);
-    match *exprs.compound(id) {
-        Compound::Opaque(_) => true,
-        Compound::Array { index, element } => has(index) || has(element),
-        Compound::Sequence(element) => has(element),
-        Compound::Data(_) => {
-            exprs.constructors(id).iter().flat_map(|each| &each.fields).any(|field| has(field.1))
+pub fn has_opaque(exprs: &Exprs, sorts: impl IntoIterator<Item = Sort>) -> bool {
+    compounds(exprs, sorts).iter().any(|&id| matches!(exprs.compound(id), Compound::Opaque(_)))
+}
+
+/// The compound sorts among `sorts` and their parts.
+pub fn compounds(exprs: &Exprs, sorts: impl IntoIterator<Item = Sort>) -> IndexSet<CompoundId> {
+    let (mut found, mut pending) = (IndexSet::new(), Vec::from_iter(sorts));
+    while let Some(sort) = pending.pop() {
+        let Sort::Compound(id) = sort else { continue };
+        match *exprs.compound(id) {
+            _ if !found.insert(id) => {}
+            Compound::Opaque(_) => {}
+            Compound::Array { index, element } => pending.extend([index, element]),
+            Compound::Sequence(element) => pending.push(element),
+            Compound::Data(_) => pending
+                .extend(exprs.constructors(id).iter().flat_map(|it| &it.fields).map(|it| it.1)),
         }
     }
+    found
 }

@@ -2,8 +2,9 @@
 
 use hence_logic::fol::Expr;
 use hence_model::system::{Attempt, End, Failure, Path, Step};
-use hence_model::{Budget, Interpreter, Move, Program, Requirement, State, Trace};
+use hence_model::{Budget, Interpreter, Move, Program, Requirement, Trace};
 
+use super::goals::atoms_of;
 use super::{Lowered, OUTGROWN, WALKS, lower_for};
 use crate::Error;
 
@@ -43,10 +44,13 @@ impl Lowered {
             let mishap = mishaps.get(last.command).filter(|it| it.is_outgrown)?;
             return Some([&self.along(&path.steps), &mishap.moves[..]].concat());
         }
-        let commands = path.steps.iter().map(|step| &system.transitions[step.command].command);
+        let steps = path.steps.iter().map(|it| (&system.transitions[it.command].command, it));
+        let start = (&system.starts[path.start.command], &path.start);
         let mut state = system.no_state();
-        for (length, command) in system.starts.iter().chain(commands).enumerate() {
-            let Attempt::Taken(next) = system.attempt(&state, command, &[]) else { break };
+        for (length, (command, step)) in [start].into_iter().chain(steps).enumerate() {
+            let Attempt::Taken(next) = system.attempt(&state, command, &step.choices) else {
+                break;
+            };
             state = next;
             let mut valuation = system.valuation(&state);
             let mut outgrown = mishaps.iter().filter(|it| it.is_outgrown);
@@ -70,7 +74,7 @@ impl Lowered {
         let mut population = self.population.clone();
         match self.outgrowth(goal, path) {
             Some(moves) if population.learn(program, &moves, WALKS) => {
-                lower_for(program, population, budget).map(Some)
+                lower_for(program, population, self.focus.clone(), budget).map(Some)
             }
             _ => Ok(None),
         }
@@ -92,16 +96,11 @@ impl Lowered {
         let (interpreter, requirement) =
             (Interpreter::new(program), &program.properties[goal].requirement);
         let (mut state, mut at) = (self.population.initial.clone(), 0);
-        let end = moves.len();
+        let (end, atoms) = (moves.len(), atoms_of(requirement));
         loop {
-            if let (Requirement::Temporal(formula), None) = (requirement, state.control) {
-                let has_error = |state: &State, halted| {
-                    formula
-                        .atoms()
-                        .iter()
-                        .any(|&&atom| interpreter.holds(state, halted, atom).is_err())
-                };
-                if has_error(&state, interpreter.is_halted(&state)) {
+            if !atoms.is_empty() && state.control.is_none() {
+                let halted = interpreter.is_halted(&state);
+                if atoms.iter().any(|&atom| interpreter.holds(&state, halted, atom).is_err()) {
                     return Err(MEANINGLESS.into());
                 }
             }

@@ -6,7 +6,11 @@ use hence_model::system::{Claim, Command, Failure, FailureKind};
 use hence_model::{Property, Requirement};
 use rustc_hash::FxHashMap;
 
+use super::fairness::recurs;
+use super::observers::Observer;
 use super::steps::Mishap;
+
+pub const ENDINGS: &str = "where runs end, if an atomic sequence is long or has a loop";
 
 /// Conditions on a state of the system.
 pub struct Facts<'a> {
@@ -16,13 +20,27 @@ pub struct Facts<'a> {
     /// For each atom of a formula its value, and that it has no run-time error.
     pub atoms: FxHashMap<Term, [Expr; 2]>,
     /// Some atom asks whether the run has ended.
-    pub asks_halted: &'a dyn Fn(&Formula<Term>) -> bool,
+    pub asks_halted: &'a dyn Fn(&[Term]) -> bool,
     pub mishaps: &'a [Mishap],
+}
+
+pub fn atoms_of(requirement: &Requirement) -> Vec<Term> {
+    let atoms = match requirement {
+        Requirement::Temporal(formula) => formula.atoms(),
+        Requirement::Automaton(automaton) => automaton.atoms(),
+        _ => Vec::new(),
+    };
+    atoms.into_iter().copied().collect()
 }
 
 impl Facts<'_> {
     /// With the mishaps that are the failures of a safety claim, and that falsify a temporal one.
-    pub fn claim(&self, property: &Property) -> (Claim, Vec<Mishap>) {
+    /// `observer` is the property's own, or else what could not be lowered.
+    pub fn claim(
+        &self,
+        property: &Property,
+        observer: Result<Observer, &str>,
+    ) -> (Claim, Vec<Mishap>) {
         let exprs = self.exprs;
         let counts = |it: &&Mishap| {
             it.is_outgrown || matches!(property.requirement, Requirement::Assertions)
@@ -39,22 +57,29 @@ impl Facts<'_> {
                 mishaps.push(Mishap { failure, moves: Vec::new(), is_outgrown: false });
             }
         };
+        let atoms = atoms_of(&property.requirement);
+        // In the middle of a step it is not yet known whether the step can be completed.
+        if self.settled != Expr::TRUE && (self.asks_halted)(&atoms) {
+            return unsupported(ENDINGS);
+        }
+        let defined = exprs.and(atoms.iter().map(|atom| self.atoms[atom][1]));
+        add(exprs.not(defined), FailureKind::Fault, "the formula has a run-time error");
         match &property.requirement {
             Requirement::Assertions => {}
             Requirement::NoDeadlock => {
                 add(self.deadlock, FailureKind::Deadlock, "no process can move")
             }
-            Requirement::Never(_) => return unsupported("a never claim"),
-            Requirement::Automaton(_) => return unsupported("an automaton"),
-            // In the middle of a step it is not yet known whether the step can be completed.
-            Requirement::Temporal(formula)
-                if self.settled != Expr::TRUE && (self.asks_halted)(formula) =>
-            {
-                return unsupported("where runs end, if an atomic sequence is long or has a loop");
+            Requirement::Never(_) | Requirement::Automaton(_) => {
+                let Observer { alarm, rejection } = match observer {
+                    Ok(observer) => observer,
+                    Err(what) => return unsupported(what),
+                };
+                add(alarm, FailureKind::Condition, "the never claim is matched");
+                if let Some(formula) = rejection {
+                    return (Claim::Temporal(self.on_runs(formula, &mishaps)), mishaps);
+                }
             }
             Requirement::Temporal(formula) => {
-                let defined = exprs.and(formula.atoms().iter().map(|&atom| self.atoms[atom][1]));
-                add(exprs.not(defined), FailureKind::Fault, "the formula has a run-time error");
                 let formula = formula.substitute(&|atom| Formula::Atom(self.atoms[atom][0]));
                 // Each path of a program is the start of a run, so `always p` is an invariant.
                 match formula.as_invariant(exprs) {
@@ -75,10 +100,7 @@ impl Facts<'_> {
             vec![formula]
         } else {
             let settled = Formula::Atom(self.settled);
-            vec![
-                formula.sampled(&settled, &settled),
-                always(Formula::prefix(Prefix::Eventually, settled)),
-            ]
+            vec![formula.sampled(&settled, &settled), recurs(self.settled)]
         };
         let trouble = self.exprs.or(mishaps.iter().map(|it| it.failure.command.guard));
         parts.extend(

@@ -8,26 +8,32 @@
 //! Starting a process that the guess does not cover violates every goal, so a proof does not rest
 //! on the guess. [`Lowered::widen`] then makes a better one.
 //!
-//! Limits: no fairness, never claims or automata. A formula other than `always p` is also violated
-//! by a step that was cut and may never be completed.
+//! The [observers] of never claims and automata, and [fairness], add variables and choices. So a
+//! system has them only if its [`Focus`] asks for them.
+//!
+//! Limits: a claim about infinite runs, other than `always p`, is also violated by a step that was
+//! cut and may never be completed.
 
 mod back;
 mod cuts;
+mod fairness;
 mod goals;
 mod numbers;
+mod observers;
 mod scene;
 mod steps;
 mod variables;
 
+use hence_logic::Term;
 use hence_logic::fol::Expr;
-use hence_logic::{Formula, Term};
-use hence_model::system::{Command, Goal, System, Transition};
-use hence_model::{Budget, Interpreter, Move, Program, Query, Requirement};
+use hence_model::system::{Claim, Command, Goal, System, Transition};
+use hence_model::{Budget, Fairness, Interpreter, Move, Program, Query, Requirement};
 
 use crate::flatten::flatten_with;
 use crate::network::{Network, Watcher};
 use crate::{Error, Population, optimise};
-use goals::Facts;
+use goals::{Facts, atoms_of};
+use observers::Stage;
 use scene::Scene;
 use steps::{Follower, Mishap, Steps};
 use variables::Variables;
@@ -40,13 +46,24 @@ const WALKS: usize = 4;
 
 const OUTGROWN: &str = "the model starts a process for which its transition system has no place";
 
+/// What a system is to have beyond the steps of its program.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Focus {
+    /// The properties that get their observers. Other never claims and automata are unsupported.
+    pub observed: Vec<usize>,
+    pub fairness: Option<Fairness>,
+    /// Even the elements of arrays that never change get variables.
+    pub names_all: bool,
+}
+
 /// A system that behaves as a program does, and the way back.
 pub struct Lowered {
-    /// Has one goal for each property of the program, in order. It knows no fairness.
+    /// Has one goal for each property of the program, in order.
     pub system: System,
-    /// Some step takes several transitions, between which the program has no state. Its own goals
-    /// allow for that.
-    pub is_cut: bool,
+    /// False between the transitions of a step that takes several, where the program has no state.
+    /// Its own goals allow for that.
+    pub settled: Expr,
+    pub focus: Focus,
     population: Population,
     /// By transition.
     moves: Vec<Vec<Move>>,
@@ -63,15 +80,43 @@ pub fn lower(program: &Program, budget: &Budget) -> Result<Lowered, Error> {
         budget.poll()?;
         population.learn(program, &[], 1);
     }
-    lower_for(program, population, budget)
+    lower_for(program, population, Focus::default(), budget)
 }
 
-fn lower_for(program: &Program, population: Population, budget: &Budget) -> Result<Lowered, Error> {
-    let atoms = program.properties.iter().flat_map(|property| match &property.requirement {
-        Requirement::Temporal(formula) => formula.atoms(),
-        _ => Vec::new(),
-    });
-    let atoms: Vec<Term> = atoms.copied().collect();
+impl Lowered {
+    /// As much of an observer and of `fairness` as these goals need.
+    pub fn focus_for(
+        &self,
+        program: &Program,
+        goals: &[usize],
+        fairness: Option<Fairness>,
+    ) -> Focus {
+        let is_observed = |&goal: &usize| {
+            let requirement = &program.properties[goal].requirement;
+            matches!(requirement, Requirement::Never(_) | Requirement::Automaton(_))
+        };
+        let is_live = |&goal: &usize| !matches!(self.system.goals[goal].claim, Claim::Safe(_));
+        let observed = goals.iter().copied().filter(is_observed).collect();
+        Focus {
+            observed,
+            fairness: fairness.filter(|_| goals.iter().any(is_live)),
+            names_all: false,
+        }
+    }
+
+    /// The system for the same processes and another focus.
+    pub fn refocus(&self, program: &Program, focus: Focus, budget: &Budget) -> Result<Self, Error> {
+        lower_for(program, self.population.clone(), focus, budget)
+    }
+}
+
+fn lower_for(
+    program: &Program,
+    population: Population,
+    focus: Focus,
+    budget: &Budget,
+) -> Result<Lowered, Error> {
+    let atoms = Vec::from_iter(program.properties.iter().flat_map(|it| atoms_of(&it.requirement)));
     let (mut network, images) = flatten_with(program, &population, None, &atoms, budget)?;
     if network.cells.len() > MOST_CELLS {
         return Err(Error::TooLarge("more than 20,000 values in a state"));
@@ -94,7 +139,8 @@ fn lower_for(program: &Program, population: Population, budget: &Budget) -> Resu
         budget,
         steps: Steps::default(),
     };
-    let Steps { mut transitions, mut moves, mishaps, .. } = follower.follow_all(&mut scene)?;
+    let Steps { mut transitions, mut moves, mut shares, mishaps, .. } =
+        follower.follow_all(&mut scene)?;
 
     let stuck = exprs.and(transitions.iter().map(|it| exprs.not(it.command.guard)));
     transitions.push(Transition {
@@ -106,31 +152,55 @@ fn lower_for(program: &Program, population: Population, budget: &Budget) -> Resu
         task: None,
     });
     moves.push(Vec::new());
+    shares.push(Default::default());
+    system.transitions = transitions;
 
     let judge = network.slots[network.watcher(Watcher::Judge)].initial;
     let still = nobody_is_ready(&mut plain.with(Expr::TRUE, Expr::FALSE), network)?;
     let deadlock = exprs.and([timeout, still, exprs.or(plain.enabled(judge)?)]);
     let covered =
         mishaps.iter().filter(|it| it.is_outgrown).map(|it| exprs.not(it.failure.command.guard));
-    let mut watched = plain.with(timeout, exprs.and(covered.chain([stuck])));
+    let halted = exprs.and(covered.chain([stuck]));
+    let mut watched = plain.with(timeout, halted);
     let image = |(atom, [value, defined]): (Term, [Term; 2])| {
         Ok((atom, [watched.condition(value)?, watched.condition(defined)?]))
     };
     let atoms = atoms.into_iter().zip(images).map(image).collect::<Result<_, Error>>()?;
-    let asks_halted = &|formula: &Formula<Term>| {
-        let (mut asks, atoms) = (false, formula.atoms().into_iter().copied());
-        program.terms.visit_symbols(atoms, |query, _| asks |= *query == Query::Halted);
+    let asks_halted = &|atoms: &[Term]| {
+        let mut asks = false;
+        program.terms.visit_symbols(atoms.to_vec(), |query, _| asks |= *query == Query::Halted);
         asks
     };
     let facts = Facts { exprs, settled, deadlock, atoms, asks_halted, mishaps: &mishaps };
-    let (claims, mishaps): (Vec<_>, _) =
-        program.properties.iter().map(|it| facts.claim(it)).unzip();
-    for (property, claim) in program.properties.iter().zip(claims) {
+    let (atoms, mut mishaps) = (&facts.atoms, Vec::new());
+    let stage = Stage {
+        program,
+        population: &population,
+        variables,
+        settled,
+        timeout,
+        halted,
+        atoms,
+        budget,
+    };
+    if focus.names_all {
+        variables.name_constants(&mut system, program, network);
+    }
+    for (index, property) in program.properties.iter().enumerate() {
+        let observer = match (&property.requirement, focus.observed.contains(&index)) {
+            (&Requirement::Never(template), true) => stage.never(&mut system, template)?,
+            (Requirement::Automaton(automaton), true) => stage.automaton(&mut system, automaton)?,
+            _ => Err("a never claim or an automaton"),
+        };
+        let (claim, own) = facts.claim(property, observer);
         let (name, description) = (property.name.clone(), property.description.clone());
         system.goals.push(Goal { name, description, span: property.span, claim });
+        mishaps.push(own);
     }
-    let system = System { transitions, ..system };
-    Ok(Lowered { system, is_cut: settled != Expr::TRUE, population, moves, mishaps })
+    if let Some(fairness) = focus.fairness {
+        fairness::impose(&mut system, network, &shares, settled, fairness);
+    }
+    Ok(Lowered { system, settled, focus, population, moves, mishaps })
 }
 
 fn nobody_is_ready(scene: &mut Scene, network: &Network) -> Result<Expr, Error> {

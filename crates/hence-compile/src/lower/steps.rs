@@ -4,6 +4,7 @@ use hence_logic::fol::{Expr, Exprs};
 use hence_model::system::{Command, Failure, FailureKind, System, Transition};
 use hence_model::{Budget, Edge, Move, Program};
 
+use super::fairness::Share;
 use super::scene::Scene;
 use super::variables::Variables;
 use crate::Error;
@@ -26,6 +27,8 @@ pub struct Steps {
     pub transitions: Vec<Transition>,
     /// By transition.
     pub moves: Vec<Vec<Move>>,
+    /// By transition.
+    pub shares: Vec<Share>,
     pub mishaps: Vec<Mishap>,
     work: usize,
 }
@@ -34,6 +37,8 @@ pub struct Steps {
 #[derive(Clone)]
 struct Trail {
     start: PointId,
+    /// It goes on with a step that was cut.
+    is_resumed: bool,
     guard: Expr,
     crossings: Vec<Crossing>,
 }
@@ -59,9 +64,9 @@ impl<'a> Follower<'a> {
         let (exprs, resting) = (self.exprs(), self.network.resting_points());
         for (index, point) in self.network.points.iter().enumerate() {
             let start = PointId::new(index);
-            let trail = |slot| {
+            let trail = |slot: Option<usize>| {
                 let guard = exprs.and([settled.stands_at(start, 1), settled.has_control(slot)]);
-                Trail { start, guard, crossings: Vec::new() }
+                Trail { start, is_resumed: slot.is_some(), guard, crossings: Vec::new() }
             };
             if point.slot >= self.network.processes() {
                 break;
@@ -155,8 +160,8 @@ impl<'a> Follower<'a> {
             Vec::from_iter([trail.start].into_iter().chain(partner.map(|it| it.0)).map(actor));
         let process = &self.system.processes[actors[0].0];
         let location = &process.locations[actors[0].1];
-        let sides = trail.crossings.iter().flat_map(|crossing| crossing.sides());
-        let edges: Vec<&Edge> = sides.map(|side| self.edge(side)).collect();
+        let sides = Vec::from_iter(trail.crossings.iter().flat_map(|crossing| crossing.sides()));
+        let edges: Vec<&Edge> = sides.iter().map(|&side| self.edge(side)).collect();
         let texts = edges.iter().map(|edge| &*edge.text).filter(|text| !text.is_empty());
         self.steps.transitions.push(Transition {
             name: format!("{}.{}", process.name, location.name),
@@ -167,6 +172,8 @@ impl<'a> Follower<'a> {
             task: None,
         });
         self.steps.moves.push(self.moves(trail));
+        let starter = sides.first().copied().filter(|_| !trail.is_resumed);
+        self.steps.shares.push(Share { starter, sides });
         Ok(())
     }
 

@@ -7,7 +7,7 @@ use hence_model::{Notation, Program};
 use rustc_hash::FxHashSet;
 
 use super::numbers::{Calculator, Number};
-use crate::network::{Cell, Network, Origin, PointId, SeatId, Update};
+use crate::network::{Cell, Network, Origin, PointId, SeatId, Update, Watcher};
 
 /// Something that a state gives a value.
 #[derive(Clone, Copy)]
@@ -38,9 +38,8 @@ impl Variables {
         has_cuts: bool,
     ) -> Self {
         system.starts.push(Command::guarded(Expr::TRUE));
-        let (taken, registers) = Default::default();
-        let mut this = Declarer { system, program, network, taken, registers };
-        this.add_cells();
+        let mut this = Declarer::resume(system, program, network);
+        this.add_cells(0);
         (0..network.processes()).for_each(|slot| this.add_process(slot));
         if has_cuts {
             let range = Interval::new(0, network.processes() as i64);
@@ -49,6 +48,42 @@ impl Variables {
             this.add_constant(0);
         }
         Self { registers: this.registers, cells: network.cells.len() }
+    }
+
+    /// The variables of `network`, which is this one's with an observer, and the observer's counter.
+    pub fn observed(
+        &self,
+        system: &mut System,
+        program: &Program,
+        network: &Network,
+    ) -> (Self, VariableId) {
+        let mut this = Declarer::resume(system, program, network);
+        this.registers.extend(&self.registers[..self.cells]);
+        this.add_cells(self.cells);
+        this.registers.extend(&self.registers[self.cells..self.control()]);
+        let slot = network.watcher(Watcher::Observer);
+        (network.processes()..slot).for_each(|_| this.add_constant(0));
+        this.add_process(slot);
+        // It moves along with the processes, and is not one of them.
+        let counter = this.system.processes.pop().expect("it was just added").counter;
+        this.registers.push(self.registers[self.control()]);
+        (Self { registers: this.registers, cells: network.cells.len() }, counter)
+    }
+
+    /// Declares the program's variables that were left out because they never change. Nothing reads
+    /// them, but a formula about an imported model may.
+    pub fn name_constants(&self, system: &mut System, program: &Program, network: &Network) {
+        let mut this = Declarer::resume(system, program, network);
+        for ((place, cell), register) in places(network).zip(&self.registers) {
+            let exists = cell.seat.is_none() || cell.initial.is_some();
+            if register.variable.is_none() && exists && matches!(cell.origin, Origin::Variable(_)) {
+                let (name, notation, span) = this.describe(cell, place);
+                let value = cell.initial.unwrap_or(cleared(cell));
+                if notation != Notation::Channel {
+                    this.add(name, Interval::point(value), notation, value, span);
+                }
+            }
+        }
     }
 
     /// The register of a process, and its value at this point.
@@ -78,7 +113,26 @@ fn unique(taken: &mut FxHashSet<String>, mut name: String) -> String {
     name
 }
 
-impl Declarer<'_> {
+/// A name like `wanted` that no variable has.
+pub fn unused_name(system: &System, wanted: &str) -> String {
+    unique(&mut names(system), wanted.into())
+}
+
+fn names(system: &System) -> FxHashSet<String> {
+    system.variables.iter().map(|it| system.exprs.name(it.symbol).into()).collect()
+}
+
+/// Each cell, with the number of those before it that have the same origin and seat.
+fn places(network: &Network) -> impl Iterator<Item = (usize, &Cell)> {
+    let groups = network.cells.chunk_by(|a, b| (a.origin, a.seat) == (b.origin, b.seat));
+    groups.flat_map(|group| group.iter().enumerate())
+}
+
+impl<'a> Declarer<'a> {
+    fn resume(system: &'a mut System, program: &'a Program, network: &'a Network) -> Self {
+        Self { taken: names(system), system, program, network, registers: Vec::new() }
+    }
+
     fn add_constant(&mut self, value: i64) {
         let value = Calculator(&self.system.exprs).constant(value);
         self.registers.push(Register { variable: None, value });
@@ -111,17 +165,15 @@ impl Declarer<'_> {
         id
     }
 
-    fn add_cells(&mut self) {
+    fn add_cells(&mut self, first: usize) {
         let (network, program) = (self.network, self.program);
         let updates = network.commands().flat_map(|command| &command.updates);
         let arrays: FxHashSet<_> = updates.filter_map(Update::target).collect();
         let changed: FxHashSet<usize> = arrays.into_iter().flat_map(|it| it.indices()).collect();
-        let groups = network.cells.chunk_by(|a, b| (a.origin, a.seat) == (b.origin, b.seat));
-        let cells = Vec::from_iter(groups.flat_map(|group| group.iter().enumerate()));
         // Where two names clash, the user's variable keeps its own.
         let globals = program.globals.variables.iter().map(|&id| program.variable(id).name.clone());
         self.taken.extend(globals);
-        for (index, (place, cell)) in cells.into_iter().enumerate() {
+        for (index, (place, cell)) in places(network).enumerate().skip(first) {
             let initial = cell.initial.unwrap_or(cleared(cell));
             let (name, notation, span) = self.describe(cell, place);
             // A formula about an imported model may mention these, even if they never change.
@@ -138,7 +190,6 @@ impl Declarer<'_> {
         }
     }
 
-    /// `place` counts the cells before it that have the same origin and seat.
     fn describe(&self, cell: &Cell, place: usize) -> (String, Notation, Option<Span>) {
         let program = self.program;
         let (name, notation, span) = match cell.origin {

@@ -6,7 +6,7 @@ use hence_audit::Schedule;
 use hence_audit::system::{AuditedPath, Refusal, audit_certificate, audit_path};
 use hence_logic::Diagnostic;
 use hence_model::system::System;
-use hence_model::{Budget, Fairness, Program, Trace};
+use hence_model::{Budget, Fairness, Program, Strength, Trace, Unit};
 use hence_solvers::smt::Locator;
 use serde::de::DeserializeOwned;
 
@@ -85,7 +85,7 @@ pub fn audit(
                 audit.certificate(view.system, &parse(contents)?, None)
             }
             (Kind::Invariant, View::Program(view)) => {
-                audit.lowered(view.program, &parse(contents)?)
+                audit.lowered(view.program, &parse(contents)?, fairness)
             }
             _ => Err(Judgement::Refused("the evidence is for another kind of model".into())),
         })
@@ -120,6 +120,13 @@ fn difference(model: &Model, file: &Header) -> Option<String> {
     } else {
         None
     }
+}
+
+/// Whether each run that is fair in the `given` sense is so in the `needed` one.
+fn implies(given: Fairness, needed: Fairness) -> bool {
+    // A process that is enabled again and again has a statement that is.
+    let covers = given.unit == needed.unit || given.unit == Unit::Transition;
+    given == needed || given.strength == Strength::Strong && covers
 }
 
 /// Its errors are the judgements other than acceptance.
@@ -165,9 +172,21 @@ impl Audit<'_> {
         Ok(Verdict::Holds(Some(Box::new(Proof { property, certified, lowering }))))
     }
 
-    fn lowered(&self, program: &Program, saved: &SavedCertificate) -> Result<Verdict, Judgement> {
+    fn lowered(
+        &self,
+        program: &Program,
+        saved: &SavedCertificate,
+        fairness: Option<Fairness>,
+    ) -> Result<Verdict, Judgement> {
+        if fairness.zip(saved.fairness).is_some_and(|(given, needed)| !implies(given, needed)) {
+            return Err(Judgement::Refused("the proof rests on another kind of fairness".into()));
+        }
         let cannot = |trouble: Diagnostic| Judgement::CannotTell(trouble.message);
         let mut lowering = Lowering::of(program, self.budget).map_err(cannot)?;
+        let focus = lowering.lowered.focus_for(program, &[self.property.index], saved.fairness);
+        if focus != lowering.lowered.focus {
+            lowering = lowering.focused(program, focus, self.budget).map_err(cannot)?;
+        }
         for widening in &saved.widenings {
             let path = self.path(&lowering.lowered.system, widening)?;
             let wider = lowering.widen(program, self.property.index, &path, self.budget);

@@ -3,6 +3,7 @@
 use hence_audit::system::Refusal;
 use hence_logic::fol::{Expr, Sort, Valuation, Value};
 use hence_logic::smtlib::{Printer, Scope, Sexp};
+use hence_model::Fairness;
 use hence_model::system::liveness::{Method, Product};
 use hence_model::system::{Certificate, Claim, Command, End, Path, Reduction, Step, System};
 use serde::{Deserialize, Serialize};
@@ -38,6 +39,9 @@ pub(super) struct SavedCertificate {
     lemmas: Vec<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub widenings: Vec<SavedPath>,
+    /// Of a program, if the proof rests on it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fairness: Option<Fairness>,
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -104,7 +108,7 @@ impl SavedCertificate {
             Method::Rounds(rounds) => SavedReduction::KLiveness { rounds },
             Method::Loops => SavedReduction::LivenessToSafety,
         });
-        Self { reduction, depth, leans_on_goal, lemmas, widenings: Vec::new() }
+        Self { reduction, depth, leans_on_goal, lemmas, widenings: Vec::new(), fairness: None }
     }
 
     pub fn read(&self, system: &System, claim: &Claim) -> Result<Certificate, String> {

@@ -65,6 +65,7 @@ pub fn write(
                 let mut body =
                     SavedCertificate::new(system, &system.goals[goal].claim, certificate);
                 body.widenings.extend(proof.lowering.iter().flat_map(|it| it.widenings.clone()));
+                body.fairness = evidence.fairness();
                 put(&header(Kind::Invariant), body, out)
             }
         })

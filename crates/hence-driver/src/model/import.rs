@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::time::Duration;
 
+use hence_compile::Focus;
 use hence_formats::{LoadedSystem, ReadOptions};
 use hence_logic::fol::Expr;
 use hence_logic::{Diagnostic, Formula, Prefix, Sources};
@@ -11,15 +12,30 @@ use hence_model::{Program, Requirement};
 use hence_solvers::smt::Locator;
 
 use super::read::read_system;
+use super::sampling::Sampling;
 use crate::lowering::Lowering;
-use crate::{Format, Limits};
+use crate::{Error, Format, Limits};
 
-/// For lowering an imported program, and showing that it has a bounded number of processes.
+/// For lowering an imported program and showing that it has a bounded number of processes, and
+/// again for showing that its atomic sequences end.
 const PATIENCE: Duration = Duration::from_secs(10);
 
 pub(super) struct Importer<'a> {
     pub limits: &'a Limits,
     pub cut_short: Option<CutShort>,
+    /// Whether a program gets the observers of its never claims.
+    pub observes: bool,
+    /// The goals that are never claims.
+    pub claims: Vec<usize>,
+    /// What is still to be done to the properties that are added.
+    pub sampling: Option<Sampling>,
+}
+
+/// The system of a model with the observers that some of its goals need.
+#[derive(Debug)]
+pub(super) struct Observed {
+    pub system: System,
+    pub goals: Vec<usize>,
 }
 
 /// The user's limits have ended an import, which is no fault of the model.
@@ -43,7 +59,11 @@ impl CutShort {
     }
 }
 
-impl Importer<'_> {
+impl<'a> Importer<'a> {
+    pub fn new(limits: &'a Limits) -> Self {
+        Self { limits, cut_short: None, observes: false, claims: Vec::new(), sampling: None }
+    }
+
     pub fn import(
         &mut self,
         path: &Path,
@@ -69,19 +89,14 @@ impl Importer<'_> {
             let message = format!("importing `{}` is not supported yet: {why}", path.display());
             Diagnostic::unlocated(message).with_help("check the file itself")
         };
-        let limits = self.limits.within(PATIENCE);
-        let why = match Lowering::widest(program, &Locator::default(), &limits) {
-            Ok((lowering, _)) if lowering.lowered.is_cut => {
-                return Err(refuse("it has an atomic sequence that is long or has a loop"));
-            }
-            Ok((lowering, true)) => {
-                let mut system = lowering.lowered.system;
+        let why = match self.lower(program) {
+            Ok(Some(mut system)) => {
                 if options.under_assumptions {
                     restore_formulas(program, &mut system);
                 }
                 return Ok(system);
             }
-            Ok((_, false)) => "no bound on the number of its processes was found".into(),
+            Ok(None) => "no bound on the number of its processes was found".into(),
             Err(error) => error.to_string(),
         };
         self.cut_short = self.limits.spent_by_planner().map(|reason| CutShort {
@@ -90,13 +105,31 @@ impl Importer<'_> {
         });
         Err(refuse(&why))
     }
+
+    /// `None` if the system may have too few places for processes.
+    fn lower(&mut self, program: &Program) -> Result<Option<System>, Error> {
+        let (locator, limits) = (Locator::default(), self.limits.within(PATIENCE));
+        let (plain, true) = Lowering::widest(program, &locator, &limits)? else { return Ok(None) };
+        let (inherited, all) =
+            (program.properties.len(), Vec::from_iter(0..program.properties.len()));
+        let claims = plain.lowered.focus_for(program, &all, None).observed;
+        let observed = if self.observes { claims.clone() } else { Vec::new() };
+        let focus = Focus { observed, fairness: None, names_all: true };
+        let lowered = plain.focused(program, focus, self.limits.for_search())?.lowered;
+        if lowered.settled != Expr::TRUE {
+            let always_settles = plain.always_settles(&locator, &self.limits.within(PATIENCE))?;
+            self.sampling = Some(Sampling { settled: lowered.settled, inherited, always_settles });
+        }
+        self.claims = claims;
+        Ok(Some(lowered.system))
+    }
 }
 
 /// Lowering makes an invariant of `always p`, which is the same only while every run counts.
 fn restore_formulas(program: &Program, system: &mut System) {
     let exprs = &system.exprs;
     for (property, goal) in program.properties.iter().zip(&mut system.goals) {
-        if let (Requirement::Temporal(_), Claim::Safe(failures)) =
+        if let (Requirement::Temporal(_) | Requirement::Never(_), Claim::Safe(failures)) =
             (&property.requirement, &goal.claim)
         {
             let good = exprs.not(exprs.or(failures.iter().map(|it| it.command.guard)));

@@ -2,6 +2,7 @@
 
 mod import;
 mod read;
+mod sampling;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -68,6 +69,7 @@ pub struct Property {
     /// Among the properties of the program, or the goals of the system.
     pub(crate) index: usize,
     /// For an extended claim, the system in which it is plain. It is made when it is first needed.
+    /// For the never claim of an imported program, the system with its observer.
     plain: OnceLock<System>,
 }
 
@@ -80,6 +82,8 @@ pub struct Model {
     /// Why an import was not finished. The model then has only the names of its properties.
     pub(crate) cut_short: Option<String>,
     form: Form,
+    /// The never claims of an imported program, which share a system with their observers.
+    observed: Vec<usize>,
     properties: Vec<Property>,
     sources: Sources,
     warnings: Vec<Diagnostic>,
@@ -110,7 +114,7 @@ impl Property {
     pub(crate) fn system<'a>(&'a self, own: &'a System) -> &'a System {
         match own.goals[self.index].claim {
             Claim::Extended(_) => self.plain.get_or_init(|| own.plain(&[self.index])),
-            _ => own,
+            _ => self.plain.get().unwrap_or(own),
         }
     }
 }
@@ -126,7 +130,7 @@ impl Model {
         let format = options.format.as_deref().map_or_else(|| Format::of(path), Format::named)?;
         worker::run(|| {
             let mut sources = Sources::default();
-            let mut importer = Importer { limits, cut_short: None };
+            let mut importer = Importer::new(limits);
             let read = read::read(path, format, &options, &mut sources, &mut importer);
             let (form, warnings) = match read {
                 Ok(read) => read,
@@ -141,7 +145,7 @@ impl Model {
                     system.goals.iter().map(|it| (&it.name, &it.description, it.span)).collect()
                 }
             };
-            let properties = (headings.into_iter().enumerate())
+            let properties: Vec<_> = (headings.into_iter().enumerate())
                 .map(|(index, (name, description, span))| Property {
                     name: name.clone(),
                     description: description.clone(),
@@ -150,8 +154,25 @@ impl Model {
                     plain: OnceLock::new(),
                 })
                 .collect();
+            let mut observed = Vec::new();
+            if let Some(it) = read::observed(path, format, &options, &importer)? {
+                for &goal in &it.goals {
+                    properties[goal].plain.get_or_init(|| it.system.clone());
+                }
+                observed = it.goals;
+            }
             let (path, cut_short) = (path.into(), importer.cut_short.map(|it| it.reason));
-            Ok(Self { path, format, options, cut_short, form, properties, sources, warnings })
+            Ok(Self {
+                path,
+                format,
+                options,
+                cut_short,
+                form,
+                observed,
+                properties,
+                sources,
+                warnings,
+            })
         })
     }
 
@@ -171,6 +192,12 @@ impl Model {
             }
             program => program,
         }
+    }
+
+    /// With the observers that these goals need, if it imports a program.
+    pub(crate) fn view_for_all(&self, goals: &[usize]) -> View<'_> {
+        let observed = goals.iter().find(|goal| self.observed.contains(goal));
+        observed.map_or(self.view(), |&goal| self.view_for(&self.properties[goal]))
     }
 
     /// An error whose span, if it has one, lies in this model.

@@ -8,9 +8,9 @@ use hence_formats::{
 use hence_logic::{Diagnostic, Sources};
 use hence_model::Interpreter;
 
-use super::import::Importer;
+use super::import::{Importer, Observed};
 use super::{Form, GivenProperties, ModelOptions};
-use crate::Format;
+use crate::{Error, Format};
 
 /// The model, and what its reader had to say.
 pub(super) fn read(
@@ -55,6 +55,29 @@ pub(super) fn read(
     })
 }
 
+/// Reads the model once more, if it imports a program with never claims, now with their observers.
+/// So they are no burden to the other properties.
+pub(super) fn observed(
+    path: &Path,
+    format: Format,
+    options: &ModelOptions,
+    first: &Importer,
+) -> Result<Option<Observed>, Error> {
+    if first.claims.is_empty() || first.cut_short.is_some() {
+        return Ok(None);
+    }
+    let mut importer = Importer::new(first.limits);
+    importer.observes = true;
+    match read(path, format, options, &mut Sources::default(), &mut importer) {
+        Ok((Form::System(system), _)) if importer.cut_short.is_none() => {
+            system.validate().map_err(Error::Internal)?;
+            Ok(Some(Observed { system, goals: importer.claims }))
+        }
+        // The claims stay unsupported.
+        _ => Ok(None),
+    }
+}
+
 fn read_program(
     path: &Path,
     options: &ReadOptions,
@@ -74,9 +97,14 @@ pub(super) fn read_system(
     importer: &mut Importer,
 ) -> Result<LoadedSystem, Diagnostic> {
     match format {
-        Format::Hence => language::read(path, options, sources, &mut |path, options, sources| {
-            importer.import(path, options, sources)
-        }),
+        Format::Hence => {
+            let mut loaded =
+                language::read(path, options, sources, &mut |path, options, sources| {
+                    importer.import(path, options, sources)
+                })?;
+            importer.sampling.take().iter().for_each(|it| it.apply(&mut loaded.system));
+            Ok(loaded)
+        }
         Format::Smv => smv::read(path, options, sources),
         Format::Aiger => aiger::read(path, options, sources),
         Format::Btor2 => btor2::read(path, options, sources),

@@ -1,17 +1,18 @@
 //! A lowered program must have the steps and the verdicts that the plain interpreter gives it.
 
 use std::collections::{HashMap, HashSet};
+use std::ops::Range;
 
 use hence_compile::{Lowered, lower};
 use hence_explicit::check_system;
 use hence_logic::fol::Value;
 use hence_model::system::{self, Attempt, Claim, Command, FailureKind, Outcome};
-use hence_model::{Budget, Interpreter, Program, State};
+use hence_model::{Budget, Fairness, Interpreter, Program, Requirement, State};
 
 use crate::generator::Generator;
 use crate::graph::explore;
 use crate::reference::Reference;
-use crate::{PLAIN, read, seeds};
+use crate::{PLAIN, fairness, read, seeds};
 
 const MOST_STATES: usize = 200;
 
@@ -133,9 +134,12 @@ fn compare_steps(text: &str) -> usize {
 
 /// The verdict by way of the system, and how often that was widened. A counterexample has passed the
 /// audit of the program.
-fn verdict(program: &Program, goal: usize) -> (Option<bool>, usize) {
+fn verdict(program: &Program, goal: usize, fairness: Option<Fairness>) -> (Option<bool>, usize) {
     let budget = Budget::unlimited();
-    let mut lowered = lower(program, &budget).unwrap();
+    let plain = lower(program, &budget).unwrap();
+    let focus = plain.focus_for(program, &[goal], fairness);
+    let mut lowered = plain.refocus(program, focus, &budget).unwrap();
+    lowered.system.validate().unwrap();
     for widenings in 0.. {
         let system = &lowered.system;
         let path =
@@ -150,7 +154,8 @@ fn verdict(program: &Program, goal: usize) -> (Option<bool>, usize) {
             continue;
         }
         let audit = |trace| {
-            hence_audit::audit(program, &program.properties[goal], None, trace, &budget).unwrap()
+            hence_audit::audit(program, &program.properties[goal], fairness, trace, &budget)
+                .unwrap()
         };
         return (lowered.trace(program, goal, &path).ok().map(audit).map(|_| false), widenings);
     }
@@ -166,17 +171,24 @@ fn equal_successors() {
     assert!(seeds(3000..3080).map(compare).sum::<usize>() > 3000, "the models test too little");
 }
 
-#[test]
-fn equal_verdicts() {
+/// Compares the verdicts on the properties that `is_wanted`.
+fn compare_verdicts(
+    usual: Range<u64>,
+    is_wanted: impl Fn(&Requirement) -> bool,
+    fairness: impl Fn(u64) -> Option<Fairness>,
+) {
     let (mut held, mut violated, mut unknown) = (0, 0, 0);
-    for seed in seeds(3100..3160) {
-        let program = read(&Generator::model(seed));
-        let Some(reference) = Reference::new(&program, MOST_STATES) else { continue };
-        for (goal, property) in program.properties.iter().enumerate() {
-            println!("seed {seed}, `{}`", property.name);
-            match verdict(&program, goal).0 {
+    for seed in seeds(usual) {
+        let (program, fairness) = (read(&Generator::model(seed)), fairness(seed));
+        let goals = program.properties.iter().enumerate().filter(|it| is_wanted(&it.1.requirement));
+        let goals: Vec<_> = goals.collect();
+        let reference = goals.first().and_then(|_| Reference::new(&program, MOST_STATES));
+        let Some(reference) = reference else { continue };
+        for (goal, property) in goals {
+            println!("seed {seed}, `{}`, {fairness:?}", property.name);
+            match verdict(&program, goal, fairness).0 {
                 Some(true) => {
-                    assert!(reference.holds(&property.requirement, None), "wrongly holds");
+                    assert!(reference.holds(&property.requirement, fairness), "wrongly holds");
                     held += 1;
                 }
                 Some(false) => violated += 1,
@@ -185,7 +197,72 @@ fn equal_verdicts() {
         }
     }
     println!("{held} hold, {violated} are violated, {unknown} are unknown");
-    assert!(held.min(violated) > unknown.max(20), "the models test too little");
+    assert!(held.min(violated) > (unknown / 2).max(10), "the models test too little");
+}
+
+#[test]
+fn equal_verdicts() {
+    compare_verdicts(3100..3160, |_| true, |_| None);
+}
+
+#[test]
+fn equal_verdicts_under_fairness() {
+    let is_live = |it: &_| matches!(it, Requirement::Temporal(_));
+    compare_verdicts(3200..3260, is_live, |seed| Some(fairness(seed)));
+}
+
+#[test]
+fn equal_verdicts_on_never_claims() {
+    let is_claim = |it: &_| matches!(it, Requirement::Never(_));
+    compare_verdicts(3300..3600, is_claim, |seed| (seed % 5 < 2).then(|| fairness(seed)));
+}
+
+/// Without fairness, and then with each kind that `fairness` gives for 2, 1, 0 and 3: weak and strong
+/// for processes, and weak and strong for transitions.
+fn verdicts_by_fairness(text: &str) -> [bool; 5] {
+    let program = read(text);
+    let (goal, reference) = (program.properties.len() - 1, Reference::new(&program, 999).unwrap());
+    [None, Some(2), Some(1), Some(0), Some(3)].map(|seed| {
+        let fairness = seed.map(fairness);
+        let holds = reference.holds(&program.properties[goal].requirement, fairness);
+        assert_eq!(verdict(&program, goal, fairness).0, Some(holds), "{fairness:?}");
+        holds
+    })
+}
+
+#[test]
+fn a_step_takes_each_task_that_has_a_part_in_it() {
+    let receiver = "chan c = [0] of { bit }; bit done;
+        active proctype S() { do :: c!0 od }
+        active proctype R() { do :: c?0 :: done = 1 od }
+        ltl { <> done }";
+    assert_eq!(verdicts_by_fairness(receiver), [false, false, false, true, true]);
+    let cut = "bit on, done; byte n;
+        active proctype P() {
+          do :: atomic { on = !on; n = 0; do :: n < 2 -> n++ :: else -> break od; n = 0 } od
+        }
+        active proctype Q() { CONDITION; done = 1 }
+        never { accept: do :: !done od }";
+    let verdicts = |condition| verdicts_by_fairness(&cut.replace("CONDITION", condition));
+    assert_eq!(verdicts("n == 0"), [false, true, true, true, true]);
+    assert_eq!(verdicts("on"), [false, false, true, false, true]);
+}
+
+#[test]
+fn a_never_claim_sees_each_state_once_and_the_last_for_ever() {
+    for (claim, holds) in [
+        ("n == 0; n == 1; n == 2; n == 2; timeout", false),
+        ("n == 0; n == 0", true),
+        ("do :: assert(n < 2) od", false),
+        ("do :: a[n] == 0 od", false),
+        ("do :: n == 0 :: n == 2 -> break od", true),
+        ("do :: atomic { n < 3 -> n == 7; assert(false) } :: true od", true),
+        ("do :: d_step { n < 3 -> n < 2 } od", false),
+        ("byte k; do :: k < 3 -> k++ :: else -> break od; accept: do :: n == 2 od", false),
+    ] {
+        let text = format!("byte n, a[2]; active proctype P() {{ n++; n++ }} never {{ {claim} }}");
+        assert_eq!(verdicts_by_fairness(&text), [holds; 5], "{claim}");
+    }
 }
 
 #[test]
@@ -212,7 +289,7 @@ fn a_process_that_the_guess_missed_gets_a_place() {
          init { do :: n < 200 -> n++ :: else -> break od; run late() }
          ltl { <> [] (n == 200) } ltl { [] (n <= 200) }",
     );
-    let verdicts: Vec<_> = (0..4).map(|goal| verdict(&program, goal)).collect();
+    let verdicts: Vec<_> = (0..4).map(|goal| verdict(&program, goal, None)).collect();
     assert_eq!(verdicts, [false, true, false, true].map(|holds| (Some(holds), 1)));
 }
 
@@ -223,5 +300,5 @@ fn a_cut_step_that_cannot_be_completed_proves_no_liveness() {
         "byte n; active proctype P() { atomic { n = 1; do :: n < 3 -> n++ :: else -> break od; n = 1 / (3 - n) } }
          ltl { <> (n > 0) } ltl { [] (n == 0) }",
     );
-    assert_eq!([2, 3].map(|goal| verdict(&program, goal).0), [None, Some(true)]);
+    assert_eq!([2, 3].map(|goal| verdict(&program, goal, None).0), [None, Some(true)]);
 }

@@ -59,6 +59,20 @@ pub fn read(
     elaborate::run(&top, &values, elaborate::Given { ltl, invariant }, base, sources)
 }
 
+/// Whether these declarations of types and functions are free of mistakes.
+pub(crate) fn accepts(declarations: &str) -> bool {
+    let mut sources = Sources::default();
+    let file = sources.add_file(String::new(), format!("{declarations}system `#` {{}}"), None);
+    let read = || {
+        let all = parse::file(&sources, file)?;
+        let top = Top::find(&all, None, Path::new(""))?;
+        let base = LoadedSystem { system: Default::default(), warnings: Vec::new() };
+        let given = elaborate::Given { ltl: None, invariant: None };
+        elaborate::run(&top, &Vec::new(), given, base, &sources)
+    };
+    read().is_ok()
+}
+
 /// The names of the properties that the text and the options state, without those of an imported
 /// model, which is not read.
 pub fn stated_properties(path: &Path, options: &ReadOptions) -> Result<Vec<String>> {

@@ -1,13 +1,14 @@
 //! A system as linear Horn clauses, whose one predicate holds of the reachable states.
 
 use hence_logic::Diagnostic;
-use hence_logic::fol::{Expr, Exprs, Op, Sort};
+use hence_logic::fol::{Compound, Expr, Exprs, Op, Sort};
 use hence_logic::smtlib::Printer;
 use hence_model::system::{Claim, Command, Goal, System};
 
 use super::commands::{choices_fit, merge, result_fits};
+use super::tables::{Tables, definitions};
 use super::{Written, comment, left_out};
-use crate::partial::unfit_for_horn;
+use crate::partial::{compounds, has_opaque};
 
 /// A clause for each command repeats the variables, and whatever else the commands share. If that
 /// would make more terms than this, and several times those of the system, they get one clause.
@@ -33,17 +34,28 @@ pub fn horn(system: &System, goals: &[&Goal]) -> Result<Written, Diagnostic> {
         let message = "Horn clauses state only safety, and there is no such property to write";
         return Err(Diagnostic::unlocated(message).with_help("give one with `--invariant`"));
     }
-    let symbols = system.symbols();
-    let sorts = symbols.iter().map(|&symbol| exprs.sort(symbol)).collect();
-    let predicate = Op::Apply(exprs.declare("reachable", sorts, Sort::Bool));
-    let fact = |values: &[Expr]| exprs.apply(predicate.clone(), values);
+    let (mut symbols, (shapes, mut constraints)) = (system.symbols(), clauses(system, failures));
     let mut printer = Printer::readable(system.exprs.clone());
     let mut text = comment(";", &format!("{}: sat means {}", system.name, names.join(" and ")));
     text += "(set-logic HORN)\n";
-    text += &printer.declarations([exprs.forall(&symbols, fact(&symbols))]);
-    let mut clause = |body: Option<Expr>, constraint: Expr, head: Expr| {
-        let whole = [body.unwrap_or(Expr::TRUE), constraint, head];
-        check(exprs, constraint, whole)?;
+    for sort in opaque_sorts(exprs, &[&symbols[..], &constraints].concat())? {
+        // Now the printer takes the sort for declared.
+        printer.declarations([exprs.variable("opaque", sort)]);
+        text += &format!("(define-sort {} () Int)\n", printer.sort(sort));
+    }
+    let tables = Tables::replace(exprs, &mut constraints);
+    let sorts = symbols.iter().chain(&tables).map(|&symbol| exprs.sort(symbol)).collect();
+    let predicate = Op::Apply(exprs.declare("reachable", sorts, Sort::Bool));
+    let fact = |values: &[Expr]| exprs.apply(predicate.clone(), &[values, &tables].concat());
+    let before = fact(&symbols);
+    symbols.extend(&tables);
+    text += &printer.declarations([exprs.forall(&symbols, before)]);
+    for (shape, constraint) in shapes.into_iter().zip(constraints) {
+        let whole = match shape {
+            Shape::Start => [Expr::TRUE, constraint, before],
+            Shape::Step(after) => [before, constraint, fact(&after)],
+            Shape::Query => [before, constraint, Expr::FALSE],
+        };
         let mut variables = exprs.free_variables(whole);
         variables.retain(|&each| *exprs.op(each) != predicate);
         text += &printer.declarations([exprs.forall(&variables, constraint)]);
@@ -53,13 +65,24 @@ pub fn horn(system: &System, goals: &[&Goal]) -> Result<Written, Diagnostic> {
             _ if variables.is_empty() => format!("(assert {rule})\n"),
             binders => format!("(assert (forall {binders}\n  {rule}))\n"),
         };
-        Ok(())
-    };
+    }
+    Ok(Written { text: text + "(check-sat)\n", warnings })
+}
+
+/// A clause without its constraint.
+enum Shape {
+    Start,
+    /// With the symbol for the next value of each variable.
+    Step(Vec<Expr>),
+    Query,
+}
+
+fn clauses(system: &System, failures: Vec<&Command>) -> (Vec<Shape>, Vec<Expr>) {
+    let (exprs, symbols, mut clauses) = (&*system.exprs, system.symbols(), Vec::new());
     let test = |command: &Command| exprs.and([choices_fit(exprs, command), command.guard]);
     for start in &system.starts {
         let values = symbols.iter().zip(system.result(start)).map(|(&x, it)| exprs.equal(x, it));
-        let constraint = exprs.and(values.chain([test(start), system.is_state()]));
-        clause(None, constraint, fact(&symbols))?;
+        clauses.push((Shape::Start, exprs.and(values.chain([test(start), system.is_state()]))));
     }
     let commands = system.transitions.iter().map(|each| &each.command);
     for command in grouped(system, commands.filter(|command| !command.is_idle()).collect()) {
@@ -69,12 +92,10 @@ pub fn horn(system: &System, goals: &[&Goal]) -> Result<Written, Diagnostic> {
             parts.push(exprs.equal(after[id.index()], value));
         }
         parts.push(result_fits(system, &command));
-        clause(Some(fact(&symbols)), exprs.and(parts), fact(&after))?;
+        clauses.push((Shape::Step(after), exprs.and(parts)));
     }
-    for failure in grouped(system, failures) {
-        clause(Some(fact(&symbols)), test(&failure), Expr::FALSE)?;
-    }
-    Ok(Written { text: text + "(check-sat)\n", warnings })
+    clauses.extend(grouped(system, failures).iter().map(|failure| (Shape::Query, test(failure))));
+    clauses.into_iter().unzip()
 }
 
 fn grouped(system: &System, commands: Vec<&Command>) -> Vec<Command> {
@@ -93,18 +114,24 @@ fn grouped(system: &System, commands: Vec<&Command>) -> Vec<Command> {
     commands.into_iter().cloned().collect()
 }
 
-/// Clauses are satisfiable if some meaning of an open symbol makes them so, but a goal holds only
-/// if it does for every meaning.
-fn check(exprs: &Exprs, constraint: Expr, whole: [Expr; 3]) -> Result<(), Diagnostic> {
-    let refusal =
-        |what: &str| Err(Diagnostic::unlocated(format!("Horn clauses cannot express {what}")));
-    for part in exprs.subexpressions([constraint]) {
-        if let (Op::Apply(id), [_, ..]) = (exprs.op(part), exprs.operands(part)) {
-            let symbol = exprs.symbol(*id);
-            let kind =
-                if symbol.definition.get().is_some() { "recursive" } else { "uninterpreted" };
-            return refusal(&format!("the {kind} function `{}`", symbol.name));
+/// The uninterpreted sorts, for which the integers can stand: a path meets only finitely many of
+/// their values. A quantifier or an array could tell how many others there are.
+fn opaque_sorts(exprs: &Exprs, roots: &[Expr]) -> Result<Vec<Sort>, Diagnostic> {
+    let functions = definitions(exprs, roots);
+    let bodies = functions.iter().map(|it| it.1.body);
+    let parts = exprs.subexpressions(roots.iter().copied().chain(bodies));
+    let (mut opaque, mut counted) = (Vec::new(), Vec::new());
+    for id in compounds(exprs, parts.iter().map(|&part| exprs.sort(part))) {
+        match *exprs.compound(id) {
+            Compound::Opaque(_) => opaque.push(Sort::Compound(id)),
+            Compound::Array { index, .. } => counted.push(index),
+            _ => {}
         }
     }
-    unfit_for_horn(exprs, constraint, &whole).map_or(Ok(()), refusal)
+    counted.extend(parts.iter().flat_map(|&part| exprs.bound_by(part)).map(|&it| exprs.sort(it)));
+    if has_opaque(exprs, counted) {
+        let what = "an uninterpreted sort that a quantifier or the index of an array ranges over";
+        return Err(Diagnostic::unlocated(format!("Horn clauses cannot express {what}")));
+    }
+    Ok(opaque)
 }

@@ -10,6 +10,7 @@ mod language;
 mod notation;
 mod sharing;
 mod smv;
+mod tables;
 mod vmt;
 mod waveform;
 

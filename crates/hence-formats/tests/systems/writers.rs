@@ -219,9 +219,9 @@ fn rich_sorts_keep_their_meaning() {
     ] {
         let system = claiming(LIST, invariant);
         assert_eq!(verdicts(&system), format!("invar0 {verdict}"), "{invariant}");
-        // The writer of clauses cannot see that a `match` keeps each selector to its constructor.
-        let is_written = |format: &Format| *format != Horn || !invariant.starts_with("(match");
-        for format in [Vmt, Horn, Hence].into_iter().filter(is_written) {
+        // The reader of clauses cannot see that a `match` keeps each selector to its constructor.
+        let is_read = |format: &Format| *format != Horn || !invariant.starts_with("(match");
+        for format in [Vmt, Horn, Hence].into_iter().filter(is_read) {
             assert_eq!(copied_verdict(format, &system, 1), verdict, "{format:?} {invariant}");
         }
     }
@@ -230,29 +230,23 @@ fn rich_sorts_keep_their_meaning() {
 #[test]
 fn what_is_open_stays_open_or_is_refused() {
     let declarations = format!("{LIST} (declare-sort U 0) (declare-fun f (Int) Int)");
-    for (invariant, verdict, refusal) in [
-        ("(> (div 2 n) 0)", "fails at 0", "a division whose divisor may be zero"),
-        ("(= (mod 2 n) (mod (+ n 2) n))", "holds", "a division whose divisor may be zero"),
-        (
-            "(= (seq.nth (seq.unit 1) n) 1)",
-            "fails at 1",
-            "an index that may lie outside its sequence",
-        ),
-        (
-            "(< (head (ite (< n 2) (cons n nil) nil)) 2)",
-            "fails at 2",
-            "a selector that may meet another constructor",
-        ),
-        ("(= (f n) (f 0))", "fails at 1", "the uninterpreted function `f`"),
-        ("(or (< n 2) (forall ((u U) (v U)) (= u v)))", "fails at 2", "an uninterpreted sort"),
+    for (invariant, verdict) in [
+        ("(> (div 2 n) 0)", "fails at 0"),
+        ("(= (mod 2 n) (mod (+ n 2) n))", "holds"),
+        ("(= (seq.nth (seq.unit 1) n) 1)", "fails at 1"),
+        ("(< (head (ite (< n 2) (cons n nil) nil)) 2)", "fails at 2"),
+        ("(= (f n) (f 0))", "fails at 1"),
     ] {
         let system = claiming(&declarations, invariant);
-        for format in [Vmt, Hence] {
+        for format in [Vmt, Horn, Hence] {
             assert_eq!(copied_verdict(format, &system, 1), verdict, "{format:?} {invariant}");
         }
-        let message = Horn.write_all(&system).unwrap_err().message;
-        assert_eq!(message, format!("Horn clauses cannot express {refusal}"));
     }
+    let counting = claiming(&declarations, "(or (< n 2) (forall ((u U) (v U)) (= u v)))");
+    for format in [Vmt, Hence] {
+        assert_eq!(copied_verdict(format, &counting, 1), "fails at 2", "{format:?}");
+    }
+    assert!(Horn.write_all(&counting).unwrap_err().message.contains("an uninterpreted sort"));
 }
 
 #[test]

@@ -7,15 +7,15 @@ use super::arguments::ConvertArguments;
 use super::{Status, output};
 
 pub fn run(arguments: &ConvertArguments) -> Result<Status, Error> {
-    arguments.model.refuse_fairness("convert")?;
     let model = arguments.model.load()?;
     if let Some(path) = arguments.output.as_ref().filter(|path| model.is_file(path)) {
         let message = format!("writing `{}` would replace the model", path.display());
         return Err(Diagnostic::unlocated(message).with_help("name another file").into());
     }
     let properties = model.select(&arguments.properties)?;
+    let (fairness, destination) = (arguments.model.fairness(), arguments.output.as_deref());
     let (bytes, warnings) =
-        hence_driver::convert(&model, &properties, &arguments.to, arguments.output.as_deref())?;
+        hence_driver::convert(&model, &properties, fairness, &arguments.to, destination)?;
     output::warnings(&model, model.warnings().iter().chain(&warnings));
     match &arguments.output {
         Some(path) => std::fs::write(path, bytes).map_err(|it| Error::file("write", path, &it))?,

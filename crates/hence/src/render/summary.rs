@@ -138,7 +138,8 @@ pub fn judgement(judgement: &Judgement) -> String {
         Judgement::Accepted { verdict, .. } => {
             let evidence = verdict.evidence().expect("it is accepted");
             let (property, fairness) = (evidence.property(), evidence.fairness());
-            let fair = fairness.map(|fairness| format!(", even with `{}`", flags(fairness)));
+            let even = if verdict.counterexample().is_some() { "even " } else { "" };
+            let fair = fairness.map(|fairness| format!(", {even}with `{}`", flags(fairness)));
             let fair = fair.unwrap_or_default();
             let shown = if verdict.counterexample().is_some() { "is violated" } else { "holds" };
             (GOOD, "accepted", &format!("the evidence shows that `{property}` {shown}{fair}"))

@@ -1,5 +1,6 @@
 //! Speaking of a model in another format. Its variables are scalars with names such as `a[2].x`.
 
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use hence_logic::Diagnostic;
@@ -8,7 +9,7 @@ use hence_model::system::{Location, Process, VariableId};
 use rustc_hash::FxHashSet;
 
 use super::values::{INT, Map, Type, Value};
-use super::{Elaborator, Meaning, Result, Scope, refuse, unsupported};
+use super::{Elaborator, Meaning, Result, Scope, refuse};
 use crate::language::syntax::{Member, Name, Term, TermKind};
 use crate::language::top::Top;
 use crate::spelling;
@@ -73,41 +74,94 @@ impl<'a> Elaborator<'a> {
     pub fn foreign_term(&mut self, term: &'a Term, scope: &Scope<'a>) -> Result<Option<Value>> {
         match &*term.kind {
             TermKind::At(owner, labels) => {
-                let Some(name) = self.spelled(owner, scope)? else { return Ok(None) };
-                self.foreign_location(&Name { text: name, span: owner.span }, labels)
-                    .map(|it| Some(Value::truth(it)))
+                let Some(spellings) = self.spelled(owner, scope)? else { return Ok(None) };
+                let mut cases = Vec::new();
+                for (is_meant, text) in spellings {
+                    let is_there =
+                        self.foreign_location(&Name { text, span: owner.span }, labels)?;
+                    cases.push(self.exprs.and([is_meant, is_there]));
+                }
+                Ok(Some(Value::truth(self.exprs.or(cases))))
             }
             TermKind::Index(..) | TermKind::Field(..) => {
-                let Some(text) = self.spelled(term, scope)? else { return Ok(None) };
-                match self.look_up(&Name { text, span: term.span }, scope)? {
-                    Meaning::Value(value) => Ok(Some(value)),
-                    _ => Ok(None),
+                let Some(spellings) = self.spelled(term, scope)? else { return Ok(None) };
+                let mut later: Option<Value> = None;
+                for (is_meant, text) in spellings.into_iter().rev() {
+                    let name = Name { text, span: term.span };
+                    let Meaning::Value(mut value) = self.look_up(&name, scope)? else {
+                        return Ok(None);
+                    };
+                    if let Some(later) = later {
+                        if self.exprs.sort(value.cells[0]) != self.exprs.sort(later.cells[0]) {
+                            return refuse(term.span, "the elements have different types");
+                        }
+                        value.cells = self.either(is_meant, &value.cells, &later.cells);
+                    }
+                    later = Some(value);
                 }
+                Ok(later)
             }
             _ => Ok(None),
         }
     }
 
-    /// `None` if it starts with a name that has a meaning of its own.
-    fn spelled(&mut self, term: &'a Term, scope: &Scope<'a>) -> Result<Option<String>> {
+    /// The names that `term` may spell, each with the condition that it does. `None` if it starts with
+    /// a name that has a meaning of its own.
+    fn spelled(
+        &mut self,
+        term: &'a Term,
+        scope: &Scope<'a>,
+    ) -> Result<Option<Vec<(Expr, String)>>> {
         let (TermKind::Index(owner, _) | TermKind::Field(owner, _)) = &*term.kind else {
             let TermKind::Name(name) = &*term.kind else { return Ok(None) };
-            return Ok(self.find(&name.text, scope).is_none().then(|| name.text.clone()));
+            let is_free = self.find(&name.text, scope).is_none();
+            return Ok(is_free.then(|| vec![(Expr::TRUE, name.text.clone())]));
         };
-        let Some(start) = self.spelled(owner, scope)? else { return Ok(None) };
-        Ok(Some(match &*term.kind {
-            TermKind::Index(_, key) => match self.exprs.as_number(self.integer(key, scope)?) {
-                Some(index) => format!("{start}[{index}]"),
-                None => {
-                    return unsupported(
-                        key.span,
-                        "an index into a model in another format must be a fixed number",
-                    );
+        let Some(mut starts) = self.spelled(owner, scope)? else { return Ok(None) };
+        let suffix = match &*term.kind {
+            TermKind::Index(_, key) => {
+                let index = self.integer(key, scope)?;
+                match self.exprs.as_number(index) {
+                    Some(index) => format!("[{index}]"),
+                    None => return self.elements(&starts, index, term).map(Some),
                 }
-            },
-            TermKind::Field(_, field) => format!("{start}.{}", field.text),
+            }
+            TermKind::Field(_, field) => format!(".{}", field.text),
             _ => unreachable!("it has an owner"),
-        }))
+        };
+        starts.iter_mut().for_each(|start| start.1 += &suffix);
+        Ok(Some(starts))
+    }
+
+    /// The elements of `arrays` that exist. It is a fault if `index` picks none of them.
+    fn elements(
+        &mut self,
+        arrays: &[(Expr, String)],
+        index: Expr,
+        term: &Term,
+    ) -> Result<Vec<(Expr, String)>> {
+        let (exprs, mut found) = (self.exprs, Vec::new());
+        for (is_meant, array) in arrays {
+            let number = |name: &String| {
+                name.strip_prefix(array)?.strip_prefix('[')?.split_once(']')?.0.parse::<i64>().ok()
+            };
+            let processes = self.system.processes.iter().map(|process| &process.name);
+            let numbers: BTreeSet<i64> =
+                self.names.keys().chain(processes).filter_map(number).collect();
+            self.spend(numbers.len(), term.span)?;
+            found.extend(numbers.into_iter().map(|at| {
+                (
+                    exprs.and([*is_meant, exprs.equal(index, exprs.int(at))]),
+                    format!("{array}[{at}]"),
+                )
+            }));
+        }
+        if found.is_empty() {
+            return refuse(term.span, format!("the model has no array `{}`", arrays[0].1));
+        }
+        let exists = exprs.or(found.iter().map(|it| it.0));
+        self.fault_unless(exists, "the index is outside the array".into(), term.span);
+        Ok(found)
     }
 
     /// Where processes of several types take turns at a counter, the name of a type stands for its

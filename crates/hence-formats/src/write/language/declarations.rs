@@ -4,10 +4,12 @@
 //! So each such operator is written as a function that tests first.
 
 use hence_logic::Diagnostic;
-use hence_logic::fol::{BitOp, Compound, Expr, Exprs, Op, Sort};
+use hence_logic::fol::{BitOp, Compound, Definition, Expr, Exprs, Op, Sort, SymbolId};
 use hence_logic::smtlib::Named;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::recursion;
+use crate::language;
 use crate::partial::is_partial;
 use crate::write::notation::{Level, Notation};
 
@@ -18,31 +20,9 @@ pub fn write(
     roots: impl Iterator<Item = Expr>,
     open: &FxHashSet<Expr>,
 ) -> Result<String, Diagnostic> {
-    let mut writer =
-        Writer { exprs, notation, declared: FxHashSet::default(), text: String::new() };
-    let mut guarded = FxHashMap::default();
-    for part in exprs.subexpressions(roots) {
-        writer.sort(exprs.sort(part));
-        match (exprs.op(part), exprs.operands(part)) {
-            (&Op::Apply(id), [_, ..]) if exprs.symbol(id).definition.get().is_some() => {
-                let name = &exprs.symbol(id).name;
-                let message = format!("the recursive function `{name}` cannot be written");
-                return Err(Diagnostic::unlocated(message));
-            }
-            (&Op::Apply(id), [_, ..]) if writer.declared.insert(Named::Symbol(id)) => {
-                let (name, parameters) =
-                    (writer.notation.name(Named::Symbol(id)), writer.parameters(part));
-                writer.function(&name, &parameters, exprs.sort(part), None);
-            }
-            (op, &[first, ..]) if may_fail(exprs, part) => {
-                let is_open = open.contains(&part);
-                let name = guarded.entry((op, exprs.sort(first), is_open));
-                let name = name.or_insert_with(|| writer.guarded(part, is_open));
-                writer.notation.callees.insert(part, name.clone());
-            }
-            _ => {}
-        }
-    }
+    let (declared, guarded, text) = Default::default();
+    let mut writer = Writer { exprs, notation, open, declared, guarded, text };
+    writer.under(roots)?;
     Ok(if writer.text.is_empty() { writer.text } else { writer.text + "\n" })
 }
 
@@ -73,11 +53,67 @@ fn clipped_slice(exprs: &Exprs, operands: &[Expr]) -> Expr {
 struct Writer<'a, 'b> {
     exprs: &'a Exprs,
     notation: &'a mut Notation<'b>,
+    open: &'a FxHashSet<Expr>,
     declared: FxHashSet<Named>,
+    /// The function for an operator on a sort, with open results or without.
+    guarded: FxHashMap<(Op, Sort, bool), String>,
     text: String,
 }
 
 impl Writer<'_, '_> {
+    fn under(&mut self, roots: impl IntoIterator<Item = Expr>) -> Result<(), Diagnostic> {
+        let exprs = self.exprs;
+        for part in exprs.subexpressions(roots) {
+            self.sort(exprs.sort(part));
+            match (exprs.op(part), exprs.operands(part)) {
+                (&Op::Apply(id), [_, ..]) if self.declared.insert(Named::Symbol(id)) => {
+                    let name = self.notation.name(Named::Symbol(id));
+                    match exprs.symbol(id).definition.get() {
+                        Some(definition) => self.recursive(&name, id, definition)?,
+                        None => {
+                            self.function(&name, &self.parameters(part), exprs.sort(part), None)
+                        }
+                    }
+                }
+                (op, &[first, ..]) if may_fail(exprs, part) => {
+                    let key = (op.clone(), exprs.sort(first), self.open.contains(&part));
+                    let known = self.guarded.get(&key).cloned();
+                    let name = known.unwrap_or_else(|| self.guarded(part, key.2));
+                    self.notation.callees.insert(part, name.clone());
+                    self.guarded.insert(key, name);
+                }
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    /// The reader is asked which measure it accepts.
+    fn recursive(
+        &mut self,
+        name: &str,
+        id: SymbolId,
+        definition: &Definition,
+    ) -> Result<(), Diagnostic> {
+        let (exprs, symbol) = (self.exprs, self.exprs.symbol(id));
+        let refusal = |why: &str| {
+            let message = format!("the recursive function `{}` cannot be written", symbol.name);
+            Diagnostic::unlocated(format!("{message}: {why}"))
+        };
+        self.under(definition.parameters.iter().copied().chain([definition.body]))?;
+        let head = self.head(name, &definition.parameters, symbol.sort);
+        let body = recursion::body(exprs, self.notation, id, definition);
+        let body = body.ok_or_else(|| refusal("it would be too long"))?;
+        let measures = recursion::measures(exprs, id, definition).into_iter();
+        let measures =
+            measures.map(|it| format!(" decreases {}", self.notation.text(it, Level::Atom)));
+        let clauses = [String::new()].into_iter().chain(measures);
+        let mut texts = clauses.map(|clause| format!("{}{head}{clause} = {body};\n", self.text));
+        let accepted = texts.find(|text| language::accepts(text));
+        self.text = accepted.ok_or_else(|| refusal("no measure was found that shows it to end"))?;
+        Ok(())
+    }
+
     fn sort(&mut self, sort: Sort) {
         let Sort::Compound(id) = sort else { return };
         if !self.declared.insert(Named::Sort(id)) {
@@ -117,16 +153,20 @@ impl Writer<'_, '_> {
         operands.map(|&operand| self.exprs.variable("a", self.exprs.sort(operand))).collect()
     }
 
-    fn function(&mut self, name: &str, parameters: &[Expr], sort: Sort, body: Option<Expr>) {
+    fn head(&mut self, name: &str, parameters: &[Expr], sort: Sort) -> String {
         let notation = &mut *self.notation;
         let typed = |&parameter: &Expr| {
             let sort = notation.sort(self.exprs.sort(parameter));
             format!("{}: {sort}", notation.variable(parameter))
         };
         let parameters = parameters.iter().map(typed).collect::<Vec<_>>().join(", ");
-        let body = body.map(|body| format!(" = {}", notation.text(body, Level::Binder)));
-        let (sort, body) = (notation.sort(sort), body.unwrap_or_default());
-        self.text += &format!("fn {name}({parameters}): {sort}{body};\n");
+        format!("fn {name}({parameters}): {}", notation.sort(sort))
+    }
+
+    fn function(&mut self, name: &str, parameters: &[Expr], sort: Sort, body: Option<Expr>) {
+        let head = self.head(name, parameters, sort);
+        let body = body.map(|body| format!(" = {}", self.notation.text(body, Level::Binder)));
+        self.text += &format!("{head}{};\n", body.unwrap_or_default());
     }
 
     /// Writes a function that does what the operator of `part` does, and returns its name.

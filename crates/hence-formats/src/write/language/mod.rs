@@ -3,6 +3,7 @@
 mod actions;
 mod declarations;
 mod formulas;
+mod recursion;
 
 use hence_logic::fol::{Expr, Exprs, Op};
 use hence_logic::{Diagnostic, Formula};
@@ -12,6 +13,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::commands::{Condition, is_empty};
 use super::notation::{Audience, Level, Notation};
 use super::sharing::shared;
+use super::tables::definitions;
 use super::{EXTENDED, Written, comment, left_out};
 use crate::partial::open_parts;
 use actions::Action;
@@ -37,6 +39,9 @@ pub fn language(system: &System, goals: &[&Goal]) -> Result<Written, Diagnostic>
         open.extend(open_parts(exprs, guard, &values));
         roots.push(guard);
         roots.extend(values);
+    }
+    for (_, definition) in definitions(exprs, &roots) {
+        open.extend(open_parts(exprs, Expr::TRUE, &[definition.body]));
     }
     let everything = roots.iter().copied().chain(system.symbols()).chain(model.parameters());
     let mut text = declarations::write(exprs, &mut notation, everything, &open)?;
