@@ -95,6 +95,13 @@ impl Lowered {
         }
         let (interpreter, requirement) =
             (Interpreter::new(program), &program.properties[goal].requirement);
+        // A never claim goes on reading the last state of a run that has ended.
+        let halt = self.system.transitions.len() - 1;
+        if let (Requirement::Never(_), End::Failure(_)) = (requirement, &path.end)
+            && path.steps.last().is_some_and(|step| step.command == halt)
+        {
+            loop_start = Some(moves.len());
+        }
         let (mut state, mut at) = (self.population.initial.clone(), 0);
         let (end, atoms) = (moves.len(), atoms_of(requirement));
         loop {

@@ -54,7 +54,7 @@ pub fn impose(
         for index in transitions {
             system.transitions[index].task = Some(system.tasks.len());
         }
-        system.tasks.push(Task { name, strength });
+        system.tasks.push(Task::new(name, strength));
     }
     if shared.is_empty() {
         return;

@@ -38,7 +38,7 @@ impl Sampling {
                 }
                 Claim::Unsupported(_) => continue,
                 _ if !self.always_settles => STALLS,
-                _ if assumptions.is_none() => UNSEEN,
+                _ if assumptions.is_none() || !system.extension.is_empty() => UNSEEN,
                 Claim::Temporal(_) if !is_added => continue,
                 Claim::Temporal(formula) if let Some(sampled) = sample(formula) => {
                     *formula = sampled;

@@ -57,6 +57,31 @@ fn fairness_is_kept() {
 }
 
 #[test]
+fn a_never_claim_keeps_its_verdict_with_and_without_fairness() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("claim.vmt");
+    let path = path.to_str().unwrap();
+    for (flags, status) in [(&[][..], 1), (&["--fair"], 0)] {
+        let model = [&["long_step.pml", "--property", "never"], flags].concat();
+        run(&[&["convert", "--to", "vmt", "-o", path], &model[..]].concat());
+        let direct = [&["check", "--engine", "bdd"], &model[..]].concat();
+        for output in [run(&["check", path]), run(&direct)] {
+            assert_eq!(output.status.code(), Some(status), "{}", transcript(&output));
+        }
+    }
+}
+
+#[test]
+fn an_import_sees_only_settled_states_and_takes_any_index() {
+    for (property, status) in
+        [("never", 1), ("rests", 0), ("outside", 1), ("stays", 0), ("primed", 3)]
+    {
+        let output = run(&["check", "long_step.hence", "--property", property]);
+        assert_eq!(output.status.code(), Some(status), "{}", transcript(&output));
+    }
+}
+
+#[test]
 fn the_model_is_not_replaced() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("toggle.vmt");
