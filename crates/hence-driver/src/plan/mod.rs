@@ -3,7 +3,7 @@
 //! | the system | first | then, beside that |
 //! |---|---|---|
 //! | is a circuit | SAT on all threads | SMT if it has arrays, diagrams if it is small |
-//! | is synchronous and made of bits | diagrams | SAT |
+//! | is synchronous or has monitors, and is made of bits | diagrams | SAT |
 //! | is finite, with few successors | the explicit engine | SAT, SMT and diagrams in turns |
 //! | is otherwise made of bits | SAT | as in the next two rows |
 //! | has finitely many successors | a short explicit probe for bugs | SMT, and an explicit hunt |
@@ -65,6 +65,9 @@ impl Planner<'_> {
             Err(Diagnostic::unlocated(format!("{engine} cannot search this model: {why}")).into())
         };
         match self.engine {
+            Engine::Auto if self.has_monitors() => {
+                Self { style: Style::Synchronous, ..*self }.choose(all, budget)?
+            }
             Engine::Auto => self.choose(all, budget)?,
             Engine::Explicit => match hence_explicit::fit(self.system) {
                 Fit::Unfit(why) => return refusal("the explicit engine", &why),
@@ -171,6 +174,9 @@ impl Planner<'_> {
     }
 
     fn processes(&self, size: Option<Size>, all: &[&Entry], budget: &Budget) -> Result<(), Error> {
+        if self.has_monitors() {
+            return self.prove(all, budget);
+        }
         let fit = hence_explicit::fit(self.system);
         let usual = |budget: &Budget| self.search_first(&fit, all, budget);
         if size.is_none() || matches!(fit, Fit::Finite) {
@@ -193,6 +199,11 @@ impl Planner<'_> {
             1 => alternate(&[lead, helper], entries, budget),
             _ => beside(lead, head_start, helper, entries, budget),
         }
+    }
+
+    /// A search would try every value of each, at every step.
+    fn has_monitors(&self) -> bool {
+        self.system.variables.iter().any(|variable| variable.is_monitor)
     }
 
     /// For an engine that runs beside another.

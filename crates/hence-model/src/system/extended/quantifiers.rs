@@ -95,7 +95,9 @@ impl<'a> Grounder<'a> {
                 self.system.add_free(exprs.name(it), exprs.sort(it), Domain::default(), true).symbol
             };
             let constants: Vec<Expr> = variables.iter().map(&mut constant).collect();
-            return self.formula(Substitution::zip(exprs, variables, &constants).apply(body), need);
+            let body = Substitution::zip(exprs, variables, &constants).apply(body);
+            // So "for every process, always" stays an invariant.
+            return self.formula(self.with_rigid_inside(&[], body).unwrap_or(body), need);
         }
         if let Some(moved) = self.inwards(variables, body) {
             return self.formula(moved, need);
@@ -134,8 +136,14 @@ impl<'a> Grounder<'a> {
                 exprs.and([exprs.and(outside), exprs.exists(variables, exprs.and(inside))]),
             );
         }
+        self.with_rigid_inside(variables, body)
+    }
+
+    /// Moves the quantifier, and the conjuncts that never change, into the only other conjunct.
+    fn with_rigid_inside(&self, variables: &[Expr], body: Expr) -> Option<Expr> {
+        let exprs = self.exprs;
         let (rigid, others): (Vec<Expr>, Vec<Expr>) =
-            inside.into_iter().partition(|&part| self.is_rigid(part));
+            exprs.conjuncts(body).into_iter().partition(|&part| self.is_rigid(part));
         let (rigid, &[only]) = (exprs.and(rigid), &others[..]) else { return None };
         let some = |part| exprs.exists(variables, exprs.and([rigid, part]));
         match (exprs.op(only), exprs.operands(only)) {
