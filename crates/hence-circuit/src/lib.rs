@@ -94,8 +94,7 @@ pub fn check(
         Err(Unfit::Stop(stop)) => (entries[0].name, Outcome::Unknown(stop.to_string())),
         Err(unfit) => return Err(unfit),
     };
-    let seconds = start.elapsed().as_secs_f64();
-    Ok(Finding { outcome, engine, states: None, seconds, warnings: Vec::new() })
+    Ok(Finding::since(start, engine, outcome))
 }
 
 fn decide(

@@ -55,8 +55,7 @@ pub fn check(
         Ok((engine, Answer::Unsafe(moves))) => (engine, violation(system, moves)),
         Err(trouble) => (options.engine, Outcome::Unknown(trouble.to_string())),
     };
-    let seconds = start.elapsed().as_secs_f64();
-    Finding { outcome, engine: engine.name(), states: None, seconds, warnings: Vec::new() }
+    Finding::since(start, engine.name(), outcome)
 }
 
 /// Conditions that hold in all reachable states, and are inductive together.

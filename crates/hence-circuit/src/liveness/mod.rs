@@ -62,8 +62,7 @@ pub fn check_temporal(
         }
         other => other?,
     };
-    let seconds = start.elapsed().as_secs_f64();
-    Ok(Finding { outcome, engine, states: None, seconds, warnings: Vec::new() })
+    Ok(Finding::since(start, engine, outcome))
 }
 
 fn decide(

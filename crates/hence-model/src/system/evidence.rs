@@ -1,5 +1,7 @@
 //! What an engine reports about a goal. Nothing here has been audited yet.
 
+use std::time::Instant;
+
 use hence_logic::Diagnostic;
 use hence_logic::fol::{Expr, Value};
 
@@ -96,4 +98,12 @@ pub struct Finding {
     pub seconds: f64,
     /// What the user should know before relying on the outcome.
     pub warnings: Vec<Diagnostic>,
+}
+
+impl Finding {
+    /// Of an engine that stores no states, and began at `start`.
+    pub fn since(start: Instant, engine: &'static str, outcome: Outcome) -> Self {
+        let seconds = start.elapsed().as_secs_f64();
+        Self { outcome, engine, states: None, seconds, warnings: Vec::new() }
+    }
 }

@@ -1,0 +1,172 @@
+//! Runs an engine, and audits what it finds.
+
+mod program;
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::num::NonZeroUsize;
+use std::sync::Arc;
+
+use hence_audit::system::AuditedPath;
+use hence_explicit::Storage;
+use hence_logic::Diagnostic;
+use hence_model::system::{Goal, System};
+use hence_model::{Budget, Fairness};
+use hence_solvers::smt::Locator;
+
+use crate::lowering::Lowering;
+use crate::model::View;
+use crate::plan::{Answer, Conclusion, Planner, Style, in_turns, warnings};
+use crate::report::Run;
+use crate::{
+    Counterexample, Engine, Error, Limits, Model, Proof, Property, Report, Verdict, worker,
+};
+
+#[derive(Clone, Debug)]
+pub struct CheckOptions {
+    pub engine: Engine,
+    /// The name, path or command line of an SMT solver. `None` for Z3, if one is needed.
+    pub solver: Option<String>,
+    /// Whether to seek an invariant of a system even where a search has seen all states.
+    pub certify: bool,
+    /// `None` for all cores.
+    pub threads: Option<NonZeroUsize>,
+    /// Whether state-space reductions may be used.
+    pub reduce: bool,
+    pub fairness: Option<Fairness>,
+    pub storage: Storage,
+}
+
+/// One report for each of `properties`, in order.
+pub fn check(
+    model: &Model,
+    properties: &[&Property],
+    options: &CheckOptions,
+    limits: &Limits,
+) -> Result<Vec<Report>, Error> {
+    let &CheckOptions { engine, ref solver, certify, threads, reduce, fairness, storage } = options;
+    model.mind_fairness(fairness.is_some())?;
+    if properties.is_empty() && !model.has_delays() {
+        let nothing = Diagnostic::unlocated("the model has no property to check");
+        return Err(nothing.with_help("give one with `--invariant` or `--ltl`").into());
+    }
+    let threads = threads.or_else(|| std::thread::available_parallelism().ok());
+    let threads = threads.map_or(1, NonZeroUsize::get);
+    let explicit = hence_explicit::Options { threads, reduce, fairness, storage };
+    let locator = Locator::new(solver.clone());
+    // Whoever names an SMT solver wants it used.
+    let engine = match engine {
+        Engine::Either(_, engine) if solver.is_some() => Engine::Symbolic(engine),
+        _ => engine,
+    };
+    if solver.is_some() || matches!(engine, Engine::Symbolic(_)) {
+        Planner::require_solver(&locator, limits)?;
+    }
+    let style = Style::of(model.format);
+    let check = Check {
+        budget: &limits.for_planner(),
+        properties,
+        style,
+        engine,
+        certify,
+        explicit: &explicit,
+        locator: &locator,
+        limits,
+    };
+    worker::run(|| match (model.view(), engine) {
+        (View::Program(view), Engine::Auto | Engine::Explicit) => check.program(view.program),
+        (View::Program(view), _) => check.lowered(view.program),
+        (View::System(view), _) => check.system(view.system),
+    })
+}
+
+#[derive(Clone, Copy)]
+struct Check<'a> {
+    properties: &'a [&'a Property],
+    style: Style,
+    engine: Engine,
+    certify: bool,
+    explicit: &'a hence_explicit::Options,
+    locator: &'a Locator,
+    limits: &'a Limits,
+    /// For the planner.
+    budget: &'a Budget,
+}
+
+impl Check<'_> {
+    /// An extended claim has a system of its own.
+    fn system(&self, own: &System) -> Result<Vec<Report>, Error> {
+        let key = |property: &Property| std::ptr::from_ref(property.system(own));
+        self.in_groups(key, |_, group| {
+            let conclusions = group.plan(group.properties[0].system(own), group.properties)?;
+            let reports = group.properties.iter().zip(conclusions).map(|(property, conclusion)| {
+                report(property, conclusion, None, |audited, shortest| {
+                    let (property, run) = (property.name.clone(), Run::Path(audited));
+                    Ok(Verdict::Violated(Box::new(Counterexample { property, run, shortest })))
+                })
+            });
+            reports.collect()
+        })
+    }
+
+    /// Checks together the properties that have the same key, and so need the same system. The groups
+    /// take turns.
+    fn in_groups<K: PartialEq>(
+        &self,
+        key: impl Fn(&Property) -> K,
+        check: impl Fn(&K, Check) -> Result<Vec<Report>, Error>,
+    ) -> Result<Vec<Report>, Error> {
+        let (mut rest, mut groups) = (self.properties.to_vec(), Vec::new());
+        while let Some(wanted) = rest.first().map(|first| key(first)) {
+            let group: Vec<&Property> = rest.extract_if(.., |it| key(it) == wanted).collect();
+            groups.push((wanted, group));
+        }
+        let reports = RefCell::new(HashMap::<usize, Report>::new());
+        let is_open = |property: &&Property| {
+            let is_unknown = |report: &Report| matches!(report.verdict, Verdict::Unknown(_));
+            reports.borrow().get(&property.index).is_none_or(is_unknown)
+        };
+        let is_wanted = |group: &(K, Vec<&Property>)| group.1.iter().any(is_open);
+        in_turns(&Vec::from_iter(&groups), self.budget, is_wanted, |(key, group), budget| {
+            let properties = &Vec::from_iter(group.iter().copied().filter(is_open));
+            let found = check(key, Check { properties, budget, ..*self })?;
+            reports.borrow_mut().extend(properties.iter().map(|it| it.index).zip(found));
+            Ok(())
+        })?;
+        let mut reports = reports.into_inner();
+        Ok(self
+            .properties
+            .iter()
+            .map(|it| reports.remove(&it.index).expect("it had a turn"))
+            .collect())
+    }
+
+    fn plan(&self, system: &System, properties: &[&Property]) -> Result<Vec<Conclusion>, Error> {
+        let Self { style, engine, certify, explicit, locator, limits, budget, .. } = *self;
+        let planner = Planner { system, style, engine, certify, explicit, locator, limits };
+        let goals: Vec<&Goal> = properties.iter().map(|it| &system.goals[it.index]).collect();
+        let mut conclusions = planner.check(&goals, budget)?;
+        warnings::add(&planner, &goals, &mut conclusions, &limits.for_planner())?;
+        Ok(conclusions)
+    }
+}
+
+fn report(
+    property: &Property,
+    Conclusion { answer, engine, states, seconds, warnings }: Conclusion,
+    lowering: Option<&Arc<Lowering>>,
+    violated: impl FnOnce(AuditedPath, bool) -> Result<Verdict, Error>,
+) -> Result<Report, Error> {
+    let property = property.name.clone();
+    let verdict = match answer {
+        Answer::Exhausted => Verdict::Holds(None),
+        Answer::Proved(certified) => {
+            let (property, lowering) = (property.clone(), lowering.cloned());
+            Verdict::Holds(Some(Box::new(Proof { property, certified, lowering })))
+        }
+        Answer::Violated { audited, shortest } => violated(audited, shortest)?,
+        Answer::Refuted => Verdict::Refuted,
+        Answer::Unknown(reason) => Verdict::Unknown(reason),
+    };
+    Ok(Report { property, verdict, engine, states, seconds, warnings })
+}
