@@ -42,10 +42,6 @@ impl Answer {
         matches!(self, Self::Exhausted | Self::Proved(_))
     }
 
-    pub fn is_unknown(&self) -> bool {
-        matches!(self, Self::Unknown(_))
-    }
-
     fn fails(&self) -> bool {
         matches!(self, Self::Violated { .. } | Self::Refuted)
     }
