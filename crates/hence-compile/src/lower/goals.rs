@@ -75,7 +75,10 @@ impl Facts<'_> {
                     Err(what) => return unsupported(what),
                 };
                 add(alarm, FailureKind::Condition, "the never claim is matched");
-                if let Some(formula) = rejection {
+                // If a step cannot be completed, the claim may go on reading the state before it,
+                // while the observer waits for the step to end. So no invariant proves the claim.
+                let may_wait = self.settled != Expr::TRUE && alarm != Expr::FALSE;
+                if let Some(formula) = rejection.or(may_wait.then_some(Formula::Constant(true))) {
                     return (Claim::Temporal(self.on_runs(formula, &mishaps)), mishaps);
                 }
             }

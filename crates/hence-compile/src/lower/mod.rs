@@ -11,8 +11,8 @@
 //! The [observers] of never claims and automata, and [fairness], add variables and choices. So a
 //! system has them only if its [`Focus`] asks for them.
 //!
-//! Limits: a claim about infinite runs, other than `always p`, is also violated by a step that was
-//! cut and may never be completed.
+//! Limits: a never claim, and any formula but `always p`, is also violated by a step that was cut and
+//! may never be completed.
 
 mod back;
 mod cuts;

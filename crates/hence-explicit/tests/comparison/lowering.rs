@@ -5,14 +5,15 @@ use std::ops::Range;
 
 use hence_compile::{Lowered, lower};
 use hence_explicit::check_system;
-use hence_logic::fol::Value;
+use hence_formats::ReadOptions;
+use hence_logic::fol::{Expr, Value};
 use hence_model::system::{self, Attempt, Claim, Command, FailureKind, Outcome};
 use hence_model::{Budget, Fairness, Interpreter, Program, Requirement, State};
 
 use crate::generator::Generator;
-use crate::graph::explore;
+use crate::graph::{Demand, explore, has_cycle};
 use crate::reference::Reference;
-use crate::{PLAIN, fairness, read, seeds};
+use crate::{PLAIN, fairness, read, read_with, seeds};
 
 const MOST_STATES: usize = 200;
 
@@ -132,9 +133,13 @@ fn compare_steps(text: &str) -> usize {
     Twins { interpreter: Interpreter::new(&program), lowered: &lowered }.compare()
 }
 
-/// The verdict by way of the system, and how often that was widened. A counterexample has passed the
+/// The verdict by way of the system or why there is none, and how often that was widened. A counterexample has passed the
 /// audit of the program.
-fn verdict(program: &Program, goal: usize, fairness: Option<Fairness>) -> (Option<bool>, usize) {
+fn verdict(
+    program: &Program,
+    goal: usize,
+    fairness: Option<Fairness>,
+) -> (Result<bool, String>, usize) {
     let budget = Budget::unlimited();
     let plain = lower(program, &budget).unwrap();
     let focus = plain.focus_for(program, &[goal], fairness);
@@ -144,9 +149,9 @@ fn verdict(program: &Program, goal: usize, fairness: Option<Fairness>) -> (Optio
         let system = &lowered.system;
         let path =
             match check_system(system, &[&system.goals[goal]], &PLAIN, &budget).remove(0).outcome {
-                Outcome::Exhausted => return (Some(true), widenings),
+                Outcome::Exhausted => return (Ok(true), widenings),
                 Outcome::Violated { path, .. } => path,
-                Outcome::Unknown(_) => return (None, widenings),
+                Outcome::Unknown(why) => return (Err(why), widenings),
                 other => panic!("{other:?}"),
             };
         if let Some(wider) = lowered.widen(program, goal, &path, &budget).unwrap() {
@@ -157,7 +162,7 @@ fn verdict(program: &Program, goal: usize, fairness: Option<Fairness>) -> (Optio
             hence_audit::audit(program, &program.properties[goal], fairness, trace, &budget)
                 .unwrap()
         };
-        return (lowered.trace(program, goal, &path).ok().map(audit).map(|_| false), widenings);
+        return (lowered.trace(program, goal, &path).map(audit).map(|_| false), widenings);
     }
     unreachable!()
 }
@@ -171,50 +176,109 @@ fn equal_successors() {
     assert!(seeds(3000..3080).map(compare).sum::<usize>() > 3000, "the models test too little");
 }
 
-/// Compares the verdicts on the properties that `is_wanted`.
+/// Whether some step from one of `states` has a run-time error, or can go round a loop.
+fn may_stall(program: &Program, states: &[State]) -> bool {
+    let interpreter = Interpreter::new(program);
+    states.iter().any(|state| {
+        let mut has_error = false;
+        let inner = explore(state.clone(), usize::MAX, |here| {
+            let effects = interpreter.moves(here).into_iter().map(|it| interpreter.apply(here, it));
+            let effects = effects.inspect(|effect| has_error |= effect.is_err()).flatten();
+            effects.filter(|it| it.state.control.is_some()).map(|it| (it.state, ())).collect()
+        });
+        has_error || has_cycle(&inner.unwrap().1, &[Demand::new(|_| true, |_, _| true)])
+    })
+}
+
+/// Compares the verdicts on the properties that `is_wanted`. An automaton must mean what the formula
+/// `same` does. Only the two limits of steps that are cut excuse an unknown verdict.
 fn compare_verdicts(
     usual: Range<u64>,
+    model: impl Fn(u64) -> Program,
     is_wanted: impl Fn(&Requirement) -> bool,
     fairness: impl Fn(u64) -> Option<Fairness>,
 ) {
-    let (mut held, mut violated, mut unknown) = (0, 0, 0);
+    let (mut held, mut violated, mut excused) = (0, 0, 0);
     for seed in seeds(usual) {
-        let (program, fairness) = (read(&Generator::model(seed)), fairness(seed));
+        let (program, fairness) = (model(seed), fairness(seed));
         let goals = program.properties.iter().enumerate().filter(|it| is_wanted(&it.1.requirement));
         let goals: Vec<_> = goals.collect();
         let reference = goals.first().and_then(|_| Reference::new(&program, MOST_STATES));
         let Some(reference) = reference else { continue };
         for (goal, property) in goals {
             println!("seed {seed}, `{}`, {fairness:?}", property.name);
+            let meant = match property.requirement {
+                Requirement::Automaton(_) => {
+                    program.properties.iter().find(|it| it.name == "same").unwrap()
+                }
+                _ => property,
+            };
             match verdict(&program, goal, fairness).0 {
-                Some(true) => {
-                    assert!(reference.holds(&property.requirement, fairness), "wrongly holds");
+                Ok(true) => {
+                    assert!(reference.holds(&meant.requirement, fairness), "wrongly holds");
                     held += 1;
                 }
-                Some(false) => violated += 1,
-                None => unknown += 1,
+                Ok(false) => violated += 1,
+                Err(why) => {
+                    let stalls = why.contains("may never be completed")
+                        && may_stall(&program, &reference.states);
+                    let is_cut =
+                        lower(&program, &Budget::unlimited()).unwrap().settled != Expr::TRUE;
+                    assert!(is_cut && (stalls || why.contains("where runs end")), "{why}");
+                    excused += 1;
+                }
             }
         }
     }
-    println!("{held} hold, {violated} are violated, {unknown} are unknown");
-    assert!(held.min(violated) > (unknown / 2).max(10), "the models test too little");
+    println!("{held} hold, {violated} are violated, {excused} are unknown for a reason");
+    assert!(held.min(violated) > 10, "the models test too little");
+}
+
+fn generated(seed: u64) -> Program {
+    read(&Generator::model(seed))
 }
 
 #[test]
 fn equal_verdicts() {
-    compare_verdicts(3100..3160, |_| true, |_| None);
+    compare_verdicts(3100..3160, generated, |_| true, |_| None);
 }
 
 #[test]
 fn equal_verdicts_under_fairness() {
     let is_live = |it: &_| matches!(it, Requirement::Temporal(_));
-    compare_verdicts(3200..3260, is_live, |seed| Some(fairness(seed)));
+    compare_verdicts(3200..3260, generated, is_live, |seed| Some(fairness(seed)));
 }
 
 #[test]
 fn equal_verdicts_on_never_claims() {
+    // Without its label, a claim is matched only by coming to its end.
+    let model = |seed| match seed % 7 {
+        0..3 => read(&Generator::model(seed).replace("accept: do", "do")),
+        _ => generated(seed),
+    };
     let is_claim = |it: &_| matches!(it, Requirement::Never(_));
-    compare_verdicts(3300..3600, is_claim, |seed| (seed % 5 < 2).then(|| fairness(seed)));
+    compare_verdicts(3300..3600, model, is_claim, |seed| (seed % 5 < 2).then(|| fairness(seed)));
+}
+
+#[test]
+fn equal_verdicts_on_automata() {
+    const AUTOMATA: [(&str, &str); 3] = [
+        ("<> [] !c", "State: 0 [t] 0 [!0] 1 State: 1 {0} [!0] 1"),
+        ("[] (c -> <> a)", "State: 0 {0} [!0 | 1] 0 [0 & !1] 1 State: 1 [1] 0 [!1] 1"),
+        ("[] (c -> X !a)", "State: 0 {0} [!0] 0 [t] 1 State: 1 {0} [!0 & !1] 0 [!1] 1"),
+    ];
+    let model = |seed| {
+        let (formula, body) = AUTOMATA[(seed / 6 % 3) as usize];
+        let file = tempfile::NamedTempFile::new().unwrap();
+        let header = r#"HOA: v1 States: 2 Start: 0 AP: 2 "c" "a" Acceptance: 1 Inf(0)"#;
+        std::fs::write(&file, format!("{header} --BODY-- {body} --END--")).unwrap();
+        let options = ReadOptions { automaton: Some(file.path().into()), ..Default::default() };
+        read_with(&format!("{}ltl same {{ {formula} }}", Generator::model(seed)), &options)
+    };
+    let is_automaton = |it: &_| matches!(it, Requirement::Automaton(_));
+    compare_verdicts(3600..3740, model, is_automaton, |seed| {
+        (seed % 5 < 2).then(|| fairness(seed))
+    });
 }
 
 /// Without fairness, and then with each kind that `fairness` gives for 2, 1, 0 and 3: weak and strong
@@ -225,7 +289,7 @@ fn verdicts_by_fairness(text: &str) -> [bool; 5] {
     [None, Some(2), Some(1), Some(0), Some(3)].map(|seed| {
         let fairness = seed.map(fairness);
         let holds = reference.holds(&program.properties[goal].requirement, fairness);
-        assert_eq!(verdict(&program, goal, fairness).0, Some(holds), "{fairness:?}");
+        assert_eq!(verdict(&program, goal, fairness).0, Ok(holds), "{fairness:?}");
         holds
     })
 }
@@ -290,7 +354,7 @@ fn a_process_that_the_guess_missed_gets_a_place() {
          ltl { <> [] (n == 200) } ltl { [] (n <= 200) }",
     );
     let verdicts: Vec<_> = (0..4).map(|goal| verdict(&program, goal, None)).collect();
-    assert_eq!(verdicts, [false, true, false, true].map(|holds| (Some(holds), 1)));
+    assert_eq!(verdicts, [false, true, false, true].map(|holds| (Ok(holds), 1)));
 }
 
 /// The run ends before the step, but the system has already begun it.
@@ -298,7 +362,11 @@ fn a_process_that_the_guess_missed_gets_a_place() {
 fn a_cut_step_that_cannot_be_completed_proves_no_liveness() {
     let program = read(
         "byte n; active proctype P() { atomic { n = 1; do :: n < 3 -> n++ :: else -> break od; n = 1 / (3 - n) } }
-         ltl { <> (n > 0) } ltl { [] (n == 0) }",
+         ltl { <> (n > 0) } ltl { [] (n == 0) } never { n == 0; n == 0; n == 0 }",
     );
-    assert_eq!([2, 3].map(|goal| verdict(&program, goal, None).0), [None, Some(true)]);
+    let verdict_on = |name| {
+        let goal = program.properties.iter().position(|it| it.name == name).unwrap();
+        verdict(&program, goal, None).0.ok()
+    };
+    assert_eq!(["ltl_0", "ltl_1", "never"].map(verdict_on), [None, Some(true), None]);
 }

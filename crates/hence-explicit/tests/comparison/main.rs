@@ -13,6 +13,7 @@ mod threads;
 use std::ops::Range;
 
 use hence_explicit::{Options, Reductions, Storage, Tuning};
+use hence_formats::ReadOptions;
 use hence_logic::Sources;
 use hence_model::system::random::seeds;
 use hence_model::{Budget, Fairness, Outcome, Program, Property, Strength, Unit};
@@ -23,10 +24,13 @@ use reference::Reference;
 const MOST_STATES: usize = 1500;
 
 fn read(text: &str) -> Program {
+    read_with(text, &ReadOptions::default())
+}
+
+fn read_with(text: &str, options: &ReadOptions) -> Program {
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, text).unwrap();
-    let loaded =
-        hence_formats::promela::read(file.path(), &Default::default(), &mut Sources::default());
+    let loaded = hence_formats::promela::read(file.path(), options, &mut Sources::default());
     loaded.unwrap_or_else(|error| panic!("{error:?} in\n{text}")).program
 }
 
