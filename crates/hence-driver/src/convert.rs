@@ -13,7 +13,7 @@ use hence_solvers::smt::Locator;
 use crate::lowering::with_system_for;
 use crate::{Error, Format, Limits, Model, Property};
 
-/// For lowering a program, and showing that it has a bounded number of processes.
+/// For lowering a program, and showing that its processes are bounded and its steps are completed.
 const PATIENCE: Duration = Duration::from_secs(10);
 
 /// The model with these properties, and warnings about what is left out. AIGER is binary if the
@@ -33,7 +33,7 @@ pub fn convert(
     let is_binary = extension.is_some_and(|it| it.eq_ignore_ascii_case("aig"));
     let limits = Limits::start(Some(PATIENCE), None);
     let indices: Vec<_> = properties.iter().map(|it| it.index).collect();
-    with_system_for(model, &indices, fairness, &Locator::default(), &limits, |system, is_whole| {
+    with_system_for(model, &indices, fairness, &Locator::default(), &limits, |system, known| {
         let system = &plain(system, properties);
         let goals: Vec<_> = properties.iter().map(|it| &system.goals[it.index]).collect();
         let bytes = |written: write::Written| (written.text.into_bytes(), written.warnings);
@@ -50,9 +50,14 @@ pub fn convert(
             Format::Promela => Err(Diagnostic::unlocated("Promela cannot be written")),
         };
         let (bytes, mut warnings) = written.map_err(|refusal| model.error(refusal))?;
-        if !is_whole {
+        if !known.is_whole {
             let doubt = "the model may start more processes than its conversion has places for";
             let help = "a run that does so violates every property of the conversion";
+            warnings.push(Diagnostic::unlocated(doubt).with_help(help));
+        }
+        if !known.settles && format != Format::Horn {
+            let doubt = "an atomic sequence of the model may never be completed";
+            let help = "a run that stays in it violates each temporal property of the conversion";
             warnings.push(Diagnostic::unlocated(doubt).with_help(help));
         }
         Ok((bytes, warnings))

@@ -113,7 +113,15 @@ pub(crate) fn with_system<T: Send>(
     limits: &Limits,
     work: impl FnOnce(&System, bool) -> Result<T, Error> + Send,
 ) -> Result<T, Error> {
-    with_system_for(model, &[], None, locator, limits, work)
+    with_system_for(model, &[], None, locator, limits, |system, it| work(system, it.is_whole))
+}
+
+/// What is known of how well a system matches its program.
+pub(crate) struct Fidelity {
+    /// It has a place for each process that is started.
+    pub is_whole: bool,
+    /// No goal that was asked for is violated merely by a step that is never completed.
+    pub settles: bool,
 }
 
 /// The same, with a system that has all that these goals need under `fairness`.
@@ -123,18 +131,24 @@ pub(crate) fn with_system_for<T: Send>(
     fairness: Option<Fairness>,
     locator: &Locator,
     limits: &Limits,
-    work: impl FnOnce(&System, bool) -> Result<T, Error> + Send,
+    work: impl FnOnce(&System, Fidelity) -> Result<T, Error> + Send,
 ) -> Result<T, Error> {
     worker::run(|| match model.view_for_all(goals) {
         View::Program(view) => {
-            let (mut lowering, is_whole) = Lowering::widest(view.program, locator, limits)?;
-            let focus = lowering.lowered.focus_for(view.program, goals, fairness);
-            if focus != lowering.lowered.focus {
-                lowering = lowering.focused(view.program, focus, &Budget::unlimited())?;
-            }
-            work(&lowering.lowered.system, is_whole)
+            let (plain, is_whole) = Lowering::widest(view.program, locator, limits)?;
+            let focus = plain.lowered.focus_for(view.program, goals, fairness);
+            let focused = (focus != plain.lowered.focus)
+                .then(|| plain.focused(view.program, focus, &Budget::unlimited()))
+                .transpose()?;
+            let Lowered { system, settled, .. } = &focused.as_ref().unwrap_or(&plain).lowered;
+            let is_temporal =
+                |&goal: &usize| matches!(system.goals[goal].claim, Claim::Temporal(_));
+            let settles = *settled == Expr::TRUE
+                || !goals.iter().any(is_temporal)
+                || plain.always_settles(locator, limits)?;
+            work(system, Fidelity { is_whole, settles })
         }
-        View::System(view) => work(view.system, true),
+        View::System(view) => work(view.system, Fidelity { is_whole: true, settles: true }),
     })
 }
 

@@ -7,7 +7,7 @@ use hence_model::system::{Claim, Command, Goal, System};
 
 use super::commands::{choices_fit, merge, result_fits};
 use super::tables::{Tables, definitions};
-use super::{Written, comment, left_out};
+use super::{Written, comment, left_out, unreadable};
 use crate::partial::{compounds, has_opaque};
 
 /// A clause for each command repeats the variables, and whatever else the commands share. If that
@@ -37,8 +37,10 @@ pub fn horn(system: &System, goals: &[&Goal]) -> Result<Written, Diagnostic> {
     let (mut symbols, (shapes, mut constraints)) = (system.symbols(), clauses(system, failures));
     let mut printer = Printer::readable(system.exprs.clone());
     let mut text = comment(";", &format!("{}: sat means {}", system.name, names.join(" and ")));
-    text += "(set-logic HORN)\n";
-    for sort in opaque_sorts(exprs, &[&symbols[..], &constraints].concat())? {
+    let roots = [&symbols[..], &constraints].concat();
+    warnings.extend(unreadable(exprs, &roots));
+    text += &format!("(set-logic {})\n", logic(exprs, &roots));
+    for sort in opaque_sorts(exprs, &roots)? {
         // Now the printer takes the sort for declared.
         printer.declarations([exprs.variable("opaque", sort)]);
         text += &format!("(define-sort {} () Int)\n", printer.sort(sort));
@@ -112,6 +114,15 @@ fn grouped(system: &System, commands: Vec<&Command>) -> Vec<Command> {
         }
     }
     commands.into_iter().cloned().collect()
+}
+
+/// In the logic `HORN`, Z3 gives up on a recursive function. It also skips each command that mentions
+/// a sequence, and then answers `sat`.
+fn logic(exprs: &Exprs, roots: &[Expr]) -> &'static str {
+    let sorts = exprs.subexpressions(roots.iter().copied()).into_iter().map(|it| exprs.sort(it));
+    let is_sequence = |&id: &_| matches!(exprs.compound(id), Compound::Sequence(_));
+    let has_sequence = compounds(exprs, sorts).iter().any(is_sequence);
+    if has_sequence || !definitions(exprs, roots).is_empty() { "ALL" } else { "HORN" }
 }
 
 /// The uninterpreted sorts, for which the integers can stand: a path meets only finitely many of

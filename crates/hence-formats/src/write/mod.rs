@@ -15,6 +15,7 @@ mod vmt;
 mod waveform;
 
 use hence_logic::Diagnostic;
+use hence_logic::fol::{Expr, Exprs};
 use hence_model::system::{Claim, Goal, System};
 
 pub use circuit::{aiger, aiger_witness, btor2, btor2_witness, witness_circuit};
@@ -43,6 +44,13 @@ fn minds_families(system: &System, claim: &Claim) -> bool {
             }
             other => matches!(other, Claim::Branching(_)),
         }
+}
+
+/// The warning that the readers of SMT-LIB will refuse a text with these terms.
+fn unreadable(exprs: &Exprs, roots: &[Expr]) -> Option<Diagnostic> {
+    let name = &exprs.symbol(tables::definitions(exprs, roots).first()?.0).name;
+    let message = format!("Hence cannot read the conversion back, since `{name}` is recursive");
+    Some(Diagnostic::unlocated(message).with_help("`--to hence` keeps recursive functions"))
 }
 
 fn left_out(goal: &Goal, why: &str) -> Diagnostic {

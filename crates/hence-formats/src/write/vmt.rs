@@ -12,7 +12,7 @@ use hence_model::system::{Claim, Command, Goal, System};
 
 use super::commands::{Condition, choices_fit, merge, result_fits};
 use super::sharing::shared;
-use super::{EXTENDED, FAMILIES, Written, comment, left_out, minds_families};
+use super::{EXTENDED, FAMILIES, Written, comment, left_out, minds_families, unreadable};
 use crate::vmt::temporal::{NAMES, Operator};
 
 /// The properties are numbered from 0, invariants first. A comment gives each one's old name.
@@ -75,6 +75,7 @@ pub fn vmt(system: &System, goals: &[&Goal]) -> Result<Written, Diagnostic> {
         let note = comment(";", &format!("{kind}{index} is {}", goal.name));
         marks.push((note, term, format!(":{kind}-property {index}")));
     }
+    warnings.extend(unreadable(exprs, &Vec::from_iter(marks.iter().map(|mark| mark.1))));
     let text = comment(";", &system.name) + &script(exprs, printer, &pairs, &marks);
     Ok(Written { text, warnings })
 }

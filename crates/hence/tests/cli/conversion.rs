@@ -1,6 +1,24 @@
 //! `hence convert`.
 
-use crate::{json, run, snapshot, transcript};
+use std::process::Output;
+
+use crate::{json, run, snapshot, transcript, z3};
+
+/// What `convert` says, and what `then` makes of the file that it writes.
+fn converted<T>(arguments: &[&str], format: &str, then: impl FnOnce(&str) -> T) -> (String, T) {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("copy").with_extension(format.replace("horn", "smt2"));
+    let path = path.to_str().unwrap();
+    let output = run(&[&["convert", "--to", format, "-o", path], arguments].concat());
+    assert!(output.status.success(), "{}", transcript(&output));
+    (transcript(&output), then(path))
+}
+
+/// The verdict on the last property.
+fn verdict(output: &Output) -> String {
+    let report = json(output);
+    report["properties"].as_array().unwrap().last().unwrap()["verdict"].as_str().unwrap().into()
+}
 
 #[test]
 fn what_is_written() {
@@ -79,6 +97,63 @@ fn an_import_sees_only_settled_states_and_takes_any_index() {
         let output = run(&["check", "long_step.hence", "--property", property]);
         assert_eq!(output.status.code(), Some(status), "{}", transcript(&output));
     }
+}
+
+#[test]
+fn the_language_keeps_monitors_families_and_recursion() {
+    for (model, property, expected) in [
+        ("events", "remembers", "holds"),
+        ("events", "has_a_default", "violated"),
+        ("events", "foresees", "holds"),
+        ("events", "step_is_no_place", "violated"),
+        ("every_process", "few", "violated"),
+        ("every_process", "own_flag", "holds"),
+        ("open_width", "masked", "holds"),
+        ("open_width", "shifted", "holds"),
+        ("open_width", "toggles", "violated"),
+        ("recursion", "divides", "holds"),
+        ("recursion", "gaps", "holds"),
+        ("recursion", "totals", "violated"),
+    ] {
+        let model = [&format!("../verdicts/{model}.hence"), "--property", property];
+        let check = |path: &str| run(&["check", path, "--json", "--property", property]);
+        assert_eq!(verdict(&converted(&model, "hence", check).1), expected, "{property}");
+    }
+}
+
+#[test]
+fn z3_decides_the_horn_clauses() {
+    for (model, property, expected) in [
+        ("opaque.hence", "second", "sat"),
+        ("opaque.hence", "back", "unsat"),
+        // Only a universe of one value refutes the first, and only a larger one the second.
+        ("opaque.hence", "differ", "unsat"),
+        ("opaque.hence", "same", "unsat"),
+        ("opaque.hence", "low", "sat"),
+        ("opaque.hence", "lower", "unsat"),
+        ("opaque.hence", "grows", "sat"),
+        ("opaque.hence", "grows_strictly", "unsat"),
+        ("../verdicts/recursion.hence", "small", "unsat"),
+        ("../verdicts/recursion.hence", "has_no_two", "unsat"),
+    ] {
+        let answer = converted(&[model, "--property", property], "horn", |it| z3(it.as_ref())).1;
+        assert_eq!(answer.trim(), expected, "{property}");
+    }
+}
+
+#[test]
+fn a_conversion_that_may_differ_or_cannot_be_read_gets_a_warning() {
+    let recursive = ["../verdicts/recursion.hence", "--property", "small"];
+    let stalling = ["../regressions/claim_outlasts_a_step.pml", "--property", "never"];
+    for (model, format, words) in [
+        (recursive, "vmt", "`sum` is recursive"),
+        (recursive, "horn", "`sum` is recursive"),
+        (stalling, "vmt", "may never be completed"),
+    ] {
+        let said = converted(&model, format, |_| ()).0;
+        assert!(said.contains(words), "{said}");
+    }
+    assert!(!converted(&["long_step.pml"], "vmt", |_| ()).0.contains("never be completed"));
 }
 
 #[test]

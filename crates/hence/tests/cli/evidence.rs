@@ -190,6 +190,16 @@ fn proofs_that_name_a_reduction_or_lean_on_their_goal() {
     }
 }
 
+/// Never regenerate this sample: it fixes the variables that an observer and fairness add.
+#[test]
+fn a_proof_that_rests_on_fairness() {
+    let saved = Saved::sample("greeting.fair.version1.json");
+    saved.expect(&["greeting.pml"], 0, "`never` holds, with `--fair`");
+    saved.expect(&["greeting.pml", "--strong-fair"], 0, "accepted");
+    saved.expect(&["greeting.pml", "--fair", "--fair-unit", "transition"], 1, "kind of fairness");
+    saved.edited(|file| file["fairness"] = Value::Null).expect(&["greeting.pml"], 1, "refused");
+}
+
 #[test]
 fn a_new_proof_of_a_temporal_formula_is_accepted_with_no_solver() {
     let saved = Saved::by(&["relay.hence", "--property", "arrives", "--engine", "ic3"]);

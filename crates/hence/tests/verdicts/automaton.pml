@@ -2,6 +2,8 @@
  *
  * hence check automaton.pml --automaton every_other_step.hoa          => automaton holds
  * hence check automaton.pml --automaton every_other_step.hoa -DSTICKS => automaton violated
+ * hence check automaton.pml --automaton every_other_step.hoa --engine bdd          => automaton holds
+ * hence check automaton.pml --automaton every_other_step.hoa --engine bdd -DSTICKS => automaton violated
  */
 bool on = true;
 active proctype toggle() {
