@@ -263,14 +263,14 @@ fn equal_verdicts_on_never_claims() {
 #[test]
 fn equal_verdicts_on_automata() {
     const AUTOMATA: [(&str, &str); 3] = [
-        ("<> [] !c", "State: 0 [t] 0 [!0] 1 State: 1 {0} [!0] 1"),
-        ("[] (c -> <> a)", "State: 0 {0} [!0 | 1] 0 [0 & !1] 1 State: 1 [1] 0 [!1] 1"),
-        ("[] (c -> X !a)", "State: 0 {0} [!0] 0 [t] 1 State: 1 {0} [!0 & !1] 0 [!1] 1"),
+        ("<> [] !b", "State: 0 [t] 0 [!0] 1 State: 1 {0} [!0] 1"),
+        ("[] (b -> <> a)", "State: 0 {0} [!0 | 1] 0 [0 & !1] 1 State: 1 [1] 0 [!1] 1"),
+        ("[] (b -> X !a)", "State: 0 {0} [!0] 0 [t] 1 State: 1 {0} [!0 & !1] 0 [!1] 1"),
     ];
     let model = |seed| {
         let (formula, body) = AUTOMATA[(seed / 6 % 3) as usize];
         let file = tempfile::NamedTempFile::new().unwrap();
-        let header = r#"HOA: v1 States: 2 Start: 0 AP: 2 "c" "a" Acceptance: 1 Inf(0)"#;
+        let header = r#"HOA: v1 States: 2 Start: 0 AP: 2 "b" "a" Acceptance: 1 Inf(0)"#;
         std::fs::write(&file, format!("{header} --BODY-- {body} --END--")).unwrap();
         let options = ReadOptions { automaton: Some(file.path().into()), ..Default::default() };
         read_with(&format!("{}ltl same {{ {formula} }}", Generator::model(seed)), &options)

@@ -5,6 +5,9 @@ use hence_model::system::{Choice, Command, Domain, Failure, System, VariableId};
 use indexmap::IndexMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+/// The most ways of making the choices of a fair transition, which are listed to say when it is enabled.
+const MOST_WAYS: usize = 1_024;
+
 /// That the choices of `command` are in their domains.
 pub fn choices_fit(exprs: &Exprs, command: &Command) -> Expr {
     exprs.and(command.choices.iter().map(|each| each.domain.contains(exprs, each.symbol)))
@@ -23,6 +26,25 @@ pub fn result_fits(system: &System, command: &Command) -> Expr {
     let after = Substitution::new(exprs, pairs).all(&system.constraints);
     let changed = after.into_iter().zip(&system.constraints).filter(|(new, old)| new != *old);
     exprs.and(domains.chain(changed.map(|pair| pair.0)))
+}
+
+/// That `command` can be taken. If its choices are too many to list, the error says so with a quantifier.
+pub fn enabled(system: &System, command: &Command) -> Result<Expr, Expr> {
+    let exprs = &*system.exprs;
+    let guard = exprs.and([command.guard, result_fits(system, command)]);
+    let (used, mut choices) = (exprs.free_variables([guard]), command.choices.clone());
+    choices.retain(|it| used.contains(&it.symbol) || is_empty(&it.domain));
+    let Some(ways) = system.all_choices(&choices, MOST_WAYS) else {
+        let test = Command { choices, ..Command::guarded(guard) };
+        return Err(Condition::any(system, [&test]).closed(exprs));
+    };
+    let case = |way: Vec<Option<_>>| {
+        let literal = |(it, value): (&Choice, Option<_>)| {
+            Some((it.symbol, exprs.literal(&value?, exprs.sort(it.symbol))?))
+        };
+        Substitution::new(exprs, choices.iter().zip(way).filter_map(literal)).apply(guard)
+    };
+    Ok(exprs.or(ways.into_iter().map(case)))
 }
 
 /// The same command, which assigns `term` where it chose a next value and demanded `value = term`.

@@ -10,7 +10,7 @@ use hence_logic::{Diagnostic, Formula, Infix, Prefix};
 use hence_model::Strength;
 use hence_model::system::{Claim, Command, Goal, System};
 
-use super::commands::{Condition, choices_fit, merge, result_fits};
+use super::commands::{Condition, choices_fit, enabled, merge};
 use super::sharing::shared;
 use super::{EXTENDED, FAMILIES, Written, comment, left_out, minds_families, unreadable};
 use crate::vmt::temporal::{NAMES, Operator};
@@ -123,17 +123,14 @@ fn fairness(system: &System, last: Expr) -> Vec<Formula<Expr>> {
     let mut members = vec![(Vec::new(), Vec::new()); system.tasks.len()];
     for (position, transition) in system.transitions.iter().enumerate() {
         let (Some(task), command) = (transition.task, &transition.command) else { continue };
-        let guard = exprs.and([command.guard, result_fits(system, command)]);
-        members[task]
-            .0
-            .push(Command { choices: command.choices.clone(), ..Command::guarded(guard) });
+        members[task].0.push(enabled(system, command).unwrap_or_else(|quantified| quantified));
         members[task].1.push(exprs.equal(last, exprs.int(position)));
     }
     let often = |atom| {
         Formula::prefix(Prefix::Always, Formula::prefix(Prefix::Eventually, Formula::Atom(atom)))
     };
-    let requirement = |(strength, (tests, cases)): (Strength, (Vec<Command>, Vec<Expr>))| {
-        let (enabled, taken) = (Condition::any(system, &tests).closed(exprs), exprs.or(cases));
+    let requirement = |(strength, (tests, cases)): (Strength, (Vec<Expr>, Vec<Expr>))| {
+        let (enabled, taken) = (exprs.or(tests), exprs.or(cases));
         match strength {
             Strength::Weak => often(exprs.implies(enabled, taken)),
             Strength::Strong => Formula::infix(Infix::Implies, often(enabled), often(taken)),

@@ -122,6 +122,26 @@ fn the_language_keeps_monitors_families_and_recursion() {
 }
 
 #[test]
+fn open_bounds_keep_their_verdicts_under_fairness() {
+    for (property, expected) in [("slow", "holds"), ("fast", "violated"), ("passes", "holds")] {
+        for format in ["hence", "vmt"] {
+            let model = ["../verdicts/open_bounds.hence", "--property", property];
+            let output = converted(&model, format, |path| run(&["check", path, "--json"])).1;
+            assert_eq!(verdict(&output), expected, "{property} as {format}");
+        }
+    }
+}
+
+#[test]
+fn only_the_language_has_fairness_for_an_open_number_of_processes() {
+    let model = ["../verdicts/every_process.hence", "--ltl", "eventually raised == N"];
+    let read = |path: &str| std::fs::read_to_string(path).unwrap();
+    let (said, text) = converted(&model, "hence", read);
+    assert!(!said.contains("left out") && text.contains("just action `P.raise`["), "{said}{text}");
+    assert!(converted(&model, "vmt", read).0.contains("`ltl` is left out"));
+}
+
+#[test]
 fn z3_decides_the_horn_clauses() {
     for (model, property, expected) in [
         ("opaque.hence", "second", "sat"),

@@ -8,12 +8,9 @@ use rustc_hash::FxHashMap;
 
 use super::formulas::as_often;
 use super::terms::{Terms, unfit};
-use crate::write::commands::{is_empty, merge, result_fits};
+use crate::write::commands::{enabled, is_empty, merge};
 use crate::write::comment;
 use crate::write::{EXTENDED, FAMILIES, minds_families};
-
-/// The most ways of making the choices of a fair transition, which are listed to say when it is enabled.
-const MOST_WAYS: usize = 1_024;
 
 pub enum Specification {
     Invariant(Expr),
@@ -139,7 +136,8 @@ impl Module<'_> {
         let mut members = vec![(Vec::new(), Vec::new()); system.tasks.len()];
         for (position, transition) in system.transitions.iter().enumerate() {
             let (Some(task), command) = (transition.task, &transition.command) else { continue };
-            let enabled = self.enabled(command).ok_or("a fair step has too many choices")?;
+            let enabled =
+                enabled(system, command).map_err(|_| "a fair step has too many choices")?;
             members[task].0.push(enabled);
             members[task].1.push(exprs.equal(case, exprs.int(position)));
         }
@@ -165,20 +163,6 @@ impl Module<'_> {
             }
         }
         Ok(fairness)
-    }
-
-    fn enabled(&self, command: &Command) -> Option<Expr> {
-        let (system, exprs) = (self.system, &*self.system.exprs);
-        let guard = exprs.and([command.guard, result_fits(system, command)]);
-        let (used, mut choices) = (exprs.free_variables([guard]), command.choices.clone());
-        choices.retain(|it| used.contains(&it.symbol) || is_empty(&it.domain));
-        let case = |way: Vec<Option<_>>| {
-            let literal = |(it, value): (&Choice, Option<_>)| {
-                Some((it.symbol, exprs.literal(&value?, exprs.sort(it.symbol))?))
-            };
-            Substitution::new(exprs, choices.iter().zip(way).filter_map(literal)).apply(guard)
-        };
-        Some(exprs.or(system.all_choices(&choices, MOST_WAYS)?.into_iter().map(case)))
     }
 
     pub fn claim(
