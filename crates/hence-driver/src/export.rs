@@ -22,9 +22,11 @@ pub fn exports(model: &Model, found: Evidence) -> Result<Vec<Export>, Error> {
     let property = model.property(found.property())?;
     let View::System(view) = model.view_for(property) else { return Ok(all) };
     let (system, goal) = (view.system, &view.system.goals[property.index]);
+    // A witness names a property of the file.
+    let format = Some(model.format).filter(|_| model.options.given.only(&goal.name).is_empty());
     worker::run(|| {
         match found {
-            Evidence::Proof(proof) if model.format == Format::Aiger => {
+            Evidence::Proof(proof) if format == Some(Format::Aiger) => {
                 all.extend(witness_circuit(system, goal, proof));
             }
             Evidence::Proof(_) => {}
@@ -34,11 +36,13 @@ pub fn exports(model: &Model, found: Evidence) -> Result<Vec<Export>, Error> {
                 let solved = |step, variable| audited.solved(step, variable).cloned();
                 let mut states = view.states(&path.start, &path.steps, solved).peekable();
                 let first = states.peek().expect("a path has a start");
-                all.extend(match model.format {
-                    Format::Aiger => {
+                all.extend(match format {
+                    Some(Format::Aiger) => {
                         Some(text("wit", write::aiger_witness(system, goal, path, first)))
                     }
-                    Format::Btor2 => Some(text("wit", write::btor2_witness(system, goal, path))),
+                    Some(Format::Btor2) => {
+                        Some(text("wit", write::btor2_witness(system, goal, path)))
+                    }
                     _ => None,
                 });
                 write::waveform(system, goal, path, states, &mut bytes)

@@ -7,14 +7,14 @@
 use std::sync::Arc;
 
 use hence_logic::fol::{Expr, Exprs, Sort, Substitution};
-use hence_logic::{Diagnostic, Formula, Prefix, Span};
+use hence_logic::{Diagnostic, Formula, Prefix, Sources, Span};
 use hence_model::system::{
     Choice, Claim, Command, Domain, Failure, FailureKind, Goal, System, Transition, VariableId,
 };
 use indexmap::IndexMap;
 use rustc_hash::FxHashSet;
 
-use crate::{ReadOptions, script, spelling};
+use crate::{LoadedSystem, ReadOptions, language, spelling};
 
 #[derive(Default)]
 pub struct Netlist {
@@ -44,16 +44,6 @@ pub struct Labelled<T> {
     pub span: Span,
 }
 
-/// Refuses the options that would need a syntax for conditions, and warns of those that are idle.
-pub fn mind_options(options: &ReadOptions, format: &str) -> Result<Vec<Diagnostic>, Diagnostic> {
-    if options.ltl.is_some() || options.invariant.is_some() {
-        let message = format!("{format} has no syntax for `--ltl` and `--invariant`");
-        let help = "import the circuit into a file in the Hence language, and state it there";
-        return Err(Diagnostic::unlocated(message).with_help(help));
-    }
-    script::mind_options(options, format)
-}
-
 impl Netlist {
     pub fn exprs(&self) -> Arc<Exprs> {
         self.system.exprs.clone()
@@ -78,7 +68,34 @@ impl Netlist {
         spelling::unused(&plain, &mut self.names)
     }
 
-    pub fn into_system(mut self, name: String) -> Result<System, Diagnostic> {
+    /// With the properties of `--ltl` and `--invariant`, which are in the Hence language.
+    pub fn load(
+        self,
+        name: String,
+        warnings: Vec<Diagnostic>,
+        options: &ReadOptions,
+        sources: &mut Sources,
+    ) -> Result<LoadedSystem, Diagnostic> {
+        let (exprs, inputs) = (self.exprs(), self.inputs.clone());
+        let counts = exprs.and(self.constraints.iter().copied());
+        let loaded = LoadedSystem { system: self.into_system(name)?, warnings };
+        if options.ltl.is_none() && options.invariant.is_none() {
+            return Ok(loaded);
+        }
+        let own = loaded.system.goals.len();
+        let mut loaded = language::add_given(loaded, options, sources)?;
+        // As with a bad state, the constraints must be true where an invariant fails.
+        for goal in &mut loaded.system.goals[own..] {
+            let Claim::Safe(failures) = &mut goal.claim else { continue };
+            for Failure { command, .. } in failures {
+                command.choices.splice(0..0, inputs.iter().copied().map(choice));
+                command.guard = exprs.and([counts, command.guard]);
+            }
+        }
+        Ok(loaded)
+    }
+
+    fn into_system(mut self, name: String) -> Result<System, Diagnostic> {
         let exprs = &*self.exprs();
         let mut start = self.start()?;
         let guard = exprs.and(self.constraints.iter().copied());

@@ -9,7 +9,8 @@ use std::path::Path;
 use hence_logic::fol::{Expr, Exprs, Sort};
 use hence_logic::{Diagnostic, Sources};
 
-use crate::netlist::{self, Labelled, Netlist};
+use crate::netlist::{Labelled, Netlist};
+use crate::script::mind_options;
 use crate::{LoadedSystem, ReadOptions, file, spelling};
 use parse::{Latch, Literal, Sections};
 
@@ -17,7 +18,7 @@ type Result<T> = std::result::Result<T, Diagnostic>;
 
 /// Reads a model. Its text goes into `sources`, also when reading fails.
 pub fn read(path: &Path, options: &ReadOptions, sources: &mut Sources) -> Result<LoadedSystem> {
-    let warnings = netlist::mind_options(options, "AIGER")?;
+    let warnings = mind_options(options, "AIGER")?;
     let bytes = file::bytes(path, None, sources)?;
     let sections = if bytes.starts_with(b"aig ") {
         parse::sections(sources.add_file(path.display().to_string(), legible(&bytes), None), &bytes)
@@ -25,7 +26,7 @@ pub fn read(path: &Path, options: &ReadOptions, sources: &mut Sources) -> Result
         let file = file::add(path, &bytes, None, sources);
         parse::sections(file, sources.file(file).text.as_bytes())
     };
-    Ok(LoadedSystem { system: netlist(&sections?)?.into_system(file::stem(path))?, warnings })
+    netlist(&sections?)?.load(file::stem(path), warnings, options, sources)
 }
 
 /// Text with each printable byte in its place. The others follow in hexadecimal, so that different

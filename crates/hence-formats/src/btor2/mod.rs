@@ -12,7 +12,8 @@ use hence_logic::{Diagnostic, Sources};
 use rustc_hash::FxHashMap;
 
 use crate::limit::Limit;
-use crate::netlist::{self, Labelled, Netlist};
+use crate::netlist::{Labelled, Netlist};
+use crate::script::mind_options;
 use crate::{LoadedSystem, ReadOptions, file, spelling};
 use line::{Line, Word};
 use operators::Operators;
@@ -24,7 +25,7 @@ const DIMENSIONS: Limit = Limit { whole: "sort", most: 16, what: "arrays" };
 
 /// Reads a model. Its text goes into `sources`, also when reading fails.
 pub fn read(path: &Path, options: &ReadOptions, sources: &mut Sources) -> Result<LoadedSystem> {
-    let warnings = netlist::mind_options(options, "BTOR2")?;
+    let warnings = mind_options(options, "BTOR2")?;
     let file = file::load(path, None, sources)?;
     let netlist = Netlist::default();
     let exprs = &*netlist.exprs();
@@ -39,7 +40,7 @@ pub fn read(path: &Path, options: &ReadOptions, sources: &mut Sources) -> Result
     if reader.nodes.is_empty() {
         return Err(Diagnostic::unlocated(format!("`{}` has no node", path.display())));
     }
-    Ok(LoadedSystem { system: reader.netlist.into_system(file::stem(path))?, warnings })
+    reader.netlist.load(file::stem(path), warnings, options, sources)
 }
 
 #[derive(Clone, Copy)]

@@ -18,8 +18,8 @@ use hence_logic::{Diagnostic, Sources};
 
 use crate::{LoadedSystem, ReadOptions};
 pub use lexer::quote;
-use syntax::Member;
-use top::Top;
+use syntax::{Member, Name};
+use top::{Top, Values};
 
 type Result<T> = std::result::Result<T, Diagnostic>;
 
@@ -52,11 +52,35 @@ pub fn read(
         }
         None => LoadedSystem { system: Default::default(), warnings: Vec::new() },
     };
+    extend(&top, &values, base, options, sources)
+}
+
+/// Adds the properties of `--ltl` and `--invariant` to a model whose format has no syntax for them.
+pub(crate) fn add_given(
+    base: LoadedSystem,
+    options: &ReadOptions,
+    sources: &mut Sources,
+) -> Result<LoadedSystem> {
+    let Some(span) = base.system.variables.iter().find_map(|it| it.span) else {
+        return Err(Diagnostic::unlocated("the model has no state for a property to speak of"));
+    };
+    let name = Name { text: base.system.name.clone(), span };
+    let top = Top { declarations: &[], name: &name, system: None, members: Vec::new() };
+    extend(&top, &Vec::new(), base, options, sources)
+}
+
+fn extend(
+    top: &Top,
+    values: &Values,
+    base: LoadedSystem,
+    options: &ReadOptions,
+    sources: &mut Sources,
+) -> Result<LoadedSystem> {
     let mut given = |flag: &str, text: &Option<String>| {
         text.clone().map(|text| sources.add_file(flag.into(), text, None))
     };
     let (ltl, invariant) = (given("--ltl", &options.ltl), given("--invariant", &options.invariant));
-    elaborate::run(&top, &values, elaborate::Given { ltl, invariant }, base, sources)
+    elaborate::run(top, values, elaborate::Given { ltl, invariant }, base, sources)
 }
 
 /// Whether these declarations of types and functions are free of mistakes.

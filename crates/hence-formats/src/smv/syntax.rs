@@ -3,6 +3,27 @@
 use hence_logic::fol::{IBig, RBig};
 use hence_logic::{Extreme, Span};
 
+/// The built-in functions, each with its number of arguments. `count` takes any number.
+pub const FUNCTIONS: [(&str, usize); 17] = [
+    ("next", 1),
+    ("abs", 1),
+    ("bool", 1),
+    ("floor", 1),
+    ("signed", 1),
+    ("sizeof", 1),
+    ("toint", 1),
+    ("unsigned", 1),
+    ("word1", 1),
+    ("extend", 2),
+    ("max", 2),
+    ("min", 2),
+    ("resize", 2),
+    ("swconst", 2),
+    ("uwconst", 2),
+    ("READ", 2),
+    ("WRITE", 3),
+];
+
 #[derive(Clone, Copy, Debug)]
 pub struct Name<'a> {
     pub text: &'a str,
@@ -17,6 +38,8 @@ pub struct Module<'a> {
 
 pub enum Item<'a> {
     Variable(Role, Node<'a>, Type<'a>),
+    /// With the types of its parameters, and that of its result.
+    Function(Node<'a>, Vec<Type<'a>>, Type<'a>),
     Define(Node<'a>, Node<'a>),
     Constant(String),
     Isa(Name<'a>),
@@ -117,9 +140,13 @@ pub enum Kind<'a> {
     /// `{}`, a list of elements `[]`, and a selection of bits `[:]`.
     Operator(&'a str, Vec<Node<'a>>),
     Call(&'a str, Vec<Node<'a>>),
+    /// The name of a function from `FUN`, and then its arguments.
+    Apply(Vec<Node<'a>>),
     ConstantArray(Box<(Type<'a>, Node<'a>)>),
     /// By its spelling in `LTLSPEC` or `CTLSPEC`, or `W`, `AU` or `EU`.
     Temporal(&'a str, Option<Bounds>, Vec<Node<'a>>),
+    /// An operator of LTL, the one or two ends of its window, and its operands.
+    Windowed(&'a str, Vec<Node<'a>>, Vec<Node<'a>>),
     /// PSL's `forall` (with `&`) or `forany` (with `|`): a name, a set, and a formula.
     Replicated(&'a str, &'a str, Box<[Node<'a>; 2]>),
     /// Some match of the sequence starts here, and ends where the formula holds. If it is weak, a
@@ -150,17 +177,41 @@ pub enum Sequence<'a> {
     /// Each part starts in the last state of the one before.
     Fusion(Vec<Self>),
     Union(Vec<Self>),
+    /// The parts start together, and all are bounded. The match ends when the last has ended.
+    Conjunction(Vec<Self>),
+    /// The same, but they also end together.
+    Intersection(Vec<Self>),
+}
+
+impl Sequence<'_> {
+    /// Whether its matches have a greatest length.
+    pub fn is_bounded(&self) -> bool {
+        match self {
+            Self::Once(_) | Self::Conjunction(_) | Self::Intersection(_) => true,
+            Self::Star(_) | Self::Goto(_) => false,
+            Self::Repeat(part, _) => part.is_bounded(),
+            Self::Concatenation(parts) | Self::Fusion(parts) | Self::Union(parts) => {
+                parts.iter().all(Self::is_bounded)
+            }
+        }
+    }
 }
 
 impl<'a> Node<'a> {
     pub fn new(kind: Kind<'a>, span: Span) -> Self {
         let is_temporal = match &kind {
-            Kind::Temporal(..) | Kind::Replicated(..) | Kind::Match { .. } => true,
+            Kind::Temporal(..) | Kind::Windowed(..) | Kind::Replicated(..) | Kind::Match { .. } => {
+                true
+            }
             Kind::Operator(_, parts) => parts.iter().any(|part| part.is_temporal),
             _ => false,
         };
         let below = match &kind {
-            Kind::Operator(_, parts) | Kind::Call(_, parts) | Kind::Temporal(_, _, parts) => parts,
+            Kind::Operator(_, parts)
+            | Kind::Call(_, parts)
+            | Kind::Apply(parts)
+            | Kind::Temporal(_, _, parts)
+            | Kind::Windowed(_, _, parts) => parts,
             Kind::Index(pair) | Kind::Replicated(_, _, pair) => &pair[..],
             Kind::Member(part, _) | Kind::Match { then: part, .. } => std::slice::from_ref(&**part),
             _ => &[],

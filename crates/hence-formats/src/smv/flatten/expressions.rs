@@ -72,8 +72,13 @@ impl<'a> Flattener<'a> {
             }
             Kind::Operator(operator, parts) => self.operation(operator, parts, scope, span),
             Kind::Call(function, arguments) => self.call(function, arguments, scope, span),
+            Kind::Apply(parts) => self.application(&parts[0], &parts[1..], scope, span),
+            Kind::Replicated(junction, name, pair) => {
+                let all = self.replicate(name, pair, scope, Self::condition)?;
+                Ok(Value::Bool(if *junction == "&" { exprs.and(all) } else { exprs.or(all) }))
+            }
             Kind::ConstantArray(parts) => self.constant_memory(&parts.0, &parts.1, scope),
-            Kind::Temporal(..) | Kind::Replicated(..) | Kind::Match { .. } => {
+            Kind::Temporal(..) | Kind::Windowed(..) | Kind::Match { .. } => {
                 Err(Diagnostic::at(span, "a temporal operator cannot stand here"))
             }
         }

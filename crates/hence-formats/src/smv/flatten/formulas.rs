@@ -1,14 +1,14 @@
-//! LTL, CTL, and the sequences of PSL as LTL.
+//! LTL and CTL.
 
 use hence_logic::fol::Expr;
 use hence_logic::{Branching, Diagnostic, Formula, Infix, Paths, Prefix, Span, Window};
 
 use super::sets::Set;
 use super::{Flattener, Scope};
-use crate::smv::syntax::{Bounds, Kind, Node, Sequence};
+use crate::smv::syntax::{Bounds, Kind, Node};
 use crate::smv::{Result, limits};
 
-type Linear = Formula<Expr>;
+pub type Linear = Formula<Expr>;
 
 /// Whether a formula has operators of LTL, and whether it has any of CTL.
 pub fn logics(node: &Node) -> [bool; 2] {
@@ -16,6 +16,7 @@ pub fn logics(node: &Node) -> [bool; 2] {
         Kind::Temporal(operator, _, parts) => {
             ([operator.len() == 1, operator.len() > 1], &parts[..])
         }
+        Kind::Windowed(_, _, parts) => ([true, false], &parts[..]),
         Kind::Match { then, .. } => ([true, false], std::slice::from_ref(&**then)),
         Kind::Operator(_, parts) if node.is_temporal => ([false; 2], &parts[..]),
         Kind::Replicated(_, _, pair) => ([false; 2], &pair[1..]),
@@ -34,29 +35,17 @@ fn misplaced(node: &Node, logic: &str) -> Diagnostic {
     Diagnostic::at(node.span, message)
 }
 
-fn can_be_empty(sequence: &Sequence) -> bool {
-    match sequence {
-        Sequence::Once(_) | Sequence::Goto(_) | Sequence::Fusion(_) => false,
-        Sequence::Star(_) => true,
-        Sequence::Repeat(part, bounds) => bounds.first == 0 || can_be_empty(part),
-        Sequence::Concatenation(parts) => parts.iter().all(can_be_empty),
-        Sequence::Union(parts) => parts.iter().any(can_be_empty),
-    }
-}
-
 impl<'a> Flattener<'a> {
-    fn grow(&mut self, size: usize, span: Span) -> Result<()> {
+    pub(super) fn grow(&mut self, size: usize, span: Span) -> Result<()> {
         self.formula_size += size;
         limits::FORMULA.check(self.formula_size, span)
     }
 
-    fn copy(&mut self, formula: &Linear, span: Span) -> Result<Linear> {
-        let mut size = 0;
-        formula.visit(&mut |_| size += 1);
-        self.grow(size, span).map(|()| formula.clone())
+    pub(super) fn copy(&mut self, formula: &Linear, span: Span) -> Result<Linear> {
+        self.grow(formula.size(), span).map(|()| formula.clone())
     }
 
-    fn replicate<T>(
+    pub(super) fn replicate<T>(
         &mut self,
         name: &'a str,
         [set, body]: &'a [Node; 2],
@@ -79,7 +68,19 @@ impl<'a> Flattener<'a> {
             Kind::Replicated(junction, name, pair) => {
                 (*junction, None, self.replicate(name, pair, scope, Self::branching)?)
             }
-            Kind::Operator("case", _) | Kind::Match { .. } => return Err(misplaced(node, "CTL")),
+            Kind::Match { .. } | Kind::Windowed(..) => return Err(misplaced(node, "CTL")),
+            Kind::Operator("case", parts) => {
+                self.require_a_branch(parts, scope, node.span)?;
+                return parts.chunks(2).try_rfold(Branching::Constant(false), |rest, pair| {
+                    let failed = self.branching(&pair[0], scope)?.negated();
+                    let taken =
+                        vec![self.branching(&pair[0], scope)?, self.branching(&pair[1], scope)?];
+                    Ok(Branching::Or(vec![
+                        Branching::And(taken),
+                        Branching::And(vec![failed, rest]),
+                    ]))
+                });
+            }
             Kind::Operator(operator, parts) | Kind::Temporal(operator, _, parts) => {
                 let bounds =
                     if let Kind::Temporal(_, bounds, _) = node.kind { bounds } else { None };
@@ -100,8 +101,8 @@ impl<'a> Flattener<'a> {
                 let [premise, conclusion] = *both(parts);
                 Branching::implies(premise, conclusion)
             }
-            "<->" | "xnor" => Branching::Iff(both(parts)),
-            "xor" => Branching::Iff(both(parts)).negated(),
+            "<->" | "xnor" | "=" => Branching::Iff(both(parts)),
+            "xor" | "!=" => Branching::Iff(both(parts)).negated(),
             "AX" | "EX" => Branching::Next(paths, only(parts)),
             "AF" | "EF" | "ABF" | "EBF" => Branching::Eventually(paths, window, only(parts)),
             "AG" | "EG" | "ABG" | "EBG" => Branching::Always(paths, window, only(parts)),
@@ -124,9 +125,20 @@ impl<'a> Flattener<'a> {
             }
             Kind::Temporal(operator @ ("G" | "F" | "H" | "O"), Some(bounds), parts) => {
                 let operand = self.linear(&parts[0], scope)?;
-                return self.bounded(operator, *bounds, &operand, node.span);
+                return self.bounded(operator, *bounds, None, &operand, node.span);
             }
-            Kind::Operator("case", _) => return Err(misplaced(node, "LTL")),
+            Kind::Windowed(operator, ends, parts) => {
+                return self.windowed(operator, ends, parts, scope, node.span);
+            }
+            Kind::Operator("case", parts) => {
+                self.require_a_branch(parts, scope, node.span)?;
+                return parts.chunks(2).try_rfold(Formula::Constant(false), |rest, pair| {
+                    let test = self.linear(&pair[0], scope)?;
+                    let failed = Formula::prefix(Prefix::Not, self.copy(&test, node.span)?);
+                    let taken = Formula::And(vec![test, self.linear(&pair[1], scope)?]);
+                    Ok(Formula::Or(vec![taken, Formula::And(vec![failed, rest])]))
+                });
+            }
             Kind::Operator(operator, parts) | Kind::Temporal(operator, _, parts) => (
                 *operator,
                 parts.iter().map(|part| self.linear(part, scope)).collect::<Result<_>>()?,
@@ -137,8 +149,8 @@ impl<'a> Flattener<'a> {
         let mut infix = |op| Formula::infix(op, parts.remove(0), parts.remove(0));
         Ok(match operator {
             "->" => infix(Infix::Implies),
-            "<->" | "xnor" => infix(Infix::Iff),
-            "xor" => Formula::prefix(Prefix::Not, infix(Infix::Iff)),
+            "<->" | "xnor" | "=" => infix(Infix::Iff),
+            "xor" | "!=" => Formula::prefix(Prefix::Not, infix(Infix::Iff)),
             "U" => infix(Infix::Until),
             "W" => infix(Infix::WeakUntil),
             "V" => infix(Infix::Release),
@@ -158,101 +170,20 @@ impl<'a> Flattener<'a> {
         })
     }
 
-    fn proposition(&mut self, node: &'a Node, scope: Scope) -> Result<Linear> {
+    pub(super) fn proposition(&mut self, node: &'a Node, scope: Scope) -> Result<Linear> {
         let (condition, effects) = self.apart(|it| it.condition(node, scope))?;
         self.effects.include(&effects, node.span);
         Ok(self.atom(condition, effects.input))
     }
 
-    fn bounded(
-        &mut self,
-        operator: &str,
-        bounds: Bounds,
-        operand: &Linear,
-        span: Span,
-    ) -> Result<Linear> {
-        limits::ROUNDS.check(bounds.last.try_into().unwrap_or(usize::MAX), span)?;
-        let step = match operator {
-            "H" => Prefix::WeakPreviously,
-            "O" => Prefix::Previously,
-            _ => Prefix::Next,
-        };
-        let join = if matches!(operator, "G" | "H") { Formula::And } else { Formula::Or };
-        self.grow(2 * bounds.last as usize, span)?;
-        let mut formula = operand.clone();
-        for position in (0..bounds.last).rev() {
-            formula = Formula::prefix(step, formula);
-            if position >= bounds.first {
-                formula = join(vec![self.copy(operand, span)?, formula]);
-            }
+    /// A `case` over formulas has no value to fall back on, so its plain conditions must be enough.
+    fn require_a_branch(&mut self, parts: &'a [Node], scope: Scope, span: Span) -> Result<()> {
+        limits::NESTING.check(parts.len(), span)?;
+        let plain = parts.iter().step_by(2).filter(|it| !it.is_temporal);
+        let tests = plain.map(|it| self.condition(it, scope)).collect::<Result<Vec<_>>>()?;
+        if self.oracle.is_possible(self.exprs.not(self.exprs.or(tests))) {
+            return Err(Diagnostic::at(span, "this `case` needs a last branch `TRUE : ..`"));
         }
-        Ok(formula)
+        Ok(())
     }
-
-    /// That a match which is not empty starts here, and that `then` holds in its last state.
-    fn matches(
-        &mut self,
-        sequence: &'a Sequence,
-        then: Linear,
-        until: Infix,
-        scope: Scope,
-        span: Span,
-    ) -> Result<Linear> {
-        self.grow(3, span)?;
-        let next = |formula| Formula::prefix(Prefix::Next, formula);
-        Ok(match sequence {
-            Sequence::Once(node) => Formula::And(vec![self.proposition(node, scope)?, then]),
-            Sequence::Star(node) | Sequence::Goto(node) => {
-                let condition = self.proposition(node, scope)?;
-                let before = match sequence {
-                    Sequence::Star(_) => condition.clone(),
-                    _ => Formula::prefix(Prefix::Not, condition.clone()),
-                };
-                Formula::infix(until, before, Formula::And(vec![condition, then]))
-            }
-            Sequence::Union(parts) => {
-                let mut ways = Vec::new();
-                for part in parts {
-                    let then = self.copy(&then, span)?;
-                    ways.push(self.matches(part, then, until, scope, span)?);
-                }
-                Formula::Or(ways)
-            }
-            Sequence::Fusion(parts) => {
-                let mut parts = parts.iter().rev();
-                parts.try_fold(then, |then, part| self.matches(part, then, until, scope, span))?
-            }
-            Sequence::Repeat(part, Bounds { first, last }) => {
-                limits::ROUNDS.check((*last).try_into().unwrap_or(usize::MAX), span)?;
-                let mut rest = None;
-                for round in (1..=*last).rev() {
-                    let mut ways = Vec::from_iter(rest.map(next));
-                    if round >= *first || can_be_empty(part) {
-                        ways.push(self.copy(&then, span)?);
-                    }
-                    rest = Some(self.matches(part, any(ways), until, scope, span)?);
-                }
-                rest.unwrap_or(Formula::Constant(false))
-            }
-            Sequence::Concatenation(parts) => {
-                let (mut rest, mut may_end) = (None, true);
-                for part in parts.iter().rev() {
-                    let skipped = rest.as_ref().filter(|_| can_be_empty(part));
-                    let skipped = skipped.map(|rest| self.copy(rest, span)).transpose()?;
-                    let mut ways = Vec::from_iter(rest.map(next));
-                    if may_end {
-                        ways.push(self.copy(&then, span)?);
-                    }
-                    let taken = self.matches(part, any(ways), until, scope, span)?;
-                    rest = Some(any(skipped.into_iter().chain([taken]).collect()));
-                    may_end &= can_be_empty(part);
-                }
-                rest.expect("a concatenation has parts")
-            }
-        })
-    }
-}
-
-fn any(mut ways: Vec<Linear>) -> Linear {
-    if ways.len() == 1 { ways.remove(0) } else { Formula::Or(ways) }
 }

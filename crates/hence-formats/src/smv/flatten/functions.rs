@@ -1,36 +1,78 @@
-//! `next` and the built-in functions.
+//! `next`, the built-in functions, and the uninterpreted ones of `FUN`.
 
-use hence_logic::fol::{BitOp, IBig, Op, Sort};
+use hence_logic::fol::{BitOp, IBig, Op, Sort, SymbolId};
 use hence_logic::{Diagnostic, Span};
+use hence_model::system::Domain;
 
+use super::faults::Cause;
+use super::names::Entity;
+use super::types::Layout;
 use super::values::{Value, width};
 use super::{Flattener, Scope};
-use crate::smv::syntax::Node;
+use crate::smv::syntax::{FUNCTIONS, Node, Type};
 use crate::smv::{Result, limits};
 use crate::spelling;
 
-/// Each with its number of arguments.
-const FUNCTIONS: [(&str, usize); 17] = [
-    ("next", 1),
-    ("abs", 1),
-    ("bool", 1),
-    ("floor", 1),
-    ("signed", 1),
-    ("sizeof", 1),
-    ("toint", 1),
-    ("unsigned", 1),
-    ("word1", 1),
-    ("extend", 2),
-    ("max", 2),
-    ("min", 2),
-    ("resize", 2),
-    ("swconst", 2),
-    ("uwconst", 2),
-    ("READ", 2),
-    ("WRITE", 3),
-];
+/// It is the same at every step.
+pub struct Function {
+    symbol: SymbolId,
+    parameters: Vec<Layout>,
+    result: Layout,
+}
 
 impl<'a> Flattener<'a> {
+    pub(super) fn function(
+        &mut self,
+        name: &'a Node,
+        parameters: &'a [Type],
+        result: &'a Type,
+        instance: usize,
+    ) -> Result<()> {
+        let (full, scope) = (self.constant_path(name, instance)?, Scope::of(instance));
+        let parameters =
+            parameters.iter().map(|it| self.layout(it, scope)).collect::<Result<Vec<_>>>()?;
+        let (sorts, result) =
+            (parameters.iter().map(|it| it.sort).collect(), self.layout(result, scope)?);
+        let symbol = self.exprs.declare(&full, sorts, result.sort);
+        self.add(full, Entity::Function(Function { symbol, parameters, result }.into()), name.span)
+    }
+
+    pub(super) fn application(
+        &mut self,
+        name: &'a Node,
+        arguments: &'a [Node],
+        scope: Scope,
+        span: Span,
+    ) -> Result<Value> {
+        let (exprs, full) = (self.exprs, self.referent(name, scope, true)?.unwrap_or_default());
+        let Some(Entity::Function(function)) = self.entities.get(&full).cloned() else {
+            let name = name.spelling().unwrap_or(full);
+            let error = Diagnostic::at(span, format!("the function `{name}` is not supported"));
+            let known = FUNCTIONS.map(|it| it.0).into_iter().chain(["count"]);
+            return Err(spelling::suggest(error, &name, known));
+        };
+        if arguments.len() != function.parameters.len() {
+            return Err(miscount(&full, function.parameters.len(), span));
+        }
+        let mut codes = Vec::new();
+        for (argument, layout) in arguments.iter().zip(&function.parameters) {
+            let value = self.value(argument, scope)?;
+            let [code, misfit] = self.encode(&value, layout, argument.span)?;
+            self.fault(misfit, Cause::Range, argument.span);
+            codes.push(code);
+        }
+        let mut code = exprs.apply(Op::Apply(function.symbol), &codes);
+        // Wrapping round gives just the functions into a range, and takes no quantifier.
+        if let Domain { low: Some(low), high: Some(high), .. } = &function.result.domain {
+            let offset = exprs.apply(Op::Modulo, &[code, exprs.int(high - low + 1u8)]);
+            self.oracle.declare(offset, &Domain::between(0, high - low));
+            code = exprs.add(offset, exprs.int(low.clone()));
+        } else {
+            self.oracle.declare(code, &Domain::default());
+        }
+        Ok(self.decode(code, &function.result))
+    }
+
     pub(super) fn call(
         &mut self,
         name: &str,
@@ -138,15 +180,13 @@ impl<'a> Flattener<'a> {
     }
 }
 
+fn miscount(name: &str, count: usize, span: Span) -> Diagnostic {
+    Diagnostic::at(span, format!("`{name}` takes {}", spelling::count(count, "argument")))
+}
+
 fn misuse(name: &str, span: Span) -> Diagnostic {
     match FUNCTIONS.iter().find(|it| it.0 == name) {
-        Some(&(_, count)) => {
-            Diagnostic::at(span, format!("`{name}` takes {}", spelling::count(count, "argument")))
-        }
-        None if name == "init" => Diagnostic::at(span, "`init` stands only on the left of `:=`"),
-        None => {
-            let error = Diagnostic::at(span, format!("the function `{name}` is not supported"));
-            spelling::suggest(error, name, FUNCTIONS.map(|it| it.0).into_iter().chain(["count"]))
-        }
+        Some(&(_, count)) => miscount(name, count, span),
+        None => Diagnostic::at(span, "`init` stands only on the left of `:=`"),
     }
 }

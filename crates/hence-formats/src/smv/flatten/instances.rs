@@ -80,6 +80,8 @@ impl<'a> Flattener<'a> {
             if let Item::Variable(role, name, type_) = item {
                 let full = self.constant_path(name, instance)?;
                 self.variable(full, *role, type_, instance, name.span)?;
+            } else if let Item::Function(name, parameters, result) = item {
+                self.function(name, parameters, result, instance)?;
             }
         }
         Ok(())
@@ -93,6 +95,9 @@ impl<'a> Flattener<'a> {
                 Item::Define(name, body) if is_plain(name) => self.define(name, body, at)?,
                 Item::Constant(name) => drop(self.symbols.insert(name.clone())),
                 Item::Variable(_, _, type_) => self.collect_symbols(type_),
+                Item::Function(_, parameters, result) => {
+                    parameters.iter().chain([result]).for_each(|it| self.collect_symbols(it))
+                }
                 _ => {}
             }
         }

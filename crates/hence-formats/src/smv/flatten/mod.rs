@@ -14,9 +14,11 @@ mod instances;
 mod names;
 mod operators;
 mod oracle;
+mod sequences;
 mod sets;
 mod types;
 mod values;
+mod windows;
 
 use std::sync::Arc;
 

@@ -2,11 +2,13 @@
 //! stands in the parent.
 
 use std::ops::Range;
+use std::rc::Rc;
 
 use hence_logic::{Diagnostic, Span};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::faults::Effects;
+use super::functions::Function;
 use super::values::Value;
 use super::{Flattener, Scope};
 use crate::smv::syntax::{Kind, Node};
@@ -27,6 +29,7 @@ pub enum Entity {
     },
     Definition(usize),
     Instance(usize),
+    Function(Rc<Function>),
 }
 
 struct Definition<'a> {
@@ -238,6 +241,9 @@ impl<'a> Flattener<'a> {
                 let (value, effects) = &self.definitions.meanings[&(index, scope.is_next)];
                 self.effects.include(effects, span);
                 value.clone()
+            }
+            Some(Entity::Function(_)) => {
+                return Err(Diagnostic::at(span, format!("the function `{name}` needs arguments")));
             }
             Some(Entity::Instance(_)) => {
                 return Err(Diagnostic::at(span, "an instance of a module has no value"));

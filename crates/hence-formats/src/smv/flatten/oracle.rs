@@ -34,8 +34,9 @@ impl<'a> Oracle<'a> {
         Self { exprs, budget, blaster, sat, domains, images, validities, orders }
     }
 
-    pub fn declare(&mut self, variable: Expr, domain: &Domain) {
-        self.domains.insert(variable, domain.clone());
+    /// `term` is a variable, or the result of a function, which is then taken for one.
+    pub fn declare(&mut self, term: Expr, domain: &Domain) {
+        self.domains.insert(term, domain.clone());
     }
 
     pub fn is_possible(&mut self, condition: Expr) -> bool {
@@ -75,9 +76,11 @@ impl<'a> Oracle<'a> {
         if matches!(sort, Sort::Real | Sort::Compound(_)) {
             return None;
         } else if let Some(domain) = self.domains.get(&term) {
-            let shape = domain.shape(exprs, term).ok()?;
-            self.validities.push(self.blaster.declare(term, &shape).1);
-            return Some(term);
+            let variable =
+                if exprs.operands(term).is_empty() { term } else { exprs.variable("", sort) };
+            let shape = domain.shape(exprs, variable).ok()?;
+            self.validities.push(self.blaster.declare(variable, &shape).1);
+            return Some(variable);
         }
         let operands: Option<Vec<Expr>> =
             exprs.operands(term).iter().map(|it| self.images[it]).collect();

@@ -185,7 +185,11 @@ impl<'a> Flattener<'a> {
 
     /// The value that `code` stands for in this cell.
     pub(super) fn held(&self, code: Expr, cell: usize) -> Value {
-        let (exprs, layout) = (self.exprs, &self.cells[cell].layout);
+        self.decode(code, &self.cells[cell].layout)
+    }
+
+    pub(super) fn decode(&self, code: Expr, layout: &Layout) -> Value {
+        let exprs = self.exprs;
         let Some((symbols, integers)) = &layout.listed else {
             return Value::of(exprs, code, layout.is_signed);
         };
@@ -202,7 +206,7 @@ impl<'a> Flattener<'a> {
         Value::Symbolic(Symbolic { symbols: symbols.clone(), code, number: Some(number) })
     }
 
-    /// The inverse of [`Self::held`], and the condition that the type lacks the value.
+    /// The inverse of [`Self::decode`], and the condition that the type lacks the value.
     pub(super) fn encode(
         &mut self,
         value: &Value,

@@ -47,6 +47,7 @@ impl<'a> Parser<'a> {
             "IVAR" => return self.entries(items, |it| it.variable(Role::Input)),
             "FROZENVAR" => return self.entries(items, |it| it.variable(Role::Frozen)),
             "DEFINE" | "MDEFINE" => return self.entries(items, Self::definition),
+            "FUN" => return self.entries(items, Self::function),
             "ASSIGN" => return self.entries(items, Self::assignment),
             "CONSTANTS" if self.eat(";") => return Ok(()),
             "CONSTANTS" => {
@@ -67,10 +68,7 @@ impl<'a> Parser<'a> {
             "LTLSPEC" => Item::Specification(self.specification(Logic::Ltl)?),
             "PSLSPEC" => Item::Specification(self.specification(Logic::Psl)?),
             "COMPUTE" => Item::Specification(self.specification(Logic::Compute(Extreme::Least))?),
-            _ => {
-                let message = "uninterpreted functions (`FUN`) are not supported";
-                return Err(Diagnostic::at(keyword.span, message));
-            }
+            _ => unreachable!("the keyword starts a section"),
         };
         self.eat(";");
         items.push(item);
@@ -99,6 +97,16 @@ impl<'a> Parser<'a> {
         let name = self.path()?;
         self.expect(":")?;
         Ok(Item::Variable(role, name, self.type_()?))
+    }
+
+    fn function(&mut self) -> Result<Item<'a>> {
+        let (name, mut parameters) = (self.path()?, Vec::new());
+        self.expect(":")?;
+        while parameters.is_empty() || self.eat("*") {
+            parameters.push(self.up_to("*", Self::type_)?);
+        }
+        self.expect("->")?;
+        Ok(Item::Function(name, parameters, self.type_()?))
     }
 
     fn definition(&mut self) -> Result<Item<'a>> {
@@ -168,13 +176,13 @@ impl<'a> Parser<'a> {
         let (first, second) = (self.peek(), self.ahead(1).text);
         let is_module = match second {
             ";" => first.kind == Token::Name && !is_reserved(first.text),
-            "(" => first.kind == Token::Name && self.after_parentheses(1) == ";",
+            "(" => first.kind == Token::Name && self.after_brackets(1, ["(", ")"]) == ";",
             _ => false,
         };
         let simple = match (first.text, second) {
             ("boolean", _) => TypeKind::Boolean,
-            ("integer" | "Integer", ";" | "," | "of") => TypeKind::Integer,
-            ("real" | "Real", ";" | ",") => TypeKind::Real,
+            ("integer" | "Integer", ";" | "," | "of" | "*" | "->") => TypeKind::Integer,
+            ("real" | "Real", ";" | "," | "*" | "->") => TypeKind::Real,
             ("signed" | "unsigned", "word" | "Word") | ("word" | "Word", "[") => {
                 self.at += if second == "[" { 1 } else { 2 };
                 let width = self.between("[", "]")?;
@@ -211,15 +219,5 @@ impl<'a> Parser<'a> {
         };
         self.advance();
         Ok(simple)
-    }
-
-    /// The token after the parenthesis that closes the one at this distance.
-    fn after_parentheses(&self, distance: usize) -> &'a str {
-        let mut open = 0;
-        let length = self.tokens[self.at + distance..].iter().position(|token| {
-            open += i32::from(token.text == "(") - i32::from(token.text == ")");
-            open == 0
-        });
-        length.map_or("", |length| self.ahead(distance + length + 1).text)
     }
 }

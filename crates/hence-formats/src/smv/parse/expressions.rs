@@ -4,23 +4,22 @@ use hence_logic::{Diagnostic, Span};
 
 use super::{Parser, is_reserved, literals};
 use crate::smv::lexer::Kind as Token;
-use crate::smv::syntax::{Bounds, Kind, Node};
+use crate::smv::syntax::{Bounds, FUNCTIONS, Kind, Node};
 use crate::smv::{Result, limits};
 
+/// Of `in` and `union` in PSL.
+pub const MEMBERSHIP: u8 = 5;
 pub const CONDITIONAL: u8 = 6;
 const RELATION: u8 = 14;
 pub const SHIFT: u8 = 18;
 
+fn is_built_in(name: &str) -> bool {
+    matches!(name, "count" | "init") || FUNCTIONS.iter().any(|it| it.0 == name)
+}
+
 impl<'a> Parser<'a> {
     pub(super) fn expression(&mut self) -> Result<Node<'a>> {
-        self.operand_of_until(false)
-    }
-
-    pub(super) fn operand_of_until(&mut self, is_before: bool) -> Result<Node<'a>> {
-        let outer = std::mem::replace(&mut self.is_before_until, is_before);
-        let node = self.binary(0);
-        self.is_before_until = outer;
-        node
+        self.up_to("", |it| it.binary(0))
     }
 
     pub(super) fn between(&mut self, open: &str, close: &str) -> Result<Node<'a>> {
@@ -44,15 +43,16 @@ impl<'a> Parser<'a> {
             ("->", _) | ("<->", true) => 1,
             ("<->", false) => 2,
             ("before" | "before_", true) => 3,
-            ("until" | "until_", true) => 4,
-            ("abort", true) => 5,
+            ("until" | "until_" | "abort", true) => 4,
+            // The PSL of NuSMV has no sets in braces, so with one they can bind as usual.
+            ("in" | "union", true) if self.ahead(1).text != "{" => MEMBERSHIP,
             ("?", _) => CONDITIONAL,
             ("||", true) => 7,
             ("&&", true) => 8,
             ("|", _) | ("xor" | "xnor", false) => 9,
             ("xor" | "xnor" | "^", true) => 10,
             ("&", _) => 11,
-            ("U" | "V" | "S" | "T", false) if !self.is_before_until => 12,
+            ("U" | "V" | "S" | "T", false) if self.terminator != "U" => 12,
             ("=" | "==" | "!=", true) => 13,
             ("=" | "!=" | "<" | "<=" | ">" | ">=", _) => RELATION,
             ("in", _) => 15,
@@ -60,8 +60,9 @@ impl<'a> Parser<'a> {
             ("..", _) => 17,
             ("<<" | ">>", _) => SHIFT,
             ("+" | "-", _) => 19,
-            ("*" | "/" | "mod", _) => 20,
-            ("::", _) => 21,
+            ("*", _) if self.terminator == "*" => return None,
+            ("*" | "/" | "mod", _) | ("::", true) => 20,
+            ("::", false) => 21,
             _ => return None,
         })
     }
@@ -96,9 +97,8 @@ impl<'a> Parser<'a> {
                 let otherwise = Node::new(Kind::Bool(true), token.span);
                 Kind::Operator("case", vec![left, then, otherwise, self.binary(level)?])
             }
-            "U" | "V" | "S" | "T" if self.sees("[") => {
-                let message = format!("bounds on `{}` are not supported", token.text);
-                return Err(Diagnostic::at(token.span, message));
+            "U" | "S" if self.sees("[") => {
+                Kind::Windowed(token.text, self.window()?, vec![left, self.binary(level + 1)?])
             }
             "U" | "V" | "S" | "T" => {
                 Kind::Temporal(token.text, None, vec![left, self.binary(level + 1)?])
@@ -140,9 +140,9 @@ impl<'a> Parser<'a> {
         let bounds = match operator {
             "A" | "E" => {
                 self.expect("[")?;
-                let left = self.operand_of_until(true)?;
+                let left = self.up_to("U", |it| it.binary(0))?;
                 let bounds = match self.eat("BU") {
-                    true => Some(self.bounds("..")?),
+                    true => Some(self.bounds()?),
                     false => self.expect("U").map(|()| None)?,
                 };
                 let operands = vec![left, self.expression()?];
@@ -150,20 +150,30 @@ impl<'a> Parser<'a> {
                 let operator = if operator == "A" { "AU" } else { "EU" };
                 return Ok(Kind::Temporal(operator, bounds, operands));
             }
-            "ABF" | "ABG" | "EBF" | "EBG" => Some(self.bounds("..")?),
-            "G" | "F" | "H" | "O" if self.eat("[") => {
-                let bounds = self.bounds(",")?;
-                self.expect("]").map(|()| Some(bounds))?
+            "ABF" | "ABG" | "EBF" | "EBG" => Some(self.bounds()?),
+            "G" | "F" | "H" | "O" if self.sees("[") => {
+                return Ok(Kind::Windowed(operator, self.window()?, vec![self.binary(RELATION)?]));
             }
             _ => None,
         };
-        let least = if self.is_psl { CONDITIONAL } else { RELATION };
+        let least = if self.is_psl { MEMBERSHIP } else { RELATION };
         Ok(Kind::Temporal(operator, bounds, vec![self.binary(least)?]))
     }
 
-    fn bounds(&mut self, separator: &str) -> Result<Bounds> {
+    /// The ends in `[first, last]`, or the one in `[first, +oo)`.
+    fn window(&mut self) -> Result<Vec<Node<'a>>> {
+        let first = self.between("[", ",")?;
+        if self.ahead(1).text == "oo" && self.eat("+") {
+            self.advance();
+            return self.expect(")").map(|()| vec![first]);
+        }
+        let last = self.expression()?;
+        self.expect("]").map(|()| vec![first, last])
+    }
+
+    fn bounds(&mut self) -> Result<Bounds> {
         let (start, first) = (self.peek().span, self.steps()?);
-        self.expect(separator)?;
+        self.expect("..")?;
         let last = self.steps()?;
         self.ordered(first, last, start)
     }
@@ -209,7 +219,12 @@ impl<'a> Parser<'a> {
                 let function = if sign == "signed" { "signed word" } else { "unsigned word" };
                 Kind::Call(function, vec![self.between("(", ")")?, width])
             }
-            (_, function) if self.eat("(") => {
+            (_, "select") if self.is_psl && self.eat("(") => {
+                let word = self.expression()?;
+                let [high, low] = self.pair(",", ",", ")")?;
+                Kind::Operator("[:]", vec![word, high, low])
+            }
+            (_, function) if is_built_in(function) && self.eat("(") => {
                 Kind::Call(function, self.list(")", Self::expression)?)
             }
             (_, name) => Kind::Name(name),
@@ -229,7 +244,7 @@ impl<'a> Parser<'a> {
         Ok(parts)
     }
 
-    /// Members, indices and selections of bits.
+    /// Members, indices, arguments and selections of bits.
     pub(super) fn suffixes(&mut self, mut node: Node<'a>) -> Result<Node<'a>> {
         loop {
             let (start, height) = (node.span, node.height);
@@ -244,6 +259,9 @@ impl<'a> Parser<'a> {
                     false => Kind::Index([node, index].into()),
                 };
                 self.expect("]").map(|()| kind)?
+            } else if node.is_path() && self.eat("(") {
+                let arguments = self.list(")", Self::expression)?;
+                Kind::Apply([node].into_iter().chain(arguments).collect())
             } else {
                 return Ok(node);
             };

@@ -4,6 +4,7 @@ mod declarations;
 mod expressions;
 mod literals;
 mod psl;
+mod sequences;
 
 use hence_logic::{Diagnostic, FileId, Sources, Span};
 
@@ -24,8 +25,8 @@ pub struct Parser<'a> {
     at: usize,
     depth: usize,
     is_psl: bool,
-    /// Directly within `A [ .. ]`, where `U` is no operator of LTL.
-    is_before_until: bool,
+    /// Is no operator here: `U` directly within `A [ .. ]`, and `*` between the types of a `FUN`.
+    terminator: &'static str,
     /// Set with an error that spoils only one property.
     is_unsupported: bool,
 }
@@ -45,8 +46,8 @@ pub fn is_reserved(word: &str) -> bool {
 impl<'a> Parser<'a> {
     pub fn new(sources: &'a Sources, file: FileId) -> Result<Self> {
         let tokens = tokenize(&sources.file(file).text, file)?;
-        let (is_psl, is_before_until, is_unsupported) = (false, false, false);
-        Ok(Self { tokens, at: 0, depth: 0, is_psl, is_before_until, is_unsupported })
+        let (is_psl, terminator, is_unsupported) = (false, "", false);
+        Ok(Self { tokens, at: 0, depth: 0, is_psl, terminator, is_unsupported })
     }
 
     fn peek(&self) -> Token<'a> {
@@ -128,6 +129,23 @@ impl<'a> Parser<'a> {
     /// The same between parentheses, which may be empty or missing.
     fn arguments<T>(&mut self, item: impl Fn(&mut Self) -> Result<T>) -> Result<Vec<T>> {
         if self.eat("(") && !self.eat(")") { self.list(")", item) } else { Ok(Vec::new()) }
+    }
+
+    /// The token after the bracket that closes the one at this distance.
+    fn after_brackets(&self, distance: usize, [left, right]: [&str; 2]) -> &'a str {
+        let mut open = 0;
+        let length = self.tokens[self.at + distance..].iter().position(|token| {
+            open += i32::from(token.text == left) - i32::from(token.text == right);
+            open == 0
+        });
+        length.map_or("", |length| self.ahead(distance + length + 1).text)
+    }
+
+    fn up_to<T>(&mut self, terminator: &'static str, parse: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.terminator, terminator);
+        let result = parse(self);
+        self.terminator = outer;
+        result
     }
 
     /// Counts one more level of the tree, until the enclosing [`Self::nested`] ends.

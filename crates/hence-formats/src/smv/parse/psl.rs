@@ -4,12 +4,12 @@
 use hence_logic::{Diagnostic, Span};
 
 use super::Parser;
-use super::expressions::CONDITIONAL;
+use super::expressions::{CONDITIONAL, MEMBERSHIP};
 use crate::smv::Result;
 use crate::smv::lexer::Token;
 use crate::smv::syntax::{Bounds, Kind, Node, Sequence};
 
-fn constant<'a>(value: bool, span: Span) -> Node<'a> {
+pub fn constant<'a>(value: bool, span: Span) -> Node<'a> {
     Node::new(Kind::Bool(value), span)
 }
 
@@ -51,7 +51,7 @@ impl<'a> Parser<'a> {
         }
     }
 
-    fn unsupported(&mut self, what: &str) -> Diagnostic {
+    pub(super) fn unsupported(&mut self, what: &str) -> Diagnostic {
         self.is_unsupported = true;
         Diagnostic::at(self.peek().span, format!("PSL's {what} is not supported"))
     }
@@ -104,7 +104,7 @@ impl<'a> Parser<'a> {
                 self.expect("!")?;
                 temporal("F", strong(self.binary(3)?))
             }
-            "F" => temporal("F", self.binary(CONDITIONAL)?),
+            "F" => temporal("F", self.binary(MEMBERSHIP)?),
             "X" | "next" | "next_a" | "next_e" => self.next(text)?,
             "next_event" | "next_event_a" | "next_event_e" => self.next_event(text, span)?,
             "[" => {
@@ -115,7 +115,7 @@ impl<'a> Parser<'a> {
             }
             "forall" | "forany" => self.replicated(if text == "forall" { "&" } else { "|" })?,
             "within" | "within_" | "whilenot" | "whilenot_" | "rose" | "fell" | "prev"
-            | "stable" | "select"
+            | "stable"
                 if self.sees("(") || self.sees("!") =>
             {
                 return Err(self.unsupported(&format!("`{text}`")));
@@ -131,7 +131,7 @@ impl<'a> Parser<'a> {
         self.eat_attached("!");
         let has_range = operator.contains('_') || self.sees("[") && self.ahead(2).text == "]";
         if !has_range {
-            let least = if operator == "X" { CONDITIONAL } else { 0 };
+            let least = if operator == "X" { MEMBERSHIP } else { 0 };
             return Ok(Kind::Temporal("X", None, vec![self.binary(least)?]));
         }
         let bounds = Some(self.finite_range()?);
@@ -186,7 +186,7 @@ impl<'a> Parser<'a> {
     }
 
     /// `n`, `n:m` or `n:inf`, and then `]`.
-    fn range(&mut self) -> Result<(u64, Option<u64>)> {
+    pub(super) fn range(&mut self) -> Result<(u64, Option<u64>)> {
         if self.peek().text.starts_with(char::is_alphabetic) {
             return Err(self.unsupported("count that is not a literal number"));
         }
@@ -224,84 +224,5 @@ impl<'a> Parser<'a> {
         self.advance();
         let then = if self.sees("{") { self.binary(u8::MAX)? } else { self.binary(CONDITIONAL)? };
         Ok(every_match(sequence, then).kind)
-    }
-
-    /// With the operators from number `level` on.
-    fn sequence(&mut self, level: usize) -> Result<Sequence<'a>> {
-        let levels: [(_, fn(_) -> _); 3] =
-            [(";", Sequence::Concatenation), (":", Sequence::Fusion), ("|", Sequence::Union)];
-        let Some(&(operator, join)) = levels.get(level) else {
-            let sequence = self.repeated()?;
-            if self.sees("&") || self.sees("&&") {
-                return Err(self.unsupported("conjunction of sequences"));
-            }
-            return Ok(sequence);
-        };
-        let mut parts = vec![self.sequence(level + 1)?];
-        while self.eat(operator) {
-            let is_braced = level > 0 && self.sees("{");
-            parts.push(self.sequence(level + 1)?);
-            // NuSMV repeats both operands there, and the standard only the second.
-            if is_braced && self.tokens[self.at - 1].text == "]" {
-                return Err(
-                    self.unsupported("repetition directly after `{..} | {..}` or `{..} : {..}`")
-                );
-            }
-        }
-        Ok(if parts.len() == 1 { parts.remove(0) } else { join(parts) })
-    }
-
-    pub(super) fn sees_repetition(&self) -> bool {
-        self.is_psl && self.sees("[") && matches!(self.ahead(1).text, "*" | "+" | "=" | "->")
-    }
-
-    fn repeated(&mut self) -> Result<Sequence<'a>> {
-        self.nested(|it| {
-            let mut sequence = if it.sees_repetition() {
-                Sequence::Once(constant(true, it.peek().span))
-            } else if it.eat("{") {
-                let inner = it.sequence(0)?;
-                it.expect("}").map(|()| inner)?
-            } else {
-                Sequence::Once(it.expression()?)
-            };
-            while it.sees_repetition() {
-                it.deepen()?;
-                sequence = it.repetition(sequence)?;
-            }
-            Ok(sequence)
-        })
-    }
-
-    fn repetition(&mut self, part: Sequence<'a>) -> Result<Sequence<'a>> {
-        use Sequence::*;
-        let (span, operator) = (self.advance().span, self.advance().text);
-        let (first, last) = match operator {
-            "+" => self.expect("]").map(|()| (1, None))?,
-            "*" if self.eat("]") => (0, None),
-            "->" if self.eat("]") => (1, Some(1)),
-            _ => self.range()?,
-        };
-        let times =
-            |part: Sequence<'a>| Repeat(part.into(), Bounds { first, last: last.unwrap_or(first) });
-        let anything = || Star(constant(true, span));
-        Ok(match (operator, part, last) {
-            ("*", part, Some(_)) => times(part),
-            ("*" | "+", Once(it), None) if first == 0 => Star(it),
-            ("*" | "+", Once(it), None) => Concatenation(vec![times(Once(it.clone())), Star(it)]),
-            ("*" | "+", ..) => return Err(self.unsupported("unbounded repetition of a sequence")),
-            ("=", Once(it), Some(_)) => {
-                Concatenation(vec![times(Goto(it.clone())), Star(it.negated())])
-            }
-            ("=", Once(it), None) => Concatenation(vec![times(Goto(it)), anything()]),
-            (_, Once(it), Some(_)) if first > 0 => times(Goto(it)),
-            (_, Once(it), None) if first > 0 => {
-                Fusion(vec![times(Goto(it.clone())), Concatenation(vec![anything(), Once(it)])])
-            }
-            (_, Once(_), _) => {
-                return Err(Diagnostic::at(self.since(span), "events are counted from 1"));
-            }
-            _ => return Err(Diagnostic::at(self.since(span), "only a condition can be counted")),
-        })
     }
 }

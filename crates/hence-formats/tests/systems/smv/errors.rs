@@ -55,7 +55,8 @@ fn messages() {
             "VAR y : 0..2; ASSIGN next(x) := next(y); next(y) := next(x);",
             "`x`: `next(x)` depends on itself, through `next(y)`",
         ),
-        ("FUN f : boolean -> boolean;", "`FUN`: uninterpreted functions (`FUN`) are not supported"),
+        ("FUN f : boolean -> boolean; INIT f(TRUE, TRUE)", "`f(TRUE, TRUE)`: `f` takes 1 argument"),
+        ("FUN f : boolean -> boolean; INIT f", "`f`: the function `f` needs arguments"),
         ("/-- open", "`/--`: this comment is never closed"),
     ];
     for (text, message) in cases {

@@ -57,6 +57,12 @@ fn ltl() {
         ("F [1,2] a", "X a | X X a"),
         ("G [0,1] a", "a & X a"),
         ("X (H [1,2] a & O [0,2] b)", "a & (b | X b)"),
+        ("a U [1,2] b", "a & X (b | a & X b)"),
+        ("a U [2 - 1, +oo) b", "a & X (a U b)"),
+        ("X X (a S [1,2] b)", "X X a & (X b | X a & b)"),
+        ("G [2,+oo) a | X O [1,+oo) b", "X X G a | b"),
+        ("(X a) = (F b) & (G c) != a", "(X a <-> F b) & (G c xor a)"),
+        ("(F a) ? X b : c", "F a & X b | G !a & c"),
     ];
     assert_equivalent("LTLSPEC", &pairs);
 }
@@ -84,6 +90,13 @@ fn psl() {
         ("never {a; [*]; b}", "G (a -> X G !b)"),
         ("{a[->2:inf]}(b)", "!a U (a & X G (a -> b)) | G !a"),
         ("{a[=1]; b}!", "!a U (a & X (!a U b))"),
+        ("{{a} | {b}[*2]; c}!", "(a | b) & X (a | b) & X X c"),
+        ("{{a; b} & {c}; a}!", "a & c & X b & X X a"),
+        ("{a[*]; {b} && {b; c}}", "FALSE"),
+        ("X a & b in c", "X ((a & b) = c)"),
+        ("a & count(b, c) in {1, 2}", "a & (b | c)"),
+        ("select(word1(a) :: word1(b), 1, 1) = 0ub1_1", "a"),
+        ("{forall v in boolean : a | v; b}!", "a & X b"),
     ];
     assert_equivalent("PSLSPEC", &pairs);
 }
@@ -92,23 +105,26 @@ fn psl() {
 type Ends = Box<dyn Fn(&Lasso, usize) -> Vec<usize>>;
 
 /// The text of a random sequence, and its meaning. The stars go round any loop.
-fn sequence(rng: &mut Rng, depth: u8) -> (String, Ends) {
+fn sequence(rng: &mut Rng, depth: u8, is_bounded: bool) -> (String, Ends) {
     let variable = rng.usize(..3);
     let name = ["a", "b", "c"][variable];
     if depth == 0 {
-        let (text, least, most) = rng.choice([("", 1, 1), ("[*]", 0, 12), ("[+]", 1, 12)]).unwrap();
+        let counts = [("", 1, 1), ("[*0:2]", 0, 2), ("[*]", 0, 12), ("[+]", 1, 12)];
+        let (text, least, most) = counts[rng.usize(..if is_bounded { 2 } else { 4 })];
         let ends = move |lasso: &Lasso, at: usize| {
             let run = (at..at + most).take_while(|&it| lasso.at(it)[variable]).count();
             (at + least..=at + run).collect()
         };
         return (format!("{{{name}{text}}}"), Box::new(ends));
     }
-    let [(left, first), (right, second)] = [rng.u8(..depth), depth - 1].map(|it| sequence(rng, it));
+    let operator = rng.u8(..6);
+    let [(left, first), (right, second)] =
+        [rng.u8(..depth), depth - 1].map(|it| sequence(rng, it, is_bounded || operator > 3));
     let then = |part: &Ends, lasso: &Lasso, starts: Vec<usize>| {
         let ends = starts.into_iter().flat_map(|at| part(lasso, at));
         Vec::from_iter(std::collections::BTreeSet::from_iter(ends))
     };
-    let (text, ends): (_, Ends) = match rng.u8(..4) {
+    let (text, ends): (_, Ends) = match operator {
         0 => (format!("{left};{right}"), Box::new(move |it, at| then(&second, it, first(it, at)))),
         1 => (
             format!("{left}|{right}"),
@@ -122,6 +138,14 @@ fn sequence(rng: &mut Rng, depth: u8) -> (String, Ends) {
                     .collect()
             };
             (format!("{left}:{right}"), Box::new(fused))
+        }
+        4 | 5 => {
+            let both = move |lasso: &Lasso, at| {
+                let (ends, others) = (first(lasso, at), second(lasso, at));
+                let pairs = ends.iter().flat_map(|&end| others.iter().map(move |&it| (end, it)));
+                pairs.filter(|(a, b)| operator == 4 || a == b).map(|(a, b)| a.max(b)).collect()
+            };
+            (format!("{left}{}{right}", if operator == 4 { "&" } else { "&&" }), Box::new(both))
         }
         _ => {
             let repeated = move |lasso: &Lasso, at| {
@@ -137,8 +161,8 @@ fn sequence(rng: &mut Rng, depth: u8) -> (String, Ends) {
 #[test]
 fn sequences_match_as_regular_expressions_do() {
     let mut rng = Rng::with_seed(1);
-    for _ in 0..100 {
-        let (text, ends) = sequence(&mut rng, 2);
+    for _ in 0..200 {
+        let (text, ends) = sequence(&mut rng, 2, false);
         let system = model(&format!("{VARIABLES} PSLSPEC {text}(c);"));
         for lasso in (0..20).map(|_| Lasso::random(&mut rng)) {
             let expected = ends(&lasso, 0).iter().all(|&end| end == 0 || lasso.at(end - 1)[2]);
@@ -150,14 +174,14 @@ fn sequences_match_as_regular_expressions_do() {
 #[test]
 fn psl_beyond_ltl_and_ctl_is_refused_by_name() {
     let system = model(&format!(
-        "{VARIABLES} PSLSPEC {{{{a; b}}[*]}}(c); PSLSPEC {{{{a}} && {{b}}}}; PSLSPEC a abort b;
+        "{VARIABLES} PSLSPEC {{{{a; b}}[*]}}(c); PSLSPEC {{{{a[*]}} && {{b}}}}; PSLSPEC a abort b;
          PSLSPEC always EF a; PSLSPEC AG EF a;"
     ));
     let reason =
         |claim: &Claim| if let Claim::Unsupported(why) = claim { why.clone() } else { "".into() };
     let expected = [
         "PSL's unbounded repetition of a sequence is not supported",
-        "PSL's conjunction of sequences is not supported",
+        "PSL's conjunction of unbounded sequences is not supported",
         "PSL's `abort` is not supported",
         "PSL that mixes LTL and CTL is not supported",
         "",
