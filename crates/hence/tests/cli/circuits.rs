@@ -17,7 +17,7 @@ fn what_is_shown() {
         &[
             &["list", "shift.aag"],
             &["check", "memory.btor2", "--engine", "bmc"],
-            &["check", "shift.aag", "--invariant", "near"],
+            &["check", "shift.aag", "--invariant", "data"],
             &["convert", "shift.aag", "--to", "aiger"],
             &["convert", "memory.btor2", "--to", "btor2"],
             &["convert", "tank.vmt", "--to", "aiger"],
@@ -39,6 +39,15 @@ fn a_counterexample_is_saved_as_a_witness_and_a_waveform() {
     let ["1", "b0", "000" | "001", "10", "10", "00" | "10", "."] = lines[..] else {
         panic!("{witness}")
     };
+}
+
+#[test]
+fn a_given_property_has_no_witness() {
+    let folder = tempfile::tempdir().unwrap();
+    let name = folder.path().to_str().unwrap();
+    run(&["check", "shift.aag", "--invariant", "!near", "--evidence", name]);
+    let exists = |it| folder.path().join(it).exists();
+    assert!(exists("invariant.vcd") && !exists("invariant.wit"));
 }
 
 #[test]

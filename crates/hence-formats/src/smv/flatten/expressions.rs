@@ -1,6 +1,6 @@
 //! The value of an expression.
 
-use hence_logic::fol::{Compound, Expr, IBig, Op, Sort};
+use hence_logic::fol::{Expr, IBig, Sort};
 use hence_logic::{Diagnostic, Span};
 
 use super::faults::Cause;
@@ -156,71 +156,5 @@ impl<'a> Flattener<'a> {
         let (_, last, _) = branches.pop().expect("a `case` has a branch");
         let mut earlier = branches.into_iter().rev();
         earlier.try_fold(last, |rest, (test, value, span)| self.choose(test, &value, &rest, span))
-    }
-
-    fn indexed(&mut self, node: &'a Node, pair: &'a [Node; 2], scope: Scope) -> Result<Value> {
-        let (exprs, [whole, at]) = (self.exprs, pair);
-        let index = self.value(at, scope)?;
-        // An element may be declared by itself, with no array around it.
-        if let Value::Number(index) = index
-            && let Some(index) = exprs.as_number(index)
-            && let Some(name) = self.referent(whole, scope, true)?
-            && let Some(value) = self.entity(&format!("{name}[{index}]"), scope, node.span)?
-        {
-            return Ok(value);
-        }
-        let (low, elements) = match self.value(whole, scope)? {
-            Value::Array(low, elements) => (low, elements),
-            memory @ Value::Memory(..) => return self.access(&memory, &index, None, node.span),
-            word @ Value::Word(..) => {
-                let error = self.mismatch("an array", &word, whole.span);
-                return Err(error.with_help("one bit of a word is written as in `w[3:3]`"));
-            }
-            other => return Err(self.mismatch("an array", &other, whole.span)),
-        };
-        let index = self.as_integer(&index, at.span)?;
-        let high = low + elements.len() as i64 - 1;
-        let outside = [exprs.less(index, exprs.int(low)), exprs.less(exprs.int(high), index)];
-        self.fault(exprs.or(outside), Cause::Index, at.span);
-        let mut value = elements[elements.len() - 1].clone();
-        for (position, element) in
-            (low..high).zip(elements.iter()).collect::<Vec<_>>().into_iter().rev()
-        {
-            value =
-                self.choose(exprs.equal(index, exprs.int(position)), element, &value, node.span)?;
-        }
-        Ok(value)
-    }
-
-    /// Reads a memory, or writes to it if there is a `new` element.
-    pub(super) fn access(
-        &mut self,
-        memory: &Value,
-        at: &Value,
-        new: Option<&Value>,
-        span: Span,
-    ) -> Result<Value> {
-        let exprs = self.exprs;
-        let &Value::Memory(memory, is_signed) = memory else {
-            return Err(self.mismatch("an array over words or integers", memory, span));
-        };
-        let Some(&Compound::Array { index, element }) = exprs.as_compound(exprs.sort(memory))
-        else {
-            unreachable!("a memory is an array");
-        };
-        let at = match (at, index) {
-            (&Value::Number(at), Sort::Bits(_))
-                if exprs.as_number(at).is_some_and(|it| index.has(it)) =>
-            {
-                exprs.number(exprs.as_number(at).expect("it is a number").clone(), index)
-            }
-            _ => self.encode_part(at, index, matches!(at, Value::Word(_, true)), span)?,
-        };
-        let result = match new {
-            Some(new) => exprs
-                .apply(Op::Store, &[memory, at, self.encode_part(new, element, is_signed, span)?]),
-            None => exprs.apply(Op::Select, &[memory, at]),
-        };
-        Ok(Value::of(exprs, result, is_signed))
     }
 }

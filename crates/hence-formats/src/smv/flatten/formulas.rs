@@ -25,6 +25,18 @@ pub fn logics(node: &Node) -> [bool; 2] {
     parts.iter().map(logics).fold(own, |[a, b], [c, d]| [a || c, b || d])
 }
 
+/// The function, if any, that has a temporal formula among its arguments.
+pub fn function_of_formula<'a>(node: &Node<'a>) -> Option<&'a str> {
+    match &node.kind {
+        Kind::Call(name, parts) if parts.iter().any(|it| it.is_temporal) => Some(name),
+        Kind::Call(_, parts)
+        | Kind::Operator(_, parts)
+        | Kind::Temporal(_, _, parts)
+        | Kind::Windowed(_, _, parts) => parts.iter().find_map(function_of_formula),
+        _ => None,
+    }
+}
+
 fn misplaced(node: &Node, logic: &str) -> Diagnostic {
     let message = match node.kind {
         Kind::Operator(operator, _) => {

@@ -5,7 +5,7 @@ use hence_logic::{Branching, Diagnostic, Formula, Span};
 use hence_model::system::{Claim, Command, Delay, Domain, Failure, Goal, VariableId};
 
 use super::faults::{Effects, and_always, and_everywhere};
-use super::formulas::logics;
+use super::formulas::{function_of_formula, logics};
 use super::names::Entity;
 use super::{Flattener, Scope};
 use crate::smv::Result;
@@ -90,6 +90,11 @@ impl<'a> Flattener<'a> {
         scope: Scope,
         invariants: &mut Vec<Invariant>,
     ) -> Result<Claim> {
+        if let Some(name) = function_of_formula(node).filter(|_| logic != Logic::Invariant) {
+            return Ok(Claim::Unsupported(format!(
+                "a temporal formula within `{name}` is not supported"
+            )));
+        }
         let exprs = self.exprs;
         let is_well =
             |effects: &Effects| exprs.not(exprs.or(effects.faults.iter().map(|it| it.when)));

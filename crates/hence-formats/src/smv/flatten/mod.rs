@@ -3,6 +3,7 @@
 //! Each expression is worked out once, over the variables, their `next` twins, the inputs and the
 //! number of the running process. `commands` then replaces the twins by what is assigned to them.
 
+mod arrays;
 mod assignments;
 mod commands;
 mod expressions;

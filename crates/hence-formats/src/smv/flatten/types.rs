@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 use std::rc::Rc;
 
-use hence_logic::fol::{Expr, IBig, Op, Sort};
+use hence_logic::fol::{Expr, IBig, Sort};
 use hence_logic::{Diagnostic, Span};
 use hence_model::system::{Domain, VariableId};
 use indexmap::IndexSet;
@@ -20,7 +20,7 @@ pub struct Layout {
     pub sort: Sort,
     pub domain: Domain,
     /// Of a word, or of the words in a memory.
-    is_signed: bool,
+    pub is_signed: bool,
     /// If a value is held as its position.
     listed: Option<Members>,
 }
@@ -52,6 +52,16 @@ impl Layout {
     }
 }
 
+/// Whether an array has a variable for each element. One term cannot restrict them to a range.
+pub fn is_listed([index, element]: &[Type; 2]) -> bool {
+    match (&index.kind, &element.kind) {
+        (TypeKind::Range(..), _) => true,
+        (TypeKind::Word { .. }, TypeKind::Range(..) | TypeKind::Enumeration(_)) => true,
+        (TypeKind::Word { .. }, TypeKind::Array(parts)) => is_listed(parts),
+        _ => false,
+    }
+}
+
 impl<'a> Flattener<'a> {
     /// Returns its value now and in the next state.
     pub(super) fn variable(
@@ -64,7 +74,7 @@ impl<'a> Flattener<'a> {
     ) -> Result<[Value; 2]> {
         let first = self.cells.len();
         let values = match &type_.kind {
-            TypeKind::Array(parts) if matches!(parts[0].kind, TypeKind::Range(..)) => {
+            TypeKind::Array(parts) if is_listed(parts) => {
                 let indices = self.indices(&parts[0], Scope::of(instance))?;
                 let low = *indices.start();
                 let element =
@@ -101,7 +111,12 @@ impl<'a> Flattener<'a> {
     }
 
     pub(super) fn indices(&mut self, type_: &'a Type, scope: Scope) -> Result<RangeInclusive<i64>> {
-        let Layout { domain: Domain { low, high, .. }, listed, .. } = self.layout(type_, scope)?;
+        let Layout { sort, domain: Domain { low, high, .. }, listed, .. } =
+            self.layout(type_, scope)?;
+        if let Sort::Bits(width) = sort {
+            let count = 2usize.saturating_pow(width);
+            return limits::ELEMENTS.check(count, type_.span).map(|()| 0..=count as i64 - 1);
+        }
         let small = |bound: Option<IBig>| i32::try_from(bound?).ok().map(i64::from);
         let (Some(low), Some(high), None) = (small(low), small(high), listed) else {
             return Err(Diagnostic::at(type_.span, "expected a range of 32-bit integers"));
@@ -133,9 +148,7 @@ impl<'a> Flattener<'a> {
                 if !matches!(parts[0].kind, TypeKind::Word { .. } | TypeKind::Integer) {
                     return error("the indices of this array must be words or `integer`");
                 } else if element.domain != Domain::default() {
-                    return error(
-                        "ranges and enumerations in an array over words or integers are not supported",
-                    );
+                    return error("an array of ranges or enumerations is not supported here");
                 }
                 Layout::plain(self.exprs.array_sort(index.sort, element.sort), element.is_signed)
             }
@@ -256,21 +269,5 @@ impl<'a> Flattener<'a> {
         span: Span,
     ) -> Result<Expr> {
         Ok(self.encode(value, &Layout::plain(sort, is_signed), span)?[0])
-    }
-
-    pub(super) fn constant_memory(
-        &mut self,
-        type_: &'a Type,
-        element: &'a Node,
-        scope: Scope,
-    ) -> Result<Value> {
-        let Layout { sort, is_signed, .. } = self.layout(type_, scope)?;
-        let Some(inner) = self.exprs.element_sort(sort) else {
-            return Err(Diagnostic::at(type_.span, "expected an array over words or integers"));
-        };
-        let value = self.value(element, scope)?;
-        let element = self.encode_part(&value, inner, is_signed, element.span)?;
-        let memory = self.exprs.apply(Op::Constant(sort), &[element]);
-        Ok(Value::Memory(memory, is_signed))
     }
 }

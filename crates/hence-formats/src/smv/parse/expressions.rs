@@ -184,6 +184,7 @@ impl<'a> Parser<'a> {
     }
 
     pub(super) fn steps(&mut self) -> Result<u64> {
+        self.eat("+");
         let steps = self.peek().text.parse().map_err(|_| self.expected("a number of steps"))?;
         self.advance();
         Ok(steps)

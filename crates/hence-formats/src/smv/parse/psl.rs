@@ -104,6 +104,7 @@ impl<'a> Parser<'a> {
                 self.expect("!")?;
                 temporal("F", strong(self.binary(3)?))
             }
+            "sequence" if self.sees("{") => some_match(self.repeated()?, constant(true, span)).kind,
             "F" => temporal("F", self.binary(MEMBERSHIP)?),
             "X" | "next" | "next_a" | "next_e" => self.next(text)?,
             "next_event" | "next_event_a" | "next_event_e" => self.next_event(text, span)?,

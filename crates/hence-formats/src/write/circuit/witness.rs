@@ -83,6 +83,10 @@ fn assignment(
                 Sort::Bits(width @ ..=MOST_INDEX_BITS_LISTED) => {
                     (0..1u32 << width).filter_map(|at| cell(&Value::number(at))).collect()
                 }
+                // btorsim takes no `[*]` for an input, and fills in zeros by itself.
+                _ if sign == '@' && array.default == Value::number(0) => {
+                    array.exceptions.keys().filter_map(cell).collect()
+                }
                 _ => (line(" [*]".into(), &array.default, element).into_iter())
                     .chain(array.exceptions.keys().filter_map(cell))
                     .collect(),

@@ -6,6 +6,7 @@
 
 mod formulas;
 mod module;
+mod packing;
 mod terms;
 
 use hence_logic::fol::Expr;

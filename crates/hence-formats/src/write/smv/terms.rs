@@ -5,6 +5,7 @@ use hence_logic::fol::{BitOp, Compound, Expr, Exprs, IBig, Op, Sort};
 use hence_model::system::System;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::packing::Packing;
 use crate::partial::open_parts;
 use crate::smv::is_reserved;
 use crate::spelling::unused;
@@ -77,6 +78,9 @@ impl<'a> Terms<'a> {
     }
 
     pub fn type_of(&self, sort: Sort) -> String {
+        if let Some(packing) = Packing::of(self.exprs, sort) {
+            return self.type_of(packing.sort());
+        }
         match (sort, self.exprs.as_compound(sort)) {
             (Sort::Bool, _) => "boolean".into(),
             (Sort::Int, _) => "integer".into(),
@@ -119,9 +123,19 @@ impl<'a> Terms<'a> {
         }
         let exprs = self.exprs;
         let (op, operands, sort) = (exprs.op(term), exprs.operands(term), exprs.sort(term));
-        let repeats = matches!(op, Op::Divide | Op::Quotient | Op::Modulo) || is_guarded(op);
+        let packing = match op {
+            Op::Select => Packing::of(exprs, exprs.sort(operands[0])),
+            Op::Constant(_) | Op::Store => Packing::of(exprs, sort),
+            _ => None,
+        };
+        let repeats = matches!(op, Op::Divide | Op::Quotient | Op::Modulo)
+            || is_guarded(op)
+            || packing.is_some();
         let part = |&it: &Expr| if repeats { self.short(it) } else { self.text(it) };
         let parts: Vec<String> = operands.iter().map(part).collect();
+        if let Some(packing) = packing {
+            return packing.apply(&parts);
+        }
         let infix = |operator: &str| format!("({})", parts.join(&format!(" {operator} ")));
         let unless_zero = |b: &str, text: String| match exprs.as_number(operands[1]) {
             Some(divisor) if !divisor.is_zero() => text,
@@ -190,6 +204,8 @@ fn on_words(op: BitOp, a: &str, b: &str, width: u32) -> String {
     use BitOp::*;
     let word = |value: u32| format!("0ud{width}_{value}");
     let (zero, all) = (word(0), word(width));
+    // NuSMV refuses a shift by too great a constant even in a branch that is never taken.
+    let distance = format!("({b} > {all} ? {all} : {b})");
     let infix = |operator: &str| format!("({a} {operator} {b})");
     let signed = |operator: &str| format!("unsigned(signed({a}) {operator} signed({b}))");
     let is_negative = |it: &str| format!("(signed({it}) < signed({zero}))");
@@ -217,9 +233,9 @@ fn on_words(op: BitOp, a: &str, b: &str, width: u32) -> String {
             let (rest, signs) = (signed("mod"), [a, b].map(is_negative).join(" = "));
             by_zero(a, format!("({rest} = {zero} | {signs} ? {rest} : {rest} + {b})"))
         }
-        ShiftLeft => format!("({b} > {all} ? {zero} : {})", infix("<<")),
-        ShiftRight => format!("({b} > {all} ? {zero} : {})", infix(">>")),
-        SignedShiftRight => format!("unsigned(signed({a}) >> ({b} > {all} ? {all} : {b}))"),
+        ShiftLeft => format!("({a} << {distance})"),
+        ShiftRight => format!("({a} >> {distance})"),
+        SignedShiftRight => format!("unsigned(signed({a}) >> {distance})"),
         Extract { high, low } => format!("{a}[{high}:{low}]"),
         ZeroExtend(more) => format!("extend({a}, {more})"),
         SignExtend(more) => format!("unsigned(extend(signed({a}), {more}))"),

@@ -91,6 +91,7 @@ fn psl() {
         ("{a[->2:inf]}(b)", "!a U (a & X G (a -> b)) | G !a"),
         ("{a[=1]; b}!", "!a U (a & X (!a U b))"),
         ("{{a} | {b}[*2]; c}!", "(a | b) & X (a | b) & X X c"),
+        ("sequence {a[*]; b}", "a U b"),
         ("{{a; b} & {c}; a}!", "a & c & X b & X X a"),
         ("{a[*]; {b} && {b; c}}", "FALSE"),
         ("X a & b in c", "X ((a & b) = c)"),

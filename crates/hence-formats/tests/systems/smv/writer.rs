@@ -45,6 +45,19 @@ fn operators_on_words_keep_their_results() {
 }
 
 #[test]
+fn a_small_array_of_words_is_written_as_one_word() {
+    let system = model(
+        "VAR m : array word[2] of word[2]; at : word[2];
+         ASSIGN init(m) := CONSTARRAY(typeof(m), 0ud2_1); next(m) := WRITE(m, at | 0ud2_2, at);
+         INVARSPEC READ(m, 0ud2_1) = 0ud2_1 INVARSPEC READ(m, 0ud2_2) = 0ud2_1
+         INVARSPEC READ(m, 0ud2_3)[0:0] = 0ud1_1 INVARSPEC READ(m, 0ud2_3) != 0ud2_3",
+    );
+    let copy = copy(&system);
+    assert_eq!(copy.exprs.sort(copy.variables[0].symbol), Sort::Bits(8));
+    assert_eq!(violated(&copy), "spec1 spec3");
+}
+
+#[test]
 fn a_name_is_only_text() {
     let mut system = model("VAR x : boolean; INIT x TRANS next(x)");
     let fails = Failure::unless(&system.exprs, Expr::FALSE, None);
