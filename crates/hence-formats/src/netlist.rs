@@ -83,7 +83,13 @@ impl Netlist {
             return Ok(loaded);
         }
         let own = loaded.system.goals.len();
-        let mut loaded = language::add_given(loaded, options, sources)?;
+        let mut loaded = language::add_given(loaded, options, sources).map_err(|error| {
+            let word = error.span.map_or("", |span| sources.text(span).trim_matches('`'));
+            match inputs.iter().any(|&input| exprs.name(input) == word) {
+                true => error.with_help("it is an input, and a property can name only the state"),
+                false => error,
+            }
+        })?;
         // As with a bad state, the constraints must be true where an invariant fails.
         for goal in &mut loaded.system.goals[own..] {
             let Claim::Safe(failures) = &mut goal.claim else { continue };
