@@ -76,7 +76,9 @@ fn plain(system: &System, properties: &[&Property]) -> System {
             _ => exact.push(property.index),
         }
     }
-    marked.plain(&exact)
+    let mut plain = marked.plain(&exact);
+    plain.assume_divergence();
+    plain
 }
 
 /// `always p` is an invariant where every finite path is the start of a run that counts.

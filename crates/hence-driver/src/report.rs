@@ -6,8 +6,8 @@ use hence_audit::system::{AuditedPath, Certified};
 use hence_audit::{Audited, Schedule};
 use hence_logic::Diagnostic;
 use hence_model::Fairness;
+use hence_model::system::System;
 use hence_model::system::liveness::Method;
-use hence_model::system::{End, System};
 
 use crate::lowering::Lowering;
 use crate::model::View;
@@ -107,7 +107,7 @@ impl Counterexample {
     pub fn is_lasso(&self) -> bool {
         match &self.run {
             Run::Trace { audited, .. } => audited.trace().loop_start.is_some(),
-            Run::Path(audited) => matches!(audited.path().end, End::Loop(_)),
+            Run::Path(audited) => audited.path().end.stem().is_some(),
         }
     }
 }
@@ -135,9 +135,19 @@ impl Proof {
     /// For a temporal formula, the reduction to safety whose system the invariant is about.
     pub fn reduction(&self) -> Option<&'static str> {
         self.certified.certificate().reduction.as_ref().map(|reduction| match reduction.method {
-            Method::Rounds(_) => "k-liveness",
-            Method::Loops => "liveness to safety",
+            Method::Rounds(_) | Method::Tally { .. } => "k-liveness",
+            Method::Loops | Method::Ranks(_) => "liveness to safety",
         })
+    }
+
+    /// The numbers of which one drops on every fair loop, in the user's names.
+    pub fn ranks(&self, model: &Model) -> Result<Vec<String>, Error> {
+        match self.certified.certificate().reduction.as_ref().map(|it| &it.method) {
+            Some(Method::Ranks(it)) => {
+                worker::run(|| Ok(invariants::show(self.system(model), &it.ranks)))
+            }
+            _ => Ok(Vec::new()),
+        }
     }
 
     /// The parts of the invariant, in the user's names.

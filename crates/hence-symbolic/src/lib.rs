@@ -1,7 +1,8 @@
 //! Model checking with solvers.
 //!
 //! A safety question becomes a [`problem::Problem`], which is reduced and handed to one engine or to
-//! a portfolio. The answer is mapped back to the system, where it is still to be audited.
+//! a portfolio. The answer is mapped back to the system, where it is still to be audited. A temporal
+//! claim becomes such questions (`liveness`).
 //!
 //! Internal to Hence: nothing here is a stable interface.
 
@@ -16,6 +17,7 @@ mod interpolant;
 mod interpolation;
 pub mod invariants;
 mod lemma;
+mod liveness;
 mod minimise;
 mod portfolio;
 pub mod problem;
@@ -29,6 +31,7 @@ use hence_logic::fol::Expr;
 use hence_model::system::{Certificate, End, Failure, Finding, Outcome, Path, Step, System};
 use hence_solvers::smt::{Launcher, Trouble};
 
+pub use liveness::check_temporal;
 pub use portfolio::Engine;
 use problem::{Answer, Move, Problem};
 use reduce::Graph;
@@ -47,15 +50,24 @@ pub fn check(
     launcher: &Launcher,
 ) -> Finding {
     let start = Instant::now();
+    let (engine, outcome) = decide(system, failures, options, launcher)
+        .unwrap_or_else(|trouble| (options.engine, Outcome::Unknown(trouble.to_string())));
+    Finding::since(start, engine.name(), outcome)
+}
+
+fn decide(
+    system: &System,
+    failures: &[Failure],
+    options: &Options,
+    launcher: &Launcher,
+) -> Result<(Engine, Outcome), Trouble> {
     let problem = Problem::of(system, failures);
-    let (engine, outcome) = match portfolio::solve(&problem, &counters(system), options, launcher) {
-        Ok((engine, Answer::Safe { lemmas, depth })) => {
+    Ok(match portfolio::solve(&problem, &counters(system), options, launcher)? {
+        (engine, Answer::Safe { lemmas, depth }) => {
             (engine, Outcome::Proved(Certificate::new(lemmas.concat(), depth)))
         }
-        Ok((engine, Answer::Unsafe(moves))) => (engine, violation(system, moves)),
-        Err(trouble) => (options.engine, Outcome::Unknown(trouble.to_string())),
-    };
-    Finding::since(start, engine.name(), outcome)
+        (engine, Answer::Unsafe(moves)) => (engine, violation(system, moves)),
+    })
 }
 
 /// Conditions that hold in all reachable states, and are inductive together.

@@ -57,7 +57,7 @@ pub fn has_initial_state(
 
 /// Gates come first, and need nothing to be installed. But arithmetic that is easy for an SMT solver
 /// can be too hard for them, so where there is some they leave time for one.
-fn meet(
+pub(super) fn meet(
     system: &System,
     obligations: &Obligations,
     lemmas: &[Expr],

@@ -26,6 +26,7 @@
 //! |---|---|---|
 //! | `Safe` | `Failure` | The last state has that failure. |
 //! | `Temporal` | `Loop` | The loop ends where it starts, and is just and compassionate. The assumptions are true of the run, and the formula is false. |
+//! | `Temporal` | `Recurrence` | With its guesses it is a path of the product, and ends in the set. From each state of the set, the loop with the choices of the strategy can be taken, sees every justice condition, takes at least a fixed positive time, and ends in the set. |
 //! | `Temporal` | `Open` | The system is machine closed, and the formula is false whatever follows. |
 //!
 //! The plain interpreter decides what it can. What it cannot goes to a new solver in one query, so
@@ -36,6 +37,7 @@ mod fairness;
 mod invariance;
 mod obligations;
 mod path;
+mod recurrence;
 mod refusal;
 mod replay;
 mod sat;

@@ -43,14 +43,12 @@ impl Obligations {
             return Self::of_invariant(system, &failures, certificate, budget);
         };
         let Claim::Temporal(formula) = claim else { return Err(Refusal::WrongKind) };
-        let reduced = Product::of(system, formula).reduce(reduction.method);
+        let (product, added) = (Product::of(system, formula), &reduction.added);
+        let first = added.get(..product.system.variables.len() - system.variables.len());
+        let mut own = renaming(system, first.ok_or(Refusal::StrayLemma)?, &product.system)?;
+        let reduced = product.reduce(&reduction.method.clone().map(|term| own.apply(term)));
         let Reduced { system: reduced, failure } = reduced.map_err(Refusal::BadReduction)?;
-        let (exprs, added) = (&system.exprs, &reduced.symbols()[system.variables.len()..]);
-        let sort = |&it: &Expr| exprs.as_variable(it).map(|_| exprs.sort(it));
-        if !reduction.added.iter().map(sort).eq(added.iter().map(sort)) {
-            return Err(Refusal::StrayLemma);
-        }
-        let lemmas = Substitution::zip(exprs, &reduction.added, added).all(&certificate.lemmas);
+        let lemmas = renaming(system, added, &reduced)?.all(&certificate.lemmas);
         let certificate = Certificate { lemmas, reduction: None, ..*certificate };
         Self::of_invariant(&reduced, &[failure], &certificate, budget)
     }
@@ -127,6 +125,20 @@ impl Obligations {
         }
         Ok(Self { groups, unknowns: paths.unknowns })
     }
+}
+
+/// From `names` to the variables that `larger` adds to `system`.
+pub(super) fn renaming<'a>(
+    system: &'a System,
+    names: &[Expr],
+    larger: &System,
+) -> Result<Substitution<'a>, Refusal> {
+    let (exprs, added) = (&system.exprs, &larger.symbols()[system.variables.len()..]);
+    let sort = |&it: &Expr| exprs.as_variable(it).map(|_| exprs.sort(it));
+    if !names.iter().map(sort).eq(added.iter().map(sort)) {
+        return Err(Refusal::StrayLemma);
+    }
+    Ok(Substitution::zip(exprs, names, added))
 }
 
 /// Those of `conditions` that mention a variable which it changes. It cannot make another false.

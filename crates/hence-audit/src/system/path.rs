@@ -8,7 +8,9 @@ use hence_model::system::{Claim, End, Path, System};
 use hence_solvers::smt::Locator;
 
 use super::Refusal;
+use super::certificate::meet;
 use super::fairness::Fairness;
+use super::recurrence::Closure;
 use super::replay::Replay;
 use super::smt::new_solver;
 
@@ -52,6 +54,18 @@ pub fn audit_path(
     }
     if let (Claim::Temporal(_), Some(why)) = (claim, &system.looseness) {
         return Err(Refusal::Undecided(why.clone()));
+    }
+    if let End::Recurrence(recurrence) = &path.end {
+        let Closure { system, avoids, arrival, obligations, set } =
+            Closure::of(system, claim, &path, recurrence)?;
+        let arrived = audit_path(&system, &avoids, arrival, locator, budget).map_err(
+            |refusal| match refusal {
+                Refusal::NothingFails => Refusal::Unmet("the path ends in the set".into()),
+                other => other,
+            },
+        )?;
+        meet(&system, &obligations, &set, locator, budget)?;
+        return Ok(AuditedPath { path, ..arrived });
     }
     let exprs = &system.exprs;
     let mut replay = Replay::new(system, true);

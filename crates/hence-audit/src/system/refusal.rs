@@ -32,6 +32,8 @@ pub enum Refusal {
     NoInterpretation,
     #[error("a lemma is not a condition on the state variables")]
     StrayLemma,
+    #[error("the recurrent set or its strategy does not fit the model")]
+    BadRecurrence,
     #[error("the depth must be from 1 to {0}")]
     BadDepth(usize),
     #[error("the reduction to safety does not apply: {0}")]

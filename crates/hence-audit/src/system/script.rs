@@ -1,12 +1,13 @@
 //! Evidence as a script in SMT-LIB, which any solver can check without Hence.
 
 use hence_logic::Budget;
-use hence_logic::fol::Expr;
+use hence_logic::fol::{Expr, Exprs};
 use hence_logic::smtlib::Printer;
-use hence_model::system::{Claim, System};
+use hence_model::system::{Claim, End, Path, System};
 
 use super::obligations::{Case, Group, Obligations};
-use super::path::follow;
+use super::path::{Facts, follow};
+use super::recurrence::Closure;
 use super::replay::Replay;
 use super::{AuditedPath, Certified};
 
@@ -14,54 +15,84 @@ const AUDITED: &str = "the evidence has been audited against this claim";
 
 /// One query for each obligation, all of which are unsatisfiable.
 pub fn of_certificate(system: &System, claim: &Claim, certified: &Certified) -> String {
-    let exprs = &system.exprs;
     let all = Obligations::of(system, claim, certified.certificate(), &Budget::unlimited());
-    let all = all.expect(AUDITED).groups;
-    let premise = |group: &Group| exprs.and(group.premises.iter().copied());
-    let fails = |case: &Case| exprs.not(exprs.and(case.conclusions.iter().copied()));
-    let roots = all.iter().flat_map(|group| {
-        group.cases.iter().flat_map(|case| [case.condition, fails(case)]).chain([premise(group)])
-    });
+    let all = all.expect(AUDITED);
     // The variables come first, so that it is they who keep their names.
-    let roots = system.symbols().into_iter().chain(roots);
+    let roots = system.symbols().into_iter().chain(terms(&system.exprs, &all));
     let mut script = Script::new(system, "A proof. Every answer must be `unsat`.", roots);
-    for group in &all {
-        script.text += "\n(push 1)\n";
-        script.assert(premise(group));
-        for case in &group.cases {
-            script.comment(&format!("To show: {}.", case.says));
-            script.text += "(push 1)\n";
-            script.assert(case.condition);
-            script.assert(fails(case));
-            script.text += "(check-sat)\n(pop 1)\n";
-        }
-        script.text += "(pop 1)\n";
-    }
+    script.refute(&system.exprs, &all);
     script.text
 }
 
-/// One query, which is satisfiable. Of a temporal formula it checks only the values of the atoms.
+fn premise(exprs: &Exprs, group: &Group) -> Expr {
+    exprs.and(group.premises.iter().copied())
+}
+
+fn fails(exprs: &Exprs, case: &Case) -> Expr {
+    exprs.not(exprs.and(case.conclusions.iter().copied()))
+}
+
+fn terms(exprs: &Exprs, obligations: &Obligations) -> impl Iterator<Item = Expr> {
+    obligations.groups.iter().flat_map(|group| {
+        let cases = group.cases.iter().flat_map(|case| [case.condition, fails(exprs, case)]);
+        cases.chain([premise(exprs, group)])
+    })
+}
+
+/// One query, which is satisfiable. Of a temporal formula it checks only the values of the atoms. For a
+/// recurrent set, unsatisfiable ones follow.
 pub fn of_path(system: &System, claim: &Claim, audited: &AuditedPath) -> String {
-    if let Claim::Branching(formula) = claim {
-        return of_path(system, &Claim::Temporal(formula.linear()), audited);
+    let path = audited.path();
+    match (claim, &path.end) {
+        (Claim::Branching(formula), _) => {
+            of_path(system, &Claim::Temporal(formula.linear()), audited)
+        }
+        (_, End::Recurrence(recurrence)) => {
+            let Closure { system, avoids, arrival, obligations, .. } =
+                Closure::of(system, claim, path, recurrence).expect(AUDITED);
+            let title =
+                "A run that never ends. The first answer must be `sat`, and the others `unsat`.";
+            let mut script = followed(&system, &avoids, &arrival, &audited.atoms, title);
+            script.text += &script.printer.declarations(terms(&system.exprs, &obligations));
+            script.refute(&system.exprs, &obligations);
+            script.text
+        }
+        _ => {
+            followed(
+                system,
+                claim,
+                path,
+                &audited.atoms,
+                "A counterexample. The answer must be `sat`.",
+            )
+            .text
+        }
     }
+}
+
+fn followed(system: &System, claim: &Claim, path: &Path, truths: &Facts, title: &str) -> Script {
     let exprs = &system.exprs;
     let mut replay = Replay::new(system, false);
-    let atoms = follow(&mut replay, claim, audited.path(), &Budget::unlimited()).expect(AUDITED);
-    let pairs = atoms.values().flatten().zip(audited.atoms.values().flatten());
+    let atoms = follow(&mut replay, claim, path, &Budget::unlimited()).expect(AUDITED);
+    let pairs = atoms.values().flatten().zip(truths.values().flatten());
     let atoms: Vec<Expr> = pairs.map(|(&fact, &truth)| exprs.equal(fact, truth)).collect();
     let parts = [
         ("What each step chooses and assigns. `x@3` is from step 3.", replay.definitions),
-        ("Each step can be taken, and the path ends in a failure or a fair loop.", replay.doubts),
+        (
+            "Each step can be taken, and the path ends in a failure, a fair loop or its set.",
+            replay.doubts,
+        ),
         ("The values of the atoms, from which the formula is false.", atoms),
     ];
     let roots = parts.iter().flat_map(|(_, conditions)| conditions).copied();
-    let mut script = Script::new(system, "A counterexample. The answer must be `sat`.", roots);
+    let mut script = Script::new(system, title, roots);
+    script.text += "(push 1)\n";
     for (title, conditions) in parts.iter().filter(|(_, conditions)| !conditions.is_empty()) {
         script.comment(title);
         conditions.iter().for_each(|&condition| script.assert(condition));
     }
-    script.text + "(check-sat)\n"
+    script.text += "(check-sat)\n(pop 1)\n";
+    script
 }
 
 struct Script {
@@ -74,6 +105,21 @@ impl Script {
         let mut printer = Printer::readable(system.exprs.clone());
         let text = format!("; {title}\n(set-logic ALL)\n{}", printer.declarations(roots));
         Self { printer, text }
+    }
+
+    fn refute(&mut self, exprs: &Exprs, obligations: &Obligations) {
+        for group in &obligations.groups {
+            self.text += "\n(push 1)\n";
+            self.assert(premise(exprs, group));
+            for case in &group.cases {
+                self.comment(&format!("To show: {}.", case.says));
+                self.text += "(push 1)\n";
+                self.assert(case.condition);
+                self.assert(fails(exprs, case));
+                self.text += "(check-sat)\n(pop 1)\n";
+            }
+            self.text += "(pop 1)\n";
+        }
     }
 
     fn comment(&mut self, text: &str) {

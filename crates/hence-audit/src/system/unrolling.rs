@@ -36,16 +36,13 @@ impl<'a> Paths<'a> {
         Self { system, symbols: system.symbols(), choices, other_domains, unknowns }
     }
 
-    /// A quantifier over a variable or a choice of the system would capture it.
+    /// The choices of the failures must not be captured either.
     pub fn are_conditions_on_states(&self, lemmas: &[Expr]) -> bool {
         let (exprs, roots) = (&*self.system.exprs, lemmas.iter().copied());
-        let state: HashSet<Expr> = self.symbols.iter().copied().collect();
         let parts = exprs.subexpressions(roots.clone());
-        let bound: HashSet<Expr> =
-            parts.iter().flat_map(|&it| exprs.bound_by(it)).copied().collect();
-        let mut variables = parts.iter().filter(|&&part| exprs.as_variable(part).is_some());
+        let bound: HashSet<&Expr> = parts.iter().flat_map(|&it| exprs.bound_by(it)).collect();
         roots.clone().all(|lemma| exprs.sort(lemma) == Sort::Bool)
-            && variables.all(|variable| state.contains(variable) != bound.contains(variable))
+            && self.system.are_about_states(roots)
             && self.choices.iter().all(|choice| !bound.contains(&choice.symbol))
     }
 

@@ -53,7 +53,7 @@ impl Sketch {
     /// The variables that `method` adds are `v0`, `v1` and so on in the lemmas.
     fn certificate(&mut self, claim: &Claim, method: Method, lemmas: &[&str]) -> Certificate {
         let Claim::Temporal(formula) = claim else { unreachable!() };
-        let reduced = Product::of(&self.system, formula).reduce(method).unwrap();
+        let reduced = Product::of(&self.system, formula).reduce(&method).unwrap();
         let reduction = Reduction::new(&self.system, method, &reduced);
         for (index, &variable) in reduction.added.iter().enumerate() {
             self.scope.bind(&format!("v{index}"), variable);

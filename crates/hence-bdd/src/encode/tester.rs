@@ -33,7 +33,8 @@ impl Tester {
         claim: &Formula<Expr>,
         encoder: &mut Encoder,
     ) -> Result<Self, Unfit> {
-        let Product { system: product, justice } = Product::of(&chaos(system, assumptions), claim);
+        let Product { system: product, justice, .. } =
+            Product::of(&chaos(system, assumptions), claim);
         let (own, step) = (system.variables.len(), &product.transitions[0].command);
         let updates = &step.assignments[own..];
         let mut declare = |symbol: Expr, domain: &Domain| -> Result<Vec<Lit>, Unfit> {

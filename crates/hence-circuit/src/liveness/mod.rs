@@ -122,7 +122,7 @@ struct Safety {
 
 impl Task<'_> {
     fn reduce(&self, method: Method, pace: &Pace) -> Result<Safety, Unfit> {
-        let reduced = self.product.reduce(method).map_err(|_| Unfit::Has("too many states"))?;
+        let reduced = self.product.reduce(&method).map_err(|_| Unfit::Has("too many states"))?;
         let failures = std::slice::from_ref(&reduced.failure);
         let question = Question::of(&reduced.system, failures, self.options, pace)?;
         Ok(Safety { reduced, question })

@@ -144,7 +144,7 @@ fn compare(system: &System, formula: &Formula<Expr>, most_paths: usize, seed: u6
     }
 
     // On small systems k-liveness wins most races, so the other reduction is asked by itself.
-    let reduced = Product::of(system, formula).reduce(Method::Loops).unwrap();
+    let reduced = Product::of(system, formula).reduce(&Method::Loops).unwrap();
     reduced.system.validate().unwrap();
     let failures = [reduced.failure.clone()];
     let engine = if verdict { Engine::Ic3 } else { Engine::Bmc };

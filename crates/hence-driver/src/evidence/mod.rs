@@ -2,6 +2,7 @@
 //! `docs/evidence.md`.
 
 mod file;
+mod liveness;
 mod read;
 mod terms;
 mod write;

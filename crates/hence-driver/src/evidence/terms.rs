@@ -1,12 +1,12 @@
 //! The paths and certificates of a system, with their values and lemmas as terms of SMT-LIB.
 
-use hence_audit::system::Refusal;
 use hence_logic::fol::{Expr, Sort, Valuation, Value};
 use hence_logic::smtlib::{Printer, Scope, Sexp};
 use hence_model::Fairness;
-use hence_model::system::liveness::{Method, Product};
-use hence_model::system::{Certificate, Claim, Command, End, Path, Reduction, Step, System};
+use hence_model::system::{Certificate, Claim, Command, End, Path, Step, System};
 use serde::{Deserialize, Serialize};
+
+use super::liveness::{SavedRecurrence, SavedReduction};
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct SavedPath {
@@ -17,6 +17,9 @@ pub(crate) struct SavedPath {
     failure: Option<SavedStep>,
     #[serde(skip_serializing_if = "Option::is_none")]
     loop_start: Option<usize>,
+    /// With this, the loop need not close.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    recurrence: Option<SavedRecurrence>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -44,13 +47,6 @@ pub(super) struct SavedCertificate {
     pub fairness: Option<Fairness>,
 }
 
-#[derive(Clone, Copy, Serialize, Deserialize)]
-#[serde(tag = "method", rename_all = "snake_case")]
-enum SavedReduction {
-    KLiveness { rounds: usize },
-    LivenessToSafety,
-}
-
 impl SavedPath {
     pub fn new(system: &System, claim: &Claim, path: &Path) -> Self {
         let (exprs, mut printer) = (&system.exprs, printer(system, claim));
@@ -63,15 +59,16 @@ impl SavedPath {
         let start = save(&path.start, &system.starts[path.start.command], "");
         let steps = path.steps.iter().map(|step| (step, &system.transitions[step.command]));
         let steps = steps.map(|(step, it)| save(step, &it.command, &it.name)).collect();
-        let (failure, loop_start) = match (&path.end, claim) {
+        let (mut failure, mut recurrence) = (None, None);
+        match (&path.end, claim) {
             (End::Failure(step), Claim::Safe(failures)) => {
-                let failure = &failures[step.command];
-                (Some(save(step, &failure.command, &failure.message)), None)
+                let own = &failures[step.command];
+                failure = Some(save(step, &own.command, &own.message));
             }
-            (&End::Loop(stem), _) => (None, Some(stem)),
-            _ => (None, None),
-        };
-        Self { start, steps, failure, loop_start }
+            (End::Recurrence(own), _) => recurrence = Some(SavedRecurrence::new(own, &mut printer)),
+            _ => {}
+        }
+        Self { start, steps, failure, loop_start: path.end.stem(), recurrence }
     }
 
     /// Whether the commands exist and the values fit them is for the auditor to say.
@@ -89,6 +86,10 @@ impl SavedPath {
         };
         let end = match (&self.failure, self.loop_start) {
             (Some(failure), None) => End::Failure(read(failure)?),
+            (None, Some(stem)) if let Some(saved) = &self.recurrence => {
+                let commands = self.steps.iter().skip(stem).map(|step| step.command);
+                End::Recurrence(saved.read(system, claim, stem, commands)?.into())
+            }
             (None, Some(stem)) => End::Loop(stem),
             (None, None) => End::Open,
             (Some(_), Some(_)) => return Err("the path has both a failure and a loop".into()),
@@ -104,15 +105,13 @@ impl SavedCertificate {
         let mut printer = printer(system, claim);
         printer.declarations(reduction.iter().flat_map(|it| &it.added).copied());
         let lemmas = lemmas.iter().map(|&lemma| printer.expr(lemma)).collect();
-        let reduction = reduction.as_ref().map(|reduction| match reduction.method {
-            Method::Rounds(rounds) => SavedReduction::KLiveness { rounds },
-            Method::Loops => SavedReduction::LivenessToSafety,
-        });
+        let reduction = reduction.as_ref().map(|it| SavedReduction::new(&it.method, &mut printer));
         Self { reduction, depth, leans_on_goal, lemmas, widenings: Vec::new(), fairness: None }
     }
 
     pub fn read(&self, system: &System, claim: &Claim) -> Result<Certificate, String> {
-        let reduction = self.reduction.map(|saved| saved.read(system, claim)).transpose()?;
+        let reduction =
+            self.reduction.as_ref().map(|saved| saved.read(system, claim)).transpose()?;
         let mut printer = printer(system, claim);
         printer.declarations(reduction.iter().flat_map(|it| &it.added).copied());
         let mut scope = scope(system, &printer);
@@ -122,21 +121,8 @@ impl SavedCertificate {
     }
 }
 
-impl SavedReduction {
-    fn read(self, system: &System, claim: &Claim) -> Result<Reduction, String> {
-        let method = match self {
-            Self::KLiveness { rounds } => Method::Rounds(rounds),
-            Self::LivenessToSafety => Method::Loops,
-        };
-        let Claim::Temporal(formula) = claim else { return Err(Refusal::WrongKind.to_string()) };
-        let reduced = Product::of(system, formula).reduce(method);
-        let reduced = reduced.map_err(|why| Refusal::BadReduction(why).to_string())?;
-        Ok(Reduction::new(system, method, &reduced))
-    }
-}
-
 /// Has named the variables and then all else, so that the names depend on the model alone.
-fn printer(system: &System, claim: &Claim) -> Printer {
+pub(super) fn printer(system: &System, claim: &Claim) -> Printer {
     let mut roots = system.symbols();
     let mut commands: Vec<&Command> = system.starts.iter().collect();
     commands.extend(system.transitions.iter().map(|transition| &transition.command));
@@ -156,13 +142,13 @@ fn printer(system: &System, claim: &Claim) -> Printer {
     printer
 }
 
-fn scope(system: &System, printer: &Printer) -> Scope {
+pub(super) fn scope(system: &System, printer: &Printer) -> Scope {
     let mut scope = Scope::new(system.exprs.clone());
     printer.names().for_each(|(named, name)| scope.adopt(name, named));
     scope
 }
 
-fn term(scope: &mut Scope, text: &str, sort: Option<Sort>) -> Result<Expr, String> {
+pub(super) fn term(scope: &mut Scope, text: &str, sort: Option<Sort>) -> Result<Expr, String> {
     let unreadable = |cause: String| format!("cannot read `{}`: {cause}", excerpt(text));
     let sexps = Sexp::parse_all(text).map_err(|cause| unreadable(cause.message))?;
     let [sexp] = &sexps[..] else { return Err(unreadable("expected one term".into())) };

@@ -1,6 +1,8 @@
 //! The calls to each family of engines. Each works on those of its entries that are open, and that
 //! it can check.
 
+use std::time::Duration;
+
 use hence_logic::gates::Unfit;
 use hence_logic::{Budget, Diagnostic, Stop};
 use hence_model::system::{Claim, Finding, Goal, Outcome};
@@ -12,16 +14,19 @@ use super::{Planner, Style};
 use crate::limits::OUT_OF_TIME;
 use crate::{Engine, Error};
 
+/// For an invariant that is unlikely to exist.
+const GLANCE: Duration = Duration::from_secs(1);
+
 impl Planner<'_> {
     pub(super) fn search(&self, entries: &[&Entry], budget: &Budget) -> Result<(), Error> {
-        self.search_with(entries, budget, |_, reason| reason)
+        self.search_with(entries, budget, |reason| reason)
     }
 
     pub(super) fn search_with(
         &self,
         entries: &[&Entry],
         budget: &Budget,
-        reword: impl Fn(&Entry, String) -> String,
+        reword: impl Fn(String) -> String,
     ) -> Result<(), Error> {
         let open = open(entries);
         if open.is_empty() {
@@ -32,7 +37,7 @@ impl Planner<'_> {
         assert_eq!(findings.len(), goals.len(), "one finding for each goal");
         for (entry, mut finding) in open.into_iter().zip(findings) {
             if let Outcome::Unknown(reason) = finding.outcome {
-                finding.outcome = Outcome::Unknown(reword(entry, reason));
+                finding.outcome = Outcome::Unknown(reword(reason));
             }
             entry.record(Side::Explicit, finding, self)?;
         }
@@ -136,7 +141,24 @@ impl Planner<'_> {
         };
         let options = hence_symbolic::Options { engine, threads: self.explicit.threads };
         announce(&[entry], budget);
-        let finding = hence_symbolic::check(self.system, entry.failures(), &options, &launcher);
+        if entry.is_invariance() {
+            // `always p` may owe its truth to the assumptions, which no invariant of the system minds.
+            let is_assumed = matches!(entry.goal.claim, Claim::Temporal(_))
+                && !self.system.assumptions.is_empty();
+            let turn = if is_assumed { budget.share(4).within(GLANCE) } else { budget.clone() };
+            let launcher = Launcher { budget: turn.clone(), ..launcher.clone() };
+            let finding = hence_symbolic::check(self.system, entry.failures(), &options, &launcher);
+            let (was_open, is_undecided) =
+                (entry.is_open(), matches!(finding.outcome, Outcome::Unknown(_)));
+            entry.record(Side::Symbolic, timely(finding, &turn), self)?;
+            if entry.is_invariance() && !(is_assumed && is_undecided)
+                || was_open && !entry.is_open()
+            {
+                return Ok(());
+            }
+        }
+        let Claim::Temporal(formula) = &entry.goal.claim else { return Ok(()) };
+        let finding = hence_symbolic::check_temporal(self.system, formula, &options, &launcher);
         entry.record(Side::Symbolic, timely(finding, budget), self)
     }
 }

@@ -14,8 +14,6 @@ use super::Planner;
 use crate::Error;
 use crate::limits::OUT_OF_TIME;
 
-pub(super) const ONLY_INVARIANTS: &str =
-    "the symbolic engines prove only invariants and formulas of the form `always p`";
 const ONLY_DIAGRAMS: &str = "only `--engine bdd` checks a branching-time formula";
 const NO_RUN: &str = "a reachable state makes the condition false, but it is not known whether an \
     infinite run goes through it; an invariant would be violated";
@@ -132,16 +130,16 @@ impl<'a> Entry<'a> {
 
     /// Whether to ask if its failures can be reached, for all that is known so far.
     pub fn is_invariance(&self) -> bool {
-        self.is_provable() && !self.standing().needs_run
+        self.invariance.is_some() && !self.standing().needs_run
     }
 
-    /// Whether the symbolic engines can work on it.
+    /// Whether the engines with a solver can work on it.
     pub fn is_provable(&self) -> bool {
-        self.invariance.is_some()
+        matches!(self.goal.claim, Claim::Safe(_) | Claim::Temporal(_))
     }
 
     pub fn failures(&self) -> &[Failure] {
-        &self.invariance.as_ref().expect("a provable goal").failures
+        &self.invariance.as_ref().expect("an invariance").failures
     }
 
     pub fn give_up(&self, side: Side, reason: String) {
@@ -199,8 +197,7 @@ impl<'a> Entry<'a> {
             let otherwise = match &self.goal.claim {
                 Claim::Unsupported(why) => why,
                 Claim::Branching(_) => ONLY_DIAGRAMS,
-                _ if self.invariance.is_some() => OUT_OF_TIME,
-                _ => ONLY_INVARIANTS,
+                _ => OUT_OF_TIME,
             };
             let told = gates.or(symbolic).or(diagrams).or(explicit).or(unfit);
             *reason = told.unwrap_or(otherwise.into());

@@ -137,7 +137,7 @@ impl Planner<'_> {
             return Ok(());
         }
         // What the engines for its style cannot even start on.
-        let is_left = |it: &&Entry| it.is_unfit() || size.is_none() && !it.is_provable();
+        let is_left = |it: &&Entry| it.is_unfit();
         let left: Vec<&Entry> = linear.into_iter().filter(is_left).collect();
         if any_open(&left) { self.processes(None, &left, budget) } else { Ok(()) }
     }
@@ -214,7 +214,7 @@ impl Planner<'_> {
     /// Seeks an invariant for each of `entries` that holds only on the word of a search.
     fn certify(&self, entries: &[&Entry], budget: &Budget) -> Result<(), Error> {
         let certifying = budget.within(CERTIFYING);
-        let is_wanting = |entry: &&&Entry| entry.is_exhausted() && entry.is_provable();
+        let is_wanting = |entry: &&&Entry| entry.is_exhausted() && entry.is_invariance();
         let exhausted: Vec<_> = entries.iter().filter(is_wanting).collect();
         for (index, entry) in exhausted.iter().enumerate() {
             let turn = certifying.share(exhausted.len() - index);

@@ -6,7 +6,7 @@ use hence_explicit::Fit;
 use hence_logic::{Budget, Cancel};
 
 use super::Planner;
-use super::entry::{Entry, ONLY_INVARIANTS, Side};
+use super::entry::{Entry, Side};
 use super::turns::{Job, alternate, beside, side_by_side, wait};
 use crate::Error;
 
@@ -30,7 +30,7 @@ impl Planner<'_> {
             Fit::Finite => self.finite(all, budget),
             Fit::Unbounded => self.unbounded(all, budget),
             Fit::Unfit(why) => {
-                let reason = format!("no search can start, since {why}; {ONLY_INVARIANTS}");
+                let reason = format!("no search can start, since {why}");
                 all.iter().for_each(|entry| entry.give_up(Side::Explicit, reason.clone()));
                 self.prove(all, budget)
             }
@@ -58,16 +58,9 @@ impl Planner<'_> {
     }
 
     fn unbounded(&self, all: &[&Entry], budget: &Budget) -> Result<(), Error> {
-        let (provable, others): (Vec<_>, Vec<_>) = all.iter().partition(|it| it.is_provable());
-        let last_hunt = |entries: &[&Entry]| match budget.remaining() {
-            Some(_) => self.hunt(entries, budget),
-            None => self.hunt(entries, &budget.within(LAST_HUNT)),
-        };
-        self.hunt(&provable, &budget.share(4).within(PROBE))?;
+        self.hunt(all, &budget.share(4).within(PROBE))?;
         if self.explicit.threads == 1 {
-            let parts = if others.is_empty() { 1 } else { 2 };
-            self.prove(&provable, &budget.share(parts))?;
-            last_hunt(&others)?;
+            self.prove(all, budget)?;
         } else {
             let proved = Cancel::default();
             let beside = budget.until(&proved);
@@ -75,27 +68,27 @@ impl Planner<'_> {
                 || {
                     let mut time = FIRST_HUNT;
                     let mut turn = beside.share(8).within(time);
-                    self.hunt(&provable, &turn)?;
-                    let mut is_unfinished = turn.poll().is_err();
-                    last_hunt(&others)?;
-                    while is_unfinished && beside.poll().is_ok() {
+                    self.hunt(all, &turn)?;
+                    while turn.poll().is_err() && beside.poll().is_ok() {
                         wait(&beside.within(time * REST_FOR_HUNT));
                         time *= 4;
                         turn = beside.share(2).within(time);
-                        self.hunt(&provable, &turn)?;
-                        is_unfinished = turn.poll().is_err();
+                        self.hunt(all, &turn)?;
                     }
                     Ok(())
                 },
                 || {
-                    let result = self.prove(&provable, budget);
+                    let result = self.prove(all, budget);
                     proved.cancel();
                     result
                 },
             )?;
         }
         // Where the symbolic engines have given up, or there is no solver, a bug may still be found.
-        last_hunt(&provable)
+        match budget.remaining() {
+            Some(_) => self.hunt(all, budget),
+            None => self.hunt(all, &budget.within(LAST_HUNT)),
+        }
     }
 
     /// A search of a system that may be infinite, where more time is no remedy.
@@ -103,13 +96,13 @@ impl Planner<'_> {
         if budget.poll().is_err() {
             return Ok(());
         }
-        self.search_with(entries, budget, |entry, mut reason| {
-            if budget.poll().is_err() && !self.limits.is_interrupted() {
-                reason = "a search found no counterexample in its time (`--engine explicit` has no limit), \
-                    and may never see all states"
-                    .into();
+        self.search_with(entries, budget, |reason| match budget.poll() {
+            Err(_) if !self.limits.is_interrupted() => {
+                "a search found no counterexample in its time (`--engine explicit` has no limit), \
+                and may never see all states"
+                    .into()
             }
-            if entry.is_provable() { reason } else { format!("{reason}; {ONLY_INVARIANTS}") }
+            _ => reason,
         })
     }
 }

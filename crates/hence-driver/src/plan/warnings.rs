@@ -28,7 +28,7 @@ pub(crate) fn add(
     }
     let planner = &Planner { engine: Engine::Auto, certify: false, ..*planner };
     let has_run = conclusions.iter().any(|it| match &it.answer {
-        Answer::Violated { audited, .. } => matches!(audited.path().end, End::Loop(_)),
+        Answer::Violated { audited, .. } => audited.path().end.stem().is_some(),
         _ => false,
     });
     let has_no_state = has_no_state(planner, budget);

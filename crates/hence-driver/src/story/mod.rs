@@ -7,6 +7,7 @@ mod actions;
 mod ending;
 mod names;
 mod narrator;
+mod signal;
 mod system;
 mod tell;
 mod values;
@@ -17,6 +18,7 @@ use serde::Serialize;
 pub(crate) use ending::{ending, snapshot};
 pub use names::{Place, ProcessName};
 pub(crate) use narrator::Narrator;
+pub use signal::Stretch;
 pub(crate) use system::SystemView;
 pub use values::{Binding, Contents, Value};
 
@@ -27,6 +29,12 @@ pub struct Story<'a> {
     pub shortest: bool,
     /// How many steps come before the loop. If that is all of them, the run ends and stays.
     pub loop_start: Option<usize>,
+    /// If the loop repeats with other values, what is true of the model each time that it ends.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub recurrent_set: Option<Vec<String>>,
+    /// In dense time, the same run by the clock. Each step then ends a point or an open interval.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub signal: Vec<Stretch<'a>>,
     /// Whether moves are left out. The gaps show in [`Action::number`].
     pub folded: bool,
     /// Of a system: the values of its open constants, and of its variables at the start.

@@ -31,8 +31,7 @@ impl<'a> SystemView<'a> {
             (Claim::Safe(failures), End::Failure(step)) => {
                 (self.ending(&failures[step.command]), None)
             }
-            (_, &End::Loop(stem)) => (Ending::Formula, Some(stem)),
-            _ => (Ending::Formula, None),
+            (_, end) => (Ending::Formula, end.stem()),
         };
         let solved = |step, variable| audited.solved(step, variable).cloned();
         let (mut story, state) =
@@ -41,7 +40,23 @@ impl<'a> SystemView<'a> {
             let command = &failures[step.command].command;
             story.failing_choices = self.choices(command, step, &state);
         }
+        if let End::Recurrence(recurrence) = &path.end {
+            story.recurrent_set = Some(self.about_the_model(&recurrence.set));
+        }
+        if let Some(timeline) = &self.system.timeline {
+            let states = Vec::from_iter(self.states(&path.start, &path.steps, solved));
+            story.signal = self.signal(timeline, &states, loop_start);
+        }
         Story { ending, ..story }
+    }
+
+    /// Those of `conditions` that mention only the user's variables.
+    fn about_the_model(self, conditions: &[Expr]) -> Vec<String> {
+        let own = self.system.variables.iter().filter(|it| !it.is_monitor && !it.is_record);
+        let own: HashSet<Expr> = own.map(|variable| variable.symbol).collect();
+        let is_plain =
+            |&it: &Expr| self.system.exprs.free_variables([it]).iter().all(|it| own.contains(it));
+        write::show_all(self.system, &Vec::from_iter(conditions.iter().copied().filter(is_plain)))
     }
 
     /// The state after the start, and after each step. `solved` knows some of the values that the
@@ -100,6 +115,8 @@ impl<'a> SystemView<'a> {
             steps: steps.len(),
             shortest: false,
             loop_start,
+            recurrent_set: None,
+            signal: Vec::new(),
             folded: steps.len() > most_moves,
             constants,
             initial,
@@ -214,7 +231,11 @@ impl<'a> SystemView<'a> {
         span.map_or(Place { file: "", line: 0 }, |span| Place::of(self.sources, span))
     }
 
-    fn bindings(self, state: &State, wanted: impl Fn(usize) -> bool) -> Vec<Binding<'a>> {
+    pub(super) fn bindings(
+        self,
+        state: &State,
+        wanted: impl Fn(usize) -> bool,
+    ) -> Vec<Binding<'a>> {
         let variables = self
             .system
             .variables

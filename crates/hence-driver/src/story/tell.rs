@@ -57,6 +57,8 @@ impl<'a> Story<'a> {
             steps,
             shortest: false,
             loop_start: trace.loop_start.map(|_| stem_steps),
+            recurrent_set: None,
+            signal: Vec::new(),
             folded: trace.moves.len() > most_moves,
             constants: Vec::new(),
             initial: Vec::new(),

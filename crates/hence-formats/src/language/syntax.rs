@@ -1,8 +1,9 @@
 //! A file as it is written.
 
-use hence_logic::fol::RBig;
+use hence_logic::fol::{RBig, Tense};
 use hence_logic::{Diagnostic, Extreme, Infix, Paths, Prefix, Span};
 use hence_model::Strength;
+use hence_model::system::extended::Time;
 
 #[derive(Clone)]
 pub struct Name {
@@ -49,6 +50,7 @@ pub struct Function {
 pub struct System {
     pub name: Name,
     pub synchronous: bool,
+    pub time: Time,
     pub parameters: Vec<Constant>,
     pub members: Vec<Member>,
 }
@@ -80,6 +82,7 @@ pub enum Role {
     Own,
     Input,
     Shared,
+    Continuous,
 }
 
 pub struct Variables {
@@ -208,6 +211,8 @@ pub enum TermKind {
     Prefix(Prefix, Window, Term),
     Infix(Infix, Window, Term, Term),
     LeadsTo(Term, Term),
+    /// `immediately after` or `immediately before`.
+    Immediately(Tense, Term),
     Modal(Modality, Term),
 }
 

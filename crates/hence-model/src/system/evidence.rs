@@ -6,7 +6,7 @@ use hence_logic::Diagnostic;
 use hence_logic::fol::{Expr, Value};
 
 use super::System;
-use super::liveness::{Method, Reduced};
+use super::liveness::{Method, Recurrence, Reduced};
 
 /// One command, taken with these choices.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -30,8 +30,21 @@ pub enum End {
     Failure(Step),
     /// The steps after the first so many, of which there is at least one, repeat for ever.
     Loop(usize),
+    /// Its last steps can be taken again and again, with other values.
+    Recurrence(Box<Recurrence>),
     /// The temporal claim is false however the path goes on.
     Open,
+}
+
+impl End {
+    /// For an infinite run, how many steps come before those that repeat.
+    pub fn stem(&self) -> Option<usize> {
+        match self {
+            &Self::Loop(stem) => Some(stem),
+            Self::Recurrence(recurrence) => Some(recurrence.stem),
+            Self::Failure(_) | Self::Open => None,
+        }
+    }
 }
 
 /// Shows that no reachable state has a failure. The conjunction of the lemmas, which are conditions

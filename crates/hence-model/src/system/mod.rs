@@ -24,9 +24,10 @@ use std::sync::Arc;
 
 use hence_logic::fol::{Expr, Exprs, IBig, Sort, Substitution};
 use hence_logic::{Branching, Extreme, Formula, Span, index_type};
+use rustc_hash::FxHashSet;
 
 pub use evidence::{Certificate, End, Finding, Outcome, Path, Reduction, Step};
-use extended::Extension;
+use extended::{Extension, Timeline};
 pub use interpret::{Attempt, State};
 pub use replayer::Replayer;
 pub use tasks::Task;
@@ -55,6 +56,9 @@ pub struct System {
     /// Why a run that counts here may not be one that the user's formulas count, if it may not. A
     /// temporal claim can then be proved, but not refuted.
     pub looseness: Option<String>,
+    pub timeline: Option<Timeline>,
+    /// A constant time that is about as long as what the formulas measure. It means nothing.
+    pub time_scale: Option<Expr>,
     pub goals: Vec<Goal>,
     /// Second names of goals, each with the first.
     pub aliases: BTreeMap<String, String>,
@@ -271,8 +275,33 @@ impl System {
         frozen.filter(|&it| self.exprs.sort(it) == sort).collect()
     }
 
+    /// Those that some transition assigns.
+    pub fn changing_variables(&self) -> impl Iterator<Item = &Variable> {
+        let mut changes = vec![false; self.variables.len()];
+        let assignments = self.transitions.iter().flat_map(|it| &it.command.assignments);
+        assignments.for_each(|(id, _)| changes[id.index()] = true);
+        self.variables.iter().zip(changes).filter(|it| it.1).map(|it| it.0)
+    }
+
+    /// How long a state lasts. Only the runs along which this adds up without bound count.
+    pub fn duration(&self) -> Expr {
+        self.timeline.as_ref().and_then(|it| it.duration).unwrap_or(self.exprs.int(1))
+    }
+
+    /// Whether `terms` depend on the state alone. A quantifier over one of its variables or choices
+    /// would capture that.
+    pub fn are_about_states(&self, terms: impl IntoIterator<Item = Expr>) -> bool {
+        let (exprs, state) = (&self.exprs, FxHashSet::from_iter(self.symbols()));
+        let parts = exprs.subexpressions(terms);
+        let bound = FxHashSet::from_iter(parts.iter().flat_map(|&it| exprs.bound_by(it)).copied());
+        let commands = self.starts.iter().chain(self.transitions.iter().map(|it| &it.command));
+        let mut variables = parts.iter().filter(|&&part| exprs.as_variable(part).is_some());
+        variables.all(|variable| state.contains(variable) != bound.contains(variable))
+            && commands.flat_map(|it| &it.choices).all(|choice| !bound.contains(&choice.symbol))
+    }
+
     pub fn mentions_next(&self, term: Expr) -> bool {
-        let free = rustc_hash::FxHashSet::from_iter(self.exprs.free_variables([term]));
+        let free = FxHashSet::from_iter(self.exprs.free_variables([term]));
         self.variables.iter().any(|variable| free.contains(&variable.next))
     }
 

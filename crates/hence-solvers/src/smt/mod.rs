@@ -49,23 +49,25 @@ pub enum Trouble {
 pub struct Launcher {
     pub program: Arc<Program>,
     pub budget: Budget,
-    pub ticket: Option<Arc<Ticket>>,
+    /// For each race that it is in, from the outermost.
+    pub tickets: Vec<Arc<Ticket>>,
 }
 
 impl Launcher {
     pub fn new(program: Arc<Program>, budget: Budget) -> Self {
-        Self { program, budget, ticket: None }
+        Self { program, budget, tickets: Vec::new() }
     }
 
     /// The same solver for one search of a race.
     #[must_use]
     pub fn at(&self, pace: Pace) -> Self {
-        Self { program: self.program.clone(), budget: pace.budget, ticket: pace.ticket }
+        let tickets = self.tickets.iter().cloned().chain(pace.ticket).collect();
+        Self { program: self.program.clone(), budget: pace.budget, tickets }
     }
 
     /// Counts an exchange, for which Z3 counted so many ticks. It may wait for the next turn.
     pub fn spent(&self, ticks: u64, bytes: usize) {
         let estimate = ticks / TICKS_PER_MICROSECOND + bytes as u64 / BYTES_PER_MICROSECOND;
-        self.ticket.iter().for_each(|ticket| ticket.spent(MICROSECONDS_PER_EXCHANGE + estimate));
+        self.tickets.iter().for_each(|ticket| ticket.spent(MICROSECONDS_PER_EXCHANGE + estimate));
     }
 }

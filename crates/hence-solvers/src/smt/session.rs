@@ -89,7 +89,7 @@ impl Solver {
 
     /// Whether the assertions and these conditions are satisfiable.
     pub fn check(&mut self, assumptions: &[Expr]) -> Result<bool, Trouble> {
-        let is_sliced = self.launcher.program.is_z3 && self.launcher.ticket.is_some();
+        let is_sliced = self.launcher.program.is_z3 && !self.launcher.tickets.is_empty();
         let mut slice = if is_sliced { FIRST_SLICE } else { 0 };
         loop {
             if let Some(answer) = self.check_within(assumptions, slice)? {
@@ -246,7 +246,7 @@ impl Solver {
     fn ask(&mut self, command: &str, is_check: bool) -> Result<String, Trouble> {
         let counts = is_check
             && self.launcher.program.is_z3
-            && (self.slice > 0 || self.launcher.ticket.is_some());
+            && (self.slice > 0 || !self.launcher.tickets.is_empty());
         let mut commands = std::mem::take(&mut self.pending) + command;
         commands += if counts { "(get-info :rlimit)\n" } else { "\n" };
         let process = self.process.as_mut().map_err(|trouble| trouble.clone())?;

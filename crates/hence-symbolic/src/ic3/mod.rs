@@ -44,6 +44,33 @@ pub(crate) fn with_predicates(problem: &Problem, launcher: &Launcher) -> Result<
     Ic3::new(problem, launcher, Some(Predicates::new(problem))).run()
 }
 
+/// Goes through problems whose exits get ever harder to reach, until one is safe. They have the same
+/// other edges, so each starts with the frames and the predicates of the one before.
+pub(crate) fn rising(
+    problem: impl Fn(usize) -> Problem,
+    has_predicates: bool,
+    launcher: &Launcher,
+) -> Result<(usize, Answer), Trouble> {
+    let (mut bound, mut top, mut lemmas) = (0, 0, Vec::new());
+    let mut predicates = has_predicates.then(|| Predicates::new(&problem(0)));
+    loop {
+        let problem = problem(bound);
+        predicates.iter_mut().for_each(|known| known.add_exits(&problem));
+        let mut ic3 = Ic3 { top, ..Ic3::new(&problem, launcher, predicates) };
+        lemmas.into_iter().for_each(|(at, cube, level)| ic3.queries.frames.add(at, cube, level));
+        if let safe @ Answer::Safe { .. } = ic3.run()? {
+            return Ok((bound, safe));
+        }
+        lemmas = ic3
+            .queries
+            .frames
+            .active()
+            .map(|it| (it.location, it.cube.clone(), it.level))
+            .collect();
+        (bound, top, predicates) = (bound + 1 + bound / 4, ic3.top - 1, ic3.predicates);
+    }
+}
+
 struct Ic3<'a> {
     problem: &'a Problem,
     launcher: &'a Launcher,
@@ -75,7 +102,7 @@ impl<'a> Ic3<'a> {
         }
     }
 
-    fn run(mut self) -> Result<Answer, Trouble> {
+    fn run(&mut self) -> Result<Answer, Trouble> {
         loop {
             self.top += 1;
             if let Some(moves) = self.block_exit()? {

@@ -14,15 +14,19 @@ impl Predicates {
     /// The Boolean variables, the hints, and the atoms of the edges to the exit.
     pub fn new(problem: &Problem) -> Self {
         let mut predicates = Self(vec![IndexSet::new(); problem.locations.len()]);
-        let exits = problem.edges.iter().filter(|edge| edge.target.is_none());
-        let mut given: Vec<(usize, Expr)> =
-            exits.filter_map(|edge| Some((edge.source?, edge.guard))).collect();
+        predicates.add_exits(problem);
+        let mut given = Vec::new();
         for (index, location) in problem.locations.iter().enumerate() {
             let flags = location.variables.iter().filter(|&&v| problem.exprs.sort(v) == Sort::Bool);
             given.extend(flags.chain(&problem.hints).map(|&each| (index, each)));
         }
         predicates.refine(problem, &given);
         predicates
+    }
+
+    pub fn add_exits(&mut self, problem: &Problem) {
+        let exits = problem.edges.iter().filter(|edge| edge.target.is_none());
+        self.refine(problem, &Vec::from_iter(exits.filter_map(|it| Some((it.source?, it.guard)))));
     }
 
     /// Adds the atoms of conditions on locations, and says whether one was new.

@@ -15,7 +15,7 @@ pub struct Problem {
     pub hints: Vec<Expr>,
     /// Invariants of locations that engines have proved, in the order of their arrival. Each batch
     /// is inductive together with the earlier ones.
-    facts: Mutex<Vec<(usize, Expr)>>,
+    facts: Arc<Mutex<Vec<(usize, Expr)>>>,
 }
 
 #[derive(Clone, Debug)]
@@ -54,6 +54,14 @@ pub enum Answer {
     Unsafe(Vec<Move>),
 }
 
+impl Edge {
+    pub fn fix_exit(&mut self, given: &mut Substitution) {
+        if self.target.is_none() {
+            self.guard = given.apply(self.guard);
+        }
+    }
+}
+
 impl Problem {
     pub fn new(
         exprs: Arc<Exprs>,
@@ -61,7 +69,7 @@ impl Problem {
         edges: Vec<Edge>,
         hints: Vec<Expr>,
     ) -> Self {
-        Self { exprs, locations, edges, hints, facts: Mutex::default() }
+        Self { exprs, locations, edges, hints, facts: Arc::default() }
     }
 
     /// With one location, and an edge for each start, transition and failure, in that order.
@@ -100,6 +108,18 @@ impl Problem {
         let domains = system.variables.iter().map(|each| each.domain.contains(exprs, each.symbol));
         problem.publish(domains.flat_map(|bounds| exprs.conjuncts(bounds)).map(|bound| (0, bound)));
         problem
+    }
+
+    /// The same with a value for a `parameter` that only the guards of edges to the exit mention. The
+    /// two share their facts.
+    #[must_use]
+    pub fn with(&self, parameter: Expr, value: Expr) -> Self {
+        let (mut edges, exprs) = (self.edges.clone(), self.exprs.clone());
+        let mut given = Substitution::new(&self.exprs, [(parameter, value)]);
+        edges.iter_mut().for_each(|edge| edge.fix_exit(&mut given));
+        let (locations, hints, facts) =
+            (self.locations.clone(), self.hints.clone(), self.facts.clone());
+        Self { exprs, locations, edges, hints, facts }
     }
 
     /// None for the entry and the exit.

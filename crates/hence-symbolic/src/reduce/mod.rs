@@ -131,6 +131,26 @@ impl Graph {
     }
 }
 
+impl Reduced {
+    /// See [`Problem::with`].
+    #[must_use]
+    pub fn with(&self, parameter: Expr, value: Expr) -> Self {
+        let (mut graph, problem) = (self.graph.clone(), self.problem.with(parameter, value));
+        let mut given = Substitution::new(&self.graph.exprs, [(parameter, value)]);
+        let fused = graph.removed.iter_mut().flat_map(|(_, removal)| match removal {
+            Removal::Fused { after, .. } => &mut after[..],
+            Removal::Unreachable | Removal::Harmless => &mut [],
+        });
+        graph
+            .blocks
+            .iter_mut()
+            .map(|it| &mut it.edge)
+            .chain(fused)
+            .for_each(|it| it.fix_exit(&mut given));
+        Self { problem, bounds: self.bounds.clone(), graph, nodes: self.nodes.clone() }
+    }
+}
+
 impl Block {
     #[must_use]
     fn map(&self, substitution: &mut Substitution) -> Self {

@@ -57,6 +57,8 @@ pub struct Invariant {
     pub leans_on_goal: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reduction: Option<&'static str>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub ranks: Vec<String>,
 }
 
 #[derive(Serialize)]

@@ -26,6 +26,7 @@ impl<'a> Exhibit<'a> {
                 depth: proof.depth(),
                 leans_on_goal: proof.leans_on_goal(),
                 reduction: proof.reduction(),
+                ranks: proof.ranks(model)?,
             }),
             Verdict::Holds(None) | Verdict::Refuted | Verdict::Unknown(_) => Self::Nothing,
         })
@@ -37,9 +38,15 @@ impl<'a> Exhibit<'a> {
             Self::Story(story) => {
                 format!("{}{}\n", render::heading(property), render::story(story, view.layout()))
             }
-            Self::Invariant(json::Invariant { lemmas, depth, leans_on_goal, reduction }) => {
-                let proof =
-                    render::proof(lemmas, *depth, *leans_on_goal, *reduction, view.full_trace);
+            Self::Invariant(json::Invariant { lemmas, depth, leans_on_goal, reduction, ranks }) => {
+                let proof = render::proof(
+                    lemmas,
+                    *depth,
+                    *leans_on_goal,
+                    *reduction,
+                    ranks,
+                    view.full_trace,
+                );
                 format!("{}{proof}\n", render::proof_heading(property))
             }
         }

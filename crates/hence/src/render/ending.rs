@@ -23,6 +23,7 @@ pub(super) fn ending(story: &Story, places: &Places) -> String {
     }
     let title = match story.ending {
         Ending::RunTimeError { .. } => "state before the error",
+        _ if story.recurrent_set.is_some() => "state after the first round",
         _ if story.loop_start.is_some_and(|stem| stem < story.steps) => {
             "state where the loop starts"
         }

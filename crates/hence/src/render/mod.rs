@@ -6,6 +6,7 @@ mod diagnostic;
 mod dot;
 mod ending;
 mod proof;
+mod signal;
 pub mod simulation;
 mod story;
 mod summary;

@@ -12,6 +12,7 @@ pub fn proof(
     depth: usize,
     leans_on_goal: bool,
     reduction: Option<&str>,
+    ranks: &[String],
     in_full: bool,
 ) -> String {
     let inductive = match depth {
@@ -31,6 +32,9 @@ pub fn proof(
     let (most, longest) =
         if in_full { (usize::MAX, usize::MAX) } else { (MOST_LEMMAS, LONGEST_LEMMA) };
     let mut out = format!("  proof: {argument}\n");
+    for rank in ranks {
+        out += &format!("    rank: {ACCENT}{}{ACCENT:#}\n", visible(&clipped(rank, longest)));
+    }
     for lemma in lemmas.iter().take(most) {
         out += &format!("    {ACCENT}{}{ACCENT:#}\n", visible(&clipped(lemma, longest)));
     }

@@ -5,9 +5,10 @@ use std::path::Path;
 
 use hence_driver::story::{Action, Binding, Direction, Place, Story, Value};
 
+use super::signal::signal;
 use super::table::Table;
 use super::text::{clipped, count, listed, visible};
-use super::{ACCENT, FAINT, NORMAL, OPEN, STRONG, chart, ending};
+use super::{ACCENT, BAD, FAINT, NORMAL, OPEN, STRONG, chart, ending};
 
 /// A longer counterexample is folded, unless all of it is asked for.
 pub const MOST_MOVES: usize = 80;
@@ -25,21 +26,39 @@ pub enum Layout {
 /// A counterexample.
 pub fn story(story: &Story, layout: Layout) -> String {
     let places = Places::of(story);
+    if !story.signal.is_empty() {
+        let (constants, outcome) =
+            (given("constants", &story.constants), ending::outcome(story, &places));
+        return format!("  counterexample:\n{constants}{}  {BAD}{outcome}{BAD:#}\n", signal(story));
+    }
     let (length, steps) = (length(story), steps(story, layout, &places));
     format!("{length}\n{steps}{}", ending::ending(story, &places))
 }
 
 pub(super) fn steps(story: &Story, layout: Layout, places: &Places) -> String {
-    let given = [("constants", &story.constants), ("initial state", &story.initial)];
-    let given = given.iter().filter(|(_, values)| !values.is_empty()).map(|(title, values)| {
-        let values = visible(&bindings(values, ending::MOST_VALUES));
-        format!("  {title}: {ACCENT}{values}{ACCENT:#}\n")
-    });
     let steps = match layout {
         Layout::Table => table(&lines(story), story.steps, places),
         Layout::Chart => chart::text(story, places),
     };
-    given.chain([steps]).collect()
+    given("constants", &story.constants) + &given("initial state", &story.initial) + &steps
+}
+
+fn given(title: &str, values: &[Binding]) -> String {
+    let text = visible(&bindings(values, ending::MOST_VALUES));
+    if values.is_empty() { String::new() } else { format!("  {title}: {ACCENT}{text}{ACCENT:#}\n") }
+}
+
+/// What follows a loop that starts at this `place`.
+pub(super) fn repetition(story: &Story, place: &str) -> String {
+    let set =
+        story.recurrent_set.as_ref().map(|set| listed(set.iter().cloned(), ", ", MOST_CHANGES));
+    match set.as_deref() {
+        None => format!("-- back to {place}, for ever --"),
+        Some("") => format!("-- as from {place} again, for ever, with other values --"),
+        Some(set) => {
+            format!("-- as from {place} again, for ever, with other values; each time {set} --")
+        }
+    }
 }
 
 fn length(story: &Story) -> String {
@@ -88,7 +107,7 @@ pub(super) fn lines<'a>(story: &'a Story) -> Vec<Line<'a>> {
     }
     lines.extend(story.loop_start.map(|stem| {
         Line::LoopEnd(if stem < story.steps {
-            format!("-- back to step {}, for ever --", stem + 1)
+            repetition(story, &format!("step {}", stem + 1))
         } else {
             "-- the run ends here, and stays in this state --".into()
         })

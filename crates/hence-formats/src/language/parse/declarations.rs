@@ -2,6 +2,7 @@
 
 use hence_logic::{Diagnostic, Span};
 use hence_model::Strength;
+use hence_model::system::extended::Time;
 
 use super::Parser;
 use crate::language::Result;
@@ -76,20 +77,20 @@ impl Parser<'_> {
     fn system(&mut self, synchronous: bool) -> Result<Declaration> {
         let name = self.name()?;
         let parameters = self.after("(", |it| it.list(")", Self::constant))?.unwrap_or_default();
-        let (mut members, start) = (Vec::new(), self.peek().span);
-        if self.eat("in") {
-            if !["discrete", "dense", "super_dense"].contains(&self.peek().text) {
-                return Err(self.expected("`discrete`, `dense` or `super_dense`"));
-            }
-            let kind = self.advance().text;
-            self.expect("time")?;
-            if kind != "discrete" {
-                members.push(unsupported(self.since(start), &format!("`{kind} time`")));
-            }
-        }
+        let time = self.after("in", |parser| {
+            let kinds = [
+                ("discrete", Time::Discrete),
+                ("dense", Time::Dense),
+                ("super_dense", Time::SuperDense),
+            ];
+            let kind = kinds.into_iter().find(|(word, _)| parser.eat(word));
+            let (_, time) =
+                kind.ok_or_else(|| parser.expected("`discrete`, `dense` or `super_dense`"))?;
+            parser.expect("time").map(|()| time)
+        })?;
         self.expect("{")?;
-        members.extend(self.until_brace(Self::member)?);
-        Ok(Declaration::System(System { name, synchronous, parameters, members }))
+        let (time, members) = (time.unwrap_or_default(), self.until_brace(Self::member)?);
+        Ok(Declaration::System(System { name, synchronous, time, parameters, members }))
     }
 
     fn member(&mut self) -> Result<Member> {
@@ -102,6 +103,15 @@ impl Parser<'_> {
             "var" | "out" => Member::Variables(self.variables(Role::Own)?),
             "in" => Member::Variables(self.variables(Role::Input)?),
             "shared" => Member::Variables(self.variables(Role::Shared)?),
+            "continuous" => {
+                let (names, real) = (
+                    self.separated(",", Self::name)?,
+                    Name { text: "real".into(), span: keyword.span },
+                );
+                let ty = Type { span: real.span, kind: TypeKind::Named(real).into() };
+                let (binder, value) = (Binder { names, ty }, self.after("=", Self::term)?);
+                Member::Variables(Variables { role: Role::Continuous, binder, value })
+            }
             "let" => Member::Abbreviation(self.closed("=", Self::name)?, self.term()?),
             "init" => Member::Init(self.term()?),
             "rely" => Member::Rely(self.term()?),

@@ -1,6 +1,6 @@
 //! Expressions and formulas, by precedence climbing.
 
-use hence_logic::fol::{IBig, RBig, UBig};
+use hence_logic::fol::{IBig, RBig, Tense, UBig};
 use hence_logic::{Diagnostic, Extreme, Infix, Paths, Prefix, Span};
 
 use super::Parser;
@@ -234,6 +234,10 @@ impl Parser<'_> {
             TermKind::Prefix(operator, window, self.tighter_than(Level::Until)?)
         } else if strictly {
             return Err(self.expected("a temporal operator"));
+        } else if self.at("immediately") && ["after", "before"].contains(&self.ahead(1).text) {
+            self.advance();
+            let tense = if self.advance().text == "after" { Tense::Future } else { Tense::Past };
+            TermKind::Immediately(tense, self.tighter_than(Level::Until)?)
         } else if let Some((modality, floor)) = self.modality()? {
             TermKind::Modal(modality, self.tighter_than(floor)?)
         } else if self.eat("!") {

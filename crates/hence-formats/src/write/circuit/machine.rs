@@ -55,6 +55,7 @@ impl Machine {
                     safety.push((goal.name.clone(), commands.collect()));
                     continue;
                 }
+                claim if crate::write::minds_families(system, claim) => crate::write::FAMILIES,
                 Claim::Temporal(formula) => match forbidden(formula).and_then(on_states) {
                     Some(set) if fairness.is_some() => {
                         justice.push((goal.name.clone(), set));
@@ -63,7 +64,7 @@ impl Machine {
                     // Its tableau would restrict the paths that other goals see.
                     _ if goals.len() > 1 => "it can only be written alone, with `--property`",
                     _ => {
-                        let Product { system, justice } = Product::of(system, formula);
+                        let Product { system, justice, .. } = Product::of(system, formula);
                         let mut machine = Self::new(&system);
                         machine.watch(&system, Vec::new(), vec![(goal.name.clone(), justice)]);
                         return Ok((machine, warnings));

@@ -42,8 +42,8 @@ impl From<Expr> for Drifting {
 }
 
 impl<'a> Monitors<'a> {
-    pub fn new(exprs: &'a Exprs, system: &'a mut System, step: Expr) -> Self {
-        let (terms, formulas, names, time) = Default::default();
+    pub fn new(exprs: &'a Exprs, system: &'a mut System) -> Self {
+        let (step, (terms, formulas, names, time)) = (system.duration(), Default::default());
         Self { exprs, system, step, terms, formulas, names, time }
     }
 

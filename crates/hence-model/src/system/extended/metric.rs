@@ -140,7 +140,6 @@ impl Metric<'_> {
         let exprs = self.exprs;
         match self.time {
             Time::Discrete => Expr::TRUE,
-            #[allow(unreachable_patterns)]
             _ => exprs.until(self.tense, true, exprs.not(event), exprs.and([event, condition])),
         }
     }
@@ -178,7 +177,7 @@ impl Metric<'_> {
                 let rest = Linear::of(exprs, exprs.subtract(from, exprs.scale(shifts, length)));
                 let steps = std::iter::repeat_n(length, shifts);
                 let steps = steps.chain([rest.to_expr(exprs, self.time.sort())]);
-                let first = self.within(event, false, length);
+                let first = self.within(self.at_this_time(event), false, length);
                 let last = steps.fold(first, |formula, step| self.shifted(formula, step));
                 exprs.and([exprs.at_most(self.zero(), length), last])
             }
@@ -191,6 +190,16 @@ impl Metric<'_> {
             }
         };
         exprs.ite(exprs.at_most(from, self.zero()), self.within(event, is_strict, to), far)
+    }
+
+    /// `event` is true at one of the moments that have the present time.
+    fn at_this_time(self, event: Expr) -> Expr {
+        let exprs = self.exprs;
+        let towards = |tense| exprs.until(tense, false, exprs.adjacent(tense, Expr::TRUE), event);
+        match self.time {
+            Time::SuperDense => exprs.or([Tense::Future, Tense::Past].map(towards)),
+            Time::Discrete | Time::Dense => event,
+        }
     }
 
     /// `formula` a `step` later, if it never is true for a shorter time than that.

@@ -5,6 +5,7 @@
 //! |---|---|---|
 //! | `metric`, while a formula is built | bounds, counts and event clocks | distances to events |
 //! | `quantifiers` | quantifiers around temporal operators | constants |
+//! | `discretise` | dense time and derivatives | the kind and the length of each stretch of time |
 //! | `freeze` | `at_next`, `at_last`, distances and `time` | prophecy and history variables |
 //!
 //! The new variables may have any values, and only new assumptions tie them down. So the reachable
@@ -14,13 +15,16 @@
 //! The auditor trusts these stages, and saved evidence names the variables that they add. So to change
 //! what one of them builds is to change the format of evidence.
 
+mod discretise;
 mod freeze;
 mod metric;
 mod quantifiers;
 
-use hence_logic::fol::{Expr, Sort};
+use hence_logic::fol::{Expr, Op, Sort, Timed};
+use hence_logic::{Formula, Prefix};
 
 use super::{Choice, Claim, Domain, System, Variable};
+use discretise::Discretiser;
 use freeze::Monitors;
 pub use metric::{Bound, Metric, Window};
 use quantifiers::Grounder;
@@ -30,6 +34,10 @@ pub enum Time {
     /// Each step takes one unit.
     #[default]
     Discrete,
+    /// The reals. In a bounded time, an atom changes only finitely often.
+    Dense,
+    /// The same, with any finite number of moments at one time.
+    SuperDense,
 }
 
 /// What only a [`Claim::Extended`] minds. If this is not empty, no claim may be `Temporal` or
@@ -38,6 +46,18 @@ pub enum Time {
 pub struct Extension {
     pub time: Time,
     pub assumptions: Vec<Expr>,
+    /// The real variables that flow, and jump only between moments at one time. All others are constant
+    /// between their changes.
+    pub continuous: Vec<Expr>,
+}
+
+/// Says that the states of a system stand for the points and the open intervals of dense time.
+#[derive(Clone, Debug)]
+pub struct Timeline {
+    pub is_open: Expr,
+    /// How long a state lasts, if any formula minds. Every loop that meets the assumptions takes time.
+    pub duration: Option<Expr>,
+    pub continuous: Vec<Expr>,
 }
 
 impl Time {
@@ -79,12 +99,54 @@ impl System {
         let signed = (claims.iter().map(|&it| (it, false)))
             .chain(extension.assumptions.iter().map(|&it| (it, true)));
         let mut grounder = Grounder::new(&exprs, self);
-        let formulas: Vec<Expr> =
+        let mut formulas: Vec<Expr> =
             signed.map(|(it, sign)| grounder.ground(it, sign)).collect::<Result<_, _>>()?;
-        let mut monitors = Monitors::new(&exprs, self, exprs.int(1));
+        if extension.time != Time::Discrete {
+            formulas = Discretiser::run(&exprs, self, &extension, &formulas)?;
+        }
+        self.time_scale = self.time_scale_of(&formulas);
+        let mut monitors = Monitors::new(&exprs, self);
         let mut formulas = Vec::from_iter(formulas.into_iter().map(|it| monitors.formula(it)));
         self.assumptions.extend(formulas.split_off(claims.len()));
         Ok(formulas.into_iter().map(Claim::Temporal).collect())
+    }
+
+    /// At least as long as each bound and each open constant, if `formulas` measure time.
+    fn time_scale_of(&self, formulas: &[Expr]) -> Option<Expr> {
+        let (exprs, sort) = (&self.exprs, self.exprs.sort(self.duration()));
+        let mut lengths = Vec::new();
+        for part in exprs.subexpressions(formulas.iter().copied()) {
+            match exprs.op(part) {
+                Op::Timed(Timed::Distance(_)) => lengths.push(exprs.operands(part)[1]),
+                Op::Timed(Timed::Time(_)) => {
+                    let zero = exprs.number(0, sort);
+                    let size = |it| exprs.ite(exprs.less(it, zero), exprs.scale(-1, it), it);
+                    lengths.extend(
+                        self.constants(sort).into_iter().map(size).chain([exprs.number(1, sort)]),
+                    );
+                }
+                _ => {}
+            }
+        }
+        lengths.sort();
+        lengths.dedup();
+        let (numbers, open): (Vec<Expr>, Vec<Expr>) =
+            lengths.into_iter().partition(|&it| exprs.is_literal(it));
+        let largest = numbers.into_iter().max_by_key(|&it| exprs.as_number(it));
+        open.into_iter().chain(largest).reduce(|a, b| exprs.add(a, b))
+    }
+
+    /// Says in an assumption that time diverges, for whoever does not know the timeline.
+    pub fn assume_divergence(&mut self) {
+        let Some(duration) = self.timeline.take().and_then(|it| it.duration) else { return };
+        let (exprs, [elapsed, next]) =
+            (self.exprs.clone(), self.add_monitor("elapsed", Sort::Real, Domain::default()));
+        let [zero, one] = [0, 1].map(|it| exprs.number(it, Sort::Real));
+        let ticks = exprs.at_most(one, elapsed);
+        let runs = exprs.equal(next, exprs.add(exprs.ite(ticks, zero, elapsed), duration));
+        let parts =
+            vec![Formula::Atom(runs), Formula::prefix(Prefix::Eventually, Formula::Atom(ticks))];
+        self.assumptions.push(Formula::prefix(Prefix::Always, Formula::And(parts)));
     }
 
     /// A variable that starts with any value, and gets any at each step unless it is `frozen`.

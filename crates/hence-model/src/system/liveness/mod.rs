@@ -3,7 +3,7 @@
 //! 1. The [`Product`] of a system and the symbolic tableau of a claim (`tableau`, `tasks`) has a just
 //!    run exactly if the claim has a counterexample.
 //! 2. A [`Method`] makes of that a system with a failure (`safety`). If no path leads to the failure,
-//!    the product has no just run.
+//!    the product has no just run. A [`Recurrence`] shows that it has one.
 //!
 //! Each stage only adds variables, choices and guards, after those that are there. Commands keep
 //! their numbers, so the way back for a path is to forget the choices that were added.
@@ -12,6 +12,7 @@
 //! So to change what one of them builds is to change the format of evidence.
 
 mod monitor;
+mod recurrence;
 mod safety;
 mod tableau;
 mod tasks;
@@ -21,7 +22,8 @@ use hence_logic::fol::Expr;
 
 use super::{Command, End, Path, Step, System};
 use monitor::Monitor;
-pub use safety::{MOST_ROUNDS, Method, Reduced};
+pub use recurrence::{Recurrence, Round};
+pub use safety::{MOST_ROUNDS, Method, Ranking, Reduced};
 
 #[derive(Clone, Debug)]
 pub struct Product {
@@ -30,6 +32,8 @@ pub struct Product {
     /// Conditions on its variables. A run is *just* if each is true again and again. There may be
     /// none, and then every run is just.
     pub justice: Vec<Expr>,
+    /// If not, a just run may be unfair to some tasks of a family.
+    pub is_exact: bool,
 }
 
 impl Product {
@@ -37,12 +41,12 @@ impl Product {
     /// With `Formula::Constant(false)` they are all the runs that count.
     pub fn of(system: &System, claim: &Formula<Expr>) -> Self {
         let mut monitor = Monitor::new(system);
-        let mut justice = tasks::justice(&mut monitor);
+        let (mut justice, is_exact) = tasks::justice(&mut monitor);
         let wanted = system.assumptions.iter().map(|it| (it, true)).chain([(claim, false)]);
         justice.extend(tableau::justice(&mut monitor, wanted));
         let mut seen = rustc_hash::FxHashSet::default();
         justice.retain(|&condition| condition != Expr::TRUE && seen.insert(condition));
-        Self { system: monitor.finish(), justice }
+        Self { system: monitor.finish(), justice, is_exact }
     }
 }
 

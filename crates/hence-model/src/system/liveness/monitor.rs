@@ -29,10 +29,13 @@ impl<'a> Monitor<'a> {
         (id, self.system.variable(id).symbol)
     }
 
-    /// A Boolean variable, named after its role and its place among the variables.
+    /// A variable that is named after its role and its place among the variables.
+    pub fn numbered(&mut self, role: &str, domain: Domain, initial: Expr) -> (VariableId, Expr) {
+        self.variable(&format!("{role}.{}", self.system.variables.len()), domain, initial)
+    }
+
     pub fn flag(&mut self, role: &str, initial: bool) -> (VariableId, Expr) {
-        let name = format!("{role}.{}", self.system.variables.len());
-        self.variable(&name, Domain::default(), self.exprs.bool(initial))
+        self.numbered(role, Domain::default(), self.exprs.bool(initial))
     }
 
     /// A Boolean choice of every transition, after those that it has so far.

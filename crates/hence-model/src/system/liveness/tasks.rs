@@ -15,10 +15,11 @@ use crate::system::{Domain, System};
 
 const MOST_MEMBERS: usize = 4_096;
 
-pub(super) fn justice(monitor: &mut Monitor) -> Vec<Expr> {
+/// With whether all tasks are treated fairly.
+pub(super) fn justice(monitor: &mut Monitor) -> (Vec<Expr>, bool) {
     let (base, exprs, none) = (monitor.base, monitor.exprs, monitor.base.tasks.len());
     if none == 0 {
-        return Vec::new();
+        return (Vec::new(), true);
     }
     let (id, served) = monitor.variable("task.served", Domain::between(0, none), exprs.int(none));
     let mut commands = vec![Vec::new(); none];
@@ -41,7 +42,10 @@ pub(super) fn justice(monitor: &mut Monitor) -> Vec<Expr> {
                 .push(exprs.or([exprs.and([is_served, had(monitor, task, &index)]), is_excused]));
         }
     }
-    conditions
+    (
+        conditions,
+        (0..none).all(|task| base.all_choices(base.indices_of(task), MOST_MEMBERS).is_some()),
+    )
 }
 
 /// The indices of the tasks of a family that are treated fairly. A lone task has an empty one.

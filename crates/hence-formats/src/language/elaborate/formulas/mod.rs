@@ -189,6 +189,10 @@ impl<'a> Elaborator<'a> {
                 let operands = [of(p)?, of(q)?];
                 self.infix(*operator, window, operands, scope, term.span)?
             }
+            &TermKind::Immediately(tense, ref operand) => {
+                let (operand, metric) = (of(operand)?, self.metric(tense));
+                self.monotone([operand], term.span, |[it]| metric.immediately(it))?
+            }
             TermKind::Quantified { universal, binders, body } => {
                 self.instances(*universal, &Self::each_bound(binders)?, body, scope)?
             }

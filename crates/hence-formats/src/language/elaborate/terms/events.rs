@@ -42,7 +42,10 @@ impl<'a> Elaborator<'a> {
     ) -> Result<Value> {
         self.require_formula(name)?;
         let (tense, needed) = match &*name.text {
-            "der" => return unsupported(name.span, "`der` is not supported yet"),
+            "der" => {
+                require_arguments(name, 1, arguments.len(), span)?;
+                return self.derivative(&arguments[0], scope);
+            }
             "at_next" => (Tense::Future, 2),
             "at_last" => (Tense::Past, 2),
             "time_until" => (Tense::Future, 1),
@@ -72,6 +75,15 @@ impl<'a> Elaborator<'a> {
         let message = format!("the value that `{}` takes has a run-time error", name.text);
         self.fault_unless(exprs.not(fault), message, span);
         Ok(value)
+    }
+
+    fn derivative(&mut self, variable: &'a Term, scope: &Scope<'a>) -> Result<Value> {
+        match self.term(variable, scope, None)?.cells[..] {
+            [symbol] if self.system.extension.continuous.contains(&symbol) => {
+                Ok(Value::scalar(Type::Real, self.exprs.timed(Timed::Derivative, &[symbol])))
+            }
+            _ => refuse(variable.span, "only a `continuous` variable has a derivative"),
+        }
     }
 
     /// How many occurrences are counted.

@@ -161,7 +161,9 @@ impl<'a> Elaborator<'a> {
             &Comprehension { is_set, ref name, ref ty, ref body } => {
                 self.comprehension(is_set, (name, ty), body, scope, hint)?
             }
-            Prefix(..) | Infix(..) | LeadsTo(..) | Modal(..) => return temporal(span),
+            Prefix(..) | Infix(..) | LeadsTo(..) | Immediately(..) | Modal(..) => {
+                return temporal(span);
+            }
         })
     }
 

@@ -2,6 +2,7 @@
 
 use hence_logic::fol::{Expr, Substitution};
 use hence_logic::{Diagnostic, Span};
+use hence_model::system::extended::Time;
 
 use crate::language::elaborate::steps::Event;
 use crate::language::elaborate::values::{Type, Value};
@@ -57,6 +58,10 @@ impl<'a> Elaborator<'a> {
         hint: Option<&Type>,
         span: Span,
     ) -> Result<Value> {
+        if self.system.extension.time == Time::Dense {
+            let error = Diagnostic::at(span, "in dense time there is no next value");
+            return Err(error.with_help("`super_dense` time has steps, too").into());
+        }
         let mark = self.step.events.len();
         let mut value = self.term(operand, scope, hint)?;
         let conditions = self.step.events[mark..].iter().map(|event| event.condition);
