@@ -2,8 +2,8 @@
 
 use hence_logic::Budget;
 use hence_logic::fol::{Expr, Value};
-use hence_model::system::{Certificate, State, System};
-use indexmap::{IndexMap, IndexSet};
+use hence_model::system::{Certificate, State, System, table};
+use indexmap::IndexSet;
 
 use crate::moves::{Coverage, Moves};
 
@@ -22,25 +22,12 @@ pub(super) fn certificate(system: &System, budget: &Budget) -> Option<Certificat
         seen.extend(moves.from(state).ok()?.into_iter().map(|it| it.1));
         done += 1;
     }
-    let lemma = one_of(system, 0, seen.iter().collect())?;
+    let states: Vec<Vec<Value>> =
+        seen.into_iter().map(|it| it.into_iter().collect()).collect::<Option<_>>()?;
+    let rows = Vec::from_iter(states.iter().map(|state| (&state[..], Expr::TRUE)));
+    let lemma =
+        if rows.is_empty() { Expr::FALSE } else { table(&system.exprs, &system.symbols(), &rows)? };
     Some(Certificate::new(vec![lemma], 1))
-}
-
-/// A decision tree on the variables from `first` on. Equal subtrees are one expression.
-fn one_of(system: &System, first: usize, states: Vec<&State>) -> Option<Expr> {
-    let exprs = &*system.exprs;
-    let Some(variable) = system.variables.get(first) else {
-        return Some(exprs.bool(!states.is_empty()));
-    };
-    let mut groups = IndexMap::<&Value, Vec<&State>>::new();
-    for state in states {
-        groups.entry(state[first].as_ref()?).or_default().push(state);
-    }
-    let cases = groups.into_iter().map(|(value, group)| {
-        let value = exprs.literal(value, exprs.sort(variable.symbol))?;
-        Some(exprs.and([exprs.equal(variable.symbol, value), one_of(system, first + 1, group)?]))
-    });
-    Some(exprs.or(cases.collect::<Option<Vec<_>>>()?))
 }
 
 #[cfg(test)]

@@ -16,6 +16,7 @@ pub mod liveness;
 #[cfg(feature = "random")]
 pub mod random;
 mod replayer;
+mod table;
 mod tasks;
 mod validate;
 
@@ -30,6 +31,7 @@ pub use evidence::{Certificate, End, Finding, Outcome, Path, Reduction, Step};
 use extended::{Extension, Timeline};
 pub use interpret::{Attempt, State};
 pub use replayer::Replayer;
+pub use table::table;
 pub use tasks::Task;
 
 index_type!(

@@ -1,6 +1,7 @@
 //! Temporal claims about systems with any number of states.
 //!
-//! The product with the tableau has a just run exactly if the claim is false. Three searches take turns:
+//! The product with the tableau has a just run exactly if the claim is false. Four searches take turns:
+//! - `graph` builds a small abstraction, and looks at its strongly connected components;
 //! - `lassos` looks for a just run that repeats a state;
 //! - `rounds` bounds the number of fair rounds;
 //! - `ranks` refines an abstraction until each of its fair loops lowers a rank, or one has a `recurrence`.
@@ -10,6 +11,7 @@
 
 mod cycle;
 mod farkas;
+mod graph;
 mod lassos;
 mod ranks;
 mod recurrence;
@@ -20,11 +22,14 @@ use std::time::Instant;
 use hence_logic::Formula;
 use hence_logic::fol::Expr;
 use hence_model::system::liveness::{Method, Product, Reduced};
-use hence_model::system::{Certificate, Finding, Outcome, Reduction, System};
+use hence_model::system::{Certificate, Finding, Outcome, Reduction, System, Variable};
 use hence_solvers::smt::{Launcher, Trouble};
 
 use crate::portfolio::race;
 use crate::{Engine, Options};
+
+/// A variable with more values is more likely a counter than control.
+const MOST_CONTROL_VALUES: usize = 256;
 
 struct Task<'a> {
     system: &'a System,
@@ -42,8 +47,9 @@ struct Search {
     run: fn(&Task, &Launcher) -> Found,
 }
 
-const LASSOS: Search = Search { weight: 2, run: lassos::run };
-const ROUNDS: Search = Search { weight: 4, run: rounds::run };
+const GRAPH: Search = Search { weight: 3, run: graph::run };
+const LASSOS: Search = Search { weight: 1, run: lassos::run };
+const ROUNDS: Search = Search { weight: 6, run: rounds::run };
 const RANKS: Search = Search { weight: 6, run: ranks::run };
 
 /// Whether `claim` is true of every fair run that satisfies the assumptions.
@@ -56,7 +62,11 @@ pub fn check_temporal(
     let start = Instant::now();
     let task = Task { system, product: Product::of(system, claim), engine };
     let searches: &[Search] = match engine {
-        Engine::Auto => &[LASSOS, RANKS, ROUNDS],
+        // A deadline is met within few rounds, and its many monitors make poor abstract states.
+        Engine::Auto if system.time_scale.is_some() => {
+            &[LASSOS, Search { weight: 12, ..ROUNDS }, Search { weight: 4, ..RANKS }]
+        }
+        Engine::Auto => &[LASSOS, RANKS, GRAPH, ROUNDS],
         Engine::Bmc => &[LASSOS, RANKS],
         Engine::Ic3 | Engine::Ic3ia => &[ROUNDS, RANKS],
         _ => &[RANKS],
@@ -69,6 +79,14 @@ pub fn check_temporal(
 }
 
 impl Task<'_> {
+    /// The variables of the product that change, and have few values.
+    fn control(&self) -> Vec<Expr> {
+        let is_small = |it: &&Variable| {
+            it.domain.values(self.system.exprs.sort(it.symbol), MOST_CONTROL_VALUES).is_some()
+        };
+        self.product.system.changing_variables().filter(is_small).map(|it| it.symbol).collect()
+    }
+
     fn options(&self) -> Options {
         Options { engine: self.engine, threads: 1 }
     }

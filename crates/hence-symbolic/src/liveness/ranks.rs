@@ -15,18 +15,11 @@ use super::recurrence::{self, Search};
 use super::{Found, Task, farkas};
 use crate::decide;
 
-/// A variable with more values is more likely a counter than control.
-const MOST_CONTROL_VALUES: usize = 256;
-
 pub(super) fn run(task: &Task, launcher: &Launcher) -> Found {
     let (product, exprs) = (&task.product, &*task.system.exprs);
-    let is_control = |it: &&hence_model::system::Variable| {
-        it.domain.values(exprs.sort(it.symbol), MOST_CONTROL_VALUES).is_some()
-    };
-    let same = product.system.changing_variables().filter(is_control).map(|it| it.symbol).collect();
     let is_dense = exprs.sort(task.system.duration()) == Sort::Real;
     let pace = is_dense.then(|| exprs.number(1, Sort::Real));
-    let mut ranking = Ranking { same, ranks: Vec::new(), pace };
+    let mut ranking = Ranking { same: task.control(), ranks: Vec::new(), pace };
     let mut solver = launcher.start(&task.system.exprs)?;
     loop {
         let method = Method::Ranks(ranking.clone());

@@ -139,6 +139,9 @@ impl<'a> Monitors<'a> {
     fn split(&mut self, term: Expr) -> Drifting {
         let (exprs, operands) = (self.exprs, self.exprs.operands(term));
         match *exprs.op(term) {
+            Op::Timed(Timed::StrictUntil(tense)) if operands[0] == Expr::FALSE => {
+                return self.adjacent(tense, operands[1]).into();
+            }
             Op::Timed(Timed::Until(_) | Timed::StrictUntil(_)) => return self.truth(term).into(),
             Op::Timed(Timed::Freeze(tense)) => return self.freeze(tense, operands),
             Op::Timed(Timed::Distance(tense)) => return self.distance(tense, operands).into(),
@@ -223,6 +226,18 @@ impl<'a> Monitors<'a> {
         self.require(exprs.equal(defined, exprs.ite(exprs.less(sum, cap), sum, cap)));
         self.require(exprs.at_most(exprs.number(0, sort), now));
         now
+    }
+
+    /// "Next" and "previously" need no tableau.
+    fn adjacent(&mut self, tense: Tense, condition: Expr) -> Expr {
+        let (exprs, condition) = (self.exprs, self.term(condition));
+        if tense == Tense::Future {
+            return self.primed(condition);
+        }
+        let [was, next] = self.system.add_monitor("was", Sort::Bool, Domain::default());
+        self.system.assumptions.push(Formula::Atom(exprs.not(was)));
+        self.require(exprs.equal(next, condition));
+        was
     }
 
     /// The value of a plain term in the next state.

@@ -23,7 +23,7 @@ mod quantifiers;
 use hence_logic::fol::{Expr, Op, Sort, Timed};
 use hence_logic::{Formula, Prefix};
 
-use super::{Choice, Claim, Domain, System, Variable};
+use super::{Choice, Claim, Command, Domain, System, Variable};
 use discretise::Discretiser;
 use freeze::Monitors;
 pub use metric::{Bound, Metric, Window};
@@ -95,6 +95,7 @@ impl System {
 
     fn reduce(&mut self, claims: &[Expr]) -> Result<Vec<Claim>, String> {
         let (exprs, extension) = (self.exprs.clone(), std::mem::take(&mut self.extension));
+        self.drop_needless_idling();
         // The claims come first, so that the assumptions can be said of their constants.
         let signed = (claims.iter().map(|&it| (it, false)))
             .chain(extension.assumptions.iter().map(|&it| (it, true)));
@@ -109,6 +110,22 @@ impl System {
         let mut formulas = Vec::from_iter(formulas.into_iter().map(|it| monitors.formula(it)));
         self.assumptions.extend(formulas.split_off(claims.len()));
         Ok(formulas.into_iter().map(Claim::Temporal).collect())
+    }
+
+    /// Where a transition may give all variables any values, idling is one case of it.
+    fn drop_needless_idling(&mut self) {
+        let is_free = |command: &Command| {
+            let mut values =
+                command.assignments.iter().map(|&(id, value)| (value, &self.variable(id).domain));
+            command.guard == Expr::TRUE
+                && command.assignments.len() == command.choices.len()
+                && command.choices.iter().all(|it| values.next() == Some((it.symbol, &it.domain)))
+        };
+        if self.tasks.is_empty()
+            && self.transitions.iter().any(|it| !it.command.is_idle() && is_free(&it.command))
+        {
+            self.transitions.retain(|it| !it.command.is_idle());
+        }
     }
 
     /// At least as long as each bound and each open constant, if `formulas` measure time.

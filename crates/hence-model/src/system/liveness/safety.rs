@@ -116,8 +116,11 @@ impl Product {
         let mut ends = exprs.and(watches.iter().map(|watch| watch.1));
         if let Some(pace) = pace {
             let (id, zero, elapsed) = self.stopwatch(monitor, pace)?;
-            ends = exprs.and([ends, exprs.at_most(pace, elapsed)]);
-            monitor.update(id, exprs.add(exprs.ite(ends, zero, elapsed), self.system.duration()));
+            // Its time starts only then, so that all of it lies after what the conditions wait for.
+            let is_over = exprs.at_most(pace, elapsed);
+            let runs = exprs.and([ends, exprs.not(is_over)]);
+            monitor.update(id, exprs.ite(runs, exprs.add(elapsed, self.system.duration()), zero));
+            ends = exprs.and([ends, is_over]);
         }
         for (id, seen) in watches {
             monitor.update(id, exprs.and([seen, exprs.not(ends)]));
