@@ -7,40 +7,17 @@ use fastrand::Rng;
 use hence_audit::system::{audit_certificate, audit_path};
 use hence_circuit::{Engine, Options, check, check_temporal};
 use hence_logic::fol::{Expr, Sort};
-use hence_logic::{Budget, Formula, Infix, Prefix};
-use hence_model::Strength;
+use hence_logic::{Budget, Formula};
 use hence_model::system::liveness::{Method, Product};
+use hence_model::system::random::temporal::{add_fairness, atoms, formula, recurring};
 use hence_model::system::random::{self, MOST_WAYS, Sorts};
 use hence_model::system::{
     Certificate, Choice, Claim, Command, Domain, End, Outcome, Path, Reduction, State, Step,
-    System, Task, Transition,
+    System, Transition,
 };
 use hence_solvers::smt::Locator;
 
 use crate::seeds;
-
-fn formula(rng: &mut Rng, atoms: &[Expr], depth: u8) -> Formula<Expr> {
-    use {Infix::*, Prefix::*};
-    let Some(depth) = depth.checked_sub(1) else {
-        return Formula::Atom(*rng.choice(atoms).unwrap());
-    };
-    let [a, b] = [depth, rng.u8(..=depth)].map(|depth| formula(rng, atoms, depth));
-    let prefixes =
-        [Not, Not, Next, Always, Eventually, Previously, WeakPreviously, Historically, Once];
-    let infixes = [Implies, Iff, Until, WeakUntil, Release, Since, BackTo, Trigger];
-    match rng.u8(..12) {
-        0 => Formula::And(vec![a, b]),
-        1 => Formula::Or(vec![a, b]),
-        2 => recurring(b),
-        3 => Formula::prefix(rng.choice([Always, Eventually]).unwrap(), a),
-        4..8 => Formula::prefix(rng.choice(prefixes).unwrap(), a),
-        _ => Formula::infix(rng.choice(infixes).unwrap(), a, b),
-    }
-}
-
-fn recurring(formula: Formula<Expr>) -> Formula<Expr> {
-    Formula::prefix(Prefix::Always, Formula::prefix(Prefix::Eventually, formula))
-}
 
 /// One variable, which goes along these edges from 0. An edge with two targets chooses.
 fn graph(edges: &[(usize, [usize; 2])], size: usize) -> System {
@@ -64,33 +41,6 @@ fn graph(edges: &[(usize, [usize; 2])], size: usize) -> System {
         system.transitions.push(Transition { name, text, span, command, actors, task });
     }
     system
-}
-
-/// About the first variable, which is an integer, and its next value.
-fn atoms(rng: &mut Rng, system: &System) -> Vec<Expr> {
-    let (exprs, variable) = (&system.exprs, &system.variables[0]);
-    let mut one_of = || {
-        let values = (-2..6).filter(|_| rng.bool());
-        exprs.or(values.map(|value| exprs.equal(variable.symbol, exprs.int(value))))
-    };
-    vec![one_of(), one_of(), one_of(), exprs.less(variable.symbol, variable.next)]
-}
-
-fn add_fairness(rng: &mut Rng, system: &mut System, atoms: &[Expr]) {
-    for _ in 0..rng.usize(..4) {
-        let strength = if rng.bool() { Strength::Weak } else { Strength::Strong };
-        system.tasks.push(Task::new(String::new(), strength));
-    }
-    for transition in &mut system.transitions {
-        transition.task = Some(rng.usize(..4)).filter(|&task| task < system.tasks.len());
-    }
-    let [a, b] = [0, 1].map(|depth| formula(rng, atoms, depth));
-    system.assumptions.extend(match rng.u8(..8) {
-        0 => Some(recurring(a)),
-        1 => Some(Formula::infix(Infix::Implies, recurring(a), recurring(b))),
-        2 => Some(formula(rng, atoms, 2)),
-        _ => None,
-    });
 }
 
 /// All lassos among the `most` shortest paths.

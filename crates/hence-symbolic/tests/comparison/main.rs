@@ -4,6 +4,7 @@
 //! `HENCE_SEEDS=1000..1200` runs other seeds than the usual few.
 
 mod deep;
+mod liveness;
 mod strength;
 
 use std::sync::{Arc, LazyLock};

@@ -95,6 +95,7 @@ fn check_claim(folder: &Path, arguments: &str, verdicts: &str) {
 
 fn check_script(script: &Path, verdict: &str) {
     let (answers, wanted) = (z3(script), if verdict == "holds" { "unsat" } else { "sat" });
-    let is_right = !answers.is_empty() && answers.lines().all(|answer| answer == wanted);
+    // Only a recurrent set has more to show after its path.
+    let is_right = answers.starts_with(wanted) && answers.lines().skip(1).all(|it| it == "unsat");
     assert!(is_right, "{answers}\n{}", fs::read_to_string(script).unwrap());
 }

@@ -14,38 +14,54 @@ pub struct Window {
 }
 
 pub enum Formula {
-    /// `p`, `q` or `x == 2`.
+    /// `p`, `q`, `x == 2` or `mark`.
     Atom(usize),
     Not(Box<Self>),
     And(Box<[Self; 2]>),
     Until(Window, Box<[Self; 2]>),
     Count(Window, usize, Box<Self>),
     EventClock(Window, Box<Self>),
-    /// There is such an occurrence of the event, and `x` is at least 1 at it.
+    /// Whether it is of the future.
+    Immediately(bool, Box<Self>),
+    /// There is such an occurrence of the event; and it is at most 1 away, or else `x` is at least 1 at it.
     Freeze {
         is_future: bool,
         times: usize,
+        is_timed: bool,
         event: Box<Self>,
     },
 }
 
 impl Formula {
-    pub fn random(rng: &mut Rng, depth: usize) -> Self {
+    /// `formula` is true where `mark` is.
+    pub fn at_mark(formula: Self) -> Self {
+        let window = Window { is_future: true, is_strict: false, from: None, to: None };
+        let always =
+            Self::Not(Self::And([Self::Atom(0), Self::Not(Self::Atom(0).into())].into()).into());
+        Self::Until(window, [always, Self::And([Self::Atom(3), formula].into())].into())
+    }
+
+    /// Unless it `may_use_time`, its monitors are finite.
+    pub fn random(rng: &mut Rng, depth: usize, may_use_time: bool) -> Self {
         if depth == 0 {
             return Self::Atom(rng.usize(..3));
         }
-        let (window, times, kind) = (Window::random(rng), rng.usize(1..=3), rng.u8(..10));
+        let (window, times, kind) = (Window::random(rng), rng.usize(1..=3), rng.u8(..12));
         let upper = Window { from: None, to: Some((rng.usize(1..5), rng.bool())), ..window };
         let mut operand = || {
             let depth = rng.usize(depth / 2..depth);
-            let formula = Self::random(rng, depth);
+            let formula = Self::random(rng, depth, may_use_time);
             if rng.u8(..3) == 0 { Self::Not(formula.into()) } else { formula }
         };
         match kind {
             0 => Self::And([operand(), operand()].into()),
             1 => Self::Count(upper, times, operand().into()),
             2 if window.from.or(window.to).is_some() => Self::EventClock(window, operand().into()),
-            3 | 4 => Self::Freeze { is_future: window.is_future, times, event: operand().into() },
+            3..=5 => {
+                let (is_future, is_timed) = (window.is_future, kind == 5 && may_use_time);
+                Self::Freeze { is_future, times, is_timed, event: operand().into() }
+            }
+            6 => Self::Immediately(window.is_future, operand().into()),
             // The past of the first moment is dull.
             _ => {
                 let window = Window { is_future: window.is_future || depth == 3, ..window };
@@ -83,7 +99,7 @@ impl Window {
 impl fmt::Display for Formula {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Atom(at) => f.write_str(["p", "q", "(x == 2)"][*at]),
+            Self::Atom(at) => f.write_str(["p", "q", "(x == 2)", "mark"][*at]),
             Self::Not(operand) => write!(f, "(!{operand})"),
             Self::And(pair) => write!(f, "({} && {})", pair[0], pair[1]),
             Self::Until(window, pair) => {
@@ -98,13 +114,19 @@ impl fmt::Display for Formula {
                     Window { is_strict: false, ..*window }.spell(["next", "previously"], "");
                 write!(f, "({operator} {event})")
             }
-            Self::Freeze { is_future, times, event } => {
+            Self::Immediately(is_future, operand) => {
+                write!(f, "(immediately {} {operand})", if *is_future { "after" } else { "before" })
+            }
+            Self::Freeze { is_future, times, is_timed, event } => {
                 let (term, word) =
                     if *is_future { ("at_next", "eventually") } else { ("at_last", "once") };
                 let occurs = (0..*times).fold("true".into(), |rest: String, _| {
                     format!("strictly {word} ({event} && {rest})")
                 });
-                write!(f, "({occurs} && {term}(x, {event}, {times}) >= 1)")
+                match (is_timed, if *is_future { "time_until" } else { "time_since" }) {
+                    (true, term) => write!(f, "({occurs} && {term}({event}, {times}) <= 1)"),
+                    (false, _) => write!(f, "({occurs} && {term}(x, {event}, {times}) >= 1)"),
+                }
             }
         }
     }

@@ -1,29 +1,28 @@
 //! The reductions of extended formulas, against their definitions.
 //!
-//! Each case is a model that has just one run, and a random formula. Its verdict must be the truth of
-//! the formula on that run, which `run` works out with no monitor or automaton.
+//! Each case is one run and a random formula, whose truth `run` works out with no monitor or automaton.
 
 mod formula;
+mod pinned;
 mod run;
 
 use fastrand::Rng;
 use formula::Formula;
 use hence::{CheckOptions, Model, Verdict};
+use hence_model::system::extended::Time;
+use hence_model::system::random::seeds;
 use run::Run;
 
 const FORMULAS: usize = 6;
 
+/// The run is the only one of a model, so this tests the engines and the auditor too.
 #[test]
-fn on_lassos() {
-    compare(hence_model::system::random::seeds(0..12));
-}
-
-fn compare(seeds: impl Iterator<Item = u64>) {
+fn verdicts_on_lassos() {
     let (folder, mut truths) = (tempfile::tempdir().unwrap(), Vec::new());
-    for seed in seeds {
+    for seed in seeds(0..12) {
         let mut rng = Rng::with_seed(seed);
-        let run = Run::random(&mut rng);
-        let formulas = Vec::from_iter((0..FORMULAS).map(|_| Formula::random(&mut rng, 3)));
+        let run = Run::random(&mut rng, Time::Discrete);
+        let formulas = Vec::from_iter((0..FORMULAS).map(|_| Formula::random(&mut rng, 3, false)));
         let properties =
             formulas.iter().enumerate().map(|(at, it)| format!("property f{at}: {it};\n"));
         let text = run.model(&properties.collect::<String>());
@@ -43,4 +42,19 @@ fn compare(seeds: impl Iterator<Item = u64>) {
         }
     }
     assert!(truths.contains(&true) && truths.contains(&false));
+}
+
+#[test]
+fn monitors_on_lassos() {
+    pinned::compare(Time::Discrete, seeds(0..20));
+}
+
+#[test]
+fn monitors_on_signals() {
+    pinned::compare(Time::Dense, seeds(0..30));
+}
+
+#[test]
+fn monitors_on_signals_with_steps() {
+    pinned::compare(Time::SuperDense, seeds(100..130));
 }

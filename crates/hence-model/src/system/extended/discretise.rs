@@ -26,7 +26,7 @@ pub(super) struct Discretiser<'a> {
     is_open: Expr,
     /// This state and the next are both points.
     is_leap: Expr,
-    /// Of this interval, or of the next if this is a point. It is there only if time is measured.
+    /// Of this interval, or of one beside this point. It is there only if time is measured.
     length: Option<Expr>,
     /// For each continuous variable, how much it grows on that interval.
     rises: FxHashMap<Expr, Expr>,
@@ -58,13 +58,15 @@ impl<'a> Discretiser<'a> {
             parts.iter().any(|&part| matches!(exprs.op(part), Op::Timed(op) if test(op)))
         };
         let has_slopes = has(|op| *op == Timed::Derivative);
+        let is_left =
+            has_slopes.then(|| this.system.add_monitor("left", Sort::Bool, Domain::default()));
         if has_slopes || has(|op| matches!(op, Timed::Time(_) | Timed::Distance(_))) {
-            let length = this.of_interval("length", has_slopes);
+            let length = this.of_interval("length", is_left);
             this.axioms.push(exprs.less(this.zero(), length));
             this.length = Some(length);
         }
         for &variable in &extension.continuous {
-            let rise = this.of_interval("rise", has_slopes);
+            let rise = this.of_interval("rise", is_left);
             this.rises.insert(variable, rise);
             let next =
                 this.system.variables.iter().find(|it| it.symbol == variable).map(|it| it.next);
@@ -73,7 +75,7 @@ impl<'a> Discretiser<'a> {
         }
         let mut results: Vec<Expr> =
             formulas.iter().map(|&it| Ok(this.ends(it)?[0])).collect::<Result<_, String>>()?;
-        results.push(is_point);
+        results.push(exprs.and(is_left.map(|it| exprs.not(it[0])).into_iter().chain([is_point])));
         results.extend(this.axioms.iter().map(|&axiom| exprs.always(Tense::Future, axiom)));
         let (duration, continuous) =
             (this.length.map(|_| this.duration()), extension.continuous.clone());
@@ -85,12 +87,16 @@ impl<'a> Discretiser<'a> {
         self.exprs.number(0, Sort::Real)
     }
 
-    /// A variable that says something about an interval, and if `is_foreseen` at the points before it.
-    fn of_interval(&mut self, role: &str, is_foreseen: bool) -> Expr {
-        let [now, next] = self.system.add_monitor(role, Sort::Real, Domain::default());
-        self.axioms.extend(
-            is_foreseen.then(|| self.exprs.or([self.is_open, self.exprs.equal(next, now)])),
-        );
+    /// A variable about an interval. Where slopes matter, a point copies it from the interval before it or
+    /// from the one after it, as `is_left` says. Next to another point there is nothing to copy.
+    fn of_interval(&mut self, role: &str, is_left: Option<[Expr; 2]>) -> Expr {
+        let (exprs, [now, next]) =
+            (self.exprs, self.system.add_monitor(role, Sort::Real, Domain::default()));
+        self.axioms.extend(is_left.map(|[is_left, will_be_left]| {
+            let copies =
+                exprs.ite(self.is_open, will_be_left, exprs.not(exprs.or([is_left, self.is_leap])));
+            exprs.implies(copies, exprs.equal(next, now))
+        }));
         now
     }
 

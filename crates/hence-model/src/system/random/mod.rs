@@ -1,5 +1,7 @@
 //! Seeded random systems with finitely many states, and a plain search of them, for tests.
 
+pub mod temporal;
+
 use std::collections::HashSet;
 use std::ops::Range;
 
