@@ -14,6 +14,7 @@ pub enum Format {
     Btor2,
     Vmt,
     Horn,
+    Ltl,
 }
 
 /// Each format's name, its extensions, and its reader if it has one.
@@ -25,11 +26,11 @@ const FORMATS: &[(&str, &[&str], Option<Format>)] = &[
     ("btor2", &["btor", "btor2"], Some(Format::Btor2)),
     ("vmt", &["vmt"], Some(Format::Vmt)),
     ("horn", &["smt2"], Some(Format::Horn)),
+    ("ltl", &["ltl", "pltl"], Some(Format::Ltl)),
     ("verilog", &["v", "sv"], None),
     ("uppaal", &["xml", "xta", "ta"], None),
     ("tchecker", &["tck"], None),
     ("ocra", &["oss"], None),
-    ("ltl", &["ltl", "pltl"], None),
 ];
 
 impl Format {
@@ -60,6 +61,7 @@ impl fmt::Display for Format {
             Self::Btor2 => "a BTOR2 circuit",
             Self::Vmt => "a VMT model",
             Self::Horn => "Horn clauses",
+            Self::Ltl => "a lone formula",
         })
     }
 }

@@ -47,7 +47,9 @@ pub fn convert(
             Format::Aiger => write::aiger(system, &goals, is_binary, &Budget::unlimited()),
             Format::Btor2 => write::btor2(system, &goals, &Budget::unlimited()).map(bytes),
             Format::Smv => write::smv(system, &goals).map(bytes),
-            Format::Promela => Err(Diagnostic::unlocated("Promela cannot be written")),
+            Format::Promela | Format::Ltl => {
+                Err(Diagnostic::unlocated(format!("{format} cannot be written")))
+            }
         };
         let (bytes, mut warnings) = written.map_err(|refusal| model.error(refusal))?;
         if !known.is_whole {

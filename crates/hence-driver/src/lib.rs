@@ -5,6 +5,7 @@
 
 mod check;
 mod choices;
+mod conflict;
 mod convert;
 mod delays;
 mod error;
@@ -23,8 +24,9 @@ mod simulation;
 pub mod story;
 mod worker;
 
-pub use check::{CheckOptions, check};
+pub use check::{CheckOptions, check, satisfy};
 pub use choices::{Engine, Format};
+pub use conflict::Conflict;
 pub use convert::convert;
 pub use delays::{Delay, delays};
 pub use error::Error;

@@ -11,7 +11,7 @@ use hence_model::system::liveness::Method;
 
 use crate::lowering::Lowering;
 use crate::model::View;
-use crate::{Error, Model, invariants, worker};
+use crate::{Error, Model, Property, invariants, worker};
 
 /// What is known about one property.
 #[derive(Debug)]
@@ -50,6 +50,17 @@ impl Verdict {
             Self::Holds(proof) => proof.as_deref().map(Evidence::Proof),
             Self::Violated(counterexample) => Some(Evidence::Counterexample(counterexample)),
             Self::Refuted | Self::Unknown(_) => None,
+        }
+    }
+
+    /// As a script reads it.
+    pub fn word(&self, property: &Property) -> &'static str {
+        match (self, property.seeks_witness) {
+            (Self::Holds(_), false) => "holds",
+            (Self::Holds(_), true) => "unsat",
+            (Self::Violated(_) | Self::Refuted, false) => "violated",
+            (Self::Violated(_) | Self::Refuted, true) => "sat",
+            (Self::Unknown(_), _) => "unknown",
         }
     }
 

@@ -9,6 +9,7 @@ mod hoa;
 pub mod horn;
 pub mod language;
 mod limit;
+pub mod ltl;
 mod netlist;
 mod partial;
 pub mod promela;
@@ -23,6 +24,7 @@ use std::path::PathBuf;
 use hence_logic::Diagnostic;
 use hence_model::Program;
 use hence_model::system::System;
+pub use spelling::one_line;
 
 /// What the command line adds to a model file.
 #[derive(Clone, Debug, Default)]
@@ -34,6 +36,8 @@ pub struct ReadOptions {
     pub ltl: Option<String>,
     /// A condition in the model's own syntax, which becomes the property `invariant`.
     pub invariant: Option<String>,
+    /// Whether to add the property `consistency`, which claims that no run meets the assumptions.
+    pub consistency: bool,
     /// A Büchi automaton of the good runs in HOA format, which becomes the property `automaton`.
     pub automaton: Option<PathBuf>,
     /// The system to check, in a file that declares several.

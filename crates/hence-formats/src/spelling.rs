@@ -33,7 +33,7 @@ pub(crate) fn count(number: usize, noun: &str) -> String {
 }
 
 /// `text` on one line of limited length.
-pub(crate) fn one_line(text: &str) -> String {
+pub fn one_line(text: &str) -> String {
     let words = text.split_whitespace().filter(|&word| word != "\\");
     let mut characters = words.flat_map(|word| " ".chars().chain(word.chars())).skip(1);
     let mut line: String = characters.by_ref().take(LONGEST_LINE).collect();

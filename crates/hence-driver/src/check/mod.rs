@@ -19,7 +19,8 @@ use crate::model::View;
 use crate::plan::{Answer, Conclusion, Planner, Style, in_turns, warnings};
 use crate::report::Run;
 use crate::{
-    Counterexample, Engine, Error, Limits, Model, Proof, Property, Report, Verdict, worker,
+    Conflict, Counterexample, Engine, Error, Format, Limits, Model, Proof, Property, Report,
+    Verdict, worker,
 };
 
 #[derive(Clone, Debug)]
@@ -44,12 +45,52 @@ pub fn check(
     options: &CheckOptions,
     limits: &Limits,
 ) -> Result<Vec<Report>, Error> {
-    let &CheckOptions { engine, ref solver, certify, threads, reduce, fairness, storage } = options;
-    model.mind_fairness(fairness.is_some())?;
+    if properties.iter().any(|property| property.seeks_witness) {
+        let message = format!("{} has no behaviour to check", model.format);
+        return Err(Diagnostic::unlocated(message)
+            .with_help("`hence sat` tells whether it is satisfiable")
+            .into());
+    }
     if properties.is_empty() && !model.has_delays() {
         let nothing = Diagnostic::unlocated("the model has no property to check");
         return Err(nothing.with_help("give one with `--invariant` or `--ltl`").into());
     }
+    with_check(model, properties, options, limits, |check| match (model.view(), check.engine) {
+        (View::Program(view), Engine::Auto | Engine::Explicit) => check.program(view.program),
+        (View::Program(view), _) => check.lowered(view.program),
+        (View::System(view), _) => check.system(view.system),
+    })
+}
+
+/// Answers a `question` that [seeks a witness](Property::seeks_witness). Requirements that have none
+/// get a conflict.
+pub fn satisfy(
+    model: &Model,
+    question: &Property,
+    options: &CheckOptions,
+    limits: &Limits,
+) -> Result<(Report, Option<Conflict>), Error> {
+    let View::System(view) = model.view() else { unreachable!("a program asks no such question") };
+    with_check(model, &[question], options, limits, |check| {
+        let report = check.system(view.system)?.remove(0);
+        if model.format == Format::Ltl || !matches!(report.verdict, Verdict::Holds(_)) {
+            return Ok((report, None));
+        }
+        let (planner, goal) = (check.planner(view.system), question.index);
+        let conflict = Conflict::find(&planner, view.sources, goal, report.seconds, check.budget)?;
+        Ok((report, Some(conflict)))
+    })
+}
+
+fn with_check<T: Send>(
+    model: &Model,
+    properties: &[&Property],
+    options: &CheckOptions,
+    limits: &Limits,
+    work: impl FnOnce(Check) -> Result<T, Error> + Send,
+) -> Result<T, Error> {
+    let &CheckOptions { engine, ref solver, certify, threads, reduce, fairness, storage } = options;
+    model.mind_fairness(fairness.is_some())?;
     let threads = threads.or_else(|| std::thread::available_parallelism().ok());
     let threads = threads.map_or(1, NonZeroUsize::get);
     let explicit = hence_explicit::Options { threads, reduce, fairness, storage };
@@ -73,11 +114,7 @@ pub fn check(
         locator: &locator,
         limits,
     };
-    worker::run(|| match (model.view(), engine) {
-        (View::Program(view), Engine::Auto | Engine::Explicit) => check.program(view.program),
-        (View::Program(view), _) => check.lowered(view.program),
-        (View::System(view), _) => check.system(view.system),
-    })
+    worker::run(|| work(check))
 }
 
 #[derive(Clone, Copy)]
@@ -141,12 +178,24 @@ impl Check<'_> {
             .collect())
     }
 
+    fn planner<'s>(&'s self, system: &'s System) -> Planner<'s> {
+        let Self { style, engine, certify, explicit, locator, limits, .. } = *self;
+        Planner { system, style, engine, certify, explicit, locator, limits }
+    }
+
     fn plan(&self, system: &System, properties: &[&Property]) -> Result<Vec<Conclusion>, Error> {
-        let Self { style, engine, certify, explicit, locator, limits, budget, .. } = *self;
-        let planner = Planner { system, style, engine, certify, explicit, locator, limits };
+        let planner = self.planner(system);
         let goals: Vec<&Goal> = properties.iter().map(|it| &system.goals[it.index]).collect();
-        let mut conclusions = planner.check(&goals, budget)?;
-        warnings::add(&planner, &goals, &mut conclusions, &limits.for_planner())?;
+        let mut conclusions = planner.check(&goals, self.budget)?;
+        let budget = &self.limits.for_planner();
+        match (properties, &mut conclusions[..]) {
+            ([question], [conclusion]) if question.seeks_witness => {
+                if conclusion.answer.holds() {
+                    conclusion.warnings.extend(warnings::fault_only(&planner, budget)?);
+                }
+            }
+            (_, conclusions) => warnings::add(&planner, &goals, conclusions, budget)?,
+        }
         Ok(conclusions)
     }
 }

@@ -8,6 +8,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
+use hence_formats::language::CONSISTENCY;
 use hence_logic::{Diagnostic, SourceFile, Sources, Span};
 use hence_model::Program;
 use hence_model::system::{Claim, System};
@@ -44,6 +45,9 @@ pub struct GivenProperties {
     pub ltl: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub invariant: Option<String>,
+    /// The question of `hence sat`, which a lone formula asks anyway.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub consistency: bool,
 }
 
 impl GivenProperties {
@@ -52,6 +56,7 @@ impl GivenProperties {
         Self {
             ltl: self.ltl.clone().filter(|_| name == "ltl"),
             invariant: self.invariant.clone().filter(|_| name == "invariant"),
+            consistency: self.consistency && name == CONSISTENCY,
         }
     }
 
@@ -66,6 +71,8 @@ pub struct Property {
     pub name: String,
     pub description: String,
     pub span: Option<Span>,
+    /// It asks whether there is a run, and claims that there is none. So a counterexample is a witness.
+    pub seeks_witness: bool,
     /// Among the properties of the program, or the goals of the system.
     pub(crate) index: usize,
     /// For an extended claim, the system in which it is plain. It is made when it is first needed.
@@ -150,6 +157,7 @@ impl Model {
                     name: name.clone(),
                     description: description.clone(),
                     span,
+                    seeks_witness: format == Format::Ltl || options.given.only(name).consistency,
                     index,
                     plain: OnceLock::new(),
                 })

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use hence_formats::{
-    Loaded, LoadedSystem, ReadOptions, aiger, btor2, horn, language, promela, smv, vmt,
+    Loaded, LoadedSystem, ReadOptions, aiger, btor2, horn, language, ltl, promela, smv, vmt,
 };
 use hence_logic::{Diagnostic, Sources};
 use hence_model::Interpreter;
@@ -30,13 +30,18 @@ pub(super) fn read(
     if let Some((flag, _)) = foreign.iter().find(|(_, given)| *given) {
         return Err(Diagnostic::unlocated(format!("`{flag}` does not apply to {format}")));
     }
+    if options.given.consistency && ![Format::Hence, Format::Ltl].contains(&format) {
+        return Err(Diagnostic::unlocated(format!("`hence sat` does not apply to {format}"))
+            .with_help("it takes a lone formula, or requirements in the Hence language"));
+    }
     let ModelOptions { defines, include_dirs, given, automaton, top, .. } = options.clone();
-    let GivenProperties { ltl, invariant } = given;
+    let GivenProperties { ltl, invariant, consistency } = given;
     let options = ReadOptions {
         defines,
         include_dirs,
         ltl,
         invariant,
+        consistency,
         automaton,
         top,
         under_assumptions: false,
@@ -110,6 +115,7 @@ pub(super) fn read_system(
         Format::Btor2 => btor2::read(path, options, sources),
         Format::Vmt => vmt::read(path, options, sources),
         Format::Horn => horn::read(path, options, sources),
+        Format::Ltl => ltl::read(path, options, sources),
         Format::Promela => {
             let Loaded { program, warnings } = read_program(path, options, sources)?;
             Ok(LoadedSystem { system: importer.exact_system(&program, path, options)?, warnings })

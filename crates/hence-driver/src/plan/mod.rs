@@ -119,6 +119,7 @@ impl Planner<'_> {
         let size = Size::of(self.system).ok();
         let plan = |budget: &Budget| match (self.style, size) {
             (Style::Circuit, Some(size)) => self.circuit(size, &linear, budget),
+            (Style::Formula, _) => self.formula(&linear, budget),
             (Style::Circuit, None) => self.prove(&linear, budget),
             _ => self.processes(size, &linear, budget),
         };
@@ -153,6 +154,10 @@ impl Planner<'_> {
         } else {
             gates(budget)
         }
+    }
+
+    fn formula(&self, all: &[&Entry], budget: &Budget) -> Result<(), Error> {
+        self.gates(all, self.explicit.threads, budget)
     }
 
     fn synchronous(&self, size: Size, all: &[&Entry], budget: &Budget) -> Result<(), Error> {

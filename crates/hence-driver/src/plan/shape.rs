@@ -14,12 +14,15 @@ pub(crate) enum Style {
     /// Few bits, which all change at once.
     Synchronous,
     Processes,
+    /// Free bits, and all the work in one temporal claim.
+    Formula,
 }
 
 impl Style {
     pub fn of(format: Format) -> Self {
         match format {
             Format::Aiger | Format::Btor2 => Self::Circuit,
+            Format::Ltl => Self::Formula,
             Format::Smv => Self::Synchronous,
             Format::Promela | Format::Hence | Format::Vmt | Format::Horn => Self::Processes,
         }

@@ -55,6 +55,11 @@ pub(crate) fn add(
     Ok(())
 }
 
+/// The one sign that matters where the question is whether there is a run.
+pub(crate) fn fault_only(planner: &Planner, budget: &Budget) -> Result<Option<Diagnostic>, Error> {
+    fault(&Planner { engine: Engine::Auto, certify: false, ..*planner }, budget)
+}
+
 fn holds(conclusion: &Conclusion) -> bool {
     conclusion.answer.holds()
 }

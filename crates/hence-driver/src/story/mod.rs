@@ -154,6 +154,8 @@ pub enum Ending<'a> {
     },
     /// The run is one of the infinite ones that the property forbids.
     Cycle,
+    /// Nothing fails: the run satisfies a formula, or meets the assumptions.
+    Witness,
     /// Of a simulation: no process can move, and that is no deadlock.
     AtRest,
     /// Of a simulation: it could go on.
@@ -162,7 +164,7 @@ pub enum Ending<'a> {
 
 impl Ending<'_> {
     pub fn is_failure(&self) -> bool {
-        !matches!(self, Self::AtRest | Self::Unfinished)
+        !matches!(self, Self::Witness | Self::AtRest | Self::Unfinished)
     }
 }
 

@@ -32,7 +32,8 @@ impl<'a> Story<'a> {
             }
             _ => unreachable!("a counterexample is of its own model"),
         })?;
-        Ok(Self { shortest: *shortest, ..story })
+        let ending = if property.seeks_witness { Ending::Witness } else { story.ending };
+        Ok(Self { shortest: *shortest, ending, ..story })
     }
 
     /// What the moves alone can tell, and the state that they lead to.

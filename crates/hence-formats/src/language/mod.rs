@@ -21,6 +21,9 @@ pub use lexer::quote;
 use syntax::{Member, Name};
 use top::{Top, Values};
 
+/// The name of the property that [`ReadOptions::consistency`] adds.
+pub const CONSISTENCY: &str = "consistency";
+
 type Result<T> = std::result::Result<T, Diagnostic>;
 
 /// Reads the file of an `import "file" as Name;`, which is in some other format. The options have
@@ -80,7 +83,8 @@ fn extend(
         text.clone().map(|text| sources.add_file(flag.into(), text, None))
     };
     let (ltl, invariant) = (given("--ltl", &options.ltl), given("--invariant", &options.invariant));
-    elaborate::run(top, values, elaborate::Given { ltl, invariant }, base, sources)
+    let given = elaborate::Given { ltl, invariant, consistency: options.consistency };
+    elaborate::run(top, values, given, base, sources)
 }
 
 /// Whether these declarations of types and functions are free of mistakes.
@@ -91,7 +95,7 @@ pub(crate) fn accepts(declarations: &str) -> bool {
         let all = parse::file(&sources, file)?;
         let top = Top::find(&all, None, Path::new(""))?;
         let base = LoadedSystem { system: Default::default(), warnings: Vec::new() };
-        let given = elaborate::Given { ltl: None, invariant: None };
+        let given = elaborate::Given { ltl: None, invariant: None, consistency: false };
         elaborate::run(&top, &Vec::new(), given, base, &sources)
     };
     read().is_ok()
@@ -107,5 +111,8 @@ pub fn stated_properties(path: &Path, options: &ReadOptions) -> Result<Vec<Strin
         _ => None,
     });
     let given = [("ltl", &options.ltl), ("invariant", &options.invariant)];
-    Ok(stated.chain(given.iter().filter(|it| it.1.is_some()).map(|it| it.0.into())).collect())
+    let given = given.iter().filter(|it| it.1.is_some()).map(|it| it.0);
+    Ok(stated
+        .chain(given.chain(options.consistency.then_some(CONSISTENCY)).map(Into::into))
+        .collect())
 }

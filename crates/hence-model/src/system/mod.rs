@@ -55,6 +55,8 @@ pub struct System {
     /// A [`Claim::Temporal`] speaks only of the runs that satisfy these.
     pub assumptions: Vec<Formula<Expr>>,
     pub extension: Extension,
+    /// Where the user has stated each `assume`, and what a reader has made of it. This means nothing.
+    pub requirements: Vec<(Span, Assumed)>,
     /// Why a run that counts here may not be one that the user's formulas count, if it may not. A
     /// temporal claim can then be proved, but not refuted.
     pub looseness: Option<String>,
@@ -67,6 +69,13 @@ pub struct System {
     pub delays: Vec<Delay>,
     /// Conditions on the variables that may make good predicates. They mean nothing.
     pub hints: Vec<Expr>,
+}
+
+/// An index into the assumptions of a system, or of its extension.
+#[derive(Clone, Copy, Debug)]
+pub enum Assumed {
+    Plain(usize),
+    Extended(usize),
 }
 
 #[derive(Clone, Debug)]

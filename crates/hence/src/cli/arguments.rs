@@ -20,6 +20,10 @@ pub enum Command {
     #[command(after_help = "Exit status: 0 all hold, 1 one is violated, 2 bad input, \
                             3 none is violated but one is unknown, 4 an internal error.")]
     Check(CheckArguments),
+    /// Tell whether a lone formula, or the `assume`s of a system, can be satisfied
+    #[command(after_help = "Exit status: 0 decided either way, 2 bad input, 3 unknown, \
+                            4 an internal error.")]
+    Sat(SearchArguments),
     /// Load a model and print its properties
     List(ListArguments),
     /// Check a saved counterexample or proof against a model, with no search
@@ -51,6 +55,12 @@ pub struct CheckArguments {
     /// Check only this property (may be repeated)
     #[arg(long = "property", value_name = "NAME")]
     pub properties: Vec<String>,
+    #[command(flatten)]
+    pub search: SearchArguments,
+}
+
+#[derive(Args)]
+pub struct SearchArguments {
     /// auto, explicit, bdd, symbolic, bmc, kind, imc, ic3, ic3ia, bmc-ia, kind-ia, accelerate or invariants
     #[arg(long, value_name = "NAME", default_value = "auto")]
     pub engine: String,
@@ -71,7 +81,7 @@ pub struct CheckArguments {
     /// Such as 500MB or 8GiB [default: most of what is free]
     #[arg(long, value_name = "SIZE", value_parser = bytes)]
     pub memory: Option<u64>,
-    /// Save each counterexample and proof in this folder, for `hence audit` and other tools
+    /// Save the evidence for each verdict in this folder, for `hence audit` and other tools
     #[arg(long, value_name = "DIR")]
     pub evidence: Option<PathBuf>,
     #[command(flatten)]
@@ -96,7 +106,7 @@ pub struct ListArguments {
 pub struct AuditArguments {
     #[command(flatten)]
     pub model: ModelArguments,
-    /// A file that `hence check --evidence` has saved
+    /// A file that `--evidence` has saved
     #[arg(help_heading = None)]
     pub evidence: PathBuf,
     /// For the whole command; may have a fraction
@@ -229,7 +239,7 @@ pub struct ModelArguments {
     /// Look for included files here too
     #[arg(short = 'I', value_name = "DIR")]
     include_dirs: Vec<PathBuf>,
-    /// Read the file as `hence`, `promela`, `smv`, `aiger`, `btor2`, `vmt` or `horn`, whatever its extension
+    /// Read the file as `hence`, `promela`, `smv`, `aiger`, `btor2`, `vmt`, `horn` or `ltl`, whatever its extension
     #[arg(long, value_name = "NAME")]
     format: Option<String>,
     /// Weak fairness: what stays enabled is taken in the end
@@ -297,12 +307,26 @@ impl ModelArguments {
         Model::load_within(&self.file, self.options(), limits)
     }
 
+    /// The same, with the question of `hence sat` as a property.
+    pub fn load_question(&self, limits: &hence_driver::Limits) -> Result<Model, Error> {
+        for (flag, text) in [("--ltl", &self.ltl), ("--invariant", &self.invariant)] {
+            if text.is_some() {
+                let message = format!("`{flag}` does not apply to `hence sat`");
+                return Err(Diagnostic::unlocated(message).into());
+            }
+        }
+        let given = GivenProperties { consistency: true, ..GivenProperties::default() };
+        super::interrupt::catch(limits);
+        Model::load_within(&self.file, ModelOptions { given, ..self.options() }, limits)
+    }
+
     fn options(&self) -> ModelOptions {
+        let (ltl, invariant) = (self.ltl.clone(), self.invariant.clone());
         ModelOptions {
             format: self.format.clone(),
             defines: self.defines.clone(),
             include_dirs: self.include_dirs.clone(),
-            given: GivenProperties { ltl: self.ltl.clone(), invariant: self.invariant.clone() },
+            given: GivenProperties { ltl, invariant, consistency: false },
             automaton: self.automaton.clone(),
             top: self.top.clone(),
             reach: self.reach.clone(),

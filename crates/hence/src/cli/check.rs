@@ -1,14 +1,17 @@
-//! `hence check`.
+//! `hence check` and `hence sat`.
 
 use std::fs::{self, File};
 use std::io::BufWriter;
 use std::path::{Path, PathBuf};
 
 use hence_driver::story::Story;
-use hence_driver::{CheckOptions, Engine, Error, Export, Limits, Model, Report, Verdict, evidence};
+use hence_driver::{
+    CheckOptions, Conflict, Delay, Engine, Error, Export, Limits, Model, Property, Report, Verdict,
+    evidence,
+};
 use hence_logic::Diagnostic;
 
-use super::arguments::{CheckArguments, ViewArguments};
+use super::arguments::{CheckArguments, SearchArguments, ViewArguments};
 use super::view::Exhibit;
 use super::{Status, json, output, progress};
 use crate::render;
@@ -16,8 +19,43 @@ use crate::render;
 /// So many counterexamples and proofs are printed, unless all are asked for.
 const MOST_EXHIBITS: usize = 16;
 
-pub fn run(arguments: &CheckArguments) -> Result<Status, Error> {
-    let limits = Limits::start(arguments.timeout, arguments.memory);
+/// What a command has found out.
+pub struct Results<'a> {
+    pub properties: Vec<&'a Property>,
+    /// One for each property.
+    pub reports: Vec<Report>,
+    pub delays: Vec<Delay>,
+    pub conflict: Option<Conflict>,
+}
+
+pub fn run(CheckArguments { properties: names, search }: &CheckArguments) -> Result<Status, Error> {
+    let (limits, options) = settings(search)?;
+    let model = search.model.load_within(&limits)?;
+    let properties = model.select(names)?;
+    begin(&model, search)?;
+    let reports =
+        progress::show(&limits, || hence_driver::check(&model, &properties, &options, &limits))?;
+    let is_whole_model = names.is_empty() && model.given_properties().count() == 0;
+    let delays = if is_whole_model { hence_driver::delays(&model, &limits)? } else { Vec::new() };
+    let status = status(&reports);
+    present(&model, &Results { properties, reports, delays, conflict: None }, search)?;
+    Ok(status)
+}
+
+pub fn sat(search: &SearchArguments) -> Result<Status, Error> {
+    let (limits, options) = settings(search)?;
+    let model = search.model.load_question(&limits)?;
+    let question = model.properties().iter().find(|it| it.seeks_witness).expect("it is loaded");
+    begin(&model, search)?;
+    let (report, conflict) =
+        progress::show(&limits, || hence_driver::satisfy(&model, question, &options, &limits))?;
+    let is_unknown = matches!(report.verdict, Verdict::Unknown(_));
+    let (properties, reports) = (vec![question], vec![report]);
+    present(&model, &Results { properties, reports, delays: Vec::new(), conflict }, search)?;
+    Ok(if is_unknown { Status::Unknown } else { Status::Yes })
+}
+
+fn settings(arguments: &SearchArguments) -> Result<(Limits, CheckOptions), Error> {
     let options = CheckOptions {
         engine: Engine::named(&arguments.engine)?,
         solver: arguments.solver.command.clone(),
@@ -27,28 +65,31 @@ pub fn run(arguments: &CheckArguments) -> Result<Status, Error> {
         fairness: arguments.model.fairness(),
         storage: arguments.storage.into(),
     };
-    let model = arguments.model.load_within(&limits)?;
-    let properties = model.select(&arguments.properties)?;
+    Ok((Limits::start(arguments.timeout, arguments.memory), options))
+}
+
+fn begin(model: &Model, arguments: &SearchArguments) -> Result<(), Error> {
     // Better to fail now than after an hour's search.
     if let Some(folder) = &arguments.evidence {
         fs::create_dir_all(folder).map_err(|cause| Error::file("create", folder, &cause))?;
     }
-    let mut warnings = Vec::new();
-    warn_once(&model, model.warnings(), &mut warnings);
+    output::warnings(model, distinct(model.warnings()));
+    Ok(())
+}
 
-    let reports =
-        progress::show(&limits, || hence_driver::check(&model, &properties, &options, &limits))?;
-    warn_once(&model, reports.iter().flat_map(|report| &report.warnings), &mut warnings);
-
-    let is_whole_model = arguments.properties.is_empty() && model.given_properties().count() == 0;
-    let delays = if is_whole_model { hence_driver::delays(&model, &limits)? } else { Vec::new() };
+fn present(model: &Model, results: &Results, arguments: &SearchArguments) -> Result<(), Error> {
+    let (Results { properties, reports, delays, conflict }, fairness) =
+        (results, arguments.model.fairness());
+    let warnings =
+        distinct(model.warnings().iter().chain(reports.iter().flat_map(|it| &it.warnings)));
+    output::warnings(model, warnings.iter().copied().filter(|it| !model.warnings().contains(it)));
 
     // The verdicts are printed even if their evidence cannot be saved.
     let mut unsaved = None;
     let mut saved = vec![None; reports.len()];
     if let Some(folder) = &arguments.evidence {
         for (report, path) in reports.iter().zip(&mut saved) {
-            *path = save(&model, report, folder).unwrap_or_else(|error| {
+            *path = save(model, report, folder).unwrap_or_else(|error| {
                 unsaved.get_or_insert(error);
                 None
             });
@@ -57,17 +98,9 @@ pub fn run(arguments: &CheckArguments) -> Result<Status, Error> {
 
     let most_moves = arguments.view.most_moves_of_counterexample(arguments.json);
     let most = if arguments.json || arguments.view.full_trace { usize::MAX } else { MOST_EXHIBITS };
-    let (exhibits, hidden) = exhibits(&model, &reports, most, most_moves)?;
+    let (exhibits, hidden) = exhibits(model, reports, most, most_moves)?;
     if arguments.json {
-        output::json(&json::check(
-            &model,
-            &reports,
-            &exhibits,
-            &saved,
-            options.fairness,
-            &warnings,
-            &delays,
-        ))?;
+        output::json(&json::check(model, results, &exhibits, &saved, fairness, &warnings))?;
     } else {
         for (property, exhibit) in properties.iter().zip(&exhibits) {
             output::text(&exhibit.text(property, &arguments.view))?;
@@ -78,15 +111,18 @@ pub fn run(arguments: &CheckArguments) -> Result<Status, Error> {
                 "the evidence for {more} is shown by `--property` or `--full-trace`\n\n"
             ))?;
         }
-        output::text(&render::delays(&delays))?;
+        output::text(&render::delays(delays))?;
+        if let Some(conflict) = conflict {
+            output::text(&render::conflict(model, conflict))?;
+        }
         if !reports.is_empty() {
-            output::text(&render::summary(&reports, &saved, options.fairness))?;
+            output::text(&render::summary(properties, reports, &saved, fairness))?;
         }
     }
     if arguments.view.svg.is_some() {
-        save_picture(&model, &reports, &arguments.view)?;
+        save_picture(model, reports, &arguments.view)?;
     }
-    unsaved.map_or(Ok(status(&reports)), Err)
+    unsaved.map_or(Ok(()), Err)
 }
 
 /// One for each report, and how many are left out because there are over `most`: proofs, if possible.
@@ -106,18 +142,15 @@ fn exhibits<'a>(
     Ok((exhibits, order.len().saturating_sub(most)))
 }
 
-/// Prints those of `warnings` that are not yet in `shown`. One search serves many properties.
-fn warn_once<'a>(
-    model: &Model,
-    warnings: impl IntoIterator<Item = &'a Diagnostic>,
-    shown: &mut Vec<&'a Diagnostic>,
-) {
+/// One search serves many properties, and each report has its warnings.
+fn distinct<'a>(warnings: impl IntoIterator<Item = &'a Diagnostic>) -> Vec<&'a Diagnostic> {
+    let mut all = Vec::new();
     for warning in warnings {
-        if !shown.contains(&warning) {
-            output::warnings(model, [warning]);
-            shown.push(warning);
+        if !all.contains(&warning) {
+            all.push(warning);
         }
     }
+    all
 }
 
 fn save(model: &Model, report: &Report, folder: &Path) -> Result<Option<PathBuf>, Error> {
@@ -144,7 +177,9 @@ fn save(model: &Model, report: &Report, folder: &Path) -> Result<Option<PathBuf>
 fn save_picture(model: &Model, reports: &[Report], view: &ViewArguments) -> Result<(), Error> {
     let mut counterexamples = reports.iter().filter_map(|report| report.verdict.counterexample());
     let Some(first) = counterexamples.next() else {
-        let nothing = Diagnostic::unlocated("there is no counterexample, so no chart is saved");
+        let seeks_witness = model.properties().iter().any(|it| it.seeks_witness);
+        let run = if seeks_witness { "witness" } else { "counterexample" };
+        let nothing = Diagnostic::unlocated(format!("there is no {run}, so no chart is saved"));
         output::warnings(model, [&nothing]);
         return Ok(());
     };

@@ -11,8 +11,8 @@ use super::{Status, json, output};
 use crate::render;
 
 pub fn audit(arguments: &AuditArguments) -> Result<Status, Error> {
-    let (_, judgement) = judge(arguments)?;
-    output::text(&render::judgement(&judgement))?;
+    let (model, judgement) = judge(arguments)?;
+    output::text(&render::judgement(&model, &judgement))?;
     Ok(status(&judgement))
 }
 
@@ -23,7 +23,7 @@ pub fn replay(arguments: &ReplayArguments) -> Result<Status, Error> {
         if *as_json {
             output::json(&json::replay(&judgement, &Exhibit::Nothing))?;
         } else {
-            output::text(&render::judgement(&judgement))?;
+            output::text(&render::judgement(&model, &judgement))?;
         }
         return Ok(status(&judgement));
     };
@@ -33,7 +33,7 @@ pub fn replay(arguments: &ReplayArguments) -> Result<Status, Error> {
     if *as_json {
         output::json(&json::replay(&judgement, &exhibit))?;
     } else {
-        output::text(&(exhibit.text(property, view) + &render::judgement(&judgement)))?;
+        output::text(&(exhibit.text(property, view) + &render::judgement(model, &judgement)))?;
     }
     if let Some(found) = verdict.counterexample() {
         view.save_picture(&render::title(property), |most| Story::tell(model, found, most))?;

@@ -5,11 +5,12 @@ use std::path::PathBuf;
 
 use hence_driver::evidence::Judgement;
 use hence_driver::story::{Place, Story};
-use hence_driver::{Model, Report, Verdict};
+use hence_driver::{Model, Property, Report, Verdict};
 use hence_logic::{Diagnostic, Span};
 use hence_model::Fairness;
 use serde::Serialize;
 
+use super::check::Results;
 use super::view::Exhibit;
 
 const SCHEMA: u32 = 1;
@@ -25,6 +26,21 @@ pub struct Checked<'a> {
     warnings: Vec<Warning<'a>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     delays: Vec<Delay<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    conflict: Option<Conflict<'a>>,
+}
+
+#[derive(Serialize)]
+struct Conflict<'a> {
+    minimal: bool,
+    assumptions: Vec<Assumption<'a>>,
+}
+
+#[derive(Serialize)]
+struct Assumption<'a> {
+    text: &'a str,
+    at: Place<'a>,
+    needed: bool,
 }
 
 #[derive(Serialize)]
@@ -111,12 +127,11 @@ struct Warning<'a> {
 /// `exhibits` and `saved` have one entry for each report.
 pub fn check<'a>(
     model: &'a Model,
-    reports: &'a [Report],
+    Results { properties, reports, delays, conflict }: &'a Results,
     exhibits: &'a [Exhibit],
     saved: &'a [Option<PathBuf>],
     fairness: Option<Fairness>,
     warnings: &[&'a Diagnostic],
-    delays: &'a [hence_driver::Delay],
 ) -> Checked<'a> {
     let delays = delays.iter().map(|hence_driver::Delay { name, description, steps }| Delay {
         name,
@@ -124,37 +139,44 @@ pub fn check<'a>(
         steps: steps.as_ref().ok(),
         reason: steps.as_ref().err(),
     });
-    let outcomes = reports.iter().zip(exhibits).zip(saved);
+    let conflict = conflict.as_ref().map(|conflict| {
+        let assumptions = conflict.members.iter().map(|member| Assumption {
+            text: &member.text,
+            at: Place::of(model.sources(), member.span),
+            needed: member.is_needed,
+        });
+        Conflict { minimal: conflict.is_minimal(), assumptions: assumptions.collect() }
+    });
+    let outcome = |at: usize| outcome(properties[at], &reports[at], &exhibits[at], &saved[at]);
     Checked {
         schema: SCHEMA,
-        properties: outcomes.map(|((report, it), path)| outcome(report, it, path)).collect(),
+        properties: (0..reports.len()).map(outcome).collect(),
         fairness,
         delays: delays.collect(),
+        conflict,
         warnings: warnings.iter().map(|diagnostic| warning(model, diagnostic)).collect(),
     }
 }
 
 fn outcome<'a>(
+    property: &Property,
     report: &'a Report,
     exhibit: &'a Exhibit,
     saved: &'a Option<PathBuf>,
 ) -> Outcome<'a> {
     let path = saved.as_ref().map(|path| path.to_string_lossy());
-    let (verdict, reason, evidence) = match &report.verdict {
+    let verdict = report.verdict.word(property);
+    let (reason, evidence) = match &report.verdict {
         Verdict::Holds(Some(_)) => {
-            ("holds", None, Some(Evidence { kind: "invariant", audited: true, path }))
+            (None, Some(Evidence { kind: "invariant", audited: true, path }))
         }
-        Verdict::Holds(None) => {
-            ("holds", None, Some(Evidence { kind: "exhaustive", audited: false, path }))
-        }
+        Verdict::Holds(None) => (None, Some(Evidence { kind: "exhaustive", audited: false, path })),
         Verdict::Violated(counterexample) => {
             let kind = if counterexample.is_lasso() { "lasso" } else { "trace" };
-            ("violated", None, Some(Evidence { kind, audited: true, path }))
+            (None, Some(Evidence { kind, audited: true, path }))
         }
-        Verdict::Refuted => {
-            ("violated", None, Some(Evidence { kind: "exhaustive", audited: false, path }))
-        }
-        Verdict::Unknown(reason) => ("unknown", Some(reason.as_str()), None),
+        Verdict::Refuted => (None, Some(Evidence { kind: "exhaustive", audited: false, path })),
+        Verdict::Unknown(reason) => (Some(reason.as_str()), None),
     };
     let &Report { ref property, engine, seconds, states, .. } = report;
     let (trace, invariant) = (exhibit.story(), exhibit.invariant());

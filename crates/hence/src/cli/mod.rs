@@ -24,7 +24,7 @@ use arguments::{Command, ListArguments};
 /// The exit statuses.
 #[derive(Clone, Copy)]
 enum Status {
-    /// All properties hold, the evidence is accepted, or nothing fails in a simulation.
+    /// All properties hold, satisfiability is decided, the evidence is accepted, or nothing fails in a simulation.
     Yes = 0,
     /// A property is violated, the evidence is refused, or a simulation fails.
     No = 1,
@@ -45,6 +45,7 @@ pub fn main() -> ExitCode {
     }));
     let result = match command {
         Command::Check(arguments) => check::run(&arguments),
+        Command::Sat(arguments) => check::sat(&arguments),
         Command::List(arguments) => list(&arguments),
         Command::Audit(arguments) => evidence::audit(&arguments),
         Command::Replay(arguments) => evidence::replay(&arguments),

@@ -36,7 +36,11 @@ impl<'a> Exhibit<'a> {
         match self {
             Self::Nothing => String::new(),
             Self::Story(story) => {
-                format!("{}{}\n", render::heading(property), render::story(story, view.layout()))
+                format!(
+                    "{}{}\n",
+                    render::heading(property, true),
+                    render::story(story, view.layout())
+                )
             }
             Self::Invariant(json::Invariant { lemmas, depth, leans_on_goal, reduction, ranks }) => {
                 let proof = render::proof(
@@ -47,7 +51,7 @@ impl<'a> Exhibit<'a> {
                     ranks,
                     view.full_trace,
                 );
-                format!("{}{proof}\n", render::proof_heading(property))
+                format!("{}{proof}\n", render::heading(property, false))
             }
         }
     }

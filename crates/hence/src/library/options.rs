@@ -28,7 +28,7 @@ pub struct LoadOptions {
 impl LoadOptions {
     pub(super) fn for_driver(&self) -> ModelOptions {
         let Self { format, defines, top, include_dirs, ltl, invariant } = self.clone();
-        let given = GivenProperties { ltl, invariant };
+        let given = GivenProperties { ltl, invariant, consistency: false };
         ModelOptions { format, defines, include_dirs, given, top, ..ModelOptions::default() }
     }
 }

@@ -55,6 +55,8 @@ pub(super) fn outcome(story: &Story, places: &Places) -> String {
         Ending::Formula => "the property is false, whatever comes next".into(),
         Ending::Claim { at } => format!("the claim finds a violation at {}", site(at)),
         Ending::Cycle => "the property forbids this endless run".into(),
+        Ending::Witness if story.loop_start.is_some() => "this run satisfies it".into(),
+        Ending::Witness => "this satisfies it, whatever comes next".into(),
         Ending::AtRest => "the run ends properly".into(),
         Ending::Unfinished => "nothing has failed so far, and the run can go on".into(),
     }

@@ -2,6 +2,7 @@
 //! are not wanted.
 
 pub mod chart;
+mod conflict;
 mod diagnostic;
 mod dot;
 mod ending;
@@ -15,11 +16,12 @@ mod text;
 
 use anstyle::{AnsiColor, Style};
 
+pub use conflict::conflict;
 pub use diagnostic::{error, warning};
 pub use dot::dot;
 pub use proof::{invariants, proof};
 pub use story::{Layout, MOST_MOVES, story};
-pub use summary::{delays, heading, judgement, proof_heading, properties, summary, title};
+pub use summary::{delays, heading, judgement, properties, summary, title};
 pub use text::{count, plain, visible};
 
 const GOOD: Style = AnsiColor::Green.on_default().bold();

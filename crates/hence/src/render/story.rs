@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use hence_driver::story::{Action, Binding, Direction, Place, Story, Value};
+use hence_driver::story::{Action, Binding, Direction, Ending, Place, Story, Value};
 
 use super::signal::signal;
 use super::table::Table;
@@ -23,13 +23,14 @@ pub enum Layout {
     Chart,
 }
 
-/// A counterexample.
+/// A counterexample or a witness.
 pub fn story(story: &Story, layout: Layout) -> String {
     let places = Places::of(story);
     if !story.signal.is_empty() {
         let (constants, outcome) =
             (given("constants", &story.constants), ending::outcome(story, &places));
-        return format!("  counterexample:\n{constants}{}  {BAD}{outcome}{BAD:#}\n", signal(story));
+        let (noun, style) = (noun(story), if story.ending.is_failure() { BAD } else { STRONG });
+        return format!("  {noun}:\n{constants}{}  {style}{outcome}{style:#}\n", signal(story));
     }
     let (length, steps) = (length(story), steps(story, layout, &places));
     format!("{length}\n{steps}{}", ending::ending(story, &places))
@@ -61,18 +62,23 @@ pub(super) fn repetition(story: &Story, place: &str) -> String {
     }
 }
 
+fn noun(story: &Story) -> &'static str {
+    if matches!(story.ending, Ending::Witness) { "witness" } else { "counterexample" }
+}
+
 fn length(story: &Story) -> String {
+    let noun = noun(story);
     let steps = |number: usize| count(number as u64, "step");
     let length = match story.loop_start {
         Some(0) if story.steps > 0 => format!("a loop of {}", steps(story.steps)),
         Some(stem) if stem < story.steps => {
             format!("{}, then a loop of {}", steps(stem), steps(story.steps - stem))
         }
-        _ if story.steps == 0 => return "  counterexample: the initial state, with no step".into(),
+        _ if story.steps == 0 => return format!("  {noun}: the initial state, with no step"),
         _ => steps(story.steps),
     };
     let shortest = if story.shortest { "none is shorter" } else { "there may be a shorter one" };
-    format!("  counterexample: {length}; {shortest}")
+    format!("  {noun}: {length}; {shortest}")
 }
 
 /// A line of the table or of a chart.

@@ -2,8 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
+use anstyle::Style;
 use hence_driver::evidence::Judgement;
-use hence_driver::{Delay, Property, Report, Verdict};
+use hence_driver::{Delay, Model, Property, Report, Verdict};
 use hence_model::Fairness;
 use indicatif::HumanCount;
 
@@ -21,21 +22,30 @@ pub fn properties(properties: &[Property]) -> String {
     table.lay_out(0)
 }
 
-/// What stands above a counterexample.
-pub fn heading(property: &Property) -> String {
+/// What stands above a counterexample, a witness or an invariant.
+pub fn heading(property: &Property, has_run: bool) -> String {
     let (name, description) = (visible(&property.name), visible(&description(property)));
-    format!("{BAD}`{name}` is violated{BAD:#}\n  it requires: {description}\n")
+    let (style, finding) = (style(property, has_run), finding(property, has_run));
+    format!("{style}`{name}` {finding}{style:#}\n  it requires: {description}\n")
 }
 
-/// What stands above an invariant.
-pub fn proof_heading(property: &Property) -> String {
-    let (name, description) = (visible(&property.name), visible(&description(property)));
-    format!("{GOOD}`{name}` holds{GOOD:#}\n  it requires: {description}\n")
-}
-
-/// What stands above the picture of a counterexample.
+/// What stands above the picture of a run.
 pub fn title(property: &Property) -> String {
-    format!("`{}` is violated; it requires: {}", property.name, description(property))
+    let (finding, description) = (finding(property, true), description(property));
+    format!("`{}` {finding}; it requires: {description}", property.name)
+}
+
+fn finding(property: &Property, has_run: bool) -> &'static str {
+    match (property.seeks_witness, has_run) {
+        (false, true) => "is violated",
+        (false, false) => "holds",
+        (true, true) => "is satisfiable",
+        (true, false) => "is unsatisfiable",
+    }
+}
+
+fn style(property: &Property, has_run: bool) -> Style {
+    if has_run == property.seeks_witness { GOOD } else { BAD }
 }
 
 fn description(property: &Property) -> String {
@@ -52,36 +62,45 @@ pub fn delays(delays: &[Delay]) -> String {
     if delays.is_empty() { String::new() } else { table.lay_out(0) + "\n" }
 }
 
-/// `saved` has, for each report, the path of its evidence file if there is one.
+/// For each report there is its property, and in `saved` the path of its evidence file if there is one.
 pub fn summary(
+    properties: &[&Property],
     reports: &[Report],
     saved: &[Option<PathBuf>],
     fairness: Option<Fairness>,
 ) -> String {
     let mut table = Table::default();
     let mut previous = None;
-    for (report, path) in reports.iter().zip(saved) {
-        let (style, word) = match report.verdict {
-            Verdict::Holds(_) => (GOOD, "holds"),
-            Verdict::Violated(_) | Verdict::Refuted => (BAD, "violated"),
-            Verdict::Unknown(_) => (OPEN, "unknown"),
+    for ((property, report), path) in properties.iter().zip(reports).zip(saved) {
+        let (style, word) = match &report.verdict {
+            verdict @ Verdict::Unknown(_) => (OPEN, verdict.word(property)),
+            verdict => (style(property, verdict.is_violated()), verdict.word(property)),
         };
-        let lines = remark(report, path.as_deref(), previous.replace(report));
+        let lines = remark(property, report, path.as_deref(), previous.replace(report));
         for (index, line) in lines.iter().enumerate() {
             let (word, name) = if index == 0 { (word, &*report.property) } else { ("", "") };
             let effort = if index + 1 == lines.len() { effort(report) } else { String::new() };
             table.row([(style, word), (STRONG, name), (NORMAL, line), (FAINT, &effort)]);
         }
     }
+    if properties.iter().all(|property| property.seeks_witness) {
+        return table.lay_out(0);
+    }
     let assuming = fairness.map(|fairness| format!(", with `{}`", flags(fairness)));
     format!("{}\n{}{}\n", table.lay_out(0), totals(reports), assuming.unwrap_or_default())
 }
 
-fn remark(report: &Report, saved: Option<&Path>, previous: Option<&Report>) -> Vec<String> {
+fn remark(
+    property: &Property,
+    report: &Report,
+    saved: Option<&Path>,
+    previous: Option<&Report>,
+) -> Vec<String> {
     let saved = saved.map(|path| format!(", saved as {}", path.display())).unwrap_or_default();
     let line = match (&report.verdict, previous.map(|report| &report.verdict)) {
         (Verdict::Holds(None), _) => "exhaustive search".into(),
         (Verdict::Holds(Some(_)), _) => format!("invariant audited{saved}"),
+        (Verdict::Violated(_), _) if property.seeks_witness => format!("witness audited{saved}"),
         (Verdict::Violated(_), _) => format!("counterexample audited{saved}"),
         (Verdict::Refuted, _) => "exhaustive search; no single run shows it".into(),
         // One search serves several properties, and a long reason is worth reading once.
@@ -133,15 +152,16 @@ fn totals(reports: &[Report]) -> String {
     format!("{} {noun}: {}", reports.len(), parts.join(", "))
 }
 
-pub fn judgement(judgement: &Judgement) -> String {
+pub fn judgement(model: &Model, judgement: &Judgement) -> String {
     let (style, word, reason) = match judgement {
-        Judgement::Accepted { verdict, .. } => {
+        Judgement::Accepted { verdict, reread } => {
             let evidence = verdict.evidence().expect("it is accepted");
             let (property, fairness) = (evidence.property(), evidence.fairness());
             let even = if verdict.counterexample().is_some() { "even " } else { "" };
             let fair = fairness.map(|fairness| format!(", {even}with `{}`", flags(fairness)));
             let fair = fair.unwrap_or_default();
-            let shown = if verdict.counterexample().is_some() { "is violated" } else { "holds" };
+            let own = reread.as_deref().unwrap_or(model).property(property).expect("it is audited");
+            let shown = finding(own, verdict.is_violated());
             (GOOD, "accepted", &format!("the evidence shows that `{property}` {shown}{fair}"))
         }
         Judgement::Refused(reason) => (BAD, "refused", reason),

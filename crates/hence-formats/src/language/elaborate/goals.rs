@@ -1,11 +1,12 @@
 //! Assumptions and properties.
 
 use hence_logic::fol::Expr;
-use hence_logic::{Diagnostic, Span};
+use hence_logic::{Diagnostic, Formula, Prefix, Span};
 use hence_model::system::{Claim, Command, Failure, FailureKind, Goal};
 
 use super::steps::EventKind;
 use super::{Cause, Elaborator, Refusal, Result, Scope, distinct, refuse, unsupported};
+use crate::language::CONSISTENCY;
 use crate::language::syntax::{Member, Name, Term};
 use crate::spelling;
 
@@ -52,6 +53,22 @@ impl<'a> Elaborator<'a> {
             self.goal(Name { text: text.into(), span: term.span }, term, is_temporal)?;
         }
         Ok(())
+    }
+
+    /// Claims that no run counts, in place of any property of the same name.
+    pub fn consistency(&mut self) {
+        let never = Formula::prefix(Prefix::Eventually, Formula::Constant(false));
+        let claim = self.under_extension(Claim::Temporal(never));
+        let goal = Goal {
+            name: CONSISTENCY.into(),
+            description: "a fair run meets every `assume`".into(),
+            span: None,
+            claim: self.obstacle.clone().map_or(claim, Claim::Unsupported),
+        };
+        match self.system.goals.iter_mut().find(|it| it.name == CONSISTENCY) {
+            Some(namesake) => *namesake = goal,
+            None => self.system.goals.push(goal),
+        }
     }
 
     fn built_in_goals(&mut self) {

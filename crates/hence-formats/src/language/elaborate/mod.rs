@@ -30,11 +30,12 @@ use names::{Meaning, Scope, distinct};
 use values::Type;
 use variables::Variable;
 
-/// The texts of `--ltl` and `--invariant`.
+/// The texts of `--ltl` and `--invariant`, and the question of `hence sat`.
 #[derive(Clone, Copy)]
 pub struct Given {
     pub ltl: Option<FileId>,
     pub invariant: Option<FileId>,
+    pub consistency: bool,
 }
 
 /// Adds to `base`, which is the foreign model, or else empty.
@@ -54,6 +55,9 @@ pub fn run(
     let ltl = given.ltl.map(|file| parse::option(sources, file, Some(&is_name))).transpose()?;
     let invariant = given.invariant.map(|file| parse::option(sources, file, None)).transpose()?;
     elaborator.goals(&top.members, ltl.as_ref(), invariant.as_ref()).map_err(plain)?;
+    if given.consistency {
+        elaborator.consistency();
+    }
     Ok(LoadedSystem { system: elaborator.system, warnings: base.warnings })
 }
 

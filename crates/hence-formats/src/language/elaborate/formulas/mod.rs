@@ -5,8 +5,8 @@ mod windows;
 
 use hence_logic::fol::{Expr, Exprs};
 use hence_logic::{Formula, Infix, Prefix, Span};
-use hence_model::system::Claim;
 use hence_model::system::extended::Time;
+use hence_model::system::{Assumed, Claim};
 
 use super::steps::Event;
 use super::terms::Bound;
@@ -61,12 +61,15 @@ impl<'a> Elaborator<'a> {
         if is_branching(&draft) {
             return refuse(term.span, "an `assume` speaks of one run, so it cannot branch");
         }
-        match self.settled(&draft, false, term.span)? {
-            formula if self.is_extended(&formula) => {
-                self.system.extension.assumptions.push(formula.as_term(self.exprs));
-            }
-            formula => self.system.assumptions.push(formula),
-        }
+        let formula = self.settled(&draft, false, term.span)?;
+        let assumed = if self.is_extended(&formula) {
+            self.system.extension.assumptions.push(formula.as_term(self.exprs));
+            Assumed::Extended(self.system.extension.assumptions.len() - 1)
+        } else {
+            self.system.assumptions.push(formula);
+            Assumed::Plain(self.system.assumptions.len() - 1)
+        };
+        self.system.requirements.push((term.span, assumed));
         Ok(())
     }
 
