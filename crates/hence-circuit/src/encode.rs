@@ -103,6 +103,11 @@ impl Encoding {
         Ok(Self { circuit, variables, starts, transitions, failures, started })
     }
 
+    /// For each failure, whether the state has it.
+    pub fn failing(&self) -> impl Iterator<Item = Lit> {
+        self.failures.iter().map(|failure| failure.when)
+    }
+
     /// `None` if these are not the moments of a path to a bad state.
     pub fn path(&self, moments: &[Vec<Lit>]) -> Option<Path> {
         self.follow(moments, &self.failures).filter(|path| path.end != End::Open)

@@ -36,10 +36,12 @@ pub enum Engine {
     Bmc,
     KInduction,
     Ic3,
-    /// This and the next two can be asked for alone only so that they can be tested.
+    /// This and the next three can be asked for alone only so that they can be tested.
     ZealousIc3,
     LocalisedIc3,
     LeapingBmc,
+    /// For a temporal claim. For any other it is `Bmc`.
+    Walk,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -70,7 +72,7 @@ impl Engine {
     fn entries(self) -> &'static [Entry] {
         match self {
             Self::Auto => &[IC3, BMC, INDUCTION, LEAPING_BMC, LOCALISED_IC3, ZEALOUS_IC3],
-            Self::Bmc => &[BMC],
+            Self::Bmc | Self::Walk => &[BMC],
             Self::KInduction => &[INDUCTION, Entry { name: "kind", ..BMC }],
             Self::Ic3 => &[IC3],
             Self::ZealousIc3 => &[ZEALOUS_IC3],

@@ -3,11 +3,13 @@
 //! - On liveness to safety, a path to the failure is a lasso. So `bmc` there is bounded model checking
 //!   for lassos, and `ic3` decides the claim either way, at the price of twice the latches.
 //! - k-liveness (`rounds`) adds few latches, and is often the first to find a proof.
+//! - A `walk` finds very long lassos, where there is little to choose.
 //!
 //! A lasso must close in all variables, also in those that have no bearing on the claim. It is short in
 //! the product with the tableau, and need not be a shortest one of the system.
 
 mod rounds;
+mod walk;
 
 use std::time::Instant;
 
@@ -21,8 +23,12 @@ use hence_solvers::portfolio::{Pace, race};
 use crate::circuit::Answer;
 use crate::{BMC, Engine, Entry, IC3, LEAPING_BMC, Options, Question};
 
+/// Only its name and its weight are used.
+const WALK: Entry = Entry { weight: 3, ..BMC };
+
 enum Search {
     Rounds,
+    Walk,
     Loops(Entry),
 }
 
@@ -30,19 +36,27 @@ impl Search {
     fn entry(&self) -> &Entry {
         match self {
             Self::Rounds => &IC3,
+            Self::Walk => &WALK,
             Self::Loops(entry) => entry,
         }
     }
 }
 
-/// The first ones get the first turns. k-liveness can give up, so it is never the last.
+/// The first ones get the first turns. k-liveness and the walk can give up, so neither is the last.
 fn searches(engine: Engine) -> Vec<Search> {
     let loops = |entry: &Entry, weight| Search::Loops(Entry { weight, ..*entry });
     match engine {
         Engine::Auto => {
-            vec![loops(&BMC, 1), Search::Rounds, loops(&LEAPING_BMC, 8), loops(&IC3, 4)]
+            vec![
+                loops(&BMC, 2),
+                Search::Rounds,
+                Search::Walk,
+                loops(&LEAPING_BMC, 8),
+                loops(&IC3, 4),
+            ]
         }
         Engine::Ic3 => vec![Search::Rounds, loops(&IC3, 6)],
+        Engine::Walk => vec![Search::Walk],
         _ => engine.entries().iter().map(|entry| loops(entry, entry.weight)).collect(),
     }
 }
@@ -81,6 +95,7 @@ fn decide(
     let search = |index: usize, pace: Pace| -> Result<_, Unfit> {
         let outcome = match &searches[index] {
             Search::Rounds => rounds::run(&task, &pace)?,
+            Search::Walk => walk::run(&task, &pace)?,
             Search::Loops(entry) => {
                 close(system, &loops, (entry.run)(&loops.question.prepared.circuit, &pace)?)
             }

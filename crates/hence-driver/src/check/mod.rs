@@ -72,6 +72,8 @@ pub fn satisfy(
 ) -> Result<(Report, Option<Conflict>), Error> {
     let View::System(view) = model.view() else { unreachable!("a program asks no such question") };
     with_check(model, &[question], options, limits, |check| {
+        let style = if view.system.processes.is_empty() { Style::Formula } else { check.style };
+        let check = Check { style, ..check };
         let report = check.system(view.system)?.remove(0);
         if model.format == Format::Ltl || !matches!(report.verdict, Verdict::Holds(_)) {
             return Ok((report, None));

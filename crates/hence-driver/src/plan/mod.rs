@@ -2,6 +2,7 @@
 //!
 //! | the system | first | then, beside that |
 //! |---|---|---|
+//! | is a formula or only requirements, made of bits | SAT on all threads | later diagrams, if it is small |
 //! | is a circuit | SAT on all threads | SMT if it has arrays, diagrams if it is small |
 //! | is synchronous or has monitors, and is made of bits | diagrams | SAT |
 //! | is finite, with few successors | the explicit engine | SAT, SMT and diagrams in turns |
@@ -65,7 +66,7 @@ impl Planner<'_> {
             Err(Diagnostic::unlocated(format!("{engine} cannot search this model: {why}")).into())
         };
         match self.engine {
-            Engine::Auto if self.has_monitors() => {
+            Engine::Auto if self.has_monitors() && self.style != Style::Formula => {
                 Self { style: Style::Synchronous, ..*self }.choose(all, budget)?
             }
             Engine::Auto => self.choose(all, budget)?,
@@ -119,7 +120,7 @@ impl Planner<'_> {
         let size = Size::of(self.system).ok();
         let plan = |budget: &Budget| match (self.style, size) {
             (Style::Circuit, Some(size)) => self.circuit(size, &linear, budget),
-            (Style::Formula, _) => self.formula(&linear, budget),
+            (Style::Formula, Some(size)) => self.formula(size, &linear, budget),
             (Style::Circuit, None) => self.prove(&linear, budget),
             _ => self.processes(size, &linear, budget),
         };
@@ -156,8 +157,13 @@ impl Planner<'_> {
         }
     }
 
-    fn formula(&self, all: &[&Entry], budget: &Budget) -> Result<(), Error> {
-        self.gates(all, self.explicit.threads, budget)
+    /// Diagrams come late, since they leave no certificate.
+    fn formula(&self, size: Size, all: &[&Entry], budget: &Budget) -> Result<(), Error> {
+        let gates = |budget: &Budget| self.gates(all, self.explicit.threads, budget);
+        if size.bits > MOST_DIAGRAM_BITS {
+            return gates(budget);
+        }
+        self.together(&gates, 2 * LONG_LEAD, &|it| self.diagrams(all, it), all, budget)
     }
 
     fn synchronous(&self, size: Size, all: &[&Entry], budget: &Budget) -> Result<(), Error> {

@@ -14,7 +14,7 @@ pub(crate) enum Style {
     /// Few bits, which all change at once.
     Synchronous,
     Processes,
-    /// Free bits, and all the work in one temporal claim.
+    /// Free variables, and all the work in one temporal claim.
     Formula,
 }
 
