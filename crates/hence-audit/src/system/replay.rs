@@ -1,6 +1,6 @@
 //! Follows a path in the plain interpreter, and notes what that leaves to a solver.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use hence_logic::fol::{Expr, Substitution, Value};
 use hence_model::system::{Attempt, Command, Replayer, State, Step, System};
@@ -24,6 +24,8 @@ pub(super) struct Replay<'a> {
     /// If not, the interpreter is not asked, and everything is left to a solver.
     interprets: bool,
     replayer: Replayer<'a>,
+    /// Of each variable, by its symbol.
+    places: HashMap<Expr, usize>,
     /// What the unknowns stand for. This can always be met.
     pub definitions: Vec<Expr>,
     /// What must be true as well.
@@ -35,7 +37,16 @@ pub(super) struct Replay<'a> {
 impl<'a> Replay<'a> {
     pub fn new(system: &'a System, interprets: bool) -> Self {
         let (definitions, doubts, unknowns) = Default::default();
-        Self { system, interprets, replayer: Replayer::new(system), definitions, doubts, unknowns }
+        let (replayer, places) = (Replayer::new(system), system.symbols().into_iter().zip(0..));
+        Self {
+            system,
+            interprets,
+            replayer,
+            places: places.collect(),
+            definitions,
+            doubts,
+            unknowns,
+        }
     }
 
     pub fn before_start(&self) -> Frame {
@@ -102,6 +113,10 @@ impl<'a> Replay<'a> {
 
     /// [`Self::fact`], for a condition that is asked about at every step.
     pub fn atom(&mut self, atom: Expr, frame: &Frame, next: &Frame) -> Expr {
+        // A formula may have thousands of these, and the general way goes through all variables.
+        if let Some(term) = self.places.get(&atom).and_then(|&place| self.term(frame, place)) {
+            return term;
+        }
         match self.replayer.truth(atom, &frame.values, &next.values) {
             Some(truth) => self.system.exprs.bool(truth),
             None => self.fact(atom, frame, next),
@@ -160,10 +175,14 @@ impl<'a> Replay<'a> {
 
     /// Each variable, and what stands for it. Before the start nothing does.
     fn terms(&self, frame: &Frame) -> impl Iterator<Item = (Expr, Expr)> {
-        self.system.variables.iter().enumerate().filter_map(move |(index, variable)| {
-            let known = frame.values[index].as_ref().map(|it| self.literal(it, variable.symbol));
-            Some((variable.symbol, known.or(frame.unknowns.get(&index).copied())?))
-        })
+        let variables = self.system.variables.iter().enumerate();
+        variables.filter_map(move |(index, it)| Some((it.symbol, self.term(frame, index)?)))
+    }
+
+    fn term(&self, frame: &Frame, index: usize) -> Option<Expr> {
+        let symbol = self.system.variables[index].symbol;
+        let known = frame.values[index].as_ref().map(|it| self.literal(it, symbol));
+        known.or(frame.unknowns.get(&index).copied())
     }
 
     fn literal(&self, value: &Value, variable: Expr) -> Expr {

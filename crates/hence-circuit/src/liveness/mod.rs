@@ -15,16 +15,20 @@ use std::time::Instant;
 
 use hence_logic::fol::Expr;
 use hence_logic::gates::Unfit;
-use hence_logic::{Budget, Formula};
+use hence_logic::{Budget, Formula, Stop};
 use hence_model::system::liveness::{Method, Product, Reduced};
 use hence_model::system::{Certificate, Finding, Outcome, Reduction, System};
 use hence_solvers::portfolio::{Pace, race};
 
 use crate::circuit::Answer;
-use crate::{BMC, Engine, Entry, IC3, LEAPING_BMC, Options, Question};
+use crate::{BMC, Engine, Entry, IC3, LEAPING_BMC, Options, Question, bmc};
 
 /// Only its name and its weight are used.
 const WALK: Entry = Entry { weight: 3, ..BMC };
+
+/// Most lassos are very short. On a large product this finds them before the others are even set up.
+const GLANCE: Entry =
+    Entry { weight: 200, run: |it, pace| bmc::up_to(it, 5, pace)?.ok_or(Stop::Interrupted), ..BMC };
 
 enum Search {
     Rounds,
@@ -42,12 +46,13 @@ impl Search {
     }
 }
 
-/// The first ones get the first turns. k-liveness and the walk can give up, so neither is the last.
+/// The first ones get the first turns. Those that can give up are never the last.
 fn searches(engine: Engine) -> Vec<Search> {
     let loops = |entry: &Entry, weight| Search::Loops(Entry { weight, ..*entry });
     match engine {
         Engine::Auto => {
             vec![
+                Search::Loops(GLANCE),
                 loops(&BMC, 2),
                 Search::Rounds,
                 Search::Walk,

@@ -93,6 +93,11 @@ fn compare(system: &System, formula: &Formula<Expr>, most_paths: usize, seed: u6
         assert_eq!(wrong, None, "wrongly holds for seed {seed}");
     }
 
+    // The walk may give up, but what it finds must be a counterexample.
+    if let Ok(finding) = check_temporal(system, formula, &options(Engine::Walk), &budget) {
+        assert!(!holds(finding.outcome) && !verdict, "seed {seed}");
+    }
+
     // On small systems k-liveness wins most races, so the other reduction is asked by itself.
     let reduced = Product::of(system, formula).reduce(&Method::Loops).unwrap();
     reduced.system.validate().unwrap();
@@ -145,6 +150,23 @@ fn fairness_rules_out_just_the_unfair_runs() {
         let claim = formula(rng, &atoms, (seed % 3) as u8);
         compare(&system, &if rng.bool() { recurring(claim) } else { claim }, 60, seed)
     }));
+}
+
+#[test]
+fn a_walk_backs_out_of_dead_ends_and_finds_a_long_loop() {
+    const SIZE: usize = 300;
+    // From each even place it may stray to the last, which no edge leaves.
+    let edge = |at: usize| {
+        (at, [(at + 1) % SIZE, if at.is_multiple_of(2) { SIZE } else { (at + 1) % SIZE }])
+    };
+    let system = graph(&Vec::from_iter((0..SIZE).map(edge)), SIZE + 1);
+    let (exprs, budget) = (&system.exprs, Budget::unlimited());
+    let home = recurring(Formula::Atom(exprs.equal(system.variables[0].symbol, exprs.int(0))));
+    let formula = Formula::prefix(Prefix::Not, home);
+    let options = Options { engine: Engine::Walk, threads: 1, reduce: false };
+    let outcome = check_temporal(&system, &formula, &options, &budget).unwrap().outcome;
+    let Outcome::Violated { path, .. } = outcome else { panic!("{outcome:?}") };
+    audit_path(&system, &Claim::Temporal(formula), path, &Locator::default(), &budget).unwrap();
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 mod damage;
 mod horn;
+mod ltl;
 mod notation;
 mod round_trips;
 mod smv;

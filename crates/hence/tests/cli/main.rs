@@ -11,6 +11,7 @@ mod evidence;
 mod graphs;
 mod input;
 mod limits;
+mod satisfiability;
 mod searches;
 mod simulation;
 #[cfg(target_os = "linux")]
