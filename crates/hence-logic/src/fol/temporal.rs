@@ -39,15 +39,15 @@ impl Formula<Expr> {
         let tense = if self.is_past() { Tense::Past } else { Tense::Future };
         let (a, b) = (parts[0], parts[parts.len() - 1]);
         let until = |keep, goal| exprs.until(tense, false, keep, goal);
-        let release = |a, b| exprs.not(until(exprs.not(a), exprs.not(b)));
         match self {
             Self::Prefix(Next | Previously, _) => exprs.adjacent(tense, a),
             Self::Prefix(WeakPreviously, _) => exprs.not(exprs.adjacent(tense, exprs.not(a))),
             Self::Prefix(Eventually | Once, _) => until(Expr::TRUE, a),
             Self::Prefix(..) => exprs.always(tense, a),
             Self::Infix(Until | Since, _) => until(a, b),
-            Self::Infix(Release | Trigger, _) => release(a, b),
-            _ => release(b, exprs.or([a, b])),
+            Self::Infix(Release | Trigger, _) => exprs.not(until(exprs.not(a), exprs.not(b))),
+            // Not `b releases (a || b)`: in dense time, `b` may have no first moment.
+            _ => exprs.or([until(a, b), exprs.always(tense, a)]),
         }
     }
 

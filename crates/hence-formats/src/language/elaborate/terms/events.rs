@@ -2,7 +2,7 @@
 
 use hence_logic::Span;
 use hence_logic::fol::{Expr, Op, Sort, Tense, Timed};
-use hence_model::system::extended::Metric;
+use hence_model::system::extended::{Metric, Time};
 
 use super::builtins::require_arguments;
 use crate::language::elaborate::values::{INT, Type, Value, require_values};
@@ -63,7 +63,9 @@ impl<'a> Elaborator<'a> {
         let (mut value, events) = self.apart(|this| this.term(&arguments[0], scope, None))?;
         require_values(&value.ty, arguments[0].span)?;
         let fault = exprs.or(events.iter().map(|it| it.condition));
-        let is_harmless = self.cannot_happen(exprs.and([event, fault]));
+        // In dense time the value may be read at the edge of the event, where that is false.
+        let is_read = if self.system.extension.time == Time::Discrete { event } else { Expr::TRUE };
+        let is_harmless = self.cannot_happen(exprs.and([is_read, fault]));
         let mut fault = if is_harmless { Expr::FALSE } else { fault };
         for _ in 0..times {
             value.cells = self.frozen(tense, &value, event);
