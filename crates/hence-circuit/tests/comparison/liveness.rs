@@ -162,7 +162,7 @@ fn a_walk_backs_out_of_dead_ends_and_finds_a_long_loop() {
     let system = graph(&Vec::from_iter((0..SIZE).map(edge)), SIZE + 1);
     let (exprs, budget) = (&system.exprs, Budget::unlimited());
     let home = recurring(Formula::Atom(exprs.equal(system.variables[0].symbol, exprs.int(0))));
-    let formula = Formula::prefix(Prefix::Not, home);
+    let formula = Formula::prefix(hence_logic::Prefix::Not, home);
     let options = Options { engine: Engine::Walk, threads: 1, reduce: false };
     let outcome = check_temporal(&system, &formula, &options, &budget).unwrap().outcome;
     let Outcome::Violated { path, .. } = outcome else { panic!("{outcome:?}") };
