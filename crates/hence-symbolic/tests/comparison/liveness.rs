@@ -5,7 +5,7 @@ use fastrand::Rng;
 use hence_audit::system::{audit_certificate, audit_path};
 use hence_logic::Budget;
 use hence_model::system::random::{self, Sorts, seeds, temporal};
-use hence_model::system::{Claim, Domain, Outcome};
+use hence_model::system::{Claim, Outcome};
 use hence_symbolic::{Engine, Options, check_temporal};
 
 use crate::{GLANCE, PATIENCE, SOLVER};
@@ -26,7 +26,7 @@ fn each_search_agrees_with_the_sat_engines() {
         let expected = hence_circuit::check_temporal(&system, &formula, &options, &budget).unwrap();
         let holds = matches!(expected.outcome, Outcome::Proved(_));
         for variable in &mut system.variables {
-            let domain = std::mem::replace(&mut variable.domain, Domain::default());
+            let domain = std::mem::take(&mut variable.domain);
             system.constraints.push(domain.contains(&system.exprs, variable.symbol));
         }
         let claim = Claim::Temporal(formula.clone());

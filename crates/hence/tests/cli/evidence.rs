@@ -190,6 +190,41 @@ fn proofs_that_name_a_reduction_or_lean_on_their_goal() {
     }
 }
 
+/// Never regenerate these samples: they fix the monitors of ranks, rounds and dense time.
+#[test]
+fn liveness_with_infinitely_many_states() {
+    let samples = ["runaway.ranks", "runaway.tally", "runaway.recurrence", "ramp.recurrence"];
+    let files = samples.map(|sample| {
+        (format!("{}.hence", sample.split_once('.').unwrap().0), format!("{sample}.version1.json"))
+    });
+    let commands = files.each_ref().map(|(model, evidence)| ["replay", model, evidence]);
+    snapshot("version_1_of_liveness", &commands.each_ref().map(|command| &command[..]));
+    Saved::sample("ramp.tally.version1.json").expect(&["ramp.hence"], 0, "`arrives` holds");
+}
+
+#[test]
+fn edited_liveness() {
+    let cases = [
+        ("runaway.ranks", "/reduction/ranks/0", json!("y")),
+        ("runaway.ranks", "/reduction/ranks/0", json!("(- x 5)")),
+        ("runaway.ranks", "/property", json!("settles")),
+        ("runaway.tally", "/reduction/rounds", json!(0)),
+        ("runaway.recurrence", "/recurrence/set/0", json!("(<= 0 y)")),
+        ("runaway.recurrence", "/recurrence/set/0", json!("(= 10 y)")),
+        ("runaway.recurrence", "/recurrence/set/1", json!("true")),
+        ("ramp.tally", "/reduction/pace", json!("1.0")),
+        ("ramp.recurrence", "/recurrence/least_duration", json!("0")),
+        ("ramp.recurrence", "/recurrence/least_duration", json!("2")),
+        ("ramp.recurrence", "/recurrence/strategy/1/0", json!("x")),
+    ];
+    for (sample, field, value) in cases {
+        let model = format!("{}.hence", sample.split_once('.').unwrap().0);
+        let saved = Saved::sample(&format!("{sample}.version1.json"));
+        let saved = saved.edited(|file| *file.pointer_mut(field).unwrap() = value);
+        saved.expect(&[&model], 1, "refused");
+    }
+}
+
 /// Never regenerate this sample: it fixes the variables that an observer and fairness add.
 #[test]
 fn a_proof_that_rests_on_fairness() {
