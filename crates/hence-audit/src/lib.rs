@@ -1,5 +1,5 @@
 //! The auditor: checks a counterexample against the plain interpreter, and trusts no engine. This
-//! page is about programs, and [`system`] about transition systems.
+//! page is about programs, [`system`] about transition systems, and [`proof`] about written proofs.
 //!
 //! Internal to Hence: nothing here is a stable interface.
 //!
@@ -32,6 +32,7 @@
 
 mod fairness;
 mod observer;
+pub mod proof;
 mod refusal;
 mod replay;
 mod safety;

@@ -1,1 +1,83 @@
-//! Deduction, as in STeP: the user gives the idea of a proof, and solvers check its conditions.
+//! Deduction, as in STeP (Manna and others, 1994): the user gives the idea of a proof, and solvers check
+//! its conditions.
+//!
+//! Internal to Hence: nothing here is a stable interface.
+//!
+//! `complete` fills in what a proof leaves unsaid, the auditor makes its conditions, and `discharge` has
+//! them decided. Where one fails, `explain` finds small states that break it, and `strengthen` looks for
+//! what an invariant lacks. Of all this only `discharge` and its `cache` must be trusted.
+
+mod axioms;
+mod cache;
+mod complete;
+mod discharge;
+mod explain;
+mod labels;
+mod strengthen;
+
+use std::path::Path;
+use std::time::Duration;
+
+use hence_audit::proof::{Condition, Context, FiniteCheck, Judge, Misfit, Premises};
+use hence_logic::Budget;
+use hence_model::system::proof::Proof;
+use hence_model::system::{Goal, System};
+use hence_solvers::smt::Locator;
+
+pub use axioms::contradiction;
+pub use discharge::Standing;
+pub use explain::{Explanation, explain};
+pub use strengthen::{Offer, offer};
+
+/// For a question whose answer only saves the user some work.
+const GLANCE: Duration = Duration::from_secs(1);
+
+#[derive(Clone, Copy)]
+pub struct Tools<'a> {
+    pub locator: &'a Locator,
+    pub threads: usize,
+    /// A folder that remembers which conditions are met.
+    pub cache: Option<&'a Path>,
+    pub budget: &'a Budget,
+}
+
+/// A proof, and how its conditions stand.
+pub struct Attempt {
+    pub context: Context,
+    /// With nothing left unsaid.
+    pub proof: Proof,
+    pub conditions: Vec<Condition>,
+    /// One for each condition.
+    pub standings: Vec<Standing>,
+    pub finite_check: Option<FiniteCheck>,
+}
+
+/// Says nothing of the lemmas, and does not run the finite check.
+pub fn attempt(
+    system: &System,
+    goal: &Goal,
+    proof: &Proof,
+    tools: Tools,
+) -> Result<Attempt, Misfit> {
+    let context = Context::new(system, goal, proof)?;
+    let proof = complete::complete(&context, proof, tools)?;
+    let Premises { conditions, finite_check } = context.premises(&proof)?;
+    let standings = discharge::discharge(&context.system, &conditions, tools);
+    Ok(Attempt { context, proof, conditions, standings, finite_check })
+}
+
+impl Attempt {
+    /// The conditions that are not known to be met, the broken ones first.
+    pub fn unmet(&self) -> Vec<(&Condition, &Standing)> {
+        let mut unmet = Vec::from_iter(self.conditions.iter().zip(&self.standings));
+        unmet.retain(|(_, standing)| !standing.is_met());
+        unmet.sort_by_key(|(_, standing)| **standing != Standing::Broken);
+        unmet
+    }
+}
+
+impl<'a> Tools<'a> {
+    fn judge(self, system: &'a System, patience: Duration) -> Judge<'a> {
+        Judge::new(system, self.locator, self.budget, patience)
+    }
+}

@@ -7,6 +7,7 @@ mod check;
 mod choices;
 mod conflict;
 mod convert;
+pub mod deduction;
 mod delays;
 mod error;
 pub mod evidence;

@@ -9,6 +9,7 @@ use hence_model::Fairness;
 use hence_model::system::System;
 use hence_model::system::liveness::Method;
 
+use crate::deduction::Deduction;
 use crate::lowering::Lowering;
 use crate::model::View;
 use crate::{Error, Model, Property, invariants, worker};
@@ -18,6 +19,8 @@ use crate::{Error, Model, Property, invariants, worker};
 pub struct Report {
     pub property: String,
     pub verdict: Verdict,
+    /// A written proof that has not succeeded.
+    pub attempt: Option<Box<Deduction>>,
     pub engine: &'static str,
     /// From an explicit search, the states that it stored.
     pub states: Option<u64>,
@@ -30,6 +33,8 @@ pub struct Report {
 pub enum Verdict {
     /// With no proof it is by an exhaustive search, which leaves nothing to audit.
     Holds(Option<Box<Proof>>),
+    /// It holds by its written proof.
+    Deduced(Box<Deduction>),
     Violated(Box<Counterexample>),
     /// A branching-time formula is false, and no single run shows it. There is nothing to audit.
     Refuted,
@@ -42,12 +47,14 @@ pub enum Verdict {
 pub enum Evidence<'a> {
     Counterexample(&'a Counterexample),
     Proof(&'a Proof),
+    Deduction(&'a Deduction),
 }
 
 impl Verdict {
     pub fn evidence(&self) -> Option<Evidence<'_>> {
         match self {
             Self::Holds(proof) => proof.as_deref().map(Evidence::Proof),
+            Self::Deduced(it) => it.certificates.is_some().then_some(Evidence::Deduction(it)),
             Self::Violated(counterexample) => Some(Evidence::Counterexample(counterexample)),
             Self::Refuted | Self::Unknown(_) => None,
         }
@@ -56,12 +63,16 @@ impl Verdict {
     /// As a script reads it.
     pub fn word(&self, property: &Property) -> &'static str {
         match (self, property.seeks_witness) {
-            (Self::Holds(_), false) => "holds",
-            (Self::Holds(_), true) => "unsat",
+            (Self::Holds(_) | Self::Deduced(_), false) => "holds",
+            (Self::Holds(_) | Self::Deduced(_), true) => "unsat",
             (Self::Violated(_) | Self::Refuted, false) => "violated",
             (Self::Violated(_) | Self::Refuted, true) => "sat",
             (Self::Unknown(_), _) => "unknown",
         }
+    }
+
+    pub fn holds(&self) -> bool {
+        matches!(self, Self::Holds(_) | Self::Deduced(_))
     }
 
     pub fn is_violated(&self) -> bool {
@@ -78,6 +89,7 @@ impl<'a> Evidence<'a> {
         match self {
             Self::Counterexample(counterexample) => &counterexample.property,
             Self::Proof(proof) => &proof.property,
+            Self::Deduction(deduction) => &deduction.property,
         }
     }
 
@@ -124,7 +136,7 @@ impl Counterexample {
 }
 
 /// An invariant that implies a property.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Proof {
     pub(crate) property: String,
     pub(crate) certified: Certified,

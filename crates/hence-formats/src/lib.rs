@@ -42,6 +42,8 @@ pub struct ReadOptions {
     pub automaton: Option<PathBuf>,
     /// The system to check, in a file that declares several.
     pub top: Option<String>,
+    /// The axioms and lemmas that are switched off.
+    pub without: Vec<String>,
     /// The importing file has an `assume`, so no temporal property may become an invariant.
     pub under_assumptions: bool,
 }

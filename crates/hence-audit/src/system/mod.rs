@@ -35,14 +35,14 @@
 mod certificate;
 mod fairness;
 mod invariance;
-mod obligations;
+pub(crate) mod obligations;
 mod path;
 mod recurrence;
 mod refusal;
 mod replay;
-mod sat;
+pub(crate) mod sat;
 pub mod script;
-mod smt;
+pub(crate) mod smt;
 mod unrolling;
 
 pub use certificate::{Certified, audit_certificate, has_initial_state};

@@ -12,20 +12,20 @@ use super::{Invariance, Refusal};
 
 const DEEPEST: usize = 10_000;
 
-pub(super) struct Obligations {
+pub(crate) struct Obligations {
     pub groups: Vec<Group>,
     /// The variables and choices that they mention, and the copies of those.
     pub unknowns: Vec<(Expr, Domain)>,
 }
 
 /// Obligations that have the same premises.
-pub(super) struct Group {
+pub(crate) struct Group {
     pub premises: Vec<Expr>,
     pub cases: Vec<Case>,
 }
 
 /// The premises and the condition imply each of the conclusions.
-pub(super) struct Case {
+pub(crate) struct Case {
     pub says: String,
     pub condition: Expr,
     pub conclusions: Vec<Expr>,

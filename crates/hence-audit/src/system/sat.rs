@@ -15,7 +15,7 @@ use super::obligations::{Group, Obligations};
 const OPTIONS: [(&str, i32); 1] = [("elim", 0)];
 
 /// `None` if they cannot be made into gates.
-pub(super) fn meet(
+pub(crate) fn meet(
     exprs: &Exprs,
     obligations: &Obligations,
     budget: &Budget,

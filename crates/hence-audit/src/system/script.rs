@@ -10,17 +10,31 @@ use super::path::{Facts, follow};
 use super::recurrence::Closure;
 use super::replay::Replay;
 use super::{AuditedPath, Certified};
+use crate::proof::Condition;
 
 const AUDITED: &str = "the evidence has been audited against this claim";
 
 /// One query for each obligation, all of which are unsatisfiable.
 pub fn of_certificate(system: &System, claim: &Claim, certified: &Certified) -> String {
     let all = Obligations::of(system, claim, certified.certificate(), &Budget::unlimited());
-    let all = all.expect(AUDITED);
+    of_obligations(system, &all.expect(AUDITED))
+}
+
+/// The same for the conditions of a written proof.
+pub fn of_conditions(system: &System, conditions: &[Condition]) -> String {
+    let groups = conditions.iter().map(|it| {
+        let (says, conclusions) = (format!("{} ({})", it.says, it.name), it.conclusions.clone());
+        let cases = vec![Case { says, condition: Expr::TRUE, conclusions }];
+        Group { premises: it.hypotheses.clone(), cases }
+    });
+    of_obligations(system, &Obligations { groups: groups.collect(), unknowns: Vec::new() })
+}
+
+fn of_obligations(system: &System, all: &Obligations) -> String {
     // The variables come first, so that it is they who keep their names.
-    let roots = system.symbols().into_iter().chain(terms(&system.exprs, &all));
+    let roots = system.symbols().into_iter().chain(terms(&system.exprs, all));
     let mut script = Script::new(system, "A proof. Every answer must be `unsat`.", roots);
-    script.refute(&system.exprs, &all);
+    script.refute(&system.exprs, all);
     script.text
 }
 

@@ -12,7 +12,7 @@ use super::obligations::{Case, Group, Obligations};
 const TICKS_AT_FIRST: u64 = 1_000_000;
 const TICKS_AFRESH: u64 = 30_000_000;
 
-pub(super) fn meet(
+pub(crate) fn meet(
     system: &System,
     obligations: &Obligations,
     locator: &Locator,
@@ -39,7 +39,7 @@ pub(super) fn meet(
 }
 
 /// One that gives the same answer to everything would accept anything, so it is tried first.
-pub(super) fn new_solver(
+pub(crate) fn new_solver(
     system: &System,
     locator: &Locator,
     budget: &Budget,
@@ -52,7 +52,11 @@ pub(super) fn new_solver(
 }
 
 /// Whether each of `conclusions` follows from what the solver has been told.
-fn follow(system: &System, solver: &mut Solver, conclusions: &[Expr]) -> Result<bool, Trouble> {
+pub(crate) fn follow(
+    system: &System,
+    solver: &mut Solver,
+    conclusions: &[Expr],
+) -> Result<bool, Trouble> {
     let exprs = &system.exprs;
     let one_fails = exprs.not(exprs.and(conclusions.iter().copied()));
     let lenient = |answer| if let Err(Trouble::Unknown(_)) = answer { Ok(None) } else { answer };

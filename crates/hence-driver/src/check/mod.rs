@@ -1,10 +1,12 @@
 //! Runs an engine, and audits what it finds.
 
 mod program;
+mod proofs;
 
 use std::cell::RefCell;
 use std::collections::HashMap;
 use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use hence_audit::system::AuditedPath;
@@ -36,6 +38,10 @@ pub struct CheckOptions {
     pub reduce: bool,
     pub fairness: Option<Fairness>,
     pub storage: Storage,
+    /// An existing folder that remembers which conditions of written proofs are met.
+    pub cache: Option<PathBuf>,
+    /// The lemmas of written proofs that are not to be proved.
+    pub assumed: Vec<String>,
 }
 
 /// One report for each of `properties`, in order.
@@ -58,7 +64,7 @@ pub fn check(
     with_check(model, properties, options, limits, |check| match (model.view(), check.engine) {
         (View::Program(view), Engine::Auto | Engine::Explicit) => check.program(view.program),
         (View::Program(view), _) => check.lowered(view.program),
-        (View::System(view), _) => check.system(view.system),
+        (View::System(view), _) => check.with_proofs(model, view.system),
     })
 }
 
@@ -75,7 +81,7 @@ pub fn satisfy(
         let style = if view.system.processes.is_empty() { Style::Formula } else { check.style };
         let check = Check { style, ..check };
         let report = check.system(view.system)?.remove(0);
-        if model.format == Format::Ltl || !matches!(report.verdict, Verdict::Holds(_)) {
+        if model.format == Format::Ltl || !report.verdict.holds() {
             return Ok((report, None));
         }
         let (planner, goal) = (check.planner(view.system), question.index);
@@ -91,7 +97,10 @@ fn with_check<T: Send>(
     limits: &Limits,
     work: impl FnOnce(Check) -> Result<T, Error> + Send,
 ) -> Result<T, Error> {
-    let &CheckOptions { engine, ref solver, certify, threads, reduce, fairness, storage } = options;
+    let &CheckOptions { engine, ref solver, certify, threads, reduce, fairness, storage, .. } =
+        options;
+    let assumed = options.assumed.iter().map(|name| Ok(model.property(name)?.name.clone()));
+    let assumed = &assumed.collect::<Result<Vec<_>, Error>>()?;
     model.mind_fairness(fairness.is_some())?;
     let threads = threads.or_else(|| std::thread::available_parallelism().ok());
     let threads = threads.map_or(1, NonZeroUsize::get);
@@ -115,6 +124,8 @@ fn with_check<T: Send>(
         explicit: &explicit,
         locator: &locator,
         limits,
+        cache: options.cache.as_deref(),
+        assumed,
     };
     worker::run(|| work(check))
 }
@@ -128,6 +139,8 @@ struct Check<'a> {
     explicit: &'a hence_explicit::Options,
     locator: &'a Locator,
     limits: &'a Limits,
+    cache: Option<&'a Path>,
+    assumed: &'a [String],
     /// For the planner.
     budget: &'a Budget,
 }
@@ -219,5 +232,5 @@ fn report(
         Answer::Refuted => Verdict::Refuted,
         Answer::Unknown(reason) => Verdict::Unknown(reason),
     };
-    Ok(Report { property, verdict, engine, states, seconds, warnings })
+    Ok(Report { property, verdict, attempt: None, engine, states, seconds, warnings })
 }

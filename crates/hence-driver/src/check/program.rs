@@ -24,6 +24,7 @@ impl Check<'_> {
         let mut reports = Vec::new();
         for (property, finding) in properties.iter().zip(findings) {
             reports.push(Report {
+                attempt: None,
                 property: property.name.clone(),
                 verdict: judge(
                     program,
@@ -73,6 +74,7 @@ impl Check<'_> {
     fn unlowered(&self, refusal: Diagnostic) -> Result<Vec<Report>, Error> {
         let reason = self.limits.spent().ok_or(refusal)?;
         let unknown = |property: &&Property| Report {
+            attempt: None,
             property: property.name.clone(),
             verdict: Verdict::Unknown(reason.clone()),
             engine: "auto",

@@ -55,6 +55,8 @@ pub(super) enum Kind {
     /// Of a system.
     Path,
     Invariant,
+    /// One that is written in the model.
+    Proof,
 }
 
 /// What tells one model from another, wherever their files lie.

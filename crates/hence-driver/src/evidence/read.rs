@@ -10,6 +10,7 @@ use hence_model::{Budget, Fairness, Program, Strength, Trace, Unit};
 use hence_solvers::smt::Locator;
 use serde::de::DeserializeOwned;
 
+use super::deduction::SavedDeduction;
 use super::file::{
     Header, Identity, Kind, SavedMove, SavedTrace, VERSION, Version, automaton_sha256,
 };
@@ -72,7 +73,7 @@ pub fn audit(
         Ok(property) => property,
         Err(missing) => return Ok(Judgement::Refused(missing.message)),
     };
-    let audit = Audit { property, locator: Locator::new(solver), budget: limits.for_search() };
+    let audit = Audit { property, locator: &Locator::new(solver), budget: limits.for_search() };
     let verdict = worker::run(|| {
         Ok(match (&header.kind, model.view_for(property)) {
             (Kind::Counterexample, View::Program(view)) => {
@@ -82,16 +83,23 @@ pub fn audit(
                 audit.path(view.system, &parse(contents)?).map(|it| audit.violated(Run::Path(it)))
             }
             (Kind::Invariant, View::System(view)) => {
-                audit.certificate(view.system, &parse(contents)?, None)
+                audit.proof(view.system, &parse(contents)?, None).map(holds)
+            }
+            (Kind::Proof, View::System(_)) if let View::System(own) = model.view() => {
+                parse::<SavedDeduction>(contents)?.audit(&audit, model, own.system, limits)?
             }
             (Kind::Invariant, View::Program(view)) => {
-                audit.lowered(view.program, &parse(contents)?, fairness)
+                audit.lowered(view.program, &parse(contents)?, fairness).map(holds)
             }
             _ => Err(Judgement::Refused("the evidence is for another kind of model".into())),
         })
     })?;
     Ok(verdict
         .map_or_else(|otherwise| otherwise, |verdict| Judgement::Accepted { verdict, reread }))
+}
+
+fn holds(proof: Proof) -> Verdict {
+    Verdict::Holds(Some(proof.into()))
 }
 
 fn parse<T: DeserializeOwned>(contents: &[u8]) -> Result<T, Diagnostic> {
@@ -130,10 +138,11 @@ fn implies(given: Fairness, needed: Fairness) -> bool {
 }
 
 /// Its errors are the judgements other than acceptance.
-struct Audit<'a> {
-    property: &'a Property,
-    locator: Locator,
-    budget: &'a Budget,
+#[derive(Clone, Copy)]
+pub(super) struct Audit<'a> {
+    pub property: &'a Property,
+    pub locator: &'a Locator,
+    pub budget: &'a Budget,
 }
 
 impl Audit<'_> {
@@ -156,20 +165,20 @@ impl Audit<'_> {
     fn path(&self, system: &System, saved: &SavedPath) -> Result<AuditedPath, Judgement> {
         let claim = &system.goals[self.property.index].claim;
         let path = saved.read(system, claim).map_err(Judgement::Refused)?;
-        Ok(audit_path(system, claim, path, &self.locator, self.budget)?)
+        Ok(audit_path(system, claim, path, self.locator, self.budget)?)
     }
 
-    fn certificate(
+    pub fn proof(
         &self,
         system: &System,
         saved: &SavedCertificate,
         lowering: Option<Arc<Lowering>>,
-    ) -> Result<Verdict, Judgement> {
+    ) -> Result<Proof, Judgement> {
         let claim = &system.goals[self.property.index].claim;
         let certificate = saved.read(system, claim).map_err(Judgement::Refused)?;
-        let certified = audit_certificate(system, claim, certificate, &self.locator, self.budget)?;
+        let certified = audit_certificate(system, claim, certificate, self.locator, self.budget)?;
         let property = self.property.name.clone();
-        Ok(Verdict::Holds(Some(Box::new(Proof { property, certified, lowering }))))
+        Ok(Proof { property, certified, lowering })
     }
 
     fn lowered(
@@ -177,7 +186,7 @@ impl Audit<'_> {
         program: &Program,
         saved: &SavedCertificate,
         fairness: Option<Fairness>,
-    ) -> Result<Verdict, Judgement> {
+    ) -> Result<Proof, Judgement> {
         if fairness.zip(saved.fairness).is_some_and(|(given, needed)| !implies(given, needed)) {
             return Err(Judgement::Refused("the proof rests on another kind of fairness".into()));
         }
@@ -193,7 +202,7 @@ impl Audit<'_> {
             lowering = wider.map_err(cannot)?.unwrap_or(lowering);
         }
         let lowering = Arc::new(lowering);
-        self.certificate(&lowering.lowered.system, saved, Some(lowering.clone()))
+        self.proof(&lowering.lowered.system, saved, Some(lowering.clone()))
     }
 
     fn violated(&self, run: Run) -> Verdict {
@@ -203,7 +212,7 @@ impl Audit<'_> {
 }
 
 impl Judgement {
-    fn against(is_conclusive: bool, reason: impl ToString) -> Self {
+    pub(super) fn against(is_conclusive: bool, reason: impl ToString) -> Self {
         if is_conclusive {
             Self::Refused(reason.to_string())
         } else {

@@ -8,6 +8,7 @@ use serde::ser::{Error as _, SerializeSeq};
 use serde::{Serialize, Serializer};
 use sha2::{Digest, Sha256};
 
+use super::deduction::SavedDeduction;
 use super::file::{File, Header, Identity, Kind, SavedMove, SavedTrace, VERSION, automaton_sha256};
 use super::terms::{SavedCertificate, SavedPath};
 use crate::model::{ProgramView, View};
@@ -68,6 +69,9 @@ pub fn write(
                 body.fairness = evidence.fairness();
                 put(&header(Kind::Invariant), body, out)
             }
+            Evidence::Deduction(it) => {
+                put(&header(Kind::Proof), SavedDeduction::new(model, it), out)
+            }
         })
     })
 }
@@ -83,6 +87,7 @@ pub fn script(model: &Model, evidence: Evidence) -> Result<Option<String>, Error
     let goal = property.index;
     worker::run(|| {
         Ok(match (evidence, model.view_for(property)) {
+            (Evidence::Deduction(deduction), _) => Some(deduction.script.clone()),
             (Evidence::Proof(proof), _) => {
                 let system = proof.system(model);
                 Some(script::of_certificate(system, &system.goals[goal].claim, &proof.certified))

@@ -1,6 +1,7 @@
 //! Processes, properties and state spaces as graphs. This is data, for others to lay out.
 
 mod conditions;
+mod diagrams;
 mod processes;
 mod properties;
 mod states;
@@ -25,6 +26,27 @@ pub struct Part<'a> {
     pub nodes: Vec<Node<'a>>,
     pub initial: Vec<usize>,
     pub links: Vec<Link>,
+    pub frames: Vec<Frame>,
+}
+
+/// A box around some nodes of a part.
+pub struct Frame {
+    pub title: Vec<String>,
+    pub nodes: Vec<usize>,
+    pub inner: Vec<Frame>,
+}
+
+impl Frame {
+    /// Puts `node` into the frames with these `titles`, each inside the last.
+    fn put(frames: &mut Vec<Self>, titles: &[Vec<String>], node: usize) {
+        let Some((title, inner)) = titles.split_first() else { return };
+        if frames.last().is_none_or(|last| last.title != *title) {
+            frames.push(Self { title: title.clone(), nodes: Vec::new(), inner: Vec::new() });
+        }
+        let frame = frames.last_mut().expect("there is one now");
+        frame.nodes.extend(inner.is_empty().then_some(node));
+        Self::put(&mut frame.inner, inner, node);
+    }
 }
 
 pub struct Node<'a> {
@@ -52,4 +74,5 @@ pub enum Role {
     /// A node inside a step, or a link after which the step goes on.
     Inside,
     Failure,
+    Proved,
 }

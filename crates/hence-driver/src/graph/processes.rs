@@ -48,6 +48,7 @@ pub(super) fn automaton<'a>(model: ProgramView, template: &Template) -> Part<'a>
         })
     });
     Part {
+        frames: Vec::new(),
         title: vec![template.name.clone()],
         nodes: template.locations.iter().map(|location| node(model, location)).collect(),
         initial: vec![template.start.index()],

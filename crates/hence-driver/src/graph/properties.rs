@@ -9,12 +9,20 @@ use super::{Graph, Label, Link, Node, Part, Role, processes};
 use crate::model::View;
 use crate::{Error, Model, Property, worker};
 
-/// A formula is drawn as searches use it: negated.
+/// A formula is drawn as searches use it: negated. One with a written proof is drawn as its diagram.
 pub fn property<'a>(model: &Model, property: &Property) -> Result<Graph<'a>, Error> {
     let Property { name, description, index, .. } = property;
-    let View::Program(model) = model.view() else {
-        let message = format!("the properties of {} cannot be drawn", model.format);
-        return Err(Diagnostic::unlocated(message).into());
+    let model = match model.view() {
+        View::Program(view) => view,
+        View::System(view) if view.system.book.proofs.contains_key(name) => {
+            return worker::run(|| super::diagrams::diagram(view.system, property));
+        }
+        View::System(_) => {
+            let message = format!("the properties of {} cannot be drawn", model.format);
+            return Err(Diagnostic::unlocated(message)
+                .with_help("the diagram of a written proof can")
+                .into());
+        }
     };
     let requirement = &model.program.properties[*index].requirement;
     worker::run(|| {

@@ -39,6 +39,7 @@ pub(super) fn processes<'a>(SystemView { system, sources }: SystemView) -> Vec<(
             nodes: nodes.collect(),
             initial: system.starts.iter().flat_map(targets).flatten().collect(),
             links: links.into_iter().map(link).collect(),
+            frames: Vec::new(),
         };
         (process.name.clone(), part)
     });

@@ -33,6 +33,8 @@ pub struct ModelOptions {
     /// A file in HOA format, which becomes the property `automaton`.
     pub automaton: Option<PathBuf>,
     pub top: Option<String>,
+    /// The axioms and lemmas that are switched off.
+    pub without: Vec<String>,
     pub reach: Option<String>,
     pub queries: Option<PathBuf>,
     pub reset: Option<String>,

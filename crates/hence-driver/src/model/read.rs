@@ -22,6 +22,7 @@ pub(super) fn read(
 ) -> Result<(Form, Vec<Diagnostic>), Diagnostic> {
     let foreign = [
         ("--top", options.top.is_some() && format != Format::Hence),
+        ("--without", !options.without.is_empty() && format != Format::Hence),
         ("--automaton", options.automaton.is_some() && format != Format::Promela),
         ("--reach", options.reach.is_some()),
         ("--queries", options.queries.is_some()),
@@ -34,7 +35,8 @@ pub(super) fn read(
         return Err(Diagnostic::unlocated(format!("`hence sat` does not apply to {format}"))
             .with_help("it takes a lone formula, or requirements in the Hence language"));
     }
-    let ModelOptions { defines, include_dirs, given, automaton, top, .. } = options.clone();
+    let ModelOptions { defines, include_dirs, given, automaton, top, without, .. } =
+        options.clone();
     let GivenProperties { ltl, invariant, consistency } = given;
     let options = ReadOptions {
         defines,
@@ -44,6 +46,7 @@ pub(super) fn read(
         consistency,
         automaton,
         top,
+        without,
         under_assumptions: false,
     };
     Ok(if format == Format::Promela {

@@ -1,6 +1,8 @@
 //! Properties that are added to an imported program whose steps may take several transitions. They
 //! must see only the settled states, which are those of the program.
 
+use std::sync::Arc;
+
 use hence_logic::Formula;
 use hence_logic::fol::Expr;
 use hence_model::system::{Claim, System};
@@ -48,6 +50,9 @@ impl Sampling {
             };
             goal.claim = Claim::Unsupported(refusal.into());
         }
+        Arc::make_mut(&mut system.book).statements.retain(|_, statement| {
+            sample(&statement.formula).map(|sampled| statement.formula = sampled).is_some()
+        });
         system.assumptions = assumptions.unwrap_or_default();
     }
 }

@@ -53,6 +53,13 @@ pub(crate) struct Conclusion {
     pub warnings: Vec<Diagnostic>,
 }
 
+impl Conclusion {
+    /// Of no engine in particular.
+    pub fn new(answer: Answer) -> Self {
+        Self { answer, engine: "auto", states: None, seconds: 0.0, warnings: Vec::new() }
+    }
+}
+
 /// A family of engines. Of their reasons to have no answer, a later one's is told first.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Side {
@@ -83,13 +90,7 @@ struct Standing {
 
 impl<'a> Entry<'a> {
     pub fn new(system: &System, goal: &'a Goal) -> Self {
-        let best = Conclusion {
-            answer: Answer::Unknown(String::new()),
-            engine: "auto",
-            states: None,
-            seconds: 0.0,
-            warnings: Vec::new(),
-        };
+        let best = Conclusion::new(Answer::Unknown(String::new()));
         Self {
             goal,
             invariance: Invariance::of(system, &goal.claim),

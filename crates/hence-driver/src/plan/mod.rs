@@ -57,7 +57,19 @@ pub(crate) struct Planner<'a> {
     pub limits: &'a Limits,
 }
 
-impl Planner<'_> {
+impl<'a> Planner<'a> {
+    /// For side conditions, where no flag says how to search.
+    pub fn alone(system: &'a System, locator: &'a Locator, limits: &'a Limits) -> Self {
+        let explicit = &hence_explicit::Options {
+            threads: 1,
+            reduce: true,
+            fairness: None,
+            storage: hence_explicit::Storage::Auto,
+        };
+        let (style, engine) = (Style::Processes, Engine::Auto);
+        Self { system, style, engine, certify: false, explicit, locator, limits }
+    }
+
     /// One conclusion for each of `goals`, in order.
     pub fn check(&self, goals: &[&Goal], budget: &Budget) -> Result<Vec<Conclusion>, Error> {
         let entries: Vec<Entry> = goals.iter().map(|goal| Entry::new(self.system, goal)).collect();

@@ -10,6 +10,7 @@ pub const TYPE_DEPTH: Limit = limit(100, "levels of types within types");
 pub const CELLS: Limit = limit(200_000, "values in variables and channels");
 pub const WIDTH: Limit = limit(1 << 16, "bits in a value");
 pub const TRANSITIONS: Limit = limit(200_000, "transitions");
+pub const NODES: Limit = limit(1_000, "nodes in a diagram");
 pub const FORMULA: Limit =
     limit(100_000, "operators in a formula, with bounds and quantifiers expanded");
 pub const WORK: Limit = limit(20_000_000, "terms, with functions and quantifiers expanded");

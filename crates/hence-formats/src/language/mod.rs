@@ -83,7 +83,9 @@ fn extend(
         text.clone().map(|text| sources.add_file(flag.into(), text, None))
     };
     let (ltl, invariant) = (given("--ltl", &options.ltl), given("--invariant", &options.invariant));
-    let given = elaborate::Given { ltl, invariant, consistency: options.consistency };
+    top.require_switches(&options.without)?;
+    let (consistency, without) = (options.consistency, options.without.clone());
+    let given = elaborate::Given { ltl, invariant, consistency, without };
     elaborate::run(top, values, given, base, sources)
 }
 
@@ -95,8 +97,7 @@ pub(crate) fn accepts(declarations: &str) -> bool {
         let all = parse::file(&sources, file)?;
         let top = Top::find(&all, None, Path::new(""))?;
         let base = LoadedSystem { system: Default::default(), warnings: Vec::new() };
-        let given = elaborate::Given { ltl: None, invariant: None, consistency: false };
-        elaborate::run(&top, &Vec::new(), given, base, &sources)
+        elaborate::run(&top, &Vec::new(), elaborate::Given::default(), base, &sources)
     };
     read().is_ok()
 }

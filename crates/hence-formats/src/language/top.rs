@@ -73,6 +73,25 @@ impl<'a> Top<'a> {
         }
     }
 
+    /// That each of `names` is an axiom, or a lemma of a proof.
+    pub fn require_switches(&self, names: &[String]) -> Result<()> {
+        let axioms = self.declarations.iter().filter_map(|declaration| match declaration {
+            Declaration::Axiom(name, _) => name.as_ref(),
+            _ => None,
+        });
+        let lemmas = self.members.iter().flat_map(|member| match member {
+            Member::Proof(proof) => &proof.using[..],
+            _ => &[],
+        });
+        let known: Vec<&str> = axioms.chain(lemmas).map(|it| &*it.text).collect();
+        let Some(name) = names.iter().find(|it| !known.contains(&it.as_str())) else {
+            return Ok(());
+        };
+        let message =
+            format!("`--without` names `{name}`, which is no axiom and no lemma of a proof");
+        Err(spelling::suggest(Diagnostic::unlocated(message), name, known))
+    }
+
     /// Also returns the `defines` that are left for a model in another format.
     pub fn values(
         &self,

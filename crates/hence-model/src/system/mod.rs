@@ -13,6 +13,7 @@ mod evidence;
 pub mod extended;
 mod interpret;
 pub mod liveness;
+pub mod proof;
 #[cfg(feature = "random")]
 pub mod random;
 mod replayer;
@@ -69,6 +70,7 @@ pub struct System {
     pub delays: Vec<Delay>,
     /// Conditions on the variables that may make good predicates. They mean nothing.
     pub hints: Vec<Expr>,
+    pub book: Arc<proof::Book>,
 }
 
 /// An index into the assumptions of a system, or of its extension.

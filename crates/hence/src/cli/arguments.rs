@@ -55,6 +55,12 @@ pub struct CheckArguments {
     /// Check only this property (may be repeated)
     #[arg(long = "property", value_name = "NAME")]
     pub properties: Vec<String>,
+    /// Remember in this folder which conditions of written proofs are met, and skip those
+    #[arg(long, value_name = "DIR")]
+    pub cache: Option<PathBuf>,
+    /// Do not prove this lemma; what rests on it stays unknown (may be repeated)
+    #[arg(long = "assume", value_name = "NAME")]
+    pub assumed: Vec<String>,
     #[command(flatten)]
     pub search: SearchArguments,
 }
@@ -188,7 +194,7 @@ pub struct GraphArguments {
     /// Draw only this process type [default: all]
     #[arg(long, value_name = "NAME", conflicts_with_all = ["property", "states"])]
     pub process: Option<String>,
-    /// Draw the automaton of this formula or claim
+    /// Draw the automaton of this formula or claim, or the diagram of its written proof
     #[arg(long, value_name = "NAME", conflicts_with = "states")]
     pub property: Option<String>,
     /// Draw the reachable states
@@ -233,6 +239,9 @@ pub struct ModelArguments {
     /// Check this system of a .hence file [default: the last]
     #[arg(long, value_name = "NAME")]
     top: Option<String>,
+    /// Switch off this axiom, or this lemma in every written proof (may be repeated)
+    #[arg(long, value_name = "NAME")]
+    without: Vec<String>,
     /// Define a macro, or fix an open constant
     #[arg(short = 'D', value_name = "NAME[=VALUE]")]
     defines: Vec<String>,
@@ -329,6 +338,7 @@ impl ModelArguments {
             given: GivenProperties { ltl, invariant, consistency: false },
             automaton: self.automaton.clone(),
             top: self.top.clone(),
+            without: self.without.clone(),
             reach: self.reach.clone(),
             queries: self.queries.clone(),
             reset: self.reset.clone(),

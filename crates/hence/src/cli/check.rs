@@ -28,11 +28,14 @@ pub struct Results<'a> {
     pub conflict: Option<Conflict>,
 }
 
-pub fn run(CheckArguments { properties: names, search }: &CheckArguments) -> Result<Status, Error> {
+pub fn run(arguments: &CheckArguments) -> Result<Status, Error> {
+    let CheckArguments { properties: names, cache, assumed, search } = arguments;
     let (limits, options) = settings(search)?;
+    let options = CheckOptions { cache: cache.clone(), assumed: assumed.clone(), ..options };
     let model = search.model.load_within(&limits)?;
     let properties = model.select(names)?;
     begin(&model, search)?;
+    cache.iter().try_for_each(|folder| create(folder))?;
     let reports =
         progress::show(&limits, || hence_driver::check(&model, &properties, &options, &limits))?;
     let is_whole_model = names.is_empty() && model.given_properties().count() == 0;
@@ -64,17 +67,21 @@ fn settings(arguments: &SearchArguments) -> Result<(Limits, CheckOptions), Error
         reduce: !arguments.no_reduce,
         fairness: arguments.model.fairness(),
         storage: arguments.storage.into(),
+        cache: None,
+        assumed: Vec::new(),
     };
     Ok((Limits::start(arguments.timeout, arguments.memory), options))
 }
 
 fn begin(model: &Model, arguments: &SearchArguments) -> Result<(), Error> {
     // Better to fail now than after an hour's search.
-    if let Some(folder) = &arguments.evidence {
-        fs::create_dir_all(folder).map_err(|cause| Error::file("create", folder, &cause))?;
-    }
+    arguments.evidence.iter().try_for_each(|folder| create(folder))?;
     output::warnings(model, distinct(model.warnings()));
     Ok(())
+}
+
+fn create(folder: &Path) -> Result<(), Error> {
+    fs::create_dir_all(folder).map_err(|cause| Error::file("create", folder, &cause))
 }
 
 fn present(model: &Model, results: &Results, arguments: &SearchArguments) -> Result<(), Error> {
@@ -128,16 +135,25 @@ fn present(model: &Model, results: &Results, arguments: &SearchArguments) -> Res
 /// One for each report, and how many are left out because there are over `most`: proofs, if possible.
 fn exhibits<'a>(
     model: &'a Model,
-    reports: &[Report],
+    reports: &'a [Report],
     most: usize,
     most_moves: usize,
 ) -> Result<(Vec<Exhibit<'a>>, usize), Error> {
     let mut order: Vec<usize> = (0..reports.len()).collect();
-    order.retain(|&at| reports[at].verdict.evidence().is_some());
-    order.sort_by_key(|&at| !reports[at].verdict.is_violated());
+    order.retain(|&at| match &reports[at].verdict {
+        Verdict::Deduced(_) => true,
+        Verdict::Unknown(_) => {
+            reports[at].attempt.as_ref().is_some_and(|it| !it.conditions.is_empty())
+        }
+        verdict => verdict.evidence().is_some(),
+    });
+    order.sort_by_key(|&at| reports[at].verdict.holds());
     let mut exhibits: Vec<Exhibit> = reports.iter().map(|_| Exhibit::Nothing).collect();
     for &at in order.iter().take(most) {
-        exhibits[at] = Exhibit::of(model, &reports[at].verdict, most_moves)?;
+        exhibits[at] = match &reports[at].attempt {
+            Some(attempt) => Exhibit::Attempt(attempt),
+            None => Exhibit::of(model, &reports[at].verdict, most_moves)?,
+        };
     }
     Ok((exhibits, order.len().saturating_sub(most)))
 }
@@ -195,7 +211,7 @@ fn save_picture(model: &Model, reports: &[Report], view: &ViewArguments) -> Resu
 fn status(reports: &[Report]) -> Status {
     if reports.iter().any(|report| report.verdict.is_violated()) {
         Status::No
-    } else if reports.iter().all(|report| matches!(report.verdict, Verdict::Holds(_))) {
+    } else if reports.iter().all(|report| report.verdict.holds()) {
         Status::Yes
     } else {
         Status::Unknown

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::path::PathBuf;
 
+use hence_driver::deduction::Deduction;
 use hence_driver::evidence::Judgement;
 use hence_driver::story::{Place, Story};
 use hence_driver::{Model, Property, Report, Verdict};
@@ -63,6 +64,8 @@ struct Outcome<'a> {
     trace: Option<&'a Story<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     invariant: Option<&'a Invariant>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    proof: Option<&'a Deduction>,
 }
 
 #[derive(Serialize)]
@@ -101,6 +104,8 @@ pub struct Replayed<'a> {
     trace: Option<&'a Story<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     invariant: Option<&'a Invariant>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    proof: Option<&'a Deduction>,
 }
 
 #[derive(Serialize)]
@@ -171,6 +176,9 @@ fn outcome<'a>(
             (None, Some(Evidence { kind: "invariant", audited: true, path }))
         }
         Verdict::Holds(None) => (None, Some(Evidence { kind: "exhaustive", audited: false, path })),
+        Verdict::Deduced(it) => {
+            (None, Some(Evidence { kind: "proof", audited: it.is_audited, path }))
+        }
         Verdict::Violated(counterexample) => {
             let kind = if counterexample.is_lasso() { "lasso" } else { "trace" };
             (None, Some(Evidence { kind, audited: true, path }))
@@ -179,8 +187,19 @@ fn outcome<'a>(
         Verdict::Unknown(reason) => (Some(reason.as_str()), None),
     };
     let &Report { ref property, engine, seconds, states, .. } = report;
-    let (trace, invariant) = (exhibit.story(), exhibit.invariant());
-    Outcome { name: property, verdict, engine, seconds, states, reason, evidence, trace, invariant }
+    let (trace, invariant, proof) = (exhibit.story(), exhibit.invariant(), exhibit.deduction());
+    Outcome {
+        name: property,
+        verdict,
+        engine,
+        seconds,
+        states,
+        reason,
+        evidence,
+        trace,
+        invariant,
+        proof,
+    }
 }
 
 pub fn replay<'a>(judgement: &'a Judgement, exhibit: &'a Exhibit) -> Replayed<'a> {
@@ -191,8 +210,8 @@ pub fn replay<'a>(judgement: &'a Judgement, exhibit: &'a Exhibit) -> Replayed<'a
     };
     let property = accepted.map(|evidence| evidence.property());
     let fairness = accepted.and_then(|evidence| evidence.fairness());
-    let (trace, invariant) = (exhibit.story(), exhibit.invariant());
-    Replayed { schema: SCHEMA, judgement, reason, property, fairness, trace, invariant }
+    let (trace, invariant, proof) = (exhibit.story(), exhibit.invariant(), exhibit.deduction());
+    Replayed { schema: SCHEMA, judgement, reason, property, fairness, trace, invariant, proof }
 }
 
 pub fn invariants(found: &Result<Vec<String>, String>) -> Invariants<'_> {

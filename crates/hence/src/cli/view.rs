@@ -1,5 +1,6 @@
 //! How evidence is shown, in each command that shows some.
 
+use hence_driver::deduction::Deduction;
 use hence_driver::story::Story;
 use hence_driver::{Error, Model, Property, Verdict};
 
@@ -15,10 +16,13 @@ pub enum Exhibit<'a> {
     Nothing,
     Story(Box<Story<'a>>),
     Invariant(json::Invariant),
+    Deduction(&'a Deduction),
+    /// A written proof that has not succeeded.
+    Attempt(&'a Deduction),
 }
 
 impl<'a> Exhibit<'a> {
-    pub fn of(model: &'a Model, verdict: &Verdict, most_moves: usize) -> Result<Self, Error> {
+    pub fn of(model: &'a Model, verdict: &'a Verdict, most_moves: usize) -> Result<Self, Error> {
         Ok(match verdict {
             Verdict::Violated(found) => Self::Story(Story::tell(model, found, most_moves)?.into()),
             Verdict::Holds(Some(proof)) => Self::Invariant(json::Invariant {
@@ -28,6 +32,7 @@ impl<'a> Exhibit<'a> {
                 reduction: proof.reduction(),
                 ranks: proof.ranks(model)?,
             }),
+            Verdict::Deduced(deduction) => Self::Deduction(deduction),
             Verdict::Holds(None) | Verdict::Refuted | Verdict::Unknown(_) => Self::Nothing,
         })
     }
@@ -35,6 +40,12 @@ impl<'a> Exhibit<'a> {
     pub fn text(&self, property: &Property, view: &ViewArguments) -> String {
         match self {
             Self::Nothing => String::new(),
+            Self::Deduction(it) => {
+                format!("{}{}\n", render::heading(property, false), render::deduction(it))
+            }
+            Self::Attempt(it) => {
+                format!("{}{}\n", render::unproved(property), render::deduction(it))
+            }
             Self::Story(story) => {
                 format!(
                     "{}{}\n",
@@ -58,6 +69,10 @@ impl<'a> Exhibit<'a> {
 
     pub fn story(&self) -> Option<&Story<'a>> {
         if let Self::Story(story) = self { Some(story) } else { None }
+    }
+
+    pub fn deduction(&self) -> Option<&'a Deduction> {
+        if let Self::Deduction(it) | Self::Attempt(it) = self { Some(it) } else { None }
     }
 
     pub fn invariant(&self) -> Option<&json::Invariant> {

@@ -48,6 +48,8 @@ impl Model {
             threads: options.threads,
             reduce: true,
             storage: driver::Storage::Auto,
+            cache: None,
+            assumed: Vec::new(),
             fairness: options.fairness.map(Fairness::for_driver),
         };
         let reports = driver::check(&self.0, &properties, &options, &limits).map_err(Error)?;
@@ -71,8 +73,8 @@ impl Model {
     fn report(&self, report: driver::Report) -> Result<Report, Error> {
         let mut proof = None;
         let verdict = match report.verdict {
-            driver::Verdict::Holds(found) => {
-                proof = found.map(|found| Proof::new(self.0.clone(), found)).transpose()?;
+            found @ (driver::Verdict::Holds(_) | driver::Verdict::Deduced(_)) => {
+                proof = Proof::new(self.0.clone(), found)?;
                 Verdict::Holds
             }
             driver::Verdict::Violated(found) => {

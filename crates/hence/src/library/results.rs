@@ -77,27 +77,35 @@ impl fmt::Debug for Counterexample {
     }
 }
 
-/// An invariant that implies a property, and that the auditor has accepted.
+/// An invariant that implies a property, or a written proof of it, that the auditor has accepted.
 pub struct Proof {
     model: Arc<driver::Model>,
-    found: Box<driver::Proof>,
+    /// It has evidence.
+    found: driver::Verdict,
     lemmas: Vec<String>,
 }
 
 impl Proof {
-    pub(super) fn new(model: Arc<driver::Model>, found: Box<driver::Proof>) -> Result<Self, Error> {
-        let lemmas = found.lemmas(&model).map_err(Error)?;
-        Ok(Self { model, found, lemmas })
+    pub(super) fn new(
+        model: Arc<driver::Model>,
+        found: driver::Verdict,
+    ) -> Result<Option<Self>, Error> {
+        let lemmas = match found.evidence() {
+            None => return Ok(None),
+            Some(Evidence::Proof(proof)) => proof.lemmas(&model).map_err(Error)?,
+            Some(_) => Vec::new(),
+        };
+        Ok(Some(Self { model, found, lemmas }))
     }
 
-    /// The parts of the invariant, as conditions in the Hence language.
+    /// The parts of the invariant, as conditions in the Hence language. A written proof has none.
     pub fn lemmas(&self) -> &[String] {
         &self.lemmas
     }
 
     /// The text of its evidence file, for [`Model::audit`](crate::Model::audit) or `hence audit`.
     pub fn evidence(&self) -> Result<String, Error> {
-        file_text(&self.model, Evidence::Proof(&self.found))
+        file_text(&self.model, self.found.evidence().expect("it is audited"))
     }
 }
 

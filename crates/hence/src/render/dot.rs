@@ -1,6 +1,6 @@
 //! Graphs in the DOT language of Graphviz.
 
-use hence_driver::graph::{Graph, Label, Link, Node, Part, Role};
+use hence_driver::graph::{Frame, Graph, Label, Link, Node, Part, Role};
 use hence_driver::story::Snapshot;
 
 use super::ending::{MOST_VALUES, shared_values};
@@ -22,10 +22,10 @@ pub fn dot(graph: &Graph) -> String {
 
 fn cluster(index: usize, part: &Part) -> String {
     let name = |node: usize| format!("n{index}_{node}");
-    let mut lines = vec![
-        format!("graph [color=lightgrey, label={}]", quoted(&part.title)),
-        format!("start{index} [shape=point]"),
-    ];
+    let mut lines = vec![format!("graph [color=lightgrey, label={}]", quoted(&part.title))];
+    if !part.initial.is_empty() {
+        lines.push(format!("start{index} [shape=point]"));
+    }
     lines.extend(part.initial.iter().map(|&node| format!("start{index} -> {}", name(node))));
     for (node, Node { label, role }) in part.nodes.iter().enumerate() {
         let label = match label {
@@ -38,7 +38,19 @@ fn cluster(index: usize, part: &Part) -> String {
         let (source, target, label) = (name(*source), name(*target), quoted(label));
         lines.push(format!("{source} -> {target} [label={label}{}]", attributes(*role)));
     }
+    lines.extend(frames(&index.to_string(), &part.frames, &name));
     format!("  subgraph cluster{index} {{\n    {}\n  }}\n", lines.join("\n    "))
+}
+
+fn frames(outer: &str, all: &[Frame], name: &dyn Fn(usize) -> String) -> Vec<String> {
+    let frame = |(at, frame): (usize, &Frame)| {
+        let id = format!("{outer}_{at}");
+        let members =
+            frame.nodes.iter().map(|&node| name(node)).chain(frames(&id, &frame.inner, name));
+        let (label, members) = (quoted(&frame.title), Vec::from_iter(members).join("; "));
+        format!("subgraph cluster{id} {{ graph [color=black, label={label}]; {members} }}")
+    };
+    all.iter().enumerate().map(frame).collect()
 }
 
 fn attributes(role: Role) -> &'static str {
@@ -46,6 +58,7 @@ fn attributes(role: Role) -> &'static str {
         Role::Plain => "",
         Role::Accepting => ", peripheries=2",
         Role::Inside => ", style=dashed",
+        Role::Proved => ", color=darkgreen",
         Role::Failure => ", color=red, fontcolor=red",
     }
 }

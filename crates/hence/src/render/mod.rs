@@ -3,6 +3,7 @@
 
 pub mod chart;
 mod conflict;
+mod deduction;
 mod diagnostic;
 mod dot;
 mod ending;
@@ -17,6 +18,7 @@ mod text;
 use anstyle::{AnsiColor, Style};
 
 pub use conflict::conflict;
+pub use deduction::{deduction, unproved};
 pub use diagnostic::{error, warning};
 pub use dot::dot;
 pub use proof::{invariants, proof};

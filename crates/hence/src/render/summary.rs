@@ -48,7 +48,7 @@ fn style(property: &Property, has_run: bool) -> Style {
     if has_run == property.seeks_witness { GOOD } else { BAD }
 }
 
-fn description(property: &Property) -> String {
+pub(super) fn description(property: &Property) -> String {
     clipped(&property.description, LONGEST_DESCRIPTION)
 }
 
@@ -100,6 +100,10 @@ fn remark(
     let line = match (&report.verdict, previous.map(|report| &report.verdict)) {
         (Verdict::Holds(None), _) => "exhaustive search".into(),
         (Verdict::Holds(Some(_)), _) => format!("invariant audited{saved}"),
+        (Verdict::Deduced(it), _) if it.is_audited => format!("proof audited{saved}"),
+        (Verdict::Deduced(_), _) => {
+            format!("proof checked, not all of it audited in this run{saved}")
+        }
         (Verdict::Violated(_), _) if property.seeks_witness => format!("witness audited{saved}"),
         (Verdict::Violated(_), _) => format!("counterexample audited{saved}"),
         (Verdict::Refuted, _) => "exhaustive search; no single run shows it".into(),

@@ -1,23 +1,24 @@
 //! Constants, types, functions and axioms.
 
+use std::sync::Arc;
+
 use hence_logic::fol::{Compound, Expr, Linear};
 use hence_logic::{Diagnostic, Span};
+use hence_model::system::proof::Axiom;
 
 use super::names::declared_twice;
 use super::values::{Type, Value, require_values};
 use super::{Elaborator, Meaning, Result, Scope, bounds, refuse};
 use crate::language::syntax::{Constant, Declaration, Name, Role, Term, TypeKind};
 use crate::language::top::Values;
+use crate::one_line;
 
 impl<'a> Elaborator<'a> {
     pub fn declaration(&mut self, declaration: &'a Declaration, values: &'a Values) -> Result<()> {
         let (name, ty) = match declaration {
             Declaration::Constant(constant) => return self.constant(constant, values),
             Declaration::Function(function) => return self.function(function),
-            Declaration::Axiom(term) => {
-                let axiom = self.unprimed(|this| this.condition(term, &Scope::default()))?;
-                return self.constrain(axiom, term.span, "this axiom is false");
-            }
+            Declaration::Axiom(name, term) => return self.axiom(name.as_ref(), term),
             Declaration::Type(name, None) => {
                 (name, Type::Opaque(self.exprs.compound_sort(Compound::Opaque(name.text.clone()))))
             }
@@ -33,6 +34,17 @@ impl<'a> Elaborator<'a> {
             }
         };
         self.types.insert(name.text.clone(), ty).map_or(Ok(()), |_| declared_twice(name))
+    }
+
+    fn axiom(&mut self, name: Option<&Name>, term: &'a Term) -> Result<()> {
+        let read = |this: &mut Self| this.unprimed(|this| this.condition(term, &Scope::default()));
+        if name.is_some_and(|name| self.without.contains(&name.text)) {
+            return self.apart(read).map(drop);
+        }
+        let (condition, span) = (read(self)?, term.span);
+        let name = name.map_or_else(|| one_line(self.sources.text(span)), |it| it.text.clone());
+        Arc::make_mut(&mut self.system.book).axioms.push(Axiom { name, span, condition });
+        self.constrain(condition, span, "this axiom is false")
     }
 
     pub fn constant(&mut self, constant: &'a Constant, values: &'a Values) -> Result<()> {

@@ -28,7 +28,7 @@ impl<'a> Elaborator<'a> {
             };
             let error = Diagnostic::at(span, "this cannot be added to a model in another format");
             return Err(error
-                .with_help("it takes `let`, `assume`, `invariant` and `property`")
+                .with_help("it takes `let`, `assume`, `invariant`, `property` and `proof`")
                 .into());
         }
         let (exprs, variables) = (self.exprs, self.system.variables[..inherited].to_vec());

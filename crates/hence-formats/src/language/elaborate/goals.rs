@@ -1,7 +1,7 @@
 //! Assumptions and properties.
 
 use hence_logic::fol::Expr;
-use hence_logic::{Diagnostic, Formula, Prefix, Span};
+use hence_logic::{Formula, Prefix, Span};
 use hence_model::system::{Claim, Command, Failure, FailureKind, Goal};
 
 use super::steps::EventKind;
@@ -43,11 +43,7 @@ impl<'a> Elaborator<'a> {
         for (name, term, is_temporal) in stated {
             self.goal(name, term, is_temporal)?;
         }
-        for member in members {
-            if let Member::Proof(name) = member {
-                self.leave_to_proof(name)?;
-            }
-        }
+        self.proofs(members)?;
         for (text, term, is_temporal) in [("ltl", ltl, true), ("invariant", invariant, false)] {
             let Some(term) = term else { continue };
             self.goal(Name { text: text.into(), span: term.span }, term, is_temporal)?;
@@ -159,23 +155,10 @@ impl<'a> Elaborator<'a> {
         failures.push(Failure::unless(exprs, exprs.implies(passed, truth), Some(term.span)));
         Ok(failures)
     }
-
-    /// A proof replaces the engines, so they must not answer in its place.
-    fn leave_to_proof(&mut self, name: &Name) -> Result<()> {
-        let goals = &mut self.system.goals;
-        let Some(goal) = goals.iter_mut().find(|goal| goal.name == name.text) else {
-            let error = Diagnostic::at(name.span, format!("there is no property `{}`", name.text));
-            return Err(
-                spelling::suggest(error, &name.text, goals.iter().map(|goal| &*goal.name)).into()
-            );
-        };
-        goal.claim = Claim::Unsupported("`proof` is not supported yet".into());
-        Ok(())
-    }
 }
 
 /// Sets what is only unsupported apart from the mistakes.
-fn unless_unsupported<T>(result: Result<T>) -> Result<std::result::Result<T, String>> {
+pub fn unless_unsupported<T>(result: Result<T>) -> Result<std::result::Result<T, String>> {
     match result {
         Err(Refusal { cause: Cause::Unsupported, diagnostic }) => Ok(Err(diagnostic.message)),
         other => other.map(Ok),

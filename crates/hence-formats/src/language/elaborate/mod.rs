@@ -10,6 +10,7 @@ mod formulas;
 mod goals;
 mod members;
 mod names;
+mod proofs;
 mod start;
 mod steps;
 mod terms;
@@ -30,12 +31,13 @@ use names::{Meaning, Scope, distinct};
 use values::Type;
 use variables::Variable;
 
-/// The texts of `--ltl` and `--invariant`, and the question of `hence sat`.
-#[derive(Clone, Copy)]
+/// The texts of `--ltl` and `--invariant`, the question of `hence sat`, and what is switched off.
+#[derive(Default)]
 pub struct Given {
     pub ltl: Option<FileId>,
     pub invariant: Option<FileId>,
     pub consistency: bool,
+    pub without: Vec<String>,
 }
 
 /// Adds to `base`, which is the foreign model, or else empty.
@@ -48,6 +50,7 @@ pub fn run(
 ) -> super::Result<LoadedSystem> {
     let exprs = base.system.exprs.clone();
     let mut elaborator = Elaborator::new(&exprs, sources, base.system);
+    elaborator.without = given.without;
     let plain = |refusal: Refusal| refusal.diagnostic;
     elaborator.behaviour(top, values).map_err(plain)?;
     // A name of the model is never a temporal operator.
@@ -105,6 +108,8 @@ struct Elaborator<'a> {
     ids: FxHashMap<Expr, VariableId>,
     cell_names: FxHashSet<String>,
     is_foreign: bool,
+    /// The axioms and lemmas that are switched off.
+    without: Vec<String>,
 
     abbreviations: FxHashMap<Span, terms::Abbreviation>,
     some_values: FxHashMap<CompoundId, Expr>,
@@ -117,7 +122,7 @@ struct Elaborator<'a> {
     failures: IndexMap<(Expr, Span), Failure>,
     /// For each step but idling, a command that can be taken where the step is enabled.
     enabling: Vec<Command>,
-    /// The transitions of the statements of processes.
+    /// The transitions of the actions, and of the statements of processes.
     moves: Vec<steps::Move>,
     /// Why no temporal property can be stated.
     obstacle: Option<String>,
@@ -150,6 +155,7 @@ impl<'a> Elaborator<'a> {
             ids: FxHashMap::default(),
             cell_names: FxHashSet::default(),
             is_foreign: false,
+            without: Vec::new(),
             abbreviations: FxHashMap::default(),
             some_values: FxHashMap::default(),
             words: terms::WordFunctions::default(),

@@ -39,10 +39,8 @@ impl Parser<'_> {
                 body: self.after("=", Self::term)?,
             }),
             "axiom" => {
-                if self.ahead(1).text == ":" {
-                    self.closed(":", Self::name)?;
-                }
-                Declaration::Axiom(self.term()?)
+                let name = (self.ahead(1).text == ":").then(|| self.closed(":", Self::name));
+                Declaration::Axiom(name.transpose()?, self.term()?)
             }
             "extend" => {
                 let name = self.closed("{", Self::name)?;
@@ -126,10 +124,7 @@ impl Parser<'_> {
                 return self.action(Some(strength), keyword.span);
             }
             "process" => return self.process(),
-            "proof" => {
-                let name = self.closed("by", Self::word)?;
-                return self.skip_member().map(|()| Member::Proof(name));
-            }
+            "proof" => return self.proof().map(Member::Proof),
             word => {
                 self.skip_member()?;
                 let what = if word == "if" { "`if` among members" } else { &format!("`{word}`") };
@@ -141,7 +136,7 @@ impl Parser<'_> {
     }
 
     /// Goes past the next `;` or closing brace that is not nested.
-    fn skip_member(&mut self) -> Result<()> {
+    pub(super) fn skip_member(&mut self) -> Result<()> {
         let mut open = 0;
         loop {
             if self.peek().kind == Kind::End || open == 0 && self.at("}") {

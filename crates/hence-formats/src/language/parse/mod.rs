@@ -1,6 +1,7 @@
 //! Tokens to syntax, by recursive descent.
 
 mod declarations;
+mod proofs;
 mod statements;
 mod terms;
 mod types;

@@ -2,7 +2,7 @@
 
 mod actions;
 mod declarations;
-mod formulas;
+pub(super) mod formulas;
 mod recursion;
 
 use hence_logic::fol::{Expr, Exprs, Op};

@@ -5,6 +5,7 @@ mod values;
 
 use hence_logic::fol::{Compound, Expr, Exprs, Op, Sort, Value};
 use hence_logic::smtlib::Named;
+use hence_logic::{Formula, Prefix};
 use hence_model::system::{Domain, Process, System};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -19,6 +20,22 @@ pub fn show(system: &System, expr: Expr) -> String {
 }
 
 pub fn show_all(system: &System, exprs: &[Expr]) -> Vec<String> {
+    let mut notation = for_people(system);
+    exprs.iter().map(|&expr| notation.text(expr, Level::Binder)).collect()
+}
+
+/// The same where each variable of `history` has the previous value of its formula.
+pub fn show_with_history(system: &System, history: &[(Expr, Formula<Expr>)], expr: Expr) -> String {
+    let mut notation = for_people(system);
+    for (variable, formula) in history {
+        let previously = Formula::prefix(Prefix::Previously, formula.clone());
+        let text = super::language::formulas::text(&mut notation, &previously);
+        notation.texts.insert(*variable, format!("({text})"));
+    }
+    notation.text(expr, Level::Binder)
+}
+
+fn for_people(system: &System) -> Notation<'_> {
     let mut notation = Notation::new(&system.exprs, Audience::People);
     // The model's own names come first.
     for variable in &system.variables {
@@ -31,7 +48,7 @@ pub fn show_all(system: &System, exprs: &[Expr]) -> Vec<String> {
     for process in &system.processes {
         notation.labels.insert(system.variable(process.counter).symbol, Labels::Counter(process));
     }
-    exprs.iter().map(|&expr| notation.text(expr, Level::Binder)).collect()
+    notation
 }
 
 /// The value of `symbol`, which is a variable or a choice, as people read it.

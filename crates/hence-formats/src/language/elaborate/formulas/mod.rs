@@ -3,7 +3,7 @@
 mod branching;
 mod windows;
 
-use hence_logic::fol::{Expr, Exprs};
+use hence_logic::fol::{Expr, Exprs, Substitution};
 use hence_logic::{Formula, Infix, Prefix, Span};
 use hence_model::system::extended::Time;
 use hence_model::system::{Assumed, Claim};
@@ -40,6 +40,25 @@ impl<'a> Elaborator<'a> {
             false => Claim::Temporal(self.settled(&draft, true, term.span)?),
         };
         Ok(self.under_extension(claim))
+    }
+
+    /// A formula of linear time for a proof, which is of use only where `guard` is true.
+    pub fn guarded_formula(
+        &mut self,
+        term: &'a Term,
+        scope: &Scope<'a>,
+        guard: Expr,
+    ) -> Result<Formula<Expr>> {
+        let (exprs, draft) = (self.exprs, self.as_formula(|this| this.draft(term, scope))?);
+        self.require_small(&draft, 1, term.span)?;
+        if is_branching(&draft) {
+            return unsupported(term.span, "no rule applies to branching time");
+        }
+        // So an index that the guard keeps in its range leaves no trace of an error.
+        let known =
+            Substitution::new(exprs, exprs.conjuncts(guard).into_iter().map(|it| (it, Expr::TRUE)));
+        let spared = |atom: &Atom| Atom { fault: known.clone().apply(atom.fault), ..*atom };
+        self.settled(&draft.substitute(&|atom| Formula::Atom(spared(atom))), true, term.span)
     }
 
     /// The same claim, which minds all that the system assumes.

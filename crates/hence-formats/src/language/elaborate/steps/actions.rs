@@ -8,6 +8,7 @@ use hence_model::Strength;
 use hence_model::system::Task;
 
 use super::commands::Case;
+use super::moves::{Move, Mover};
 use crate::language::elaborate::values::{Map, Type, Value, require_values};
 use crate::language::elaborate::{Elaborator, Result, Scope, distinct};
 use crate::language::syntax::{self, Action, Effect, Name, Term};
@@ -96,7 +97,10 @@ impl<'a> Elaborator<'a> {
             })?;
             let task = action.fairness.map(|strength| instance.task(&instance.name, strength));
             let case = Case { step, text: self.action_text(action), actors: Vec::new() };
-            self.add_transitions(&instance.name, action.span, task, vec![case])?;
+            let transitions =
+                self.add_transitions(&instance.name, action.span, task, vec![case])?;
+            let mover = Mover::Action(action.name.text.clone());
+            self.moves.push(Move { mover, index: instance.index, transitions, first_choice: 0 });
         }
         Ok(())
     }

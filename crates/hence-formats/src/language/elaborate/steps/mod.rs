@@ -10,6 +10,7 @@ mod commands;
 mod control;
 mod deadlock;
 mod environment;
+mod moves;
 mod places;
 mod processes;
 mod scheduling;
@@ -24,8 +25,8 @@ use rustc_hash::FxHashMap;
 
 use super::{Elaborator, Result};
 pub use environment::Environment;
+pub use moves::Move;
 pub use processes::Process;
-pub use scheduling::Move;
 
 #[derive(Default)]
 pub struct Step {

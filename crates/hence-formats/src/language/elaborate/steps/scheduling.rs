@@ -11,10 +11,11 @@ use super::actions::{Index, Instance};
 use super::channels::Port;
 use super::commands::Case;
 use super::control::{Control, Edge, EdgeKind, NodeId};
+use super::moves::{Move, Mover};
 use crate::language::elaborate::values::Value;
 use crate::language::elaborate::{Elaborator, Result, Scope};
 use crate::language::limits;
-use crate::language::syntax::{Name, StatementKind};
+use crate::language::syntax::StatementKind;
 use crate::spelling;
 
 /// One statement of one process.
@@ -24,16 +25,6 @@ struct Turn<'a> {
     instance: Instance,
     control: Rc<Control<'a>>,
     edge: usize,
-}
-
-/// The transitions in which a process takes one statement.
-pub struct Move {
-    process: usize,
-    index: Index,
-    from: NodeId,
-    transitions: Range<usize>,
-    /// Where an open index stands among their choices.
-    first_choice: usize,
 }
 
 /// A process that takes part in the current step.
@@ -62,7 +53,7 @@ impl<'a> Turn<'a> {
 
     fn made(&self, transitions: Range<usize>, first_choice: usize) -> Move {
         let (index, from) = (self.instance.index.clone(), self.edge().from);
-        Move { process: self.process, index, from, transitions, first_choice }
+        Move { mover: Mover::Statement(self.process, from), index, transitions, first_choice }
     }
 
     fn fairness(&self) -> Option<Strength> {
@@ -110,27 +101,6 @@ impl<'a> Elaborator<'a> {
             limits::TRANSITIONS.check(pairs.len(), sender.edge().statement.span)?;
         }
         pairs.into_iter().try_for_each(|(sender, receiver)| self.rendezvous(sender, receiver))
-    }
-
-    /// `P.label`: the statement with that label leads from this state to the next.
-    pub fn is_step(&mut self, process: usize, index: Option<&Value>, label: &Name) -> Result<Expr> {
-        let (exprs, control) = (self.exprs, &self.processes[process].control);
-        let (node, cells) = (control.labels[&*label.text], index.map_or(&[][..], |it| &it.cells));
-        let is_meant = |it: &&Move| it.process == process && control.starts(node, it.from);
-        let mut cases = Vec::new();
-        for Move { index, transitions, first_choice, .. } in self.moves.iter().filter(is_meant) {
-            let (is_own, chosen) = match index {
-                Index::Fixed(own, _) => (self.same_cells(&own.cells, cells), &[][..]),
-                Index::None | Index::Open(_) => (Expr::TRUE, cells),
-            };
-            let transitions = &self.system.transitions[transitions.clone()];
-            for transition in transitions.iter().filter(|_| is_own != Expr::FALSE) {
-                let command = transition.command.with_chosen(exprs, *first_choice, chosen);
-                cases.push(exprs.and([is_own, self.system.is_taken(&command)]));
-            }
-        }
-        self.spend(cases.len() * self.system.variables.len(), label.span)?;
-        Ok(exprs.or(cases))
     }
 
     /// Returns the channel of a statement that needs a partner.

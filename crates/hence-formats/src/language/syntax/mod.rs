@@ -1,5 +1,7 @@
 //! A file as it is written.
 
+pub mod proof;
+
 use hence_logic::fol::{RBig, Tense};
 use hence_logic::{Diagnostic, Extreme, Infix, Paths, Prefix, Span};
 use hence_model::Strength;
@@ -21,7 +23,7 @@ pub enum Declaration {
     Type(Name, Option<Type>),
     Data(Data),
     Function(Function),
-    Axiom(Term),
+    Axiom(Option<Name>, Term),
     System(System),
     Extension(Name, Vec<Member>),
 }
@@ -71,8 +73,7 @@ pub enum Member {
     Process(Process),
     Invariant(Name, Term),
     Property(Name, Term),
-    /// Of the property with this name.
-    Proof(Name),
+    Proof(proof::Proof),
     /// Why a system with this member cannot be read.
     Unsupported(Diagnostic),
 }

@@ -1,0 +1,39 @@
+//! Remembers the conditions that are met, each as an empty file that is named after its content.
+//!
+//! The content is the condition in SMT-LIB, with its symbols numbered as they occur. So it does not change
+//! with a name, a comment, or any part of the model that the condition leaves out.
+
+use std::fs::File;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use hence_audit::proof::Condition;
+use hence_logic::fol::Exprs;
+use hence_logic::smtlib::Printer;
+use sha2::{Digest, Sha256};
+
+/// A new one makes all entries miss, which loses only time.
+const VERSION: u32 = 1;
+
+pub(crate) struct Entry(PathBuf);
+
+impl Entry {
+    pub fn of(folder: &Path, exprs: &Arc<Exprs>, condition: &Condition) -> Self {
+        let (mut printer, mut hash) = (Printer::terse(exprs.clone()), Sha256::new());
+        let conclusion = exprs.and(condition.conclusions.iter().copied());
+        for term in condition.hypotheses.iter().copied().chain([exprs.not(conclusion)]) {
+            hash.update(printer.declarations([term]));
+            hash.update(format!("(assert {})", printer.expr(term)));
+        }
+        Self(folder.join(format!("{:x}.met{VERSION}", hash.finalize())))
+    }
+
+    pub fn exists(&self) -> bool {
+        self.0.is_file()
+    }
+
+    /// If that fails, the condition is only decided again.
+    pub fn store(&self) {
+        File::create(&self.0).ok();
+    }
+}

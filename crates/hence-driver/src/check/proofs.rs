@@ -1,0 +1,89 @@
+//! The properties that have written proofs, together with those that the engines must check for them.
+
+use std::collections::{BTreeMap, HashMap};
+
+use hence_model::system::System;
+
+use super::Check;
+use crate::deduction::{Deducer, Leaf};
+use crate::plan::{Answer, Conclusion, warnings};
+use crate::{Engine, Error, Model, Property, Report, Verdict};
+
+const ENGINE: &str = "proof";
+
+impl Check<'_> {
+    pub(super) fn with_proofs(&self, model: &Model, own: &System) -> Result<Vec<Report>, Error> {
+        let deducer =
+            Deducer { planner: self.planner(own), cache: self.cache, assumed: self.assumed };
+        // Whoever names an engine wants it used, for instance to see whether a proof fails for good reason.
+        let is_written =
+            |it: &&Property| self.engine == Engine::Auto && own.book.proofs.contains_key(&it.name);
+        let (written, mut automatic): (Vec<&Property>, Vec<_>) =
+            self.properties.iter().copied().partition(is_written);
+        let names = Vec::from_iter(written.iter().map(|it| &*it.name));
+        let book = deducer.cases(&names, self.budget)?;
+
+        let lemmas = book.leaves(&names);
+        let is_new = |lemma: &&&str| automatic.iter().all(|it| it.name != **lemma);
+        let unasked: Result<Vec<_>, _> =
+            lemmas.iter().filter(is_new).map(|it| model.property(it)).collect();
+        automatic.extend(unasked?);
+        // A failure is explained last, so some time is left for that.
+        let has_failure = book.cases.values().any(|case| case.fault.is_some());
+        let spared = self
+            .budget
+            .remaining()
+            .filter(|_| has_failure)
+            .map(|left| self.budget.within(left - left / 8));
+        let (budget, certify) =
+            (spared.as_ref().unwrap_or(self.budget), self.certify || !lemmas.is_empty());
+        let found = Check { properties: &automatic, certify, budget, ..*self }.system(own)?;
+        let mut reports: HashMap<String, Report> =
+            found.into_iter().map(|it| (it.property.clone(), it)).collect();
+        let leaves: BTreeMap<&str, Leaf> =
+            lemmas.iter().map(|&it| (it, leaf(&reports[it].verdict))).collect();
+
+        for &name in &names {
+            let (deduction, fault) = book.settle(name, &leaves, model.sources(), self.budget);
+            let (verdict, attempt) = match fault {
+                None => (Verdict::Deduced(deduction.into()), None),
+                Some(fault) => (Verdict::Unknown(fault.reason), Some(deduction.into())),
+            };
+            let (property, seconds) = (name.to_owned(), book.cases[name].seconds);
+            let report = Report {
+                property,
+                verdict,
+                attempt,
+                engine: ENGINE,
+                states: None,
+                seconds,
+                warnings: Vec::new(),
+            };
+            reports.insert(name.into(), report);
+        }
+        let deduced = Vec::from_iter(names.iter().filter(|&&name| reports[name].verdict.holds()));
+        let mut conclusions =
+            Vec::from_iter(deduced.iter().map(|_| Conclusion::new(Answer::Exhausted)));
+        let goals = Vec::from_iter(deduced.iter().map(|name| deducer.goal(name)));
+        warnings::add(&deducer.planner, &goals, &mut conclusions, self.budget)?;
+        for (&name, conclusion) in deduced.into_iter().zip(conclusions) {
+            reports.get_mut(name).expect("it is settled").warnings = conclusion.warnings;
+        }
+        let report = |property: &&Property| {
+            let mut report =
+                reports.remove(&property.name).expect("it is checked one way or the other");
+            report.warnings.splice(..0, book.contradiction.clone());
+            report
+        };
+        Ok(self.properties.iter().map(report).collect())
+    }
+}
+
+fn leaf(verdict: &Verdict) -> Leaf {
+    match verdict {
+        Verdict::Holds(proof) => Leaf::Holds(proof.as_deref().cloned()),
+        Verdict::Violated(_) | Verdict::Refuted => Leaf::Violated,
+        Verdict::Unknown(why) => Leaf::Unknown(why.clone()),
+        Verdict::Deduced(_) => unreachable!("it has no written proof"),
+    }
+}

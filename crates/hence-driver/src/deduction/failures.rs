@@ -1,0 +1,92 @@
+//! The conditions that are not met, in the user's terms.
+
+use hence_audit::proof::{Clue, Context};
+use hence_deduce::{Attempt, Explanation, Standing, Tools};
+use hence_formats::write;
+use hence_logic::Sources;
+use hence_logic::fol::{Expr, Value};
+use serde::Serialize;
+
+use super::Deduction;
+
+const MOST_FAILURES: usize = 3;
+
+#[derive(Debug, Default, Serialize)]
+pub struct Failure {
+    pub condition: String,
+    /// What it asks.
+    pub says: String,
+    pub node: Option<String>,
+    pub step: Option<String>,
+    /// The file and the line of the step, or else of the node or the proof.
+    pub at: Option<String>,
+    /// Why it is undecided. With none, it is broken.
+    pub doubt: Option<String>,
+    /// Which conjuncts are false in the last state, and what else is wrong.
+    pub findings: Vec<String>,
+    /// One, or those before and after the step. They need not be reachable.
+    pub states: Vec<Vec<Binding>>,
+    /// Parameters, indices and choices.
+    pub with: Vec<Binding>,
+}
+
+#[derive(Debug, PartialEq, Serialize)]
+pub struct Binding {
+    pub name: String,
+    pub value: String,
+}
+
+pub(super) fn describe(
+    attempt: &Attempt,
+    sources: &Sources,
+    tools: Tools,
+    deduction: &mut Deduction,
+) {
+    let Attempt { context, proof, .. } = attempt;
+    for (condition, standing) in attempt.unmet().into_iter().take(MOST_FAILURES) {
+        let node = condition.node.map(|at| &proof.nodes[at]);
+        let step = condition.transition.map(|at| &context.system.transitions[at]);
+        let span = step.and_then(|it| it.span).or(node.and_then(|it| it.span)).or(proof.span);
+        let mut failure = Failure {
+            condition: condition.name.clone(),
+            says: condition.says.clone(),
+            node: node.map(|it| it.name.clone()),
+            step: step.map(|it| it.name.clone()),
+            at: span.map(|it| sources.position(it)).map(|it| format!("{}:{}", it.file, it.line)),
+            ..Failure::default()
+        };
+        if let Standing::Undecided(why) = standing {
+            failure.doubt = Some(why.clone());
+        } else if let Some(Explanation { states, others, clues }) =
+            hence_deduce::explain(context, condition, tools)
+        {
+            failure.states = states.iter().map(|state| bindings(context, state)).collect();
+            failure.with = bindings(context, &others);
+            for finding in clues.iter().map(|clue| finding(context, clue)) {
+                failure.findings.extend((!failure.findings.contains(&finding)).then_some(finding));
+            }
+        }
+        deduction.failures.push(failure);
+    }
+    if let Some(offer) = hence_deduce::offer(attempt, tools) {
+        deduction.weakest_preconditions =
+            offer.conjuncts.iter().map(|&it| show(context, it)).collect();
+        deduction.strengthen = offer.rounds;
+    }
+}
+
+fn finding(context: &Context, Clue { about, conjunct, .. }: &Clue) -> String {
+    conjunct.map_or(about.clone(), |it| format!("{about} needs `{}`", show(context, it)))
+}
+
+fn bindings(context: &Context, values: &[(Expr, Value)]) -> Vec<Binding> {
+    let binding = |(symbol, value): &(Expr, Value)| Binding {
+        name: show(context, *symbol),
+        value: write::show_value(&context.system, *symbol, value),
+    };
+    values.iter().map(binding).collect()
+}
+
+fn show(context: &Context, term: Expr) -> String {
+    write::show_with_history(&context.system, context.remembered(), term)
+}

@@ -1,0 +1,161 @@
+//! A property is deduced if its proof has no fault, and the same is true of each lemma that it rests on,
+//! in no circle, down to those that the engines have proved.
+
+use std::collections::BTreeMap;
+
+use hence_audit::system::script;
+use hence_deduce::Standing;
+use hence_logic::{Budget, Diagnostic, Sources};
+use hence_model::system::Claim;
+use indexmap::IndexSet;
+
+use super::{Case, Deducer, Deduction, Fault, Finding, Support, failures};
+use crate::Proof;
+
+/// The proofs that have been tried.
+pub(crate) struct Casebook<'a> {
+    pub(super) deducer: Deducer<'a>,
+    pub cases: BTreeMap<&'a str, Case>,
+    pub contradiction: Option<Diagnostic>,
+}
+
+/// How a lemma stands that has no written proof.
+pub(crate) enum Leaf {
+    /// With no proof, by an exhaustive search.
+    Holds(Option<Proof>),
+    Violated,
+    Unknown(String),
+}
+
+impl<'a> Deducer<'a> {
+    fn using(&self, name: &str) -> impl Iterator<Item = &'a str> + use<'a> {
+        self.system().book.proofs.get(name).into_iter().flat_map(|it| &it.using).map(String::as_str)
+    }
+
+    fn is_assumed(&self, name: &str) -> bool {
+        self.assumed.iter().any(|it| it == name)
+    }
+
+    /// `names`, and all that they rest on, but for what is assumed.
+    pub(super) fn closure<'n>(&self, names: impl Iterator<Item = &'n str>) -> Vec<&'a str> {
+        let mut all: IndexSet<&str> = names.map(|name| &*self.goal(name).name).collect();
+        let mut done = 0;
+        while let Some(&name) = all.get_index(done) {
+            all.extend(self.using(name).filter(|it| !self.is_assumed(it)));
+            done += 1;
+        }
+        all.into_iter().collect()
+    }
+
+    /// The lemmas of `name`, and theirs.
+    fn lemmas(&self, name: &str) -> IndexSet<&'a str> {
+        self.closure([name].into_iter()).into_iter().flat_map(|it| self.using(it)).collect()
+    }
+}
+
+impl<'a> Casebook<'a> {
+    /// The lemmas that the engines must prove, since only those are missing for one of `names`.
+    pub fn leaves(&self, names: &[&str]) -> IndexSet<&'a str> {
+        let is_sound = |name: &&str| self.cases.get(name).is_none_or(|case| case.fault.is_none());
+        let closures = names.iter().map(|&name| self.deducer.closure([name].into_iter()));
+        let needed = closures.filter(|closure| closure.iter().all(is_sound)).flatten();
+        needed.filter(|name| !self.cases.contains_key(name)).collect()
+    }
+
+    /// With the reason, if `name` is not proved.
+    pub fn settle(
+        &self,
+        name: &str,
+        leaves: &BTreeMap<&str, Leaf>,
+        sources: &Sources,
+        budget: &Budget,
+    ) -> (Deduction, Option<Fault>) {
+        let (system, case) = (self.deducer.system(), &self.cases[name]);
+        let method = system.book.proofs[name].method.as_ref().map_or("unsupported", |it| it.name());
+        let mut deduction = Deduction {
+            property: name.into(),
+            method,
+            is_audited: case.is_audited,
+            ..Deduction::default()
+        };
+        let (mut faults, mut certificates) = (Vec::from_iter(case.fault.clone()), Some(Vec::new()));
+        for lemma in self.deducer.lemmas(name) {
+            let standing = self.standing(lemma, leaves.get(lemma));
+            let (Ok(words) | Err(Fault { reason: words, .. })) = standing.clone();
+            faults.extend(standing.err().map(|fault| Fault {
+                reason: format!(
+                    "its conditions are met, but it rests on `{lemma}`, which is {words}"
+                ),
+                ..fault
+            }));
+            deduction.rests_on.push(Support {
+                kind: "lemma",
+                name: lemma.into(),
+                standing: Some(words),
+            });
+            deduction.is_audited &= self.cases.get(lemma).is_none_or(|it| it.is_audited);
+            match leaves.get(lemma) {
+                Some(Leaf::Holds(Some(proof))) => {
+                    certificates.iter_mut().for_each(|all| all.push(proof.clone()))
+                }
+                Some(_) => (certificates, deduction.is_audited) = (None, false),
+                None => {}
+            }
+        }
+        let axioms = system.book.axioms.iter().map(|axiom| ("axiom", axiom.name.clone()));
+        let is_about_runs = !matches!(self.deducer.goal(name).claim, Claim::Safe(_));
+        let assumptions = system.requirements.iter().filter(|_| is_about_runs);
+        let assumptions =
+            assumptions.map(|it| ("assumption", hence_formats::one_line(sources.text(it.0))));
+        deduction.rests_on.extend(axioms.chain(assumptions).map(|(kind, name)| Support {
+            kind,
+            name,
+            standing: None,
+        }));
+        faults.extend(self.contradiction.iter().map(|it| Fault::certain(it.message.clone())));
+
+        if let Ok(attempt) = &case.attempt {
+            let findings = attempt.conditions.iter().zip(&attempt.standings);
+            let finding =
+                |(condition, standing): (&hence_audit::proof::Condition, &Standing)| Finding {
+                    name: condition.name.clone(),
+                    standing: match standing {
+                        Standing::Met => "met",
+                        Standing::Cached => "cached",
+                        Standing::Broken => "broken",
+                        Standing::Undecided(_) => "undecided",
+                    },
+                };
+            deduction.conditions = findings.map(finding).collect();
+            if faults.is_empty() {
+                deduction.script =
+                    script::of_conditions(&attempt.context.system, &attempt.conditions);
+                deduction.certificates = certificates;
+            } else if case.fault.is_some() {
+                failures::describe(attempt, sources, self.deducer.tools(budget), &mut deduction);
+            }
+        }
+        // A lemma is not tried once another has failed, so that says least.
+        (deduction, faults.into_iter().min_by_key(|fault| !fault.is_conclusive))
+    }
+
+    /// In words that follow "which is".
+    fn standing(&self, lemma: &str, leaf: Option<&Leaf>) -> Result<String, Fault> {
+        let open = |reason: String| Err(Fault { reason, is_conclusive: false });
+        match (self.cases.get(lemma), leaf) {
+            _ if self.deducer.is_assumed(lemma) => open("only assumed".into()),
+            _ if self.deducer.lemmas(lemma).contains(lemma) => {
+                Err(Fault::certain("part of a circle of lemmas".into()))
+            }
+            (Some(Case { fault: Some(fault), .. }), _) => {
+                Err(Fault { reason: "not proved by its proof".into(), ..*fault })
+            }
+            (Some(_), _) => Ok("written".into()),
+            (None, Some(Leaf::Holds(Some(_)))) => Ok("proved by an engine".into()),
+            (None, Some(Leaf::Holds(None))) => Ok("proved by an exhaustive search".into()),
+            (None, Some(Leaf::Violated)) => Err(Fault::certain("violated".into())),
+            (None, Some(Leaf::Unknown(why))) => open(format!("unknown: {why}")),
+            (None, None) => open("not tried".into()),
+        }
+    }
+}

@@ -1,0 +1,207 @@
+//! Written proofs: their conditions, the lemmas that they rest on, and what is told of them.
+
+mod failures;
+mod lemmas;
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::time::Instant;
+
+use hence_audit::proof::{FiniteCheck, Misfit};
+use hence_deduce::{Attempt, Standing, Tools};
+use hence_logic::{Budget, Diagnostic};
+use hence_model::system::{End, Goal, System};
+use serde::Serialize;
+
+use crate::limits::OUT_OF_TIME;
+use crate::plan::{Answer, Planner, Style};
+use crate::{Engine, Error, Proof};
+pub use failures::{Binding, Failure};
+pub(crate) use lemmas::{Casebook, Leaf};
+
+/// What has become of a written proof. `--json` prints it, so add fields, but do not change them.
+#[derive(Debug, Default, Serialize)]
+pub struct Deduction {
+    #[serde(skip)]
+    pub(crate) property: String,
+    pub method: &'static str,
+    pub conditions: Vec<Finding>,
+    /// The first few conditions that are not met.
+    pub failures: Vec<Failure>,
+    /// What a failed proof by invariance could add to its assertions.
+    pub weakest_preconditions: Vec<String>,
+    /// With `strengthen` and this number, it succeeds.
+    pub strengthen: Option<usize>,
+    /// All the lemmas, also those of lemmas, and then the axioms and assumptions.
+    pub rests_on: Vec<Support>,
+    /// The outside provers on whose word a condition is met, here or in a lemma.
+    pub trusts: Vec<String>,
+    /// Nothing of it comes from the cache, or from a search that leaves no certificate.
+    #[serde(skip)]
+    pub is_audited: bool,
+    /// For each lemma that the engines have proved; `None` if one has no certificate.
+    #[serde(skip)]
+    pub(crate) certificates: Option<Vec<Proof>>,
+    /// Its own conditions, for any SMT solver.
+    #[serde(skip)]
+    pub(crate) script: String,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Finding {
+    pub name: String,
+    /// `met`, `cached`, `broken` or `undecided`.
+    pub standing: &'static str,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Support {
+    /// `lemma`, `axiom` or `assumption`.
+    pub kind: &'static str,
+    pub name: String,
+    /// How a lemma stands.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub standing: Option<String>,
+}
+
+/// Checks the proofs of one system.
+#[derive(Clone, Copy)]
+pub(crate) struct Deducer<'a> {
+    pub planner: Planner<'a>,
+    pub cache: Option<&'a Path>,
+    /// The lemmas that are not to be proved.
+    pub assumed: &'a [String],
+}
+
+/// One proof, apart from its lemmas.
+pub(crate) struct Case {
+    pub attempt: Result<Attempt, Misfit>,
+    /// Why it fails, if it does.
+    pub fault: Option<Fault>,
+    is_audited: bool,
+    pub seconds: f64,
+}
+
+#[derive(Clone)]
+pub(crate) struct Fault {
+    pub reason: String,
+    /// Otherwise more time, or another solver, might do.
+    pub is_conclusive: bool,
+}
+
+impl<'a> Deducer<'a> {
+    pub fn system(&self) -> &'a System {
+        self.planner.system
+    }
+
+    pub fn tools<'t>(&'t self, budget: &'t Budget) -> Tools<'t> {
+        let Planner { locator, explicit, .. } = self.planner;
+        Tools { locator, threads: explicit.threads, cache: self.cache, budget }
+    }
+
+    pub fn goal(&self, name: &str) -> &'a Goal {
+        self.system().goals.iter().find(|goal| goal.name == name).expect("the reader knows it")
+    }
+
+    /// Tries the proofs of `names`, and of the lemmas that they use.
+    pub fn cases(self, names: &[&str], budget: &Budget) -> Result<Casebook<'a>, Error> {
+        let mut written = self.closure(names.iter().copied());
+        written.retain(|name| self.system().book.proofs.contains_key(*name));
+        let mut cases = BTreeMap::new();
+        for (done, &name) in written.iter().enumerate() {
+            // One more share is kept for the engines.
+            cases.insert(name, self.case(name, &budget.share(written.len() - done + 1))?);
+        }
+        Ok(Casebook { deducer: self, cases, contradiction: self.contradiction(budget) })
+    }
+
+    pub fn case(&self, name: &str, budget: &Budget) -> Result<Case, Error> {
+        let (start, system) = (Instant::now(), self.system());
+        let attempt = hence_deduce::attempt(
+            system,
+            self.goal(name),
+            &system.book.proofs[name],
+            self.tools(budget),
+        );
+        let (mut fault, mut is_audited) = (None, true);
+        match &attempt {
+            Err(misfit) => {
+                fault = Some(Fault::certain(format!("the proof does not apply: {misfit}")))
+            }
+            Ok(attempt) => {
+                is_audited = !attempt.standings.contains(&Standing::Cached);
+                fault = fault.or_else(|| unmet(attempt, budget));
+                if let (None, Some(check)) = (&fault, &attempt.finite_check) {
+                    let answer = self.finite_check(check, budget)?;
+                    is_audited &= !matches!(answer, Answer::Exhausted);
+                    fault = uncovered(attempt, check, answer);
+                }
+            }
+        }
+        Ok(Case { attempt, fault, is_audited, seconds: start.elapsed().as_secs_f64() })
+    }
+
+    fn finite_check(&self, check: &FiniteCheck, budget: &Budget) -> Result<Answer, Error> {
+        let (system, style, engine) = (&check.system, Style::Formula, Engine::Auto);
+        Planner { system, style, engine, certify: false, ..self.planner }
+            .ask(check.claim.clone(), budget)
+    }
+
+    pub fn contradiction(&self, budget: &Budget) -> Option<Diagnostic> {
+        let axioms = hence_deduce::contradiction(self.system(), self.tools(budget))?;
+        let names = Vec::from_iter(axioms.iter().map(|axiom| format!("`{}`", axiom.name)));
+        let message = format!("the axioms cannot all be true: {}", names.join(", "));
+        let help = "they would prove anything; `--without` switches off one that has a name";
+        Some(Diagnostic::at(axioms.last()?.span, message).with_help(help))
+    }
+}
+
+impl Fault {
+    fn certain(reason: String) -> Self {
+        Self { reason, is_conclusive: true }
+    }
+}
+
+fn unmet(attempt: &Attempt, budget: &Budget) -> Option<Fault> {
+    let unmet = attempt.unmet();
+    let (condition, standing) = unmet.first()?;
+    let (name, says) = (&condition.name, &condition.says);
+    Some(match standing {
+        Standing::Undecided(why) => {
+            let why = if budget.poll() == Err(hence_logic::Stop::Time) { OUT_OF_TIME } else { why };
+            Fault { reason: format!("the proof is open at `{name}`: {why}"), is_conclusive: false }
+        }
+        _ => Fault::certain(format!("the proof fails at `{name}`: it is not true that {says}")),
+    })
+}
+
+/// Why a generalized diagram does not imply its property, if it does not.
+fn uncovered(attempt: &Attempt, check: &FiniteCheck, answer: Answer) -> Option<Fault> {
+    let path = match &answer {
+        Answer::Exhausted | Answer::Proved(_) => return None,
+        Answer::Violated { audited, .. } => audited.path(),
+        Answer::Refuted => unreachable!("the claim is of linear time"),
+        Answer::Unknown(why) => {
+            let reason = format!("it is open whether the diagram implies the property: {why}");
+            return Some(Fault { reason, is_conclusive: false });
+        }
+    };
+    let nodes = [&path.start].into_iter().chain(&path.steps).filter_map(|step| {
+        let edge = usize::try_from(step.choices[0].as_ref()?.as_number()?.numerator()).ok()?;
+        Some(&*attempt.proof.nodes[*check.sources.get(edge)?].name)
+    });
+    let nodes: Vec<&str> = nodes.collect();
+    let run = match path.end {
+        End::Loop(0) => format!("repeats {}", nodes[..nodes.len() - 1].join(", ")),
+        End::Loop(stem) => format!(
+            "goes {} and then repeats {}",
+            nodes[..stem].join(", "),
+            nodes[stem..nodes.len() - 1].join(", ")
+        ),
+        _ => format!("starts {}", nodes.join(", ")),
+    };
+    Some(Fault::certain(match attempt.proof.nodes[0].span {
+        None => "the lemmas do not imply the property".into(),
+        Some(_) => format!("the diagram does not imply the property: a fair, accepting path {run}"),
+    }))
+}

@@ -1,0 +1,207 @@
+//! The nodes of a diagram. A box passes what it says on to each node inside.
+
+use std::ops::Range;
+
+use hence_logic::fol::Expr;
+use hence_logic::{Diagnostic, Formula};
+use hence_model::system::proof::{Acceptance, Edge, Helpful, Method, NamedStep, Node, Proof};
+use indexmap::IndexMap;
+
+use super::Setting;
+use crate::language::elaborate::names::declared_twice;
+use crate::language::elaborate::{Elaborator, Result, refuse};
+use crate::language::limits;
+use crate::language::syntax::proof::{self as syntax, Clause, Item};
+use crate::language::syntax::{Name, Term, TermKind};
+use crate::spelling;
+
+const GOAL: &str = "goal";
+
+#[derive(Default)]
+struct Drawing<'a> {
+    /// Each with its edges, whose targets may come later.
+    nodes: Vec<(Node, Vec<Arrow<'a>>)>,
+    /// The nodes that the name of a node or a box stands for.
+    places: IndexMap<&'a str, Range<usize>>,
+}
+
+type Arrow<'a> = (&'a Name, Option<NamedStep>);
+
+impl Drawing<'_> {
+    fn find(&self, name: &Name) -> Result<Range<usize>> {
+        self.places.get(&*name.text).cloned().ok_or_else(|| {
+            let error = Diagnostic::at(name.span, format!("there is no node `{}`", name.text));
+            spelling::suggest(error, &name.text, self.places.keys().copied().chain([GOAL])).into()
+        })
+    }
+}
+
+impl<'a> Elaborator<'a> {
+    pub(super) fn nodes(
+        &mut self,
+        written: &'a syntax::Proof,
+        setting: &Setting<'a>,
+        proof: &mut Proof,
+    ) -> Result<()> {
+        let (mut drawing, outside) = (Drawing::default(), Node::new("", Formula::And(Vec::new())));
+        let own = Setting { variables: Vec::new(), ..setting.clone() };
+        for item in &written.items {
+            if let Item::Node(node) = item {
+                self.node(node, written, &own, (outside.clone(), Vec::new()), &mut drawing)?;
+            }
+        }
+        for (node, arrows) in &drawing.nodes {
+            let mut node = node.clone();
+            for (name, step) in arrows {
+                let targets = match &*name.text {
+                    GOAL => vec![None],
+                    _ => drawing.find(name)?.map(Some).collect(),
+                };
+                self.spend(targets.len() * self.system.transitions.len(), name.span)?;
+                node.edges
+                    .extend(targets.into_iter().map(|target| Edge { target, step: step.clone() }));
+            }
+            proof.nodes.push(node);
+        }
+        for item in &written.items {
+            if let Item::Acceptance(clauses) = item {
+                proof.acceptance.push(self.acceptance(clauses, setting, &drawing, &proof.nodes)?);
+            }
+        }
+        Ok(())
+    }
+
+    fn node(
+        &mut self,
+        written: &'a syntax::Node,
+        proof: &syntax::Proof,
+        outer: &Setting<'a>,
+        (mut node, mut arrows): (Node, Vec<Arrow<'a>>),
+        drawing: &mut Drawing<'a>,
+    ) -> Result<()> {
+        let (name, first) = (&written.name, drawing.nodes.len());
+        limits::NODES.check(first + 1, name.span)?;
+        if name.text == GOAL {
+            return refuse(
+                name.span,
+                "`goal` is the goal of the property, and names no other node",
+            );
+        }
+        if let Some((target, _)) = written.edges.first()
+            && !matches!(proof.method, Ok(Method::Diagram | Method::GeneralizedDiagram))
+        {
+            return refuse(
+                target.span,
+                "the edges of a rule go without saying; only a diagram has `to`",
+            );
+        }
+        let setting = self.apart(|this| this.unprimed(|it| it.bind(&written.indices, outer)))?.0;
+        node.name = if name.text.is_empty() { (first + 1).to_string() } else { name.text.clone() };
+        (node.span, node.indices) = (Some(name.span), setting.variables.clone());
+        node.is_initial |= written.is_initial;
+        node.phase = written.phase.map(|it| it - 1).or(node.phase);
+        let text = |span| spelling::one_line(self.sources.text(span));
+        let indices = written.indices.iter().map(|it| {
+            format!("for {}", text(hence_logic::Span { end: it.ty.span.end, ..it.names[0].span }))
+        });
+        node.caption = indices.chain(written.assertion.iter().map(|it| text(it.span))).collect();
+        node.caption.extend(written.rank.iter().map(|it| format!("rank {}", text(it.span))));
+
+        let mut parts = node.assertion.operands().to_vec();
+        parts.extend((setting.guard != outer.guard).then_some(Formula::Atom(setting.guard)));
+        parts
+            .extend(written.assertion.as_ref().map(|it| self.assertion(it, &setting)).transpose()?);
+        node.assertion = Formula::<Expr>::And(parts);
+        if let Some(rank) = &written.rank {
+            node.rank = self.rank(rank, &setting.scope)?;
+        }
+        if let Some(term) = &written.helpful {
+            node.helpful = Some(self.helpful(term, proof, &setting)?);
+        }
+        for (target, step) in &written.edges {
+            arrows.push((
+                target,
+                step.as_ref().map(|it| self.named_step(it, &setting.scope)).transpose()?,
+            ));
+        }
+        if written.inner.is_empty() {
+            drawing.nodes.push((node, arrows));
+        } else {
+            node.boxes.push([&[node.name.clone()], &node.caption[..]].concat());
+            for inner in &written.inner {
+                self.node(inner, proof, &setting, (node.clone(), arrows.clone()), drawing)?;
+            }
+        }
+        match drawing.places.insert(&name.text, first..drawing.nodes.len()) {
+            Some(_) if !name.text.is_empty() => declared_twice(name),
+            _ => Ok(()),
+        }
+    }
+
+    /// A step hides a lemma of the same name.
+    fn helpful(
+        &mut self,
+        term: &'a Term,
+        proof: &syntax::Proof,
+        setting: &Setting<'a>,
+    ) -> Result<Helpful> {
+        match (self.named_step(term, &setting.scope), &*term.kind) {
+            (Ok(step), _) => Ok(Helpful::Step(step)),
+            (Err(_), TermKind::Name(name)) if name.text == "assume" => Ok(Helpful::Assumptions),
+            (Err(_), TermKind::Name(name)) if let Ok(lemma) = self.goal_named(name) => {
+                if proof.using.iter().all(|it| it.text != name.text) {
+                    return refuse(
+                        name.span,
+                        format!("`{lemma}` can help only if it stands after `using`"),
+                    );
+                }
+                Ok(Helpful::Lemma(lemma))
+            }
+            (Err(refusal), _) => Err(refusal),
+        }
+    }
+
+    fn acceptance(
+        &mut self,
+        clauses: &'a [Clause],
+        setting: &Setting<'a>,
+        drawing: &Drawing,
+        nodes: &[Node],
+    ) -> Result<Acceptance> {
+        let drawn = |pairs: &[(Name, Name)]| {
+            let mut edges = Vec::new();
+            for (from, to) in pairs {
+                let (known, targets) = (edges.len(), drawing.find(to)?);
+                for source in drawing.find(from)? {
+                    let own = nodes[source].edges.iter().filter_map(|edge| edge.target);
+                    edges.extend(own.filter(|it| targets.contains(it)).map(|it| (source, it)));
+                }
+                if edges.len() == known {
+                    return refuse(
+                        from.span,
+                        format!("there is no edge from `{}` to `{}`", from.text, to.text),
+                    );
+                }
+            }
+            Ok(edges)
+        };
+        let (mut acceptance, mut ranks, mut usual) =
+            (Acceptance::default(), vec![None; nodes.len()], Vec::new());
+        for clause in clauses {
+            match clause {
+                Clause::Bad(pairs) => acceptance.bad.extend(drawn(pairs)?),
+                Clause::Good(pairs) => acceptance.good.extend(drawn(pairs)?),
+                Clause::Rank(names, written) => {
+                    let rank = self.rank(written, &setting.scope)?;
+                    for name in names {
+                        ranks[drawing.find(name)?].fill(Some(rank.clone()));
+                    }
+                    usual = if names.is_empty() { rank } else { usual };
+                }
+            }
+        }
+        acceptance.ranks =
+            ranks.into_iter().map(|it| it.unwrap_or_else(|| usual.clone())).collect();
+        Ok(acceptance)
+    }
+}

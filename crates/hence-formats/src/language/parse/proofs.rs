@@ -1,0 +1,170 @@
+//! Written proofs.
+
+use hence_logic::Diagnostic;
+use hence_model::system::proof::Method;
+
+use super::Parser;
+use crate::language::Result;
+use crate::language::lexer::Kind;
+use crate::language::syntax::Name;
+use crate::language::syntax::proof::*;
+use crate::spelling;
+
+const PLANNED: [&str; 2] = ["abstraction", "induction"];
+const ATTRIBUTES: &str = "helpful initial phase rank to";
+
+impl Parser<'_> {
+    /// What follows the keyword.
+    pub(super) fn proof(&mut self) -> Result<Proof> {
+        let (property, written) = (self.closed("by", Self::word)?, self.word()?);
+        let (span, method) = (property.span, Err(written.text.clone()));
+        let mut proof = Proof { property, method, using: Vec::new(), items: Vec::new(), span };
+        if PLANNED.contains(&&*written.text) {
+            return self.skip_member().map(|()| proof);
+        }
+        let Some(&(_, method)) = Method::NAMES.iter().find(|it| it.0 == written.text) else {
+            let error =
+                Diagnostic::at(written.span, format!("there is no method `{}`", written.text));
+            return Err(spelling::suggest(error, &written.text, Method::NAMES.map(|it| it.0)));
+        };
+        proof.method = Ok(method);
+        proof.using = self.after("using", |it| it.separated(",", Self::word))?.unwrap_or_default();
+        if self.eat("{") {
+            proof.items = self.until_brace(|parser| parser.proof_item(method))?;
+        } else {
+            self.expect(";")?;
+        }
+        proof.span = self.since(proof.property.span);
+        Ok(proof)
+    }
+
+    fn proof_item(&mut self, method: Method) -> Result<Item> {
+        use Method::*;
+        match method {
+            GeneralizedDiagram if self.eat("acceptance") => {
+                self.expect("{")?;
+                self.until_brace(|parser| parser.closed(";", Self::clause)).map(Item::Acceptance)
+            }
+            Diagram | GeneralizedDiagram => self.node().map(Item::Node),
+            Response | Chain | WellFounded if self.at("node") && self.is_word(1) => {
+                self.node().map(Item::Node)
+            }
+            Response | Chain | WellFounded => {
+                let mut node = Node::named(Name { text: String::new(), span: self.peek().span });
+                if self.at("helpful") && self.is_word(1) {
+                    self.attribute(&mut node)?;
+                } else {
+                    node.assertion = Some(self.term()?);
+                }
+                self.attributes(&mut node)?;
+                self.expect(";").map(|()| Item::Node(node))
+            }
+            Validity => Err(self.expected("`}`").with_help("`validity` takes only lemmas")),
+            Invariance if self.at("strengthen") && self.ahead(1).kind == Kind::Number => {
+                self.advance();
+                self.closed(";", Self::count).map(Item::Strengthen)
+            }
+            Invariance | WaitFor | BackTo | Causality => {
+                self.closed(";", Self::term).map(Item::Assertion)
+            }
+        }
+    }
+
+    fn count(&mut self) -> Result<usize> {
+        let count = self.peek().text.parse().ok().filter(|it| (1..=100).contains(it));
+        let count = count.ok_or_else(|| self.expected("a number from 1 to 100"))?;
+        self.advance();
+        Ok(count)
+    }
+
+    fn node(&mut self) -> Result<Node> {
+        self.expect("node")?;
+        let mut node = Node::named(self.word()?);
+        node.indices = self.after("[", |it| it.list("]", Self::binder))?.unwrap_or_default();
+        node.assertion = self.after(":", Self::term)?;
+        self.attributes(&mut node)?;
+        if self.eat("{") {
+            node.inner = self.until_brace(Self::node)?;
+        } else {
+            self.expect(";")?;
+        }
+        Ok(node)
+    }
+
+    fn attributes(&mut self, node: &mut Node) -> Result<()> {
+        while self.eat(",") {
+            self.attribute(node)?;
+        }
+        Ok(())
+    }
+
+    fn attribute(&mut self, node: &mut Node) -> Result<()> {
+        let is_attribute = |word: &str| ATTRIBUTES.split(' ').any(|it| it == word);
+        if !is_attribute(self.peek().text) {
+            let what = "`rank`, `helpful`, `to`, `initial` or `phase`";
+            return Err(self.expected_keyword(what, ATTRIBUTES));
+        }
+        let keyword = self.advance();
+        let is_repeated = match keyword.text {
+            "helpful" => node.helpful.replace(self.target()?).is_some(),
+            "initial" => std::mem::replace(&mut node.is_initial, true),
+            "phase" => node.phase.replace(self.count()?).is_some(),
+            "rank" => node.rank.replace(self.rank()?).is_some(),
+            _ => loop {
+                node.edges.push((self.word()?, self.after("by", Self::target)?));
+                if is_attribute(self.ahead(1).text) || !self.eat(",") {
+                    break false;
+                }
+            },
+        };
+        match is_repeated {
+            true => Err(Diagnostic::at(
+                keyword.span,
+                format!("the node has `{}` already", keyword.text),
+            )),
+            false => Ok(()),
+        }
+    }
+
+    fn rank(&mut self) -> Result<Rank> {
+        let start = self.peek().span;
+        let component = |it: &mut Self| Ok((it.term()?, it.after("by", Self::term)?));
+        let components = match self.at_tuple() {
+            true => self.expect("(").and_then(|()| self.list(")", component))?,
+            false => vec![component(self)?],
+        };
+        Ok(Rank { components, span: self.since(start) })
+    }
+
+    /// Whether a parenthesis opens here that has a comma of its own.
+    fn at_tuple(&self) -> bool {
+        let mut depth = 0;
+        for token in self.tokens.iter().skip(self.position).take_while(|_| self.at("(")) {
+            match token.text {
+                "," if depth == 1 => return true,
+                "(" | "[" | "{" => depth += 1,
+                ")" | "]" | "}" if depth == 1 => break,
+                ")" | "]" | "}" => depth -= 1,
+                _ => {}
+            }
+        }
+        false
+    }
+
+    fn clause(&mut self) -> Result<Clause> {
+        let edges = |parser: &mut Self| {
+            parser.separated(",", |it| Ok((it.closed("->", Self::word)?, it.word()?)))
+        };
+        if self.eat("bad") {
+            edges(self).map(Clause::Bad)
+        } else if self.eat("good") {
+            edges(self).map(Clause::Good)
+        } else if self.eat("rank") {
+            let is_for_some = self.is_word(0) && [":", ","].contains(&self.ahead(1).text);
+            let nodes = is_for_some.then(|| self.closed(":", |it| it.separated(",", Self::word)));
+            Ok(Clause::Rank(nodes.transpose()?.unwrap_or_default(), self.rank()?))
+        } else {
+            Err(self.expected_keyword("`bad`, `good` or `rank`", "bad good rank"))
+        }
+    }
+}

@@ -1,0 +1,60 @@
+//! A proof as it is written.
+
+use hence_logic::Span;
+use hence_model::system::proof::Method;
+
+use super::{Binder, Name, Term};
+
+pub struct Proof {
+    pub property: Name,
+    /// Or the name of one that is not supported yet.
+    pub method: Result<Method, String>,
+    pub using: Vec<Name>,
+    pub items: Vec<Item>,
+    /// From the name of the property to the end.
+    pub span: Span,
+}
+
+pub enum Item {
+    Assertion(Term),
+    Strengthen(usize),
+    Node(Node),
+    Acceptance(Vec<Clause>),
+}
+
+/// With inner nodes it is a box.
+pub struct Node {
+    /// Empty for a case of a rule.
+    pub name: Name,
+    pub indices: Vec<Binder>,
+    pub assertion: Option<Term>,
+    pub rank: Option<Rank>,
+    pub helpful: Option<Term>,
+    /// Each target, and the step after `by`.
+    pub edges: Vec<(Name, Option<Term>)>,
+    pub is_initial: bool,
+    /// From 1.
+    pub phase: Option<usize>,
+    pub inner: Vec<Node>,
+}
+
+pub struct Rank {
+    /// Each with the amount by which it drops.
+    pub components: Vec<(Term, Option<Term>)>,
+    pub span: Span,
+}
+
+pub enum Clause {
+    Bad(Vec<(Name, Name)>),
+    Good(Vec<(Name, Name)>),
+    /// For these nodes, or for all that have no other.
+    Rank(Vec<Name>, Rank),
+}
+
+impl Node {
+    pub fn named(name: Name) -> Self {
+        let (indices, assertion, rank, helpful, edges, is_initial, phase, inner) =
+            Default::default();
+        Self { name, indices, assertion, rank, helpful, edges, is_initial, phase, inner }
+    }
+}
