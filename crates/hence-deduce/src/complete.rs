@@ -7,7 +7,7 @@ use hence_model::system::proof::{Edge, Method, Node, Proof};
 
 use crate::{Tools, labels, strengthen};
 
-pub(crate) fn complete(context: &Context, written: &Proof, tools: Tools) -> Result<Proof, Misfit> {
+pub fn complete(context: &Context, written: &Proof, tools: Tools) -> Result<Proof, Misfit> {
     let (mut proof, method) = (written.clone(), written.method.clone()?);
     if [Method::BackTo, Method::Causality].contains(&method) {
         return Ok(proof);

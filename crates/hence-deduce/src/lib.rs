@@ -25,6 +25,7 @@ use hence_model::system::{Goal, System};
 use hence_solvers::smt::Locator;
 
 pub use axioms::contradiction;
+pub use complete::complete;
 pub use discharge::Standing;
 pub use explain::{Explanation, explain};
 pub use strengthen::{Offer, offer};
@@ -60,7 +61,7 @@ pub fn attempt(
     tools: Tools,
 ) -> Result<Attempt, Misfit> {
     let context = Context::new(system, goal, proof)?;
-    let proof = complete::complete(&context, proof, tools)?;
+    let proof = complete(&context, proof, tools)?;
     let Premises { conditions, finite_check } = context.premises(&proof)?;
     let standings = discharge::discharge(&context.system, &conditions, tools);
     Ok(Attempt { context, proof, conditions, standings, finite_check })

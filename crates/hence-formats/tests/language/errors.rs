@@ -59,6 +59,19 @@ fn members() {
         property p: forall i: int :: eventually y > i; => `y`: `y` is not declared
         property p: eventually[<= x] true; => `x`: this must be constant
         proof p by invariance; => `p`: there is no property `p`
+        invariant p: x > 0; proof p by invarience; => `invarience`: there is no method `invarience` (did you mean `invariance`?)
+        invariant p: x > 0; proof p by invariance using q; => `q`: there is no property `q`
+        invariant p: x > 0; proof p by invariance; proof p by validity; => `p`: `p` has a proof already
+        invariant p: x > 0; proof p by invariance { x' > 0; } => `x'`: a next value cannot be used here
+        invariant p: x > 0; proof p by diagram { node a: x > 0, to b; } => `b`: there is no node `b`
+        invariant p: x > 0; proof p by diagram { node a; node a; } => `a`: `a` is declared twice
+        invariant p: x > 0; proof p by diagram { node goal; } => `goal`: `goal` is the goal of the property
+        property p: eventually x > 0; proof p by response { helpful go; } => `go`: there is no step `go`
+        property p: eventually x > 0; proof p by response { helpful p; } => `p`: `p` can help only if it stands after `using`
+        property p: eventually x > 0; proof p by chain { x < 1, to goal; } => `goal`: the edges of a rule go without saying
+        property p: eventually x > 0; proof p by well_founded { true, rank x > 0; } => `x > 0`: a rank is a number or a set
+        property p: eventually x > 0; proof p by well_founded { true, rank x, rank x; } => `rank`: the node has `rank` already
+        action a[i: 1..2] { } property p: eventually x > 0; proof p by response { helpful a; } => `a`: `a` is an array of actions
         rely x' > 0; action a { } => `x' > 0`: the environment has no say in `x'`
         action a: x' > 0; => `x' > 0`: this speaks of `x'`, which the action does not change
         action a { } process a { } => `a`: `a` is declared twice

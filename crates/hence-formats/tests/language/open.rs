@@ -62,8 +62,6 @@ fn types_that_need_a_solver_are_read() {
 #[test]
 fn what_comes_later_leaves_only_its_property_unknown() {
     let cases = [
-        ("property f: always x; proof f by diagram { node a: x, to goal; }", "`proof`"),
-        ("invariant f: x; proof f by invariance using g;", "`proof`"),
         ("invariant f: time < 3;", "`time`"),
         ("let t = time; property e: t == 0; invariant f: t < 3;", "other moments"),
         ("assume eventually[<= N] x; property f: on some path eventually x;", "branching time"),

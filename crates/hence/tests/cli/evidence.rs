@@ -8,7 +8,7 @@ use tempfile::TempDir;
 use crate::{compare, folder, run, snapshot, transcript};
 
 /// An evidence file in a folder of its own.
-struct Saved {
+pub struct Saved {
     _folder: TempDir,
     path: String,
 }
@@ -23,14 +23,14 @@ impl Saved {
         Self { _folder: folder, path }
     }
 
-    fn sample(name: &str) -> Self {
+    pub fn sample(name: &str) -> Self {
         let place = tempfile::tempdir().unwrap();
         let path = place.path().join(name);
         fs::copy(folder("tests/models").join(name), &path).unwrap();
         Self { _folder: place, path: path.to_str().unwrap().into() }
     }
 
-    fn edited(self, edit: impl FnOnce(&mut Value)) -> Self {
+    pub fn edited(self, edit: impl FnOnce(&mut Value)) -> Self {
         let mut file = serde_json::from_slice(&fs::read(&self.path).unwrap()).unwrap();
         edit(&mut file);
         fs::write(&self.path, file.to_string()).unwrap();
@@ -38,7 +38,7 @@ impl Saved {
     }
 
     #[track_caller]
-    fn expect(&self, model: &[&str], status: i32, words: &str) {
+    pub fn expect(&self, model: &[&str], status: i32, words: &str) {
         let output = run(&[&["audit"], model, &[&self.path]].concat());
         let transcript = transcript(&output);
         assert!(output.status.code() == Some(status) && transcript.contains(words), "{transcript}");

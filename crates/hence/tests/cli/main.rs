@@ -11,6 +11,7 @@ mod evidence;
 mod graphs;
 mod input;
 mod limits;
+mod proofs;
 mod satisfiability;
 mod searches;
 mod simulation;

@@ -80,7 +80,7 @@ fn check_claim(folder: &Path, arguments: &str, verdicts: &str) {
             let mut results = report["properties"].as_array().unwrap().iter();
             let result = results.find(|result| result["name"] == name).unwrap();
             assert_eq!(result["verdict"], verdict, "`{name}` in {arguments} {extra:?}");
-            if verdict == "violated" || result["evidence"]["kind"] == "invariant" {
+            if verdict == "violated" || result["evidence"]["audited"] == true {
                 let saved = result["evidence"]["path"].as_str().unwrap();
                 let mut audit = command(&["audit", words[0], saved]);
                 let audit = audit.args(&model_flags).current_dir(folder).output().unwrap();
