@@ -52,6 +52,10 @@ pub fn convert(
             }
         };
         let (bytes, mut warnings) = written.map_err(|refusal| model.error(refusal))?;
+        if let Some(proof) = goals.iter().find_map(|goal| system.book.proofs.get(&goal.name)) {
+            let message = "written proofs are left out of a conversion".into();
+            warnings.push(Diagnostic { message, span: proof.span, help: None });
+        }
         if !known.is_whole {
             let doubt = "the model may start more processes than its conversion has places for";
             let help = "a run that does so violates every property of the conversion";

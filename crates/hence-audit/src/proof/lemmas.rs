@@ -75,7 +75,8 @@ impl Knowledge {
         method: Method,
     ) -> Result<Self, Misfit> {
         let exprs = &*system.exprs;
-        let (mut facts, mut responses, mut of_runs) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut facts, mut responses, mut of_runs) =
+            (system.book.types.clone(), Vec::new(), Vec::new());
         let takes_any =
             about_runs && [Method::Validity, Method::GeneralizedDiagram].contains(&method);
         for lemma in lemmas {

@@ -11,6 +11,9 @@ use hence_logic::{Formula, Span};
 pub struct Book {
     /// They are in the constraints and the domains already.
     pub axioms: Vec<Axiom>,
+    /// What the types say of every reachable state, beyond the domains and the constraints. It has
+    /// quantifiers, which would burden the engines.
+    pub types: Vec<Expr>,
     /// By the names of their goals.
     pub proofs: BTreeMap<String, Proof>,
     /// For the temporal goals that have a proof or serve in one.

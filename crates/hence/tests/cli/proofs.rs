@@ -87,23 +87,23 @@ fn an_edit_rechecks_only_what_it_touches() {
         let mut conditions = result["proof"]["conditions"].as_array().unwrap().iter();
         conditions.find(|it| it["name"] == name).unwrap()["standing"].clone()
     };
-    let (arm, tick) = ("helpful unarmed arm", "helpful ticking tick");
+    let (cover, tick) = ("cover", "helpful ticking tick");
     let text = fs::read_to_string(folder("tests/models/countdown.hence")).unwrap();
     let first = check(&text);
-    assert_eq!([standing(&first, arm), standing(&first, tick)], ["met", "met"]);
+    assert_eq!([standing(&first, cover), standing(&first, tick)], ["met", "met"]);
     let edited = check(
         &text
             .replace("x - step else", "x - 1 else")
             .replace("armed", "on")
             .replace("unon", "unarmed"),
     );
-    assert_eq!([standing(&edited, arm), standing(&edited, tick)], ["cached", "met"]);
+    assert_eq!([standing(&edited, cover), standing(&edited, tick)], ["cached", "met"]);
     assert_eq!(
         (&edited["verdict"], &edited["evidence"]["audited"]),
         (&json!("holds"), &json!(false))
     );
     let broken = check(&text.replace("x - step else", "x else"));
-    assert_eq!([standing(&broken, arm), standing(&broken, tick)], ["cached", "broken"]);
+    assert_eq!([standing(&broken, cover), standing(&broken, tick)], ["cached", "broken"]);
 }
 
 #[test]

@@ -9,6 +9,7 @@ use hence_logic::Diagnostic;
 use hence_logic::fol::Expr;
 use hence_model::system::Claim;
 use hence_model::system::proof::{Method, Proof, Statement};
+use rustc_hash::FxHashSet;
 
 use super::goals::unless_unsupported;
 use super::values::Value;
@@ -49,6 +50,9 @@ impl<'a> Elaborator<'a> {
             };
             Arc::make_mut(&mut self.system.book).proofs.insert(name, proof);
         }
+        if !self.system.book.proofs.is_empty() {
+            Arc::make_mut(&mut self.system.book).types = self.apart(|this| Ok(this.types()))?.0;
+        }
         let book = self.system.book.clone();
         for lemma in book.proofs.values().flat_map(|proof| &proof.using) {
             if !self.system.book.statements.contains_key(lemma) {
@@ -56,6 +60,17 @@ impl<'a> Elaborator<'a> {
             }
         }
         Ok(())
+    }
+
+    fn types(&mut self) -> Vec<Expr> {
+        let (exprs, mut facts) = (self.exprs, Vec::new());
+        for at in 0..self.variables.len() {
+            let value = self.read(at, None);
+            facts.extend(exprs.conjuncts(self.fits(None, &value.ty, &value.cells)));
+        }
+        let known = FxHashSet::from_iter(exprs.conjuncts(self.system.is_state()));
+        facts.retain(|fact| !known.contains(fact));
+        facts
     }
 
     fn goal_named(&self, name: &Name) -> Result<String> {
