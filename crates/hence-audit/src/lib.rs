@@ -33,9 +33,11 @@
 mod fairness;
 mod observer;
 pub mod proof;
+pub mod outside;
 mod refusal;
 mod replay;
 mod safety;
+pub mod sequent;
 pub mod system;
 mod temporal;
 

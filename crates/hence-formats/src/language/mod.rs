@@ -9,6 +9,7 @@ mod imports;
 mod lexer;
 mod limits;
 mod parse;
+mod question;
 mod syntax;
 mod top;
 
@@ -18,6 +19,8 @@ use hence_logic::{Diagnostic, Sources};
 
 use crate::{LoadedSystem, ReadOptions};
 pub use lexer::quote;
+use question::Asked;
+pub use question::{Context, Question, ask, length};
 use syntax::{Member, Name};
 use top::{Top, Values};
 
@@ -43,6 +46,17 @@ pub fn read(
         return Err(Diagnostic::unlocated("`--automaton` is not supported for the Hence language"));
     }
     let declarations = imports::gather(path, &options.include_dirs, sources)?;
+    read_declared(path, &declarations, None, options, sources, importer)
+}
+
+fn read_declared(
+    path: &Path,
+    declarations: &imports::Declarations,
+    asked: Option<&Asked>,
+    options: &ReadOptions,
+    sources: &mut Sources,
+    importer: &mut Importer,
+) -> Result<LoadedSystem> {
     let top = Top::find(&declarations.all, options.top.as_deref(), path)?;
     let (values, defines) = top.values(&options.defines, sources)?;
     let base = match declarations.foreign.iter().find(|each| each.0 == top.name.text) {
@@ -55,7 +69,7 @@ pub fn read(
         }
         None => LoadedSystem { system: Default::default(), warnings: Vec::new() },
     };
-    extend(&top, &values, base, options, sources)
+    extend(&top, &values, asked, base, options, sources)
 }
 
 /// Adds the properties of `--ltl` and `--invariant` to a model whose format has no syntax for them.
@@ -69,12 +83,13 @@ pub(crate) fn add_given(
     };
     let name = Name { text: base.system.name.clone(), span };
     let top = Top { declarations: &[], name: &name, system: None, members: Vec::new() };
-    extend(&top, &Vec::new(), base, options, sources)
+    extend(&top, &Vec::new(), None, base, options, sources)
 }
 
 fn extend(
     top: &Top,
     values: &Values,
+    asked: Option<&Asked>,
     base: LoadedSystem,
     options: &ReadOptions,
     sources: &mut Sources,
@@ -85,7 +100,7 @@ fn extend(
     let (ltl, invariant) = (given("--ltl", &options.ltl), given("--invariant", &options.invariant));
     top.require_switches(&options.without)?;
     let (consistency, without) = (options.consistency, options.without.clone());
-    let given = elaborate::Given { ltl, invariant, consistency, without };
+    let given = elaborate::Given { ltl, invariant, consistency, without, asked };
     elaborate::run(top, values, given, base, sources)
 }
 

@@ -17,6 +17,7 @@ pub mod proof;
 #[cfg(feature = "random")]
 pub mod random;
 mod replayer;
+pub mod script;
 mod table;
 mod tasks;
 mod validate;
@@ -71,6 +72,7 @@ pub struct System {
     /// Conditions on the variables that may make good predicates. They mean nothing.
     pub hints: Vec<Expr>,
     pub book: Arc<proof::Book>,
+    pub question: script::Question,
 }
 
 /// An index into the assumptions of a system, or of its extension.

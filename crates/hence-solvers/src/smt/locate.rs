@@ -51,6 +51,20 @@ impl Program {
         }
     }
 
+    /// The program `name` on `PATH`, unless `HENCE_NAME` gives another. The error is a sentence.
+    pub fn outside(name: &str, arguments: &[&str]) -> Result<Self, String> {
+        let variable = format!("HENCE_{}", name.to_uppercase());
+        let path = match env::var_os(&variable).filter(|given| !given.is_empty()) {
+            Some(given) => resolve(Path::new(&given)).ok_or_else(|| {
+                format!("{variable} is `{}`, but there is no such file", given.display())
+            }),
+            None => resolve(Path::new(name)).ok_or_else(|| {
+                format!("cannot find `{name}`; install it, or set {variable} to its path")
+            }),
+        }?;
+        Ok(Self { path, arguments: arguments.iter().map(|&each| each.into()).collect(), is_z3: false })
+    }
+
     /// The folder into which `hence setup` installs Z3, whose program is then in `bin`.
     pub fn z3_home() -> Option<PathBuf> {
         let folder = |name| env::var_os(name).map(PathBuf::from).filter(|path| path.is_absolute());

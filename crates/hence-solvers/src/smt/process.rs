@@ -1,6 +1,6 @@
 //! The child process and its pipes.
 
-use std::io::{self, BufRead, BufReader, Write};
+use std::io::{self, BufRead, BufReader, Read, Write};
 use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::thread::{self, JoinHandle};
@@ -16,7 +16,27 @@ const POLL_INTERVAL: Duration = Duration::from_millis(10);
 /// other pipe with errors meanwhile.
 const SURELY_WRITTEN: usize = 4096;
 
+/// What a program prints beyond this is not read.
+const MOST_OUTPUT: u64 = 1 << 20;
+
+impl Program {
+    /// Runs it on a file with `input` in it, and returns what it has printed when it ends, or when
+    /// the budget does.
+    pub fn run(&self, input: &str, budget: &Budget) -> io::Result<String> {
+        let mut file = tempfile::NamedTempFile::new()?;
+        file.write_all(input.as_bytes())?;
+        let mut program = self.clone();
+        program.arguments.push(file.path().to_string_lossy().into());
+        let (mut process, mut output) = (Process::start(&program, budget)?, Vec::new());
+        process.limit_memory(budget.memory_limit());
+        (&mut process.output).take(MOST_OUTPUT).read_to_end(&mut output)?;
+        Ok(String::from_utf8_lossy(&output).into())
+    }
+}
+
 pub(super) struct Process {
+    #[cfg_attr(not(target_os = "linux"), allow(dead_code))]
+    id: u32,
     input: ChildStdin,
     output: BufReader<ChildStdout>,
     /// Dropping the sender tells the watchdog to end the child.
@@ -41,20 +61,33 @@ impl Process {
                 Ok(child) => child,
                 Err(cause) => return drop(pipes.send(Err(cause))),
             };
-            drop(pipes.send(Ok(child.stdin.take().zip(child.stdout.take()))));
+            drop(pipes.send(Ok((child.id(), child.stdin.take().zip(child.stdout.take())))));
             while budget.poll().is_ok()
                 && released.recv_timeout(POLL_INTERVAL) == Err(RecvTimeoutError::Timeout)
             {
             }
             end(child);
         })?;
-        let (input, output) = started.recv().map_err(io::Error::other)??.expect("both are piped");
-        Ok(Self { input, output: BufReader::new(output), watchdog: Some((leash, watchdog)) })
+        let (id, pipes) = started.recv().map_err(io::Error::other)??;
+        let (input, output) = pipes.expect("both are piped");
+        Ok(Self { id, input, output: BufReader::new(output), watchdog: Some((leash, watchdog)) })
+    }
+
+    /// For a program that has no flag for this. Only Linux can do it from outside.
+    #[cfg_attr(not(target_os = "linux"), allow(unused_variables))]
+    fn limit_memory(&self, bytes: usize) {
+        #[cfg(target_os = "linux")]
+        if let Some(child) = rustix::process::Pid::from_raw(self.id as i32) {
+            use rustix::process::{Resource, Rlimit, prlimit};
+            let most = Some(bytes as u64);
+            // This fails if it has ended, or has a lower limit already.
+            let _ = prlimit(Some(child), Resource::Data, Rlimit { current: most, maximum: most });
+        }
     }
 
     /// Sends commands, and reads `count` responses. An error of the solver ends the reading.
     pub fn exchange(&mut self, commands: &str, count: usize) -> io::Result<Vec<String>> {
-        let Self { input, output, watchdog } = self;
+        let Self { input, output, watchdog, .. } = self;
         let mut read = || {
             let responses: io::Result<Vec<_>> = (0..count).map(|_| response(output)).collect();
             if responses.is_err() {

@@ -11,6 +11,7 @@ mod goals;
 mod members;
 mod names;
 mod proofs;
+mod scripts;
 mod start;
 mod steps;
 mod terms;
@@ -19,10 +20,12 @@ mod variables;
 
 use hence_logic::fol::{CompoundId, Expr, Exprs};
 use hence_logic::{Diagnostic, FileId, Sources, Span};
+use hence_model::system::script::Quotation;
 use hence_model::system::{Command, Failure, System, VariableId};
 use indexmap::IndexMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::question::Asked;
 use super::top::{Top, Values};
 use super::{limits, parse};
 use crate::LoadedSystem;
@@ -31,13 +34,14 @@ use names::{Meaning, Scope, distinct};
 use values::Type;
 use variables::Variable;
 
-/// The texts of `--ltl` and `--invariant`, the question of `hence sat`, and what is switched off.
+/// The texts of `--ltl` and `--invariant`, the questions of `hence sat` and `hence prove`, and what is switched off.
 #[derive(Default)]
-pub struct Given {
+pub struct Given<'a> {
     pub ltl: Option<FileId>,
     pub invariant: Option<FileId>,
     pub consistency: bool,
     pub without: Vec<String>,
+    pub asked: Option<&'a Asked>,
 }
 
 /// Adds to `base`, which is the foreign model, or else empty.
@@ -60,6 +64,9 @@ pub fn run(
     elaborator.goals(&top.members, ltl.as_ref(), invariant.as_ref()).map_err(plain)?;
     if given.consistency {
         elaborator.consistency();
+    }
+    if let Some(asked) = given.asked {
+        elaborator.system.question = elaborator.question(asked).map_err(plain)?;
     }
     Ok(LoadedSystem { system: elaborator.system, warnings: base.warnings })
 }
@@ -110,6 +117,8 @@ struct Elaborator<'a> {
     is_foreign: bool,
     /// The axioms and lemmas that are switched off.
     without: Vec<String>,
+    undeclared: Option<scripts::Undeclared>,
+    quotations: Option<Vec<Quotation>>,
 
     abbreviations: FxHashMap<Span, terms::Abbreviation>,
     some_values: FxHashMap<CompoundId, Expr>,
@@ -156,6 +165,8 @@ impl<'a> Elaborator<'a> {
             cell_names: FxHashSet::default(),
             is_foreign: false,
             without: Vec::new(),
+            undeclared: None,
+            quotations: None,
             abbreviations: FxHashMap::default(),
             some_values: FxHashMap::default(),
             words: terms::WordFunctions::default(),

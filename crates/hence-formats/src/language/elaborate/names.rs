@@ -37,6 +37,10 @@ impl<'a> Scope<'a> {
         self.with(name, Meaning::Value(value))
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.0.is_none()
+    }
+
     fn entries(&self) -> impl Iterator<Item = (&'a str, &Meaning<'a>)> {
         let links = std::iter::successors(self.0.as_deref(), |link| link.2.0.as_deref());
         links.map(|link| (link.0, &link.1))

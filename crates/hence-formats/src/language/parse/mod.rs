@@ -2,6 +2,7 @@
 
 mod declarations;
 mod proofs;
+mod scripts;
 mod statements;
 mod terms;
 mod types;
@@ -12,6 +13,7 @@ use super::lexer::{self, Kind, Token};
 use super::syntax::{Declaration, Name, Term};
 use super::{Result, limits};
 use crate::spelling;
+pub use scripts::{formula, script};
 
 pub fn file(sources: &Sources, file: FileId) -> Result<Vec<Declaration>> {
     let mut parser = Parser::new(sources, file)?;
@@ -31,10 +33,7 @@ pub fn option(
     file: FileId,
     is_name: Option<&dyn Fn(&str) -> bool>,
 ) -> Result<Term> {
-    let mut parser = Parser { is_name, ..Parser::new(sources, file)? };
-    let term = parser.term()?;
-    parser.eat(";");
-    if parser.peek().kind == Kind::End { Ok(term) } else { Err(parser.expected("an operator")) }
+    Parser { is_name, ..Parser::new(sources, file)? }.last_term()
 }
 
 struct Parser<'a> {
@@ -50,6 +49,12 @@ impl<'a> Parser<'a> {
     fn new(sources: &'a Sources, file: FileId) -> Result<Self> {
         let tokens = lexer::tokenize(&sources.file(file).text, file)?;
         Ok(Self { tokens, position: 0, end: 0, depth: 0, is_name: None })
+    }
+
+    fn last_term(&mut self) -> Result<Term> {
+        let term = self.term()?;
+        self.eat(";");
+        if self.peek().kind == Kind::End { Ok(term) } else { Err(self.expected("an operator")) }
     }
 
     fn ahead(&self, distance: usize) -> Token<'a> {

@@ -6,6 +6,7 @@ use hence_logic::fol::{RBig, Tense};
 use hence_logic::{Diagnostic, Extreme, Infix, Paths, Prefix, Span};
 use hence_model::Strength;
 use hence_model::system::extended::Time;
+use hence_model::system::script::Tactic;
 
 #[derive(Clone)]
 pub struct Name {
@@ -84,6 +85,12 @@ pub enum Role {
     Input,
     Shared,
     Continuous,
+}
+
+pub enum ScriptItem {
+    /// Gives types to variables of the goals.
+    Variables(Binder),
+    Step(Tactic<Term>, Span),
 }
 
 pub struct Variables {

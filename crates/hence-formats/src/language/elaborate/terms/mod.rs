@@ -45,12 +45,16 @@ impl<'a> Elaborator<'a> {
     }
 
     pub fn condition(&mut self, term: &'a Term, scope: &Scope<'a>) -> Result<Expr> {
+        if let TermKind::Name(name) = &*term.kind {
+            self.undeclared(name, scope, Type::Bool);
+        }
         let value = self.term(term, scope, None)?;
         if self.is_foreign && matches!(value.ty, Type::Int(..)) {
             // Other formats keep truth values in integers.
             return Ok(self.exprs.not(self.exprs.equal(value.cells[0], self.exprs.int(0))));
         }
-        Ok(self.coerce(&value, &Type::Bool, term.span)?[0])
+        let truth = self.coerce(&value, &Type::Bool, term.span)?[0];
+        Ok(self.quoted(term, scope, truth))
     }
 
     fn evaluate(
@@ -196,7 +200,9 @@ impl<'a> Elaborator<'a> {
     }
 
     fn named(&mut self, name: &'a Name, scope: &Scope<'a>) -> Result<Value> {
-        if name.text == "time" && self.find("time", scope).is_none() {
+        if let Some(value) = self.undeclared(name, scope, INT) {
+            return Ok(value);
+        } else if name.text == "time" && self.find("time", scope).is_none() {
             return self.time(name);
         }
         match self.look_up(name, scope)? {
