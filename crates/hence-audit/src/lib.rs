@@ -32,8 +32,8 @@
 
 mod fairness;
 mod observer;
-pub mod proof;
 pub mod outside;
+pub mod proof;
 mod refusal;
 mod replay;
 mod safety;

@@ -1,23 +1,28 @@
 //! Has conditions decided, on all threads.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::thread;
 use std::time::Duration;
 
-use hence_audit::proof::{Condition, Judge, Ruling};
+use hence_audit::proof::{Condition, Ruling};
 use hence_model::system::System;
+use hence_model::system::script::{Prover, Show};
 
 use crate::cache::Entry;
+use crate::scripts::{self, script_for};
 use crate::{GLANCE, Tools};
 
 /// For a hard condition, where no limit is set on the whole.
-const PATIENCE: Duration = Duration::from_secs(15);
+pub const PATIENCE: Duration = Duration::from_secs(15);
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Standing {
     Met,
     /// It was met in an earlier run.
     Cached,
+    /// It is met on the word of these outside provers. The cache would forget that, and is not told.
+    Vouched(BTreeSet<Prover>),
     Broken,
     /// And why.
     Undecided(String),
@@ -25,27 +30,38 @@ pub enum Standing {
 
 impl Standing {
     pub fn is_met(&self) -> bool {
-        matches!(self, Self::Met | Self::Cached)
+        matches!(self, Self::Met | Self::Cached | Self::Vouched(_))
     }
 }
 
 /// One standing for each condition. Hard ones get their time only if none of the easy ones is broken.
-pub(crate) fn discharge(system: &System, conditions: &[Condition], tools: Tools) -> Vec<Standing> {
-    let mut standings = round(system, &Vec::from_iter(conditions), tools, GLANCE);
-    let hard: Vec<usize> = (0..conditions.len()).filter(|&at| !standings[at].is_met()).collect();
-    if !hard.is_empty() && !standings.contains(&Standing::Broken) {
-        let turns = hard.len().div_ceil(tools.threads) as u32;
-        let patience = tools.budget.remaining().map_or(PATIENCE, |left| left / turns / 2);
-        let again =
-            round(system, &Vec::from_iter(hard.iter().map(|&at| &conditions[at])), tools, patience);
-        hard.into_iter().zip(again).for_each(|(at, standing)| standings[at] = standing);
+/// One with a script is tried once, as a hard one, but in any case.
+pub(crate) fn discharge(
+    system: &System,
+    conditions: &[Condition],
+    shows: &[Show],
+    tools: Tools,
+) -> Vec<Standing> {
+    let run = |chosen: &[usize], patience| {
+        let listed = Vec::from_iter(chosen.iter().map(|&at| &conditions[at]));
+        chosen.to_vec().into_iter().zip(round(system, &listed, shows, tools, patience))
+    };
+    let (mut hard, easy): (Vec<usize>, Vec<usize>) =
+        (0..conditions.len()).partition(|&at| script_for(shows, &conditions[at].name).is_some());
+    let mut standings = BTreeMap::from_iter(run(&easy, GLANCE));
+    if standings.values().all(|standing| *standing != Standing::Broken) {
+        hard.extend(easy.iter().filter(|at| !standings[at].is_met()));
     }
+    let turns = hard.len().div_ceil(tools.threads).max(1) as u32;
     standings
+        .extend(run(&hard, tools.budget.remaining().map_or(PATIENCE, |left| left / turns / 2)));
+    standings.into_values().collect()
 }
 
 pub(crate) fn round(
     system: &System,
     conditions: &[&Condition],
+    shows: &[Show],
     tools: Tools,
     patience: Duration,
 ) -> Vec<Standing> {
@@ -54,7 +70,15 @@ pub(crate) fn round(
         let mut judge = tools.judge(system, patience);
         let mine = std::iter::repeat_with(|| next.fetch_add(1, Relaxed))
             .take_while(|&at| at < conditions.len());
-        Vec::from_iter(mine.map(|at| (at, decide(system, conditions[at], &mut judge, tools))))
+        let mut decide = |condition: &Condition| match script_for(shows, &condition.name) {
+            Some(script) => scripts::standing(system, condition, script, tools, patience),
+            None => match judge.decide(condition) {
+                Ruling::Met => Standing::Met,
+                Ruling::Broken => Standing::Broken,
+                Ruling::Undecided(why) => Standing::Undecided(why),
+            },
+        };
+        Vec::from_iter(mine.map(|at| (at, remembering(system, conditions[at], tools, &mut decide))))
     };
     let mut standings = thread::scope(|scope| {
         let start = |_| {
@@ -72,7 +96,12 @@ pub(crate) fn round(
     standings.into_iter().map(|it| it.1).collect()
 }
 
-fn decide(system: &System, condition: &Condition, judge: &mut Judge, tools: Tools) -> Standing {
+fn remembering(
+    system: &System,
+    condition: &Condition,
+    tools: Tools,
+    decide: impl FnOnce(&Condition) -> Standing,
+) -> Standing {
     if condition.open_conclusions(&system.exprs).is_empty() {
         return Standing::Met;
     }
@@ -80,12 +109,7 @@ fn decide(system: &System, condition: &Condition, judge: &mut Judge, tools: Tool
     if entry.as_ref().is_some_and(Entry::exists) {
         return Standing::Cached;
     }
-    match judge.decide(condition) {
-        Ruling::Met => {
-            entry.iter().for_each(Entry::store);
-            Standing::Met
-        }
-        Ruling::Broken => Standing::Broken,
-        Ruling::Undecided(why) => Standing::Undecided(why),
-    }
+    let standing = decide(condition);
+    entry.iter().filter(|_| standing == Standing::Met).for_each(Entry::store);
+    standing
 }

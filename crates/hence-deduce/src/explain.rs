@@ -111,7 +111,7 @@ fn shown(context: &Context, condition: &Condition) -> Vec<usize> {
 }
 
 /// Leaves the solver with a model.
-fn shrink(exprs: &Exprs, solver: &mut Solver, terms: &[Expr]) -> Result<(), Trouble> {
+pub(crate) fn shrink(exprs: &Exprs, solver: &mut Solver, terms: &[Expr]) -> Result<(), Trouble> {
     for &term in terms.iter().filter(|&&it| exprs.sort(it).is_numeric()).take(MOST_NUMBERS) {
         for bound in BOUNDS {
             let [low, high] = [-bound, bound].map(|it| exprs.number(it, exprs.sort(term)));

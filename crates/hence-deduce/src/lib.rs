@@ -5,15 +5,21 @@
 //!
 //! `complete` fills in what a proof leaves unsaid, the auditor makes its conditions, and `discharge` has
 //! them decided. Where one fails, `explain` finds small states that break it, and `strengthen` looks for
-//! what an invariant lacks. Of all this only `discharge` and its `cache` must be trusted.
+//! what an invariant lacks. A condition may have a script instead: `scripts` replays it, and
+//! `tactics` turns its steps into rules of the auditor. Of all this only `discharge`, its `cache` and
+//! `scripts` must be trusted.
 
 mod axioms;
 mod cache;
 mod complete;
+mod counter_model;
 mod discharge;
 mod explain;
 mod labels;
+pub mod scripts;
+pub mod simplify;
 mod strengthen;
+pub mod tactics;
 
 use std::path::Path;
 use std::time::Duration;
@@ -26,12 +32,13 @@ use hence_solvers::smt::Locator;
 
 pub use axioms::contradiction;
 pub use complete::complete;
-pub use discharge::Standing;
+pub use counter_model::{CounterModel, Element, counter_model};
+pub use discharge::{PATIENCE, Standing};
 pub use explain::{Explanation, explain};
 pub use strengthen::{Offer, offer};
 
 /// For a question whose answer only saves the user some work.
-const GLANCE: Duration = Duration::from_secs(1);
+pub const GLANCE: Duration = Duration::from_secs(1);
 
 #[derive(Clone, Copy)]
 pub struct Tools<'a> {
@@ -60,11 +67,26 @@ pub fn attempt(
     proof: &Proof,
     tools: Tools,
 ) -> Result<Attempt, Misfit> {
+    let (context, proof, Premises { conditions, finite_check }) =
+        premises(system, goal, proof, tools)?;
+    for name in proof.shows.iter().filter_map(|show| show.condition.as_ref()) {
+        scripts::condition_named(&conditions, name)?;
+    }
+    let standings = discharge::discharge(&context.system, &conditions, &proof.shows, tools);
+    Ok(Attempt { context, proof, conditions, standings, finite_check })
+}
+
+/// What a proof must show, and the proof with nothing left unsaid.
+pub fn premises(
+    system: &System,
+    goal: &Goal,
+    proof: &Proof,
+    tools: Tools,
+) -> Result<(Context, Proof, Premises), Misfit> {
     let context = Context::new(system, goal, proof)?;
     let proof = complete(&context, proof, tools)?;
-    let Premises { conditions, finite_check } = context.premises(&proof)?;
-    let standings = discharge::discharge(&context.system, &conditions, tools);
-    Ok(Attempt { context, proof, conditions, standings, finite_check })
+    let premises = context.premises(&proof)?;
+    Ok((context, proof, premises))
 }
 
 impl Attempt {
@@ -78,7 +100,7 @@ impl Attempt {
 }
 
 impl<'a> Tools<'a> {
-    fn judge(self, system: &'a System, patience: Duration) -> Judge<'a> {
+    pub fn judge(self, system: &'a System, patience: Duration) -> Judge<'a> {
         Judge::new(system, self.locator, self.budget, patience)
     }
 }

@@ -35,7 +35,8 @@ pub fn offer(Attempt { context, proof, .. }: &Attempt, tools: Tools) -> Option<O
     for rounds in 1..=MOST_ROUNDS {
         if step(context, &mut proof, tools).ok()?.is_empty() {
             let conditions = context.premises(&proof).ok()?.conditions;
-            let standings = round(&context.system, &Vec::from_iter(&conditions), tools, GLANCE);
+            let standings =
+                round(&context.system, &Vec::from_iter(&conditions), &[], tools, GLANCE);
             let rounds =
                 standings.iter().all(Standing::is_met).then_some(proof.strengthenings + rounds);
             return Some(Offer { conjuncts, rounds });
@@ -51,7 +52,7 @@ pub(crate) fn step(
     tools: Tools,
 ) -> Result<Vec<Expr>, Misfit> {
     let conditions = context.premises(proof)?.conditions;
-    let standings = round(&context.system, &Vec::from_iter(&conditions), tools, GLANCE);
+    let standings = round(&context.system, &Vec::from_iter(&conditions), &[], tools, GLANCE);
     let (mut judge, mut added) = (tools.judge(&context.system, GLANCE), Vec::new());
     for (condition, _) in conditions.iter().zip(standings).filter(|it| it.1 == Standing::Broken) {
         if condition.premise == Premise::Initiation {

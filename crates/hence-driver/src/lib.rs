@@ -19,6 +19,7 @@ mod lowering;
 mod model;
 mod moves;
 mod plan;
+pub mod prover;
 mod report;
 mod setup;
 mod simulation;

@@ -7,7 +7,6 @@ mod mona;
 mod tptp;
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use hence_logic::Budget;
 use hence_logic::fol::{Expr, Exprs, Sort};
@@ -16,9 +15,6 @@ use hence_model::system::script::Prover;
 use hence_solvers::smt::{Program, Trouble};
 
 use crate::sequent::Sequent;
-
-/// How long a prover may take where the user has set no limit. None of them need ever end.
-const PATIENCE: Duration = Duration::from_secs(60);
 
 /// Neither TPTP nor MONA has `let` for formulas, so what is shared is written again and again.
 const MOST_BYTES: usize = 4 << 20;
@@ -42,15 +38,11 @@ pub fn prove(
 ) -> Result<(), Trouble> {
     let (name, input) = (prover.name(), export(exprs, goal, prover).map_err(Trouble::Unknown)?);
     let program = Program::outside(name, arguments(prover)).map_err(Trouble::Unknown)?;
-    let patient = if budget.remaining().is_some() { budget.clone() } else { budget.within(PATIENCE) };
     let ask = |input: &str| {
-        let output = program.run(input, &patient);
+        let output = program.run(input, budget);
         budget.poll()?;
-        if patient.poll().is_err() {
-            let seconds = PATIENCE.as_secs();
-            return Err(Trouble::Unknown(format!("{name} gave no answer in {seconds} seconds")));
-        }
-        let answer = output.map_err(|cause| cause.to_string()).and_then(|it| is_refuted(prover, &it));
+        let answer =
+            output.map_err(|cause| cause.to_string()).and_then(|it| is_refuted(prover, &it));
         answer.map_err(|why| Trouble::Unknown(format!("{name} failed: {why}")))
     };
     if !ask(&input)? {
@@ -76,7 +68,7 @@ fn arguments(prover: Prover) -> &'static [&'static str] {
 fn is_refuted(prover: Prover, output: &str) -> Result<bool, String> {
     let lines: Vec<&str> = output.lines().map(str::trim).filter(|it| !it.is_empty()).collect();
     let statuses: Vec<&str> = (lines.iter())
-        // E's comments start with `#` up to version 3.1, and with `%` in TPTP.
+        // E starts a comment with `#`, and TPTP with `%`.
         .filter_map(|line| line.strip_prefix(['#', '%'])?.strip_prefix(" SZS status "))
         .collect();
     match (prover, &lines[..], &statuses[..]) {

@@ -42,7 +42,9 @@ pub(super) fn program(exprs: &Exprs, facts: &[Expr]) -> Translated<String> {
         lines.push(compared(base, *offset, "<=", "high0"));
     }
     for chain in writer.chains.values() {
-        lines.extend(chain.values().zip(chain.values().skip(1)).map(|(a, b)| format!("{a} sub {b}")));
+        lines.extend(
+            chain.values().zip(chain.values().skip(1)).map(|(a, b)| format!("{a} sub {b}")),
+        );
     }
     Ok(lines.into_iter().chain(facts).chain(["true".into()]).map(|line| line + ";\n").collect())
 }
@@ -81,7 +83,9 @@ impl Writer<'_> {
             (Op::Not, part) => Ok(format!("~{}", joined(part, "")?)),
             (Op::And, parts) => joined(parts, " & "),
             (Op::Or, parts) => joined(parts, " | "),
-            (Op::Ite, &[test, a, b]) => joined(&[exprs.implies(test, a), exprs.or([test, b])], " & "),
+            (Op::Ite, &[test, a, b]) => {
+                joined(&[exprs.implies(test, a), exprs.or([test, b])], " & ")
+            }
             (Op::Equal, sides) if exprs.sort(sides[0]) == Sort::Bool => joined(sides, " <=> "),
             (Op::Forall | Op::Exists, [variable, rest @ ..]) => {
                 self.quantified(*exprs.op(expr) == Op::Forall, *variable, exprs.rebuild(expr, rest))
@@ -98,7 +102,9 @@ impl Writer<'_> {
                 self.member(key, &set)
             }
             _ if let Some(constraint) = Constraint::of(exprs, expr) => self.comparison(constraint),
-            (Op::Equal, &[a, _]) => refuse(format!("an equation between {}", kind(exprs, exprs.sort(a)))),
+            (Op::Equal, &[a, _]) => {
+                refuse(format!("an equation between {}", kind(exprs, exprs.sort(a))))
+            }
             _ => refuse(describe(exprs, expr)),
         }
     }
@@ -171,7 +177,9 @@ impl Writer<'_> {
         let Constraint { linear, relation } = constraint.normalised(exprs);
         let (constant, is_equation) = (&linear.constant, relation == Relation::Equal);
         match sides(&linear)? {
-            (None, None) => Ok(Constraint::new(linear.clone(), relation).admits(constant).to_string()),
+            (None, None) => {
+                Ok(Constraint::new(linear.clone(), relation).admits(constant).to_string())
+            }
             (Some(leaf), None) if let Some(entry) = entry(exprs, leaf) => {
                 let below = self.at_most(entry, -constant)?;
                 if !is_equation {
@@ -233,16 +241,15 @@ fn unfolded(exprs: &Exprs, atom: Expr) -> Option<Expr> {
     if parts.iter().any(|&part| !exprs.bound_by(part).is_empty()) {
         return None;
     }
-    let (part, test, a, b) = parts.into_iter().rev().find_map(|part| {
-        match (exprs.op(part), exprs.operands(part)) {
+    let (part, test, a, b) =
+        parts.into_iter().rev().find_map(|part| match (exprs.op(part), exprs.operands(part)) {
             (Op::Ite, &[test, a, b]) => Some((part, test, a, b)),
             (Op::Select, &[map, key]) if *exprs.op(map) == Op::Store => {
                 let &[old, at, new] = exprs.operands(map) else { return None };
                 Some((part, exprs.equal(at, key), new, exprs.apply(Op::Select, &[old, key])))
             }
             _ => None,
-        }
-    })?;
+        })?;
     let with = |value| Substitution::new(exprs, [(part, value)]).apply(atom);
     Some(exprs.ite(test, with(a), with(b)))
 }

@@ -193,7 +193,9 @@ impl<'a> Writer<'a> {
         let (up, down) = (exprs.at_most(x, y), exprs.at_most(y, x));
         let onwards = exprs.implies(exprs.and([up, exprs.at_most(y, z)]), exprs.at_most(x, z));
         let antisymmetry = exprs.implies(exprs.and([up, down]), exprs.equal(x, y));
-        self.state(exprs.forall(&[x, y, z], exprs.and([exprs.or([up, down]), antisymmetry, onwards])))
+        self.state(
+            exprs.forall(&[x, y, z], exprs.and([exprs.or([up, down]), antisymmetry, onwards])),
+        )
     }
 
     /// Each is below the next, and between neighbouring integers there is no other.
@@ -235,7 +237,8 @@ impl<'a> Writer<'a> {
 
     fn extensionality(&mut self, sort: Sort, index: Sort) -> Translated<()> {
         let exprs = self.exprs;
-        let (maps, key) = (["a", "b"].map(|it| exprs.variable(it, sort)), exprs.variable("k", index));
+        let (maps, key) =
+            (["a", "b"].map(|it| exprs.variable(it, sort)), exprs.variable("k", index));
         let [a, b] = maps.map(|map| exprs.apply(Op::Select, &[map, key]));
         let agree = exprs.forall(&[key], exprs.equal(a, b));
         self.state(exprs.forall(&maps, exprs.implies(agree, exprs.equal(maps[0], maps[1]))))
@@ -254,7 +257,11 @@ impl<'a> Writer<'a> {
                 self.equation(&fields, test, exprs.bool(other == tag))?;
             }
             for (at, &field) in fields.iter().enumerate() {
-                self.equation(&fields, (&Op::Field(id, tag, at), &built, exprs.sort(field)), field)?;
+                self.equation(
+                    &fields,
+                    (&Op::Field(id, tag, at), &built, exprs.sort(field)),
+                    field,
+                )?;
             }
             let parts = (0..fields.len()).map(|at| exprs.apply(Op::Field(id, tag, at), &[x]));
             ways.push(exprs.equal(x, exprs.apply(Op::Construct(id, tag), &Vec::from_iter(parts))));
@@ -294,7 +301,11 @@ fn variable(exprs: &Exprs, variable: Expr) -> String {
 }
 
 fn applied(function: &str, arguments: Vec<String>) -> String {
-    if arguments.is_empty() { function.into() } else { format!("{function}({})", arguments.join(", ")) }
+    if arguments.is_empty() {
+        function.into()
+    } else {
+        format!("{function}({})", arguments.join(", "))
+    }
 }
 
 /// What a reader of the problem would call an operator.

@@ -68,7 +68,9 @@ fn path_to(
 ) -> Option<Vec<usize>> {
     let inside = match (exprs.op(part), force) {
         _ if !seen.insert((part, force)) => return None,
-        (Op::Forall, Force::Universal) | (Op::Exists, Force::Existential) => return Some(Vec::new()),
+        (Op::Forall, Force::Universal) | (Op::Exists, Force::Existential) => {
+            return Some(Vec::new());
+        }
         (Op::And | Op::Or, _) => force,
         (Op::Not, Force::Universal) => Force::Existential,
         (Op::Not, Force::Existential) => Force::Universal,
@@ -82,7 +84,7 @@ fn path_to(
 }
 
 /// The subexpressions of `roots`, and of the definitions of all functions that they lead to.
-pub fn with_definitions(exprs: &Exprs, roots: &[Expr]) -> Vec<Expr> {
+pub(super) fn with_definitions(exprs: &Exprs, roots: &[Expr]) -> Vec<Expr> {
     let mut roots = roots.to_vec();
     loop {
         let (parts, known) = (exprs.subexpressions(roots.iter().copied()), roots.len());

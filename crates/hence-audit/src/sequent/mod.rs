@@ -24,7 +24,7 @@ mod rules;
 
 use hence_logic::fol::{Expr, Exprs, SymbolId};
 
-pub use binders::{Force, first_bound, with_definitions};
+pub use binders::{Force, first_bound};
 
 /// No variable that its facts bind occurs free in them, or is bound again further in.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -44,10 +44,14 @@ pub enum Rule {
     /// On a free variable.
     Induct(Expr),
     /// A fact that is no equation is rewritten to `true`.
-    Rewrite { fact: usize, is_reversed: bool },
+    Rewrite {
+        fact: usize,
+        is_reversed: bool,
+    },
     Expand(SymbolId),
     Hide(usize),
-    Rename(Expr, String),
+    /// A free variable, to one that does not occur.
+    Rename(Expr, Expr),
 }
 
 /// Why a rule does not apply.
@@ -65,7 +69,7 @@ pub enum Misuse {
     NoExistential,
     #[error("a term is not of the type that is needed")]
     WrongSort,
-    #[error("a term uses a variable that the goal binds")]
+    #[error("a variable would be confused with one of the goal")]
     Capture,
     #[error("that is no free variable of the goal")]
     NoVariable,

@@ -54,9 +54,16 @@ impl Sequent {
             }
             Rule::Expand(function) => vec![self.changed(expanded(exprs, &self.facts, function))?],
             Rule::Hide(at) => vec![fact(at).map(|_| replacing(at, Expr::TRUE))?],
-            Rule::Rename(variable, ref name) => {
+            Rule::Rename(variable, new) => {
                 self.require_free(exprs, variable)?;
-                let new = exprs.variable(name, exprs.sort(variable));
+                let is_open = |id| exprs.symbol(id).definition.get().is_none();
+                if !exprs.as_variable(new).is_some_and(is_open)
+                    || exprs.sort(new) != exprs.sort(variable)
+                {
+                    return Err(Misuse::WrongSort);
+                } else if with_definitions(exprs, &self.facts).contains(&new) {
+                    return Err(Misuse::Capture);
+                }
                 vec![Substitution::new(exprs, [(variable, new)]).all(&self.facts)]
             }
         };
@@ -76,7 +83,8 @@ impl Sequent {
     /// A term from outside, which must not be captured.
     fn admitted(&self, exprs: &Exprs, term: Expr, sort: Sort) -> Result<Expr, Misuse> {
         let term = refreshed(exprs, if sort == Sort::Real { exprs.real(term) } else { term });
-        let (free, parts) = (exprs.free_variables([term]), exprs.subexpressions(self.facts.clone()));
+        let (free, parts) =
+            (exprs.free_variables([term]), exprs.subexpressions(self.facts.clone()));
         if parts.iter().flat_map(|&part| exprs.bound_by(part)).any(|it| free.contains(it)) {
             return Err(Misuse::Capture);
         }
@@ -129,7 +137,8 @@ impl Sequent {
             (_, Some(Compound::Data(data))) if data.coinductive => return Err(Misuse::Coinductive),
             (Sort::Compound(id), Some(Compound::Data(_))) => {
                 let cases = exprs.constructors(id).iter().enumerate().map(|(tag, constructor)| {
-                    let fields = Vec::from_iter(constructor.fields.iter().map(|it| part(&it.0, it.1)));
+                    let fields =
+                        Vec::from_iter(constructor.fields.iter().map(|it| part(&it.0, it.1)));
                     case(exprs.apply(Op::Construct(id, tag), &fields), &fields)
                 });
                 cases.collect()

@@ -21,7 +21,8 @@ pub(super) fn mergers(exprs: &Exprs, a: Expr, b: Expr) -> Vec<Expr> {
     let bounds = [a, b].into_iter().filter(|it| it.relation != Relation::Equal);
     let tight = bounds.map(|bound| bound.normalised(exprs).linear);
     let either = |linear: Linear| {
-        [Relation::Equal, Relation::Less].map(|it| Constraint::new(linear.clone(), it).to_expr(exprs))
+        [Relation::Equal, Relation::Less]
+            .map(|it| Constraint::new(linear.clone(), it).to_expr(exprs))
     };
     tight.flat_map(either).collect()
 }
@@ -75,8 +76,9 @@ pub(super) fn eliminated(exprs: &Exprs, variable: Expr, body: Expr) -> Option<Ex
             Some((Linear::leaf(variable) - &difference).to_expr(exprs, exprs.sort(variable)))
         }
     };
-    let has_binder =
-        |value: Expr| exprs.subexpressions([value]).iter().any(|&it| !exprs.bound_by(it).is_empty());
+    let has_binder = |value: Expr| {
+        exprs.subexpressions([value]).iter().any(|&it| !exprs.bound_by(it).is_empty())
+    };
     if let Some(value) = about.iter().filter_map(value).find(|&value| !has_binder(value)) {
         return Some(Substitution::new(exprs, [(variable, value)]).apply(body));
     }

@@ -31,11 +31,15 @@ impl<'a> Measure<'a> {
                     && exprs.sort(exprs.operands(inner)[0]) != Sort::Bool;
                 (usize::from(!is_comparison), parts)
             }
-            (Op::Multiply, [factor, rest @ ..]) if exprs.as_number(*factor) == Some(&RBig::NEG_ONE) => {
+            (Op::Multiply, [factor, rest @ ..])
+                if exprs.as_number(*factor) == Some(&RBig::NEG_ONE) =>
+            {
                 (0, rest)
             }
             (Op::And | Op::Or | Op::Add, parts) => (parts.len() - 1, parts),
-            (Op::Forall | Op::Exists, parts) => (BINDER * (parts.len() - 1), &parts[parts.len() - 1..]),
+            (Op::Forall | Op::Exists, parts) => {
+                (BINDER * (parts.len() - 1), &parts[parts.len() - 1..])
+            }
             (Op::Ite, parts) => (3, parts),
             (_, parts) => (1, parts),
         };

@@ -95,7 +95,11 @@ impl Simplifier<'_, '_> {
                 // A map is how processes and sets are encoded, which the user would not recognise.
                 let meaning = self.given(&[], quoted.meaning)?;
                 let is_encoded = |&part: &Expr| *exprs.op(part) == Op::Select;
-                if exprs.subexpressions([meaning]).iter().any(is_encoded) { formula } else { meaning }
+                if exprs.subexpressions([meaning]).iter().any(is_encoded) {
+                    formula
+                } else {
+                    meaning
+                }
             }
             _ => self.operator(formula)?,
         };
@@ -119,7 +123,8 @@ impl Simplifier<'_, '_> {
             }
         };
         let simpler = self.measure.smaller(expr, simpler);
-        Ok(algebra::collected(exprs, simpler).map_or(simpler, |it| self.measure.smaller(simpler, it)))
+        Ok(algebra::collected(exprs, simpler)
+            .map_or(simpler, |it| self.measure.smaller(simpler, it)))
     }
 
     /// Conditions that together say what `parts` do.

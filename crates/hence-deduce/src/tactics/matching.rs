@@ -36,7 +36,8 @@ pub(super) fn instance(
     let at = |from: Expr| {
         let mut values = FxHashMap::default();
         matches(exprs, pattern, from, &variables, &mut values).then_some(())?;
-        let terms = variables.iter().map(|it| values.get(it).copied()).collect::<Option<Vec<_>>>()?;
+        let terms =
+            variables.iter().map(|it| values.get(it).copied()).collect::<Option<Vec<_>>>()?;
         let to = Substitution::zip(exprs, &variables, &terms).apply(image);
         (to != from).then_some(Instance { terms, from, to })
     };

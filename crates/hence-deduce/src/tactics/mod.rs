@@ -19,12 +19,6 @@ pub enum Setback<Doubt> {
     Undecided(Doubt),
 }
 
-impl<Doubt> From<Misuse> for Setback<Doubt> {
-    fn from(misuse: Misuse) -> Self {
-        Self::Misuse(misuse.to_string())
-    }
-}
-
 impl<Doubt> From<String> for Setback<Doubt> {
     fn from(message: String) -> Self {
         Self::Misuse(message)
@@ -33,7 +27,7 @@ impl<Doubt> From<String> for Setback<Doubt> {
 
 /// A proof about the states of a system.
 #[derive(Clone)]
-pub struct Attempt<'a> {
+pub struct Tactician<'a> {
     system: &'a System,
     derivation: Derivation,
     trusts: BTreeSet<Prover>,
@@ -48,12 +42,21 @@ pub fn sides(exprs: &Exprs, goal: &Sequent) -> Vec<(Place, usize, Expr)> {
     hypotheses.chain((1..).zip(conclusions).map(conclusion)).collect()
 }
 
-impl<'a> Attempt<'a> {
+impl<'a> Tactician<'a> {
     pub fn new(system: &'a System, sequent: Sequent) -> Self {
         let derivation = Derivation::new(sequent);
-        let mut attempt = Self { system, derivation, trusts: BTreeSet::new() };
-        attempt.tidy_names();
-        attempt
+        let mut tactician = Self { system, derivation, trusts: BTreeSet::new() };
+        tactician.adopt_names();
+        tactician.tidy_names();
+        tactician
+    }
+
+    /// The sequent that `decide` would hand to a prover.
+    pub fn skolemised(system: &'a System, sequent: Sequent) -> Sequent {
+        let mut tactician = Self::new(system, sequent);
+        // With no place and no names it cannot fail.
+        tactician.skolemise(None, &[]).ok();
+        tactician.open().first().cloned().unwrap_or(Sequent::new(&system.exprs, [Expr::FALSE]))
     }
 
     pub fn open(&self) -> &[Sequent] {
@@ -99,7 +102,8 @@ impl<'a> Attempt<'a> {
                 self.apply(Rule::Split(self.choose(place, "has cases", has_cases)?))?;
             }
             Tactic::Instantiate(place, ref terms) => {
-                let is_general = |at| first_bound(exprs, goal.facts()[at], Force::Universal).is_some();
+                let is_general =
+                    |at| first_bound(exprs, goal.facts()[at], Force::Universal).is_some();
                 let at = self.choose(place, "can be instantiated", is_general)?;
                 let terms = terms.iter().map(|&term| self.resolved(term));
                 self.apply(Rule::Instantiate(at, terms.collect::<Result<_, _>>()?))?;
@@ -111,7 +115,9 @@ impl<'a> Attempt<'a> {
             }
             Tactic::Cut(lemma) => drop(self.apply(Rule::Cut(self.resolved(lemma)?))?),
             Tactic::Induct(ref name) => self.induct(name)?,
-            Tactic::Rewrite { equation, is_reversed } => self.rewrite(self.index(equation)?, is_reversed)?,
+            Tactic::Rewrite { equation, is_reversed } => {
+                self.rewrite(self.index(equation)?, is_reversed)?
+            }
             Tactic::Expand(ref name) => {
                 let parts = exprs.subexpressions(goal.facts().iter().copied());
                 let function = parts.into_iter().find_map(|part| {
@@ -165,7 +171,11 @@ impl<'a> Attempt<'a> {
     }
 
     /// How many variables are new, or `None` if that has closed the goal.
-    fn skolemise(&mut self, place: Option<Place>, names: &[String]) -> Result<Option<usize>, String> {
+    fn skolemise(
+        &mut self,
+        place: Option<Place>,
+        names: &[String],
+    ) -> Result<Option<usize>, String> {
         let exprs = &*self.system.exprs;
         // A fact may fall into several, so it is the others that are remembered.
         let mut others = Vec::new();
@@ -176,7 +186,8 @@ impl<'a> Attempt<'a> {
         for count in 0.. {
             let facts = self.goal()?.facts().to_vec();
             let variable = |at: usize| {
-                first_bound(exprs, facts[at], Force::Existential).filter(|_| !others.contains(&facts[at]))
+                first_bound(exprs, facts[at], Force::Existential)
+                    .filter(|_| !others.contains(&facts[at]))
             };
             let found = self.choose(None, "can be skolemised", |at| variable(at).is_some());
             let (at, name) = match (found, names.get(count)) {
@@ -197,7 +208,8 @@ impl<'a> Attempt<'a> {
     fn induct(&mut self, name: &str) -> Result<(), String> {
         let (exprs, facts) = (&*self.system.exprs, self.goal()?.facts().to_vec());
         let binds = |at: usize| {
-            first_bound(exprs, facts[at], Force::Existential).is_some_and(|it| exprs.name(it) == name)
+            first_bound(exprs, facts[at], Force::Existential)
+                .is_some_and(|it| exprs.name(it) == name)
         };
         let mut name = name.to_owned();
         if self.variable(&name).is_none() {

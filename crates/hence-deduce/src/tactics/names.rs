@@ -4,9 +4,9 @@ use hence_audit::sequent::Rule;
 use hence_logic::fol::{Expr, Op, Substitution};
 use rustc_hash::FxHashSet;
 
-use super::Attempt;
+use super::Tactician;
 
-impl Attempt<'_> {
+impl Tactician<'_> {
     /// The free variables of the first goal that are not the system's, from the oldest.
     pub fn own_variables(&self) -> Vec<Expr> {
         let mut variables = self.free_variables();
@@ -37,7 +37,9 @@ impl Attempt<'_> {
         let parts = exprs.subexpressions(self.facts()).into_iter();
         let functions = parts.filter_map(|part| match (exprs.op(part), exprs.operands(part)) {
             (&Op::Apply(id), [_, ..]) => Some(&*exprs.symbol(id).name),
-            (&Op::Construct(id, tag) | &Op::Test(id, tag), _) => Some(&*exprs.constructors(id)[tag].name),
+            (&Op::Construct(id, tag) | &Op::Test(id, tag), _) => {
+                Some(&*exprs.constructors(id)[tag].name)
+            }
             _ => None,
         });
         let variables = self.system.variables.iter().map(|it| exprs.name(it.symbol));
@@ -61,12 +63,28 @@ impl Attempt<'_> {
         Ok(name.into())
     }
 
+    /// A start chooses the first values, and its choices are named after the variables. The user
+    /// would rather speak of those, and the kernel allows it where they do not occur.
+    pub(super) fn adopt_names(&mut self) {
+        let (exprs, symbols) = (&*self.system.exprs, self.system.symbols());
+        for variable in self.own_variables() {
+            if let Some(&namesake) =
+                symbols.iter().find(|&&it| exprs.name(it) == exprs.name(variable))
+            {
+                self.apply(Rule::Rename(variable, namesake)).ok();
+            }
+        }
+    }
+
     pub(super) fn tidy_names(&mut self) {
         let (exprs, mut taken) = (&*self.system.exprs, self.given_names());
         for variable in self.own_variables() {
             let name = unused(exprs.name(variable), &taken);
             // If the kernel refuses, the variable is only harder to speak of.
-            if name != exprs.name(variable) && self.apply(Rule::Rename(variable, name.clone())) == Ok(0) {
+            if name != exprs.name(variable)
+                && self.apply(Rule::Rename(variable, exprs.variable(&name, exprs.sort(variable))))
+                    == Ok(0)
+            {
                 return self.tidy_names();
             }
             taken.insert(name);
@@ -76,13 +94,16 @@ impl Attempt<'_> {
     /// A term of a script, with the variables of the goal in the place of their namesakes.
     pub(super) fn resolved(&self, term: Expr) -> Result<Expr, String> {
         let (exprs, mut pairs) = (&self.system.exprs, Vec::new());
-        for written in exprs.free_variables([term]).into_iter().filter(|&it| !self.is_of_system(it)) {
+        for written in exprs.free_variables([term]).into_iter().filter(|&it| !self.is_of_system(it))
+        {
             let name = exprs.name(written);
             let meant = self.variable(name).ok_or_else(|| {
                 format!("`{name}` is not declared, and is no variable of the goal")
             })?;
             if exprs.sort(meant) != exprs.sort(written) {
-                return Err(format!("`{name}` has another type in the goal; declare it with `var`"));
+                return Err(format!(
+                    "`{name}` has another type in the goal; declare it with `var`"
+                ));
             }
             pairs.push((written, meant));
         }
@@ -97,5 +118,9 @@ fn unused(wanted: &str, taken: &FxHashSet<String>) -> String {
         word.insert(0, 'v');
     }
     let numbered = (1..).map(|number| format!("{word}{number}"));
-    [word.clone()].into_iter().chain(numbered).find(|it| !taken.contains(it)).expect("it is endless")
+    [word.clone()]
+        .into_iter()
+        .chain(numbered)
+        .find(|it| !taken.contains(it))
+        .expect("it is endless")
 }

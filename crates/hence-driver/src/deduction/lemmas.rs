@@ -1,7 +1,7 @@
 //! A property is deduced if its proof has no fault, and the same is true of each lemma that it rests on,
 //! in no circle, down to those that the engines have proved.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use hence_audit::system::script;
 use hence_deduce::Standing;
@@ -102,6 +102,7 @@ impl<'a> Casebook<'a> {
                 None => {}
             }
         }
+        deduction.trusts = self.trusts(name);
         let axioms = system.book.axioms.iter().map(|axiom| ("axiom", axiom.name.clone()));
         let is_about_runs = !matches!(self.deducer.goal(name).claim, Claim::Safe(_));
         let assumptions = system.requirements.iter().filter(|_| is_about_runs);
@@ -120,7 +121,7 @@ impl<'a> Casebook<'a> {
                 |(condition, standing): (&hence_audit::proof::Condition, &Standing)| Finding {
                     name: condition.name.clone(),
                     standing: match standing {
-                        Standing::Met => "met",
+                        Standing::Met | Standing::Vouched(_) => "met",
                         Standing::Cached => "cached",
                         Standing::Broken => "broken",
                         Standing::Undecided(_) => "undecided",
@@ -137,6 +138,19 @@ impl<'a> Casebook<'a> {
         }
         // A lemma is not tried once another has failed, so that says least.
         (deduction, faults.into_iter().min_by_key(|fault| !fault.is_conclusive))
+    }
+
+    /// The outside provers that the proof of `name` rests on, with those of its lemmas.
+    fn trusts(&self, name: &str) -> Vec<String> {
+        let cases = self
+            .deducer
+            .closure([name].into_iter())
+            .into_iter()
+            .filter_map(|it| self.cases.get(it));
+        let standings = cases.flat_map(|case| &case.attempt).flat_map(|attempt| &attempt.standings);
+        let provers =
+            standings.filter_map(|it| if let Standing::Vouched(by) = it { Some(by) } else { None });
+        BTreeSet::from_iter(provers.flatten()).into_iter().map(|it| it.name().into()).collect()
     }
 
     /// In words that follow "which is".

@@ -36,7 +36,7 @@ pub struct Deduction {
     pub rests_on: Vec<Support>,
     /// The outside provers on whose word a condition is met, here or in a lemma.
     pub trusts: Vec<String>,
-    /// Nothing of it comes from the cache, or from a search that leaves no certificate.
+    /// Nothing of it comes from the cache, an outside prover, or a search that leaves no certificate.
     #[serde(skip)]
     pub is_audited: bool,
     /// For each lemma that the engines have proved; `None` if one has no certificate.
@@ -129,7 +129,9 @@ impl<'a> Deducer<'a> {
                 fault = Some(Fault::certain(format!("the proof does not apply: {misfit}")))
             }
             Ok(attempt) => {
-                is_audited = !attempt.standings.contains(&Standing::Cached);
+                let is_borrowed =
+                    |it: &Standing| matches!(it, Standing::Cached | Standing::Vouched(_));
+                is_audited = !attempt.standings.iter().any(is_borrowed);
                 fault = fault.or_else(|| unmet(attempt, budget));
                 if let (None, Some(check)) = (&fault, &attempt.finite_check) {
                     let answer = self.finite_check(check, budget)?;

@@ -1,6 +1,7 @@
 //! Loading a model, and choosing among its properties.
 
 mod import;
+mod question;
 mod read;
 mod sampling;
 
@@ -17,6 +18,7 @@ use serde::{Deserialize, Serialize};
 use crate::story::SystemView;
 use crate::{Error, Format, Limits, worker};
 use import::Importer;
+pub(crate) use question::load_question;
 
 /// How alike two names must be, from 0 to 1, for one to be suggested for the other.
 const SUGGESTION_SIMILARITY: f64 = 0.7;

@@ -20,7 +20,7 @@ use hence_logic::{Diagnostic, Sources};
 use crate::{LoadedSystem, ReadOptions};
 pub use lexer::quote;
 use question::Asked;
-pub use question::{Context, Question, ask, length};
+pub use question::{Context, Question, ask, length, terminated};
 use syntax::{Member, Name};
 use top::{Top, Values};
 

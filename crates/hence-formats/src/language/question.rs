@@ -17,8 +17,6 @@ pub struct Question {
     /// Whether to make quotations.
     pub quotes: bool,
     pub script: String,
-    /// What messages call the script.
-    pub script_name: String,
 }
 
 /// Whose names a question is in.
@@ -45,7 +43,7 @@ pub fn ask(
     sources: &mut Sources,
     importer: &mut Importer,
 ) -> Result<LoadedSystem> {
-    let script = sources.add_file(question.script_name.clone(), question.script.clone(), None);
+    let script = sources.add_file("script".into(), question.script.clone(), None);
     let name = |text: String| Name { text, span: Span::new(script, 0..0) };
     let (path, mut declarations) = match context {
         Context::Alone => (Path::new("the formula"), Declarations::default()),
@@ -68,11 +66,18 @@ pub fn ask(
         declarations.all.extend(more);
         asked.formulas.push(formula);
     }
-    let is_system = |it: &Declaration| matches!(it, Declaration::System(_) | Declaration::Import { .. });
+    let is_system =
+        |it: &Declaration| matches!(it, Declaration::System(_) | Declaration::Import { .. });
     if !declarations.all.iter().any(is_system) {
         let (synchronous, time, parameters, members) = Default::default();
         let name = name(String::new());
-        declarations.all.push(Declaration::System(System { name, synchronous, time, parameters, members }));
+        declarations.all.push(Declaration::System(System {
+            name,
+            synchronous,
+            time,
+            parameters,
+            members,
+        }));
     }
     read_declared(path, &declarations, Some(&asked), options, sources, importer)
 }
@@ -81,4 +86,11 @@ pub fn ask(
 pub fn length(text: &str) -> usize {
     let Ok(tokens) = lexer::tokenize(text, FileId::new(0)) else { return usize::MAX };
     tokens.iter().filter(|token| !["(", ")", ""].contains(&token.text)).count()
+}
+
+/// A line of a script, with a `;` at its end and no comment after that. `None` if it says nothing.
+pub fn terminated(line: &str) -> Option<String> {
+    let Ok(tokens) = lexer::tokenize(line, FileId::new(0)) else { return Some(line.into()) };
+    let last = tokens.iter().rfind(|token| !["", ";"].contains(&token.text))?;
+    Some(format!("{};", &line[..last.span.end as usize]))
 }

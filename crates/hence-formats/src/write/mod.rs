@@ -21,7 +21,7 @@ use hence_model::system::{Claim, Goal, System};
 pub use circuit::{aiger, aiger_witness, btor2, btor2_witness, witness_circuit};
 pub use horn::horn;
 pub use language::language;
-pub use notation::{show, show_all, show_value, show_with_history};
+pub use notation::{show, show_all, show_sort, show_value, show_with_history};
 pub use smv::smv;
 pub use vmt::vmt;
 pub use waveform::waveform;

@@ -52,6 +52,7 @@ pub struct Proof {
     /// Those of a diagram, or the cases of a rule for response.
     pub nodes: Vec<Node>,
     pub acceptance: Vec<Acceptance>,
+    pub shows: Vec<super::script::Show>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -171,8 +172,18 @@ impl Statement {
 impl Proof {
     /// By the basic form of `method`, with no lemma.
     pub fn by(method: Method) -> Self {
-        let (span, using, assertions, strengthenings, nodes, acceptance) = Default::default();
-        Self { span, method: Ok(method), using, assertions, strengthenings, nodes, acceptance }
+        let (span, using, assertions, strengthenings, nodes, acceptance, shows) =
+            Default::default();
+        Self {
+            span,
+            method: Ok(method),
+            using,
+            assertions,
+            strengthenings,
+            nodes,
+            acceptance,
+            shows,
+        }
     }
 }
 

@@ -8,7 +8,24 @@ use hence_logic::fol::Expr;
 /// Each step works on the first goal that is open.
 #[derive(Clone, Debug, Default)]
 pub struct Script {
-    pub steps: Vec<(Tactic, Span)>,
+    pub steps: Vec<Step>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Step {
+    pub tactic: Tactic,
+    /// As it was written, on one line.
+    pub text: String,
+    pub span: Span,
+}
+
+/// The script for a condition of a proof.
+#[derive(Clone, Debug)]
+pub struct Show {
+    /// `None` for all that have no other.
+    pub condition: Option<String>,
+    pub script: Script,
+    pub span: Span,
 }
 
 /// Where a [`Place`] is optional, the default is the first formula that will do.
@@ -24,12 +41,18 @@ pub enum Tactic<Term = Expr> {
     Cut(Term),
     /// On the variable of this name.
     Induct(String),
-    Rewrite { equation: Place, is_reversed: bool },
+    Rewrite {
+        equation: Place,
+        is_reversed: bool,
+    },
     /// The recursive function of this name.
     Expand(String),
     Hide(Vec<Place>),
     /// `all` goes on with the other open goals. With no prover it is the usual solver.
-    Decide { all: bool, prover: Option<Prover> },
+    Decide {
+        all: bool,
+        prover: Option<Prover>,
+    },
 }
 
 /// A formula of a sequent, counted from 1.
@@ -50,13 +73,13 @@ pub enum Prover {
 /// What `hence prove` or `hence simplify` asks beside a model.
 #[derive(Clone, Debug, Default)]
 pub struct Question {
-    pub formulas: Vec<Statement>,
+    pub formulas: Vec<LoneFormula>,
     pub script: Script,
 }
 
 /// A formula about one state.
 #[derive(Clone, Debug)]
-pub struct Statement {
+pub struct LoneFormula {
     pub truth: Expr,
     /// Where working it out is a run-time error, and which.
     pub faults: Vec<(Expr, String)>,

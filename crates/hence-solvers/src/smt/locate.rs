@@ -62,7 +62,11 @@ impl Program {
                 format!("cannot find `{name}`; install it, or set {variable} to its path")
             }),
         }?;
-        Ok(Self { path, arguments: arguments.iter().map(|&each| each.into()).collect(), is_z3: false })
+        Ok(Self {
+            path,
+            arguments: arguments.iter().map(|&each| each.into()).collect(),
+            is_z3: false,
+        })
     }
 
     /// The folder into which `hence setup` installs Z3, whose program is then in `bin`.

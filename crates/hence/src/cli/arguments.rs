@@ -10,6 +10,8 @@ use hence_driver::{Error, GivenProperties, Model, ModelOptions};
 use hence_logic::Diagnostic;
 use hence_model::{Fairness, Strength, Unit};
 
+use super::prove::{ProveArguments, SimplifyArguments};
+
 const MOST_THREADS: u16 = 1024;
 
 /// Does this reactive system have this temporal property?
@@ -44,6 +46,17 @@ pub enum Command {
     #[command(after_help = "Exit status: 0 done, 2 bad input, 3 the search was cut short, \
                             4 an internal error.")]
     Invariants(InvariantsArguments),
+    /// Tell whether a first-order formula, or a condition of a written proof, is valid
+    #[command(
+        override_usage = "hence prove [OPTIONS] <FORMULA> [FILE]\n       \
+                          hence prove [OPTIONS] <FILE> --property <NAME> --condition <NAME>",
+        after_help = "Exit status: 0 valid, 1 invalid, 2 bad input, 3 unknown, 4 an internal error."
+    )]
+    Prove(ProveArguments),
+    /// Rewrite a first-order formula to a shorter one that means the same
+    #[command(after_help = "Exit status: 0 done, 2 bad input, 3 the work was cut short, \
+                            4 an internal error.")]
+    Simplify(SimplifyArguments),
     /// Write a model in another format
     Convert(ConvertArguments),
     /// Install the SMT solver Z3 into your data folder, with Python's pip
@@ -236,18 +249,8 @@ pub struct ModelArguments {
     /// Add a Büchi automaton of the good runs, in HOA format, as the property `automaton`
     #[arg(long, value_name = "FILE")]
     automaton: Option<PathBuf>,
-    /// Check this system of a .hence file [default: the last]
-    #[arg(long, value_name = "NAME")]
-    top: Option<String>,
-    /// Switch off this axiom, or this lemma in every written proof (may be repeated)
-    #[arg(long, value_name = "NAME")]
-    without: Vec<String>,
-    /// Define a macro, or fix an open constant
-    #[arg(short = 'D', value_name = "NAME[=VALUE]")]
-    defines: Vec<String>,
-    /// Look for included files here too
-    #[arg(short = 'I', value_name = "DIR")]
-    include_dirs: Vec<PathBuf>,
+    #[command(flatten)]
+    reading: ReadingArguments,
     /// Read the file as `hence`, `promela`, `smv`, `aiger`, `btor2`, `vmt`, `horn` or `ltl`, whatever its extension
     #[arg(long, value_name = "NAME")]
     format: Option<String>,
@@ -268,6 +271,23 @@ pub struct ModelArguments {
     queries: Option<PathBuf>,
     #[arg(long, value_name = "SIGNAL", hide = true)]
     reset: Option<String>,
+}
+
+/// The model flags that bear on what its names mean.
+#[derive(Args)]
+pub struct ReadingArguments {
+    /// Check this system of a .hence file [default: the last]
+    #[arg(long, value_name = "NAME")]
+    top: Option<String>,
+    /// Switch off this axiom, or this lemma in every written proof (may be repeated)
+    #[arg(long, value_name = "NAME")]
+    without: Vec<String>,
+    /// Define a macro, or fix an open constant
+    #[arg(short = 'D', value_name = "NAME[=VALUE]")]
+    defines: Vec<String>,
+    /// Look for included files here too
+    #[arg(short = 'I', value_name = "DIR")]
+    include_dirs: Vec<PathBuf>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -305,6 +325,18 @@ impl From<Storage> for hence_driver::Storage {
     }
 }
 
+impl ReadingArguments {
+    pub fn options(&self) -> ModelOptions {
+        ModelOptions {
+            defines: self.defines.clone(),
+            include_dirs: self.include_dirs.clone(),
+            top: self.top.clone(),
+            without: self.without.clone(),
+            ..ModelOptions::default()
+        }
+    }
+}
+
 impl ModelArguments {
     pub fn load(&self) -> Result<Model, Error> {
         Model::load(&self.file, self.options())
@@ -333,15 +365,12 @@ impl ModelArguments {
         let (ltl, invariant) = (self.ltl.clone(), self.invariant.clone());
         ModelOptions {
             format: self.format.clone(),
-            defines: self.defines.clone(),
-            include_dirs: self.include_dirs.clone(),
             given: GivenProperties { ltl, invariant, consistency: false },
             automaton: self.automaton.clone(),
-            top: self.top.clone(),
-            without: self.without.clone(),
             reach: self.reach.clone(),
             queries: self.queries.clone(),
             reset: self.reset.clone(),
+            ..self.reading.options()
         }
     }
 
@@ -366,7 +395,7 @@ fn threads(text: &str) -> Result<NonZeroU16, String> {
     number.ok_or_else(|| format!("expected a number from 1 to {MOST_THREADS}"))
 }
 
-fn seconds(text: &str) -> Result<Duration, &'static str> {
+pub fn seconds(text: &str) -> Result<Duration, &'static str> {
     let duration = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
     duration.ok_or("expected a number of seconds, such as 30 or 0.5")
 }

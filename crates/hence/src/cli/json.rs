@@ -239,3 +239,14 @@ fn warning<'a>(
 fn place(model: &Model, span: Option<Span>) -> Option<Place<'_>> {
     span.map(|span| Place::of(model.sources(), span))
 }
+
+/// An object that the driver makes, with the schema beside its fields.
+pub fn versioned(fields: &impl Serialize) -> impl Serialize {
+    #[derive(Serialize)]
+    struct Versioned<T> {
+        schema: u32,
+        #[serde(flatten)]
+        fields: T,
+    }
+    Versioned { schema: SCHEMA, fields }
+}

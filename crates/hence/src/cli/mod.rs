@@ -10,6 +10,7 @@ mod invariants;
 mod json;
 mod output;
 mod progress;
+mod prove;
 mod simulate;
 mod view;
 
@@ -52,6 +53,8 @@ pub fn main() -> ExitCode {
         Command::Simulate(arguments) => simulate::run(&arguments),
         Command::Graph(arguments) => graph::run(&arguments),
         Command::Invariants(arguments) => invariants::run(&arguments),
+        Command::Prove(arguments) => prove::prove(&arguments),
+        Command::Simplify(arguments) => prove::simplify(&arguments),
         Command::Convert(arguments) => convert::run(&arguments),
         Command::Setup => setup(),
     };

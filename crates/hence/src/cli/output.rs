@@ -1,6 +1,6 @@
 //! Standard output for results, and standard error for diagnostics. Colour reaches only a terminal.
 
-use std::io::{self, BufWriter, Write};
+use std::io::{self, BufRead, BufWriter, IsTerminal, Write};
 
 use hence_driver::{Error, Model};
 use hence_logic::Diagnostic;
@@ -38,4 +38,18 @@ pub fn warnings<'a>(model: &Model, warnings: impl IntoIterator<Item = &'a Diagno
     for warning in warnings {
         diagnostic(&(render::warning(warning, model.sources()) + "\n"));
     }
+}
+
+/// Prompts for the next command, or `None` at the end of the input.
+pub fn ask() -> Result<Option<String>, Error> {
+    text("> ")?;
+    let mut line = Vec::new();
+    let length = (io::stdin().lock().read_until(b'\n', &mut line))
+        .map_err(|cause| Diagnostic::unlocated(format!("cannot read the input: {cause}")))?;
+    let command = String::from_utf8_lossy(&line).trim().to_owned();
+    // A terminal shows what is typed by itself.
+    if length == 0 || !io::stdin().is_terminal() {
+        text(&format!("{}\n", render::visible(&command)))?;
+    }
+    Ok((length > 0).then_some(command))
 }

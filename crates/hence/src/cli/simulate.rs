@@ -1,7 +1,5 @@
 //! `hence simulate`.
 
-use std::io::{self, BufRead, IsTerminal};
-
 use hence_driver::story::Ending;
 use hence_driver::{Error, MOST_SIMULATED_MOVES, Simulation};
 use hence_logic::Diagnostic;
@@ -77,7 +75,7 @@ fn by_hand(
     arguments: &SimulateArguments,
 ) -> Result<String, Error> {
     output::text(&format!("{COMMANDS}\n{}", situation(simulation)))?;
-    while let Some(command) = ask()? {
+    while let Some(command) = output::ask()? {
         let reply = match command.as_str() {
             "" => situation(simulation),
             "q" | "quit" => break,
@@ -107,18 +105,4 @@ fn situation(simulation: &dyn Simulation) -> String {
         [] => show::ending(&simulation.story(0)) + "no move is left: `u` undoes one, `q` quits\n",
         choices => show::menu(choices),
     }
-}
-
-/// The next command, or `None` at the end of the input.
-fn ask() -> Result<Option<String>, Error> {
-    output::text("> ")?;
-    let mut line = Vec::new();
-    let length = (io::stdin().lock().read_until(b'\n', &mut line))
-        .map_err(|cause| Diagnostic::unlocated(format!("cannot read the input: {cause}")))?;
-    let command = String::from_utf8_lossy(&line).trim().to_owned();
-    // A terminal shows what is typed by itself.
-    if length == 0 || !io::stdin().is_terminal() {
-        output::text(&format!("{}\n", render::visible(&command)))?;
-    }
-    Ok((length > 0).then_some(command))
 }

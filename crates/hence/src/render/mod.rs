@@ -8,6 +8,7 @@ mod diagnostic;
 mod dot;
 mod ending;
 mod proof;
+pub mod prover;
 mod signal;
 pub mod simulation;
 mod story;

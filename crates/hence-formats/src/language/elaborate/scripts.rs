@@ -1,7 +1,7 @@
 //! Scripts and lone formulas, which may use names that nothing declares.
 
 use hence_logic::fol::{Expr, Op, Sort};
-use hence_model::system::script::{Question, Quotation, Script, Statement, Tactic};
+use hence_model::system::script::{LoneFormula, Question, Quotation, Script, Show, Step, Tactic};
 use indexmap::IndexMap;
 
 use super::steps::EventKind;
@@ -9,17 +9,21 @@ use super::values::{Type, Value};
 use super::{Elaborator, Meaning, Result, Scope, refuse};
 use crate::language::question::{Asked, length};
 use crate::language::syntax::{self, Name, ScriptItem, Term, TermKind};
+use crate::spelling;
 
 /// The names that have been met, where they need no declaration.
 pub type Undeclared = IndexMap<String, Value>;
 
 impl<'a> Elaborator<'a> {
     pub fn question(&mut self, asked: &'a Asked) -> Result<Question> {
-        let formulas = asked.formulas.iter().map(|term| self.lone_statement(term, asked));
-        Ok(Question { formulas: formulas.collect::<Result<_>>()?, script: self.script(&asked.script)? })
+        let formulas = asked.formulas.iter().map(|term| self.lone_formula(term, asked));
+        Ok(Question {
+            formulas: formulas.collect::<Result<_>>()?,
+            script: self.script(&asked.script)?,
+        })
     }
 
-    fn lone_statement(&mut self, term: &'a Term, asked: &Asked) -> Result<Statement> {
+    fn lone_formula(&mut self, term: &'a Term, asked: &Asked) -> Result<LoneFormula> {
         // Beside a model, a name that is not declared is likely a misspelling.
         self.undeclared = asked.is_alone.then(Undeclared::new);
         self.quotations = asked.quotes.then(Vec::new);
@@ -36,7 +40,7 @@ impl<'a> Elaborator<'a> {
             self.names.insert(name, Meaning::Value(value));
         }
         let quotations = self.quotations.take().unwrap_or_default();
-        Ok(Statement { truth, faults: faults.collect(), undeclared, quotations, span: term.span })
+        Ok(LoneFormula { truth, faults: faults.collect(), undeclared, quotations, span: term.span })
     }
 
     /// What stands for `term`, whose truth is `meaning`: a quotation, if they are wanted and
@@ -66,7 +70,16 @@ impl<'a> Elaborator<'a> {
         variable
     }
 
-    pub fn script(&mut self, items: &'a [ScriptItem]) -> Result<Script> {
+    /// `others` are the earlier ones of the same proof.
+    pub fn show(&mut self, written: &'a syntax::proof::Show, others: &[Show]) -> Result<Show> {
+        let (condition, span) = (written.condition.clone(), written.span);
+        if others.iter().any(|other| other.condition == condition) {
+            return refuse(span, "the proof has a script for this already");
+        }
+        Ok(Show { condition, script: self.script(&written.script)?, span })
+    }
+
+    fn script(&mut self, items: &'a [ScriptItem]) -> Result<Script> {
         let (mut scope, mut steps) = (Scope::default(), Vec::new());
         for item in items {
             match item {
@@ -77,7 +90,10 @@ impl<'a> Elaborator<'a> {
                         scope = scope.with_value(name, Value::new(ty.clone(), cells));
                     }
                 }
-                ScriptItem::Step(tactic, span) => steps.push((self.tactic(tactic, &scope)?, *span)),
+                &ScriptItem::Step(ref tactic, span) => {
+                    let text = spelling::one_line(self.sources.text(span));
+                    steps.push(Step { tactic: self.tactic(tactic, &scope)?, text, span });
+                }
             }
         }
         Ok(Script { steps })

@@ -41,6 +41,7 @@ impl Parser<'_> {
     fn proof_item(&mut self, method: Method) -> Result<Item> {
         use Method::*;
         match method {
+            _ if self.at_show() => self.show().map(Item::Show),
             GeneralizedDiagram if self.eat("acceptance") => {
                 self.expect("{")?;
                 self.until_brace(|parser| parser.closed(";", Self::clause)).map(Item::Acceptance)
@@ -59,7 +60,9 @@ impl Parser<'_> {
                 self.attributes(&mut node)?;
                 self.expect(";").map(|()| Item::Node(node))
             }
-            Validity => Err(self.expected("`}`").with_help("`validity` takes only lemmas")),
+            Validity => {
+                Err(self.expected("`}`").with_help("`validity` takes only lemmas and `show`"))
+            }
             Invariance if self.at("strengthen") && self.ahead(1).kind == Kind::Number => {
                 self.advance();
                 self.closed(";", Self::count).map(Item::Strengthen)

@@ -6,6 +6,7 @@ use hence_model::system::script::{Place, Prover, Tactic};
 use super::Parser;
 use crate::language::Result;
 use crate::language::lexer::Kind;
+use crate::language::syntax::proof::Show;
 use crate::language::syntax::{Declaration, ScriptItem, Term};
 
 const COMMANDS: &str = "cut decide expand hide induct instantiate rewrite skolemise split var";
@@ -37,7 +38,33 @@ impl Parser<'_> {
         self.at("axiom") || is_keyword && self.is_word(1)
     }
 
-    pub(super) fn script_item(&mut self) -> Result<ScriptItem> {
+    /// `show` is not reserved, but no term has a name or a string after it.
+    pub(super) fn at_show(&self) -> bool {
+        let next = self.ahead(1);
+        self.at("show") && (next.text == "all" || [Kind::String, Kind::Quoted].contains(&next.kind))
+    }
+
+    pub(super) fn show(&mut self) -> Result<Show> {
+        let start = self.advance().span;
+        let condition = match self.peek().kind {
+            Kind::String => Some(self.advance().text.trim_matches('"').into()),
+            _ if self.eat("all") => None,
+            _ => Some(self.word()?.text),
+        };
+        let by = self.peek().span;
+        let script = if self.eat("{") {
+            self.until_brace(Self::script_item)?
+        } else if self.eat("by") {
+            let decide = Tactic::Decide { all: false, prover: Some(self.prover()?) };
+            let step = ScriptItem::Step(decide, self.since(by));
+            self.expect(";").map(|()| vec![step])?
+        } else {
+            return Err(self.expected("`{` or `by`"));
+        };
+        Ok(Show { condition, script, span: self.since(start) })
+    }
+
+    fn script_item(&mut self) -> Result<ScriptItem> {
         if !self.at("skolemize") && !COMMANDS.split(' ').any(|word| self.at(word)) {
             return Err(self.expected_keyword("a command, such as `split` or `decide`", COMMANDS));
         }
@@ -57,7 +84,9 @@ impl Parser<'_> {
             }
             "cut" => Tactic::Cut(self.term()?),
             "induct" => Tactic::Induct(word(self)?),
-            "rewrite" => Tactic::Rewrite { equation: self.place()?, is_reversed: self.eat("backwards") },
+            "rewrite" => {
+                Tactic::Rewrite { equation: self.place()?, is_reversed: self.eat("backwards") }
+            }
             "expand" => Tactic::Expand(word(self)?),
             "hide" => Tactic::Hide(self.separated(",", Self::place)?),
             _ => Tactic::Decide { all: self.eat("all"), prover: self.after("by", Self::prover)? },
@@ -75,12 +104,13 @@ impl Parser<'_> {
         let text = self.peek().text;
         let number = |side| text.strip_prefix(side)?.parse().ok();
         let place = number('h').map(Place::Hypothesis).or(number('c').map(Place::Conclusion));
-        let place = place.ok_or_else(|| self.expected("a formula of the goal, such as `h1` or `c2`"))?;
+        let place =
+            place.ok_or_else(|| self.expected("a formula of the goal, such as `h1` or `c2`"))?;
         self.advance();
         Ok(place)
     }
 
-    pub(super) fn prover(&mut self) -> Result<Prover> {
+    fn prover(&mut self) -> Result<Prover> {
         let name = self.word()?;
         Prover::named(&name.text).ok_or_else(|| {
             Diagnostic::at(name.span, format!("there is no prover `{}`", name.text))

@@ -3,7 +3,7 @@
 use hence_logic::Span;
 use hence_model::system::proof::Method;
 
-use super::{Binder, Name, Term};
+use super::{Binder, Name, ScriptItem, Term};
 
 pub struct Proof {
     pub property: Name,
@@ -20,6 +20,14 @@ pub enum Item {
     Strengthen(usize),
     Node(Node),
     Acceptance(Vec<Clause>),
+    Show(Show),
+}
+
+pub struct Show {
+    /// `None` for `all`.
+    pub condition: Option<String>,
+    pub script: Vec<ScriptItem>,
+    pub span: Span,
 }
 
 /// With inner nodes it is a box.

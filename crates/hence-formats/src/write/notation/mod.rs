@@ -51,6 +51,10 @@ fn for_people(system: &System) -> Notation<'_> {
     notation
 }
 
+pub fn show_sort(exprs: &Exprs, sort: Sort) -> String {
+    Notation::new(exprs, Audience::People).sort(sort)
+}
+
 /// The value of `symbol`, which is a variable or a choice, as people read it.
 pub fn show_value(system: &System, symbol: Expr, value: &Value) -> String {
     if let sort @ Sort::Bits(_) = system.exprs.sort(symbol) {

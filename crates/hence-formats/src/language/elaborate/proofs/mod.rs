@@ -135,6 +135,7 @@ impl<'a> Elaborator<'a> {
             match item {
                 Item::Assertion(term) => proof.assertions.push(self.assertion(term, setting)?),
                 Item::Strengthen(times) => proof.strengthenings += times,
+                Item::Show(show) => proof.shows.push(self.show(show, &proof.shows)?),
                 Item::Node(_) | Item::Acceptance(_) => {}
             }
         }
