@@ -158,7 +158,7 @@ impl Proof {
     /// For a temporal formula, the reduction to safety whose system the invariant is about.
     pub fn reduction(&self) -> Option<&'static str> {
         self.certified.certificate().reduction.as_ref().map(|reduction| match reduction.method {
-            Method::Rounds(_) | Method::Tally { .. } => "k-liveness",
+            Method::Rounds(_) | Method::Tally { .. } | Method::Sweeps { .. } => "k-liveness",
             Method::Loops | Method::Ranks(_) => "liveness to safety",
         })
     }

@@ -19,6 +19,7 @@ pub mod invariants;
 mod lemma;
 mod liveness;
 mod minimise;
+pub mod parameterized;
 mod portfolio;
 pub mod problem;
 mod project;

@@ -4,7 +4,7 @@ use hence_audit::system::Refusal;
 use hence_logic::fol::{Expr, RBig, Sort};
 use hence_logic::smtlib::Printer;
 use hence_model::system::liveness::{Method, Product, Ranking, Recurrence};
-use hence_model::system::{Claim, Reduction, System};
+use hence_model::system::{Claim, Range, Reduction, System};
 use serde::{Deserialize, Serialize};
 
 use super::terms::{printer, scope, term};
@@ -20,6 +20,11 @@ pub(super) enum SavedReduction {
         rounds: usize,
         #[serde(skip_serializing_if = "Option::is_none")]
         pace: Option<String>,
+    },
+    Sweeps {
+        rounds: usize,
+        first: String,
+        last: String,
     },
     Ranks {
         same: Vec<String>,
@@ -47,6 +52,11 @@ impl SavedReduction {
             Method::Tally { most, pace } => {
                 Self::Tally { rounds: most, pace: texts(pace.as_slice()).pop() }
             }
+            Method::Sweeps { most, range } => Self::Sweeps {
+                rounds: most,
+                first: printer.expr(range.first),
+                last: printer.expr(range.last),
+            },
             Method::Ranks(Ranking { ref same, ref ranks, pace }) => Self::Ranks {
                 same: texts(same),
                 ranks: texts(ranks),
@@ -67,6 +77,10 @@ impl SavedReduction {
             Self::LivenessToSafety => Method::Loops,
             Self::Tally { rounds, pace } => {
                 Method::Tally { most: *rounds, pace: terms(pace.as_slice(), time)?.pop() }
+            }
+            Self::Sweeps { rounds, first, last } => {
+                let ends = terms(&[first.clone(), last.clone()], Some(Sort::Int))?;
+                Method::Sweeps { most: *rounds, range: Range { first: ends[0], last: ends[1] } }
             }
             Self::Ranks { same, ranks, pace } => Method::Ranks(Ranking {
                 same: terms(same, None)?,

@@ -167,13 +167,13 @@ fn open<'a, 'b>(entries: &[&'a Entry<'b>]) -> Vec<&'a Entry<'b>> {
     entries.iter().copied().filter(|entry| entry.is_open()).collect()
 }
 
-fn announce(entries: &[&Entry], budget: &Budget) {
+pub(super) fn announce(entries: &[&Entry], budget: &Budget) {
     let names: Vec<&str> = entries.iter().map(|entry| &*entry.goal.name).collect();
     *budget.progress().subject.lock().expect("no holder panics") = names.join(", ");
 }
 
 /// Whatever an engine was doing when its time ran out, that is the reason.
-fn timely(mut finding: Finding, budget: &Budget) -> Finding {
+pub(super) fn timely(mut finding: Finding, budget: &Budget) -> Finding {
     if matches!(finding.outcome, Outcome::Unknown(_)) && budget.poll() == Err(Stop::Time) {
         finding.outcome = Outcome::Unknown(OUT_OF_TIME.into());
     }

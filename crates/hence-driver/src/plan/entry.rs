@@ -67,6 +67,9 @@ pub(super) enum Side {
     Diagrams,
     Symbolic,
     Gates,
+    /// For a parameterized system: the search for lemmas, and the searches of its instances.
+    Lemmas,
+    Instances,
 }
 
 pub(super) struct Entry<'a> {
@@ -80,7 +83,7 @@ pub(super) struct Entry<'a> {
 struct Standing {
     best: Conclusion,
     /// Why each side has no answer.
-    reasons: [Option<String>; 4],
+    reasons: [Option<String>; 6],
     /// Why the system, with this goal, cannot be made into gates.
     unfit: Option<String>,
     /// The condition of `always p` is false in a reachable state, so no invariant proves it.
@@ -191,7 +194,7 @@ impl<'a> Entry<'a> {
     }
 
     pub fn conclude(self) -> Conclusion {
-        let Standing { mut best, reasons: [explicit, diagrams, symbolic, gates], unfit, .. } =
+        let Standing { mut best, reasons, unfit, .. } =
             self.standing.into_inner().expect("no holder panics");
         if let Answer::Unknown(reason) = &mut best.answer {
             let unfit = unfit.map(|why| format!("the model cannot be checked bit by bit: {why}"));
@@ -200,7 +203,7 @@ impl<'a> Entry<'a> {
                 Claim::Branching(_) => ONLY_DIAGRAMS,
                 _ => OUT_OF_TIME,
             };
-            let told = gates.or(symbolic).or(diagrams).or(explicit).or(unfit);
+            let told = reasons.into_iter().flatten().next_back().or(unfit);
             *reason = told.unwrap_or(otherwise.into());
         }
         best

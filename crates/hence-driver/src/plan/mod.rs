@@ -3,6 +3,7 @@
 //! | the system | first | then, beside that |
 //! |---|---|---|
 //! | is a formula or only requirements, made of bits | SAT on all threads | later diagrams, if it is small |
+//! | has an open number of processes | a glance at small instances | lemmas for every size, beside instances and the rows below |
 //! | is a circuit | SAT on all threads | SMT if it has arrays, diagrams if it is small |
 //! | is synchronous or has monitors, and is made of bits | diagrams | SAT |
 //! | is finite, with few successors | the explicit engine | SAT, SMT and diagrams in turns |
@@ -11,14 +12,16 @@
 //! | is none of these | SMT | |
 //!
 //! Only diagrams check a branching formula. `engines` calls each family, `turns` shares the time,
-//! and `searches` has the plans for the explicit engine. `entry` audits and records each answer as it
-//! comes, `listing` makes a certificate of last resort, and `warnings` says why an answer may mislead.
+//! `searches` has the plans for the explicit engine, and `sizes` that for every N. `entry` audits and
+//! records each answer as it comes, `listing` makes a certificate of last resort, and `warnings` says
+//! why an answer may mislead.
 
 mod engines;
 mod entry;
 mod listing;
 mod searches;
 mod shape;
+mod sizes;
 mod turns;
 pub(crate) mod warnings;
 
@@ -130,11 +133,13 @@ impl<'a> Planner<'a> {
     fn choose(&self, all: &[&Entry], budget: &Budget) -> Result<(), Error> {
         let (branching, linear): (Vec<_>, Vec<_>) = all.iter().partition(|it| it.is_branching());
         let size = Size::of(self.system).ok();
+        let usual = |budget: &Budget| self.processes(size, &linear, budget);
         let plan = |budget: &Budget| match (self.style, size) {
+            _ if self.system.is_parameterized() => self.every_size(&linear, &usual, budget),
             (Style::Circuit, Some(size)) => self.circuit(size, &linear, budget),
             (Style::Formula, Some(size)) => self.formula(size, &linear, budget),
             (Style::Circuit, None) => self.prove(&linear, budget),
-            _ => self.processes(size, &linear, budget),
+            _ => usual(budget),
         };
         match size {
             Some(size) if self.style == Style::Synchronous => {

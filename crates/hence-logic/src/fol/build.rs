@@ -87,6 +87,11 @@ impl Exprs {
         if self.sort(a) == Sort::Int { self.apply(Op::ToReal, &[a]) } else { a }
     }
 
+    /// The element at these keys of an array of arrays.
+    pub fn select(&self, array: Expr, keys: &[Expr]) -> Expr {
+        keys.iter().fold(array, |array, &key| self.apply(Op::Select, &[array, key]))
+    }
+
     pub fn forall(&self, variables: &[Expr], body: Expr) -> Expr {
         self.apply(Op::Forall, &[variables, &[body]].concat())
     }

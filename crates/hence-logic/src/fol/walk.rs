@@ -82,6 +82,16 @@ impl Exprs {
         }
     }
 
+    /// The array and the keys from which [`Self::select`] makes `expr`. There may be no keys.
+    pub fn as_selection(&self, mut expr: Expr) -> (Expr, Vec<Expr>) {
+        let mut keys = Vec::new();
+        while let (Op::Select, &[array, key]) = (self.op(expr), self.operands(expr)) {
+            keys.insert(0, key);
+            expr = array;
+        }
+        (expr, keys)
+    }
+
     /// In the order in which they first occur.
     pub fn free_variables(&self, roots: impl IntoIterator<Item = Expr>) -> Vec<Expr> {
         let mut all = self.subexpressions(roots);

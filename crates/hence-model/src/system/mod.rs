@@ -13,6 +13,7 @@ mod evidence;
 pub mod extended;
 mod interpret;
 pub mod liveness;
+mod open;
 pub mod proof;
 #[cfg(feature = "random")]
 pub mod random;
@@ -32,6 +33,7 @@ use rustc_hash::FxHashSet;
 pub use evidence::{Certificate, End, Finding, Outcome, Path, Reduction, Step};
 use extended::{Extension, Timeline};
 pub use interpret::{Attempt, State};
+pub use open::{Member, OpenType, Range};
 pub use replayer::Replayer;
 pub use table::table;
 pub use tasks::Task;
@@ -54,6 +56,7 @@ pub struct System {
     pub transitions: Vec<Transition>,
     pub tasks: Vec<Task>,
     pub processes: Vec<Process>,
+    pub open_types: Vec<OpenType>,
     /// A [`Claim::Temporal`] speaks only of the runs that satisfy these.
     pub assumptions: Vec<Formula<Expr>>,
     pub extension: Extension,

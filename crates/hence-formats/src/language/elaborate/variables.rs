@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use hence_logic::fol::{Expr, Sort};
-use hence_model::system::Domain;
+use hence_model::system::{Domain, OpenType};
 
 use super::values::{Map, Type, Value};
 use super::{Elaborator, Result, bounds, refuse};
@@ -57,6 +57,21 @@ impl Elaborator<'_> {
             let domain =
                 if cell.sort == Sort::Int { cell.domain.clone() } else { Domain::default() };
             let id = self.system.declare(&text, cell.sort, domain, Some(name.span));
+            let is_open = |end: &Option<Expr>| end.is_some_and(|it| !self.exprs.is_literal(it));
+            if let Some(keys) = &cell.keys
+                && (!keys.is_empty() || cell.ends.iter().any(is_open))
+            {
+                let owner = owner.filter(|_| family.is_some_and(|it| it.keys.is_none()));
+                self.system.open_types.push(OpenType {
+                    variable: id,
+                    keys: keys.clone(),
+                    domain: cell.domain.clone(),
+                    low: cell.ends[0],
+                    high: cell.ends[1],
+                    family: owner.map(|it| it.0.into()),
+                    locations: Vec::new(),
+                });
+            }
             let variable = self.system.variable(id);
             for symbol in [variable.symbol, variable.next] {
                 self.ids.insert(symbol, id);

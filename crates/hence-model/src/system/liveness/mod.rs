@@ -2,7 +2,7 @@
 //!
 //! 1. The [`Product`] of a system and the symbolic tableau of a claim (`tableau`, `tasks`) has a just
 //!    run exactly if the claim has a counterexample.
-//! 2. A [`Method`] makes of that a system with a failure (`safety`). If no path leads to the failure,
+//! 2. A [`Method`] makes of that a system with a failure (`safety`, `sweeps`). If no path leads to the failure,
 //!    the product has no just run. A [`Recurrence`] shows that it has one.
 //!
 //! Each stage only adds variables, choices and guards, after those that are there. Commands keep
@@ -14,6 +14,7 @@
 mod monitor;
 mod recurrence;
 mod safety;
+mod sweeps;
 mod tableau;
 mod tasks;
 
@@ -24,6 +25,7 @@ use super::{Command, End, Path, Step, System};
 use monitor::Monitor;
 pub use recurrence::{Recurrence, Round};
 pub use safety::{MOST_ROUNDS, Method, Ranking, Reduced};
+pub use sweeps::Family;
 
 #[derive(Clone, Debug)]
 pub struct Product {
@@ -34,6 +36,8 @@ pub struct Product {
     pub justice: Vec<Expr>,
     /// If not, a just run may be unfair to some tasks of a family.
     pub is_exact: bool,
+    /// Those of them that [`Method::Sweeps`] treats fairly all the same.
+    pub families: Vec<Family>,
 }
 
 impl Product {
@@ -41,12 +45,12 @@ impl Product {
     /// With `Formula::Constant(false)` they are all the runs that count.
     pub fn of(system: &System, claim: &Formula<Expr>) -> Self {
         let mut monitor = Monitor::new(system);
-        let (mut justice, is_exact) = tasks::justice(&mut monitor);
+        let (mut justice, is_exact, families) = tasks::justice(&mut monitor);
         let wanted = system.assumptions.iter().map(|it| (it, true)).chain([(claim, false)]);
         justice.extend(tableau::justice(&mut monitor, wanted));
         let mut seen = rustc_hash::FxHashSet::default();
         justice.retain(|&condition| condition != Expr::TRUE && seen.insert(condition));
-        Self { system: monitor.finish(), justice, is_exact }
+        Self { system: monitor.finish(), justice, is_exact, families }
     }
 }
 

@@ -7,7 +7,7 @@
 use hence_logic::fol::{Expr, RBig, Sort, Value};
 
 use super::{Monitor, Product};
-use crate::system::{Domain, Failure, Path, System, VariableId};
+use crate::system::{Domain, Failure, Path, Range, System, VariableId};
 
 /// Each round that is counted in unary takes a variable.
 pub const MOST_ROUNDS: usize = 10_000;
@@ -19,6 +19,8 @@ pub enum Method {
     Rounds(usize),
     /// The same with an integer, where that has one flag for each round.
     Tally { most: usize, pace: Option<Expr> },
+    /// The same for rounds that are also fair to the members in this range of each open family.
+    Sweeps { most: usize, range: Range },
     /// Liveness to safety (Biere, Artho and Schuppan, FMICS 2002): no path returns to a state that it
     /// has saved, with a round in between. An infinite system can have a just run and no such path.
     Loops,
@@ -52,6 +54,7 @@ impl Method {
         let terms: Vec<&mut Expr> = match &mut self {
             Self::Rounds(_) | Self::Loops => Vec::new(),
             Self::Tally { pace, .. } => pace.iter_mut().collect(),
+            Self::Sweeps { range, .. } => vec![&mut range.first, &mut range.last],
             Self::Ranks(Ranking { same, ranks, pace }) => {
                 same.iter_mut().chain(ranks).chain(pace).collect()
             }
@@ -67,11 +70,12 @@ impl Product {
         let mut monitor = Monitor::new(&self.system);
         let exprs = monitor.exprs;
         let bad = match *method {
-            Method::Rounds(most) if most > MOST_ROUNDS => {
+            Method::Rounds(most) | Method::Sweeps { most, .. } if most > MOST_ROUNDS => {
                 return Err(format!("at most {MOST_ROUNDS} rounds can be counted"));
             }
             Method::Rounds(most) => self.count_in_unary(&mut monitor, most)?,
             Method::Tally { most, pace } => return self.tally(exprs.int(most), pace),
+            Method::Sweeps { most, range } => self.sweep(&mut monitor, most, range)?,
             Method::Loops => {
                 // What never changes may have any sort: each run still has finitely many states.
                 let same = self.system.changing_variables().map(|it| it.symbol).collect();
@@ -79,7 +83,7 @@ impl Product {
             }
             Method::Ranks(ref ranking) => self.close_loop(&mut monitor, ranking)?,
         };
-        let is_loop = !matches!(method, Method::Rounds(_));
+        let is_loop = matches!(method, Method::Loops | Method::Ranks(_));
         Ok(reduced(monitor, bad, if is_loop { "a fair loop closes" } else { TOO_MANY }))
     }
 

@@ -84,6 +84,12 @@ impl<'a> Elaborator<'a> {
             let start = [exprs.int(start.expect("control gets there"))];
             let cells = family.map_or(start.into(), |family| self.filled(family, &start));
             self.write(counter, None, &cells);
+            let id = self.variables[counter].symbols.first().map(|symbol| self.ids[symbol]);
+            if let Some(open) =
+                self.system.open_types.last_mut().filter(|it| Some(it.variable) == id)
+            {
+                open.locations.clone_from(&thread.locations);
+            }
             counters.push(counter);
         }
         if family.is_none_or(|family| family.keys.is_some()) {

@@ -10,8 +10,7 @@ use crate::language::elaborate::Elaborator;
 impl Elaborator<'_> {
     pub fn select(&mut self, map: &Map, cells: &[Expr], key: &[Expr]) -> Vec<Expr> {
         let Some(keys) = &map.keys else {
-            let select = |array, &index| self.exprs.apply(Op::Select, &[array, index]);
-            return cells.iter().map(|&cell| key.iter().fold(cell, select)).collect();
+            return cells.iter().map(|&cell| self.exprs.select(cell, key)).collect();
         };
         let width = map.element.width();
         let element = |at: usize| &cells[at * width..][..width];

@@ -1,7 +1,7 @@
 //! The cells of each type, their default values, and types in words.
 
 use hence_logic::fol::{self, Compound, CompoundId, Expr, IBig, Op, Sort};
-use hence_model::system::Domain;
+use hence_model::system::{Domain, Range};
 
 use super::{Buffer, Map, Type};
 use crate::language::elaborate::{Elaborator, bounds};
@@ -15,6 +15,10 @@ pub struct Cell {
     pub sort: Sort,
     /// For an array or a sequence, that of its elements.
     pub domain: Domain,
+    /// The same as they were written, which may be open.
+    pub ends: [Option<Expr>; 2],
+    /// Those of each level of an array. `None` for a sequence, and unless all are open ranges.
+    pub keys: Option<Vec<Range>>,
     pub default: Expr,
 }
 
@@ -22,7 +26,8 @@ impl Elaborator<'_> {
     pub fn cells(&mut self, ty: &Type) -> Vec<Cell> {
         let exprs = self.exprs;
         let scalar = |default, domain| {
-            vec![Cell { suffix: String::new(), sort: exprs.sort(default), domain, default }]
+            let (suffix, ends, keys) = (String::new(), [None; 2], Some(Vec::new()));
+            vec![Cell { suffix, sort: exprs.sort(default), domain, ends, keys, default }]
         };
         let plain = |default| scalar(default, Domain::default());
         match ty {
@@ -30,11 +35,14 @@ impl Elaborator<'_> {
             Type::Real => plain(exprs.number(0, Sort::Real)),
             &Type::Bits(width) => plain(exprs.number(0, Sort::Bits(width))),
             Type::Word(_) => scalar(exprs.int(0), bounds::interval(Some(IBig::ZERO), None)),
-            Type::Int(low, high) => {
+            &Type::Int(low, high) => {
+                let ends = [low, high];
                 let low = low.and_then(|low| self.bounds.of(low).low);
                 let high = high.and_then(|high| self.bounds.of(high).high);
                 let default = low.clone().or(high.clone()).unwrap_or_default();
-                scalar(exprs.int(default), bounds::interval(low, high))
+                let mut cells = scalar(exprs.int(default), bounds::interval(low, high));
+                cells[0].ends = ends;
+                cells
             }
             &Type::Opaque(sort) => plain(self.some_value(sort)),
             Type::Record(fields) => fields
@@ -93,7 +101,13 @@ impl Elaborator<'_> {
         }
         let mut cells = self.cells(&map.element);
         let defaults: Vec<Expr> = cells.iter().map(|cell| cell.default).collect();
+        let range = match map.key {
+            Type::Int(Some(first), Some(last)) => Some(Range { first, last }),
+            _ => None,
+        };
+        let range = range.filter(|it| !self.exprs.free_variables([it.first, it.last]).is_empty());
         for (cell, default) in cells.iter_mut().zip(self.filled(map, &defaults)) {
+            cell.keys = range.zip(cell.keys.take()).map(|(own, inner)| [vec![own], inner].concat());
             (cell.sort, cell.default) = (self.exprs.sort(default), default);
         }
         cells
@@ -102,7 +116,7 @@ impl Elaborator<'_> {
     fn sequence_cells(&mut self, element: &Type) -> Vec<Cell> {
         let mut cells = self.cells(element);
         for cell in &mut cells {
-            cell.sort = self.exprs.sequence_sort(cell.sort);
+            (cell.sort, cell.keys) = (self.exprs.sequence_sort(cell.sort), None);
             cell.default = self.exprs.apply(Op::Empty(cell.sort), &[]);
         }
         cells
