@@ -43,7 +43,8 @@ impl Obligations {
             return Self::of_invariant(system, &failures, certificate, budget);
         };
         let Claim::Temporal(formula) = claim else { return Err(Refusal::WrongKind) };
-        let (product, added) = (Product::of(system, formula), &reduction.added);
+        let (product, added) =
+            (Product::for_method(system, formula, &reduction.method), &reduction.added);
         let first = added.get(..product.system.variables.len() - system.variables.len());
         let mut own = renaming(system, first.ok_or(Refusal::StrayLemma)?, &product.system)?;
         let reduced = product.reduce(&reduction.method.clone().map(|term| own.apply(term)));

@@ -129,7 +129,9 @@ impl Script {
                 self.comment(&format!("To show: {}.", case.says));
                 self.text += "(push 1)\n";
                 self.assert(case.condition);
-                self.assert(fails(exprs, case));
+                let fails = exprs.one_fails(&case.conclusions);
+                self.text += &self.printer.declarations([fails]);
+                self.assert(fails);
                 self.text += "(check-sat)\n(pop 1)\n";
             }
             self.text += "(pop 1)\n";

@@ -58,7 +58,7 @@ pub(crate) fn follow(
     conclusions: &[Expr],
 ) -> Result<bool, Trouble> {
     let exprs = &system.exprs;
-    let one_fails = exprs.not(exprs.and(conclusions.iter().copied()));
+    let one_fails = exprs.one_fails(conclusions);
     let lenient = |answer| if let Err(Trouble::Unknown(_)) = answer { Ok(None) } else { answer };
     let mut can_fail = lenient(solver.check_within(&[one_fails], TICKS_AT_FIRST))?;
     if can_fail.is_none() {

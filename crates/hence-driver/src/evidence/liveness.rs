@@ -88,6 +88,12 @@ impl SavedReduction {
                 pace: terms(pace.as_slice(), time)?.pop(),
             }),
         };
+        let product = match (&method, claim) {
+            (Method::Sweeps { .. }, Claim::Temporal(it)) => {
+                Product::for_method(system, it, &method)
+            }
+            _ => product,
+        };
         let reduced =
             product.reduce(&method).map_err(|why| Refusal::BadReduction(why).to_string())?;
         Ok(Reduction::new(system, method, &reduced))

@@ -95,7 +95,7 @@ fn statement(model: ProgramView<'_>, task: Task) -> Option<Statement<'_>> {
     let template = model.program.template(template);
     let edge = template.location(location).edges.get(edge)?;
     Some(Statement {
-        process: ProcessName { template: &template.name, pid: task.process, numbered: true },
+        process: ProcessName::numbered(&template.name, task.process),
         place: Place::of(model.sources, edge.span),
         text: &edge.text,
     })

@@ -5,6 +5,7 @@
 
 mod actions;
 mod ending;
+mod families;
 mod names;
 mod narrator;
 mod signal;

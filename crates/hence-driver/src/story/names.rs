@@ -17,22 +17,33 @@ pub struct ProcessName<'a> {
     /// Whether it takes the number to tell it from others.
     #[serde(skip)]
     pub numbered: bool,
+    /// In an array of processes whose size is open.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub index: Option<i64>,
 }
 
 impl<'a> ProcessName<'a> {
     pub(crate) fn of(program: &'a Program, state: &State, pid: usize) -> Self {
-        Self {
-            template: &program.template(state.processes[pid].template).name,
-            pid,
-            numbered: true,
-        }
+        Self::numbered(&program.template(state.processes[pid].template).name, pid)
+    }
+
+    pub(super) fn numbered(template: &'a str, pid: usize) -> Self {
+        Self { template, pid, numbered: true, index: None }
+    }
+
+    pub(super) fn alone(template: &'a str, pid: usize) -> Self {
+        Self { template, pid, numbered: false, index: None }
     }
 }
 
 impl fmt::Display for ProcessName<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(self.template)?;
-        if self.numbered { write!(f, "[{}]", self.pid) } else { Ok(()) }
+        match self.index {
+            Some(index) => write!(f, "[{index}]"),
+            None if self.numbered => write!(f, "[{}]", self.pid),
+            None => Ok(()),
+        }
     }
 }
 

@@ -7,8 +7,8 @@ use hence_formats::write;
 use hence_logic::fol::{self, Expr};
 use hence_logic::{Sources, Span};
 use hence_model::system::{
-    Attempt, Claim, Command, Domain, End, Failure, FailureKind, Replayer, State, Step, System,
-    Transition,
+    Attempt, Claim, Command, Domain, End, Failure, FailureKind, Location, Replayer, State, Step,
+    System, Transition,
 };
 
 use super::ending::site;
@@ -108,6 +108,7 @@ impl<'a> SystemView<'a> {
         }
         let mut lanes: Vec<ProcessName> =
             (0..system.processes.len()).map(|pid| self.process(pid)).collect();
+        lanes.extend(self.members(&state).into_iter().map(|member| member.0));
         lanes.extend(actions.iter().map(|action| action.statement.process));
         lanes.sort_by_key(|lane| lane.pid);
         lanes.dedup_by_key(|lane| lane.pid);
@@ -134,16 +135,26 @@ impl<'a> SystemView<'a> {
     pub fn action(self, number: usize, step: &Step, before: &State, after: &State) -> Action<'a> {
         let command = &self.system.transitions[step.command].command;
         let is_assigned = |index| command.assignments.iter().any(|(id, _)| id.index() == index);
-        let changes = self.bindings(after, |index| {
-            !self.is_counter(index)
+        let is_changed = |index| {
+            !self.is_counter(index, after)
                 && (before[index] != after[index] || after[index].is_none() && is_assigned(index))
-        });
+        };
+        let changes = self.news(Some(before), after, is_changed);
+        let mut choices = self.choices(command, step, after);
+        let mut statement = self.statement(step.command, before);
+        if let Some((process, index)) = self.member_in(step, before) {
+            let name = self.system.exprs.name(command.choices[index].symbol);
+            if let Some(at) = choices.iter().position(|it| it.name == name) {
+                choices.remove(at);
+            }
+            statement.process = process;
+        }
         Action {
             step: number,
             number,
-            statement: self.statement(step.command),
+            statement,
             message: None,
-            choices: self.choices(command, step, after),
+            choices,
             changes,
             started: None,
             ended: false,
@@ -152,15 +163,15 @@ impl<'a> SystemView<'a> {
     }
 
     /// A transition that belongs to no process stands for itself, with a number after theirs.
-    pub fn statement(self, index: usize) -> Statement<'a> {
+    fn statement(self, index: usize, state: &State) -> Statement<'a> {
         let System { transitions, processes, .. } = self.system;
         let Transition { name, text, span, actors, .. } = &transitions[index];
         let process = match actors.first() {
             Some(&(process, _)) => self.process(process),
             None => {
                 let first = transitions.iter().position(|other| other.name == *name);
-                let pid = processes.len() + first.unwrap_or(index);
-                ProcessName { template: name, pid, numbered: false }
+                let taken = processes.len() + self.members(state).len();
+                ProcessName::alone(name, taken + first.unwrap_or(index))
             }
         };
         Statement { process, place: self.place(*span), text }
@@ -186,23 +197,33 @@ impl<'a> SystemView<'a> {
             let location = usize::try_from(counter.numerator()).ok()?;
             let leaving =
                 system.transitions.iter().filter(|it| it.actors.contains(&(pid, location)));
-            let mut next: Vec<&str> = leaving.map(|it| it.text.as_str()).collect();
-            next.dedup();
-            Some(Standing {
-                process: self.process(pid),
-                place: self.place(process.locations.get(location)?.span),
-                location: Some(&process.locations[location].name),
-                valid_end: next.is_empty(),
-                next,
-                locals: Vec::new(),
-            })
+            Some(self.standing(self.process(pid), process.locations.get(location)?, leaving))
         });
+        let processes = Vec::from_iter(standings.chain(self.standings_of_members(state)));
         Snapshot {
             globals: self
-                .bindings(state, |at| !system.variables[at].frozen && !self.is_counter(at)),
+                .bindings(state, |at| !system.variables[at].frozen && !self.is_counter(at, state)),
             channels: Vec::new(),
-            processes: standings.collect(),
-            has_processes: !system.processes.is_empty(),
+            has_processes: !system.processes.is_empty() || !processes.is_empty(),
+            processes,
+        }
+    }
+
+    pub(super) fn standing(
+        self,
+        process: ProcessName<'a>,
+        location: &'a Location,
+        leaving: impl Iterator<Item = &'a Transition>,
+    ) -> Standing<'a> {
+        let mut next: Vec<&str> = leaving.map(|it| it.text.as_str()).collect();
+        next.dedup();
+        Standing {
+            process,
+            place: self.place(location.span),
+            location: Some(&location.name),
+            valid_end: next.is_empty(),
+            next,
+            locals: Vec::new(),
         }
     }
 
@@ -219,11 +240,12 @@ impl<'a> SystemView<'a> {
     }
 
     fn process(self, pid: usize) -> ProcessName<'a> {
-        ProcessName { template: &self.system.processes[pid].name, pid, numbered: false }
+        ProcessName::alone(&self.system.processes[pid].name, pid)
     }
 
-    fn is_counter(self, variable: usize) -> bool {
+    fn is_counter(self, variable: usize, state: &State) -> bool {
         self.system.processes.iter().any(|process| process.counter.index() == variable)
+            || self.elements(variable, state).is_some_and(|it| !it.0.locations.is_empty())
     }
 
     /// What has no place of its own, such as idling, has line 0.
@@ -236,18 +258,40 @@ impl<'a> SystemView<'a> {
         state: &State,
         wanted: impl Fn(usize) -> bool,
     ) -> Vec<Binding<'a>> {
-        let variables = self
-            .system
-            .variables
-            .iter()
-            .enumerate()
-            .filter(|(at, it)| !it.is_record && !it.is_monitor && wanted(*at));
-        variables.map(|(at, it)| self.binding(it.symbol, &it.domain, &state[at])).collect()
+        self.news(None, state, wanted)
+    }
+
+    /// The same, less the elements of open maps that were so `before`.
+    fn news(
+        self,
+        before: Option<&State>,
+        state: &State,
+        wanted: impl Fn(usize) -> bool,
+    ) -> Vec<Binding<'a>> {
+        let mut bindings = Vec::new();
+        let variables = self.system.variables.iter().enumerate();
+        for (at, variable) in
+            variables.filter(|(at, it)| !it.is_record && !it.is_monitor && wanted(*at))
+        {
+            let Some((ty, elements)) = self.elements(at, state) else {
+                bindings.push(self.binding(variable.symbol, &variable.domain, &state[at]));
+                continue;
+            };
+            let old = before.and_then(|it| self.elements(at, it)).map_or(Vec::new(), |it| it.1);
+            let new = elements.iter().enumerate().filter(|&(place, it)| old.get(place) != Some(it));
+            bindings.extend(new.map(|(_, (keys, value))| {
+                let whole = self.binding(variable.symbol, &ty.domain, value);
+                Binding { name: ty.element_name(&whole.name, keys).into(), ..whole }
+            }));
+        }
+        bindings
     }
 
     fn binding(self, symbol: Expr, domain: &Domain, value: &Option<fol::Value>) -> Binding<'a> {
         let exprs = &self.system.exprs;
-        let is_plain = exprs.sort(symbol).is_numeric() && domain.members.is_empty();
+        let keys = vec![exprs.int(0); self.system.open_type(symbol).map_or(0, |it| it.keys.len())];
+        let is_plain =
+            exprs.sort(exprs.select(symbol, &keys)).is_numeric() && domain.members.is_empty();
         let whole =
             value.as_ref().and_then(fol::Value::as_number).filter(|it| is_plain && it.is_int());
         let value = match (value, whole.and_then(|it| it.numerator().try_into().ok())) {

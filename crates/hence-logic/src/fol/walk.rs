@@ -82,6 +82,23 @@ impl Exprs {
         }
     }
 
+    /// A condition that is satisfiable just if one of `claims` can be false. Those that start with
+    /// `forall` share new constants for its variables, so a solver has few terms to instantiate with.
+    pub fn one_fails(&self, claims: &[Expr]) -> Expr {
+        let mut constants = FxHashMap::default();
+        let mut opened = |claim: Expr| {
+            let (Op::Forall, [variables @ .., body]) = (self.op(claim), self.operands(claim))
+            else {
+                return claim;
+            };
+            let pairs = variables.iter().enumerate().map(|(at, &it)| {
+                (it, *constants.entry((at, self.sort(it))).or_insert_with(|| self.copy(it)))
+            });
+            Substitution::new(self, pairs).apply(*body)
+        };
+        self.not(self.and(claims.iter().map(|&claim| opened(claim))))
+    }
+
     /// The array and the keys from which [`Self::select`] makes `expr`. There may be no keys.
     pub fn as_selection(&self, mut expr: Expr) -> (Expr, Vec<Expr>) {
         let mut keys = Vec::new();

@@ -19,7 +19,7 @@ pub(super) struct Expander<'a> {
     /// Puts numbers for the constants that give the size.
     pub sizes: Substitution<'a>,
     pub tables: FxHashMap<Expr, Table>,
-    /// From the least key of any map to the greatest.
+    /// All keys of any map, and one more at each end to stand for the numbers that are none.
     window: RangeInclusive<i64>,
     images: FxHashMap<Expr, Expr>,
     elements: FxHashMap<(Expr, Vec<Expr>), Expr>,
@@ -37,7 +37,7 @@ impl<'a> Expander<'a> {
     }
 
     /// `domain`, narrowed by the bounds that `condition` plainly sets on the integer `variable`. One that
-    /// lacks some, and is a key in `uses`, is taken to be a key that some map has.
+    /// lacks some, and is a key in `uses`, is taken to be in the window.
     pub fn narrowed(
         &mut self,
         variable: Expr,
@@ -174,10 +174,11 @@ impl<'a> Expander<'a> {
     }
 }
 
-/// A bad key gives the last element: it is a run-time error, so what it gives is not used.
+/// A bad key is in no set. For another map it is a run-time error, so any element will do.
 fn look_up(exprs: &Exprs, table: &Table, keys: &[Expr]) -> Option<Expr> {
-    let (last, others) = table.split_last().filter(|it| it.0.0.len() <= keys.len())?;
-    let element = others.iter().rfold(last.1, |rest, (own, cell)| {
+    let last = table.last().filter(|it| it.0.len() <= keys.len())?;
+    let otherwise = if exprs.sort(last.1) == Sort::Bool { Expr::FALSE } else { last.1 };
+    let element = table.iter().rfold(otherwise, |rest, (own, cell)| {
         exprs.ite(exprs.and(keys.iter().zip(own).map(|(&a, &b)| exprs.equal(a, b))), *cell, rest)
     });
     Some(exprs.select(element, &keys[last.0.len()..]))

@@ -52,8 +52,15 @@ impl<'a> Checker<'a> {
         })
     }
 
-    /// Whether `lemmas` rule out the failures.
-    pub fn is_safe(&mut self, lemmas: &[Expr]) -> Result<Reply, Trouble> {
+    /// Whether `lemmas` keep the one that is the `claim`, or with none rule out the failures.
+    pub fn ask(&mut self, claim: Option<Expr>, lemmas: &[Expr]) -> Result<Reply, Trouble> {
+        match claim {
+            Some(lemma) => self.keeps(lemma, lemmas),
+            None => self.is_safe(lemmas),
+        }
+    }
+
+    fn is_safe(&mut self, lemmas: &[Expr]) -> Result<Reply, Trouble> {
         match self.support(&[self.fails], lemmas)? {
             Some(support) => Ok(Reply::Kept(support)),
             None => {
@@ -63,7 +70,7 @@ impl<'a> Checker<'a> {
     }
 
     /// Whether `lemma` is true at the start, and after each step from where `lemmas` are.
-    pub fn keeps(&mut self, lemma: Expr, lemmas: &[Expr]) -> Result<Reply, Trouble> {
+    fn keeps(&mut self, lemma: Expr, lemmas: &[Expr]) -> Result<Reply, Trouble> {
         let is_broken = self.exprs.not(self.primed.apply(self.expander.term(lemma)));
         let before = if self.solver.check(&[self.starts, is_broken])? {
             None
@@ -119,12 +126,12 @@ pub(super) fn holds_for_all(
     let all = exprs.and(lemmas.iter().copied());
     let breaks = |command: &Command| {
         let after = Substitution::zip(exprs, &symbols, &system.result(command)).all(lemmas);
-        let changed = after.into_iter().filter(|it| !lemmas.contains(it));
-        exprs.and([system.allows(command), exprs.not(exprs.and(changed))])
+        let changed = Vec::from_iter(after.into_iter().filter(|it| !lemmas.contains(it)));
+        exprs.and([system.allows(command), exprs.one_fails(&changed)])
     };
     let starts = system.starts.iter().map(|it| (Expr::TRUE, breaks(it)));
     let steps = system.transitions.iter().map(|it| breaks(&it.command));
-    let steps = steps.chain(failures.iter().map(|it| system.allows(&it.command)));
+    let steps = failures.iter().map(|it| system.allows(&it.command)).chain(steps);
     for (premise, event) in starts.chain(steps.map(|it| (exprs.and([system.is_state(), all]), it)))
     {
         solver.push();

@@ -145,10 +145,14 @@ impl<'a> Builder<'a> {
         let keys = ranges(open).into_iter().filter_map(|it| it.values(values, MOST_KEYS));
         let keys = Vec::from_iter(keys.flatten());
         let window =
-            keys.iter().copied().min().unwrap_or(0)..=keys.iter().copied().max().unwrap_or(0);
+            keys.iter().min().map_or(0, |it| it - 1)..=keys.iter().max().map_or(0, |it| it + 1);
         let expander = Expander::new(exprs, Substitution::new(exprs, numbers.clone()), window);
-        let system =
-            System { exprs: open.exprs.clone(), name: open.name.clone(), ..System::default() };
+        let system = System {
+            exprs: open.exprs.clone(),
+            name: open.name.clone(),
+            looseness: open.looseness.clone(),
+            ..System::default()
+        };
         let mut builder = Self { open, system, expander, images: Vec::new() };
         for variable in &open.variables {
             let image = match numbers.get(&variable.symbol) {

@@ -18,9 +18,11 @@ use super::views::{Cube, Samples};
 use super::vocabulary::{Shape, Vocabulary};
 use super::walk::{Failed, Walker};
 
-/// The steps that are sampled from the start of each instance, and from a state that is added later.
-const FIRST_STEPS: usize = 24_000;
-const LATER_STEPS: usize = 2_400;
+/// The steps that are sampled from the start of each instance. Each wrong guess is a sign that more
+/// are needed, so ever more follow a state that is added later.
+const FIRST_STEPS: usize = 4_000;
+const MORE_STEPS: usize = 500;
+const MOST_STEPS: usize = 8_000;
 const MOST_SIZES: usize = 40;
 const MOST_TUPLES: usize = 2_000;
 /// How many more indices than a lemma has are tried, at first and at most.
@@ -40,6 +42,8 @@ pub(super) struct Learner {
     sizes: Vec<Size>,
     /// How many of them have been sampled.
     sampled: usize,
+    /// For the next state that is added.
+    steps: usize,
     indices: usize,
     spare: usize,
 }
@@ -73,6 +77,7 @@ impl Learner {
             supports,
             sizes,
             sampled: 0,
+            steps: 0,
             indices,
             spare: LEAST_SPARE,
         }
@@ -87,6 +92,9 @@ impl Learner {
     ) -> Result<Lesson, Trouble> {
         let types = system.open_types.iter().map(|it| it.condition(system));
         let types = Vec::from_iter(types.filter(|&it| it != Expr::TRUE));
+        if self.sampled == 0 && holds_for_all(system, failures, &[], TICKS / 10, launcher)? {
+            return Ok(Lesson::Invariant(Vec::new()));
+        }
         let mut benches = Vec::new();
         while self.spare <= MOST_SPARE {
             let is_enough = |size: &Size| size.width >= self.indices + self.spare;
@@ -149,16 +157,12 @@ impl Learner {
         let counts = Vec::from_iter(self.vocabulary.features.iter().map(|it| it.count()));
         loop {
             let (at, claim) = match self.needed(benches.len()) {
-                Ok(lemmas) => return Ok(Some(lemmas)),
+                Ok(lemmas) => return self.pruned(lemmas, benches).map(Some),
                 Err(unproved) => unproved,
             };
             let Bench { viewer, walker, checker } = &mut benches[at];
             let lemmas = Vec::from_iter(self.lemmas.keys().copied());
-            let reply = match claim {
-                Some(lemma) => checker.keeps(lemma, &lemmas)?,
-                None => checker.is_safe(&lemmas)?,
-            };
-            let (before, after) = match reply {
+            let (before, after) = match checker.ask(claim, &lemmas)? {
                 Reply::Kept(support) => {
                     self.supports.insert((at, claim), support);
                     continue;
@@ -173,7 +177,8 @@ impl Learner {
                     self.lemmas.insert(self.vocabulary.lemma(&system.exprs, &cube), cube).is_none()
                 }
                 (None, Some((state, lemma))) => {
-                    self.explore(vec![state], LATER_STEPS, walker, viewer, launcher)?.is_ok()
+                    self.steps = MOST_STEPS.min(self.steps + MORE_STEPS);
+                    self.explore(vec![state], self.steps, walker, viewer, launcher)?.is_ok()
                         && !self.lemmas.contains_key(&lemma)
                 }
                 (None, None) => false,
@@ -182,6 +187,31 @@ impl Learner {
                 return Ok(None);
             }
         }
+    }
+
+    /// Drops each of the `needed` lemmas that the others can do without, the longest first.
+    fn pruned(
+        &mut self,
+        mut needed: Vec<Expr>,
+        benches: &mut [Bench],
+    ) -> Result<Vec<Expr>, Trouble> {
+        let mut candidates = needed.clone();
+        candidates.sort_by_key(|lemma| self.lemmas[lemma].len());
+        'candidates: for lemma in candidates.into_iter().rev() {
+            let others = Vec::from_iter(needed.iter().copied().filter(|&it| it != lemma));
+            for (at, bench) in benches.iter_mut().enumerate().rev() {
+                for claim in others.iter().copied().map(Some).chain([None]) {
+                    if self.supports[&(at, claim)].contains(&lemma) {
+                        let Reply::Kept(support) = bench.checker.ask(claim, &others)? else {
+                            continue 'candidates;
+                        };
+                        self.supports.insert((at, claim), support);
+                    }
+                }
+            }
+            needed = self.needed(benches.len()).expect("each claim still has its support");
+        }
+        Ok(needed)
     }
 
     /// The lemmas that the goal rests on. Or else what is to be shown next, and in which instance.

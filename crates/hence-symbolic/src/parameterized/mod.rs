@@ -57,8 +57,6 @@ const NO_LEMMAS: &str = "no invariant with up to three indices was found that pr
 pub struct Prover {
     /// To prove any of them is enough. The last is the present one.
     questions: Vec<Question>,
-    /// Its place in [`SHAPES`].
-    shape: usize,
     learner: Option<Learner>,
     /// Where a walk has found a failure of the last question.
     failing: Option<Size>,
@@ -68,6 +66,8 @@ struct Question {
     system: System,
     failures: Vec<Failure>,
     reduction: Option<Reduction>,
+    /// Those that are still to be tried, the first of them now.
+    shapes: &'static [Shape],
 }
 
 impl Prover {
@@ -77,26 +77,25 @@ impl Prover {
             system: system.clone(),
             failures: failures.into(),
             reduction: None,
+            shapes: &SHAPES,
         }])
     }
 
     /// That `claim` is true of every fair run. The system must be parameterized.
     pub fn of_temporal(system: &System, claim: &Formula<Expr>) -> Self {
-        let (product, range) = (Product::of(system, claim), hull(system));
         let question = |most: usize| {
-            let method = match product.families[..] {
-                [] => Method::Rounds(most),
-                _ => Method::Sweeps { most, range },
-            };
-            let reduced = product.reduce(&method).ok()?;
+            let method = Method::Sweeps { most, range: hull(system) };
+            let reduced = Product::for_method(system, claim, &method).reduce(&method).ok()?;
             let reduction = Some(Reduction::new(system, method, &reduced));
-            Some(Question { system: reduced.system, failures: vec![reduced.failure], reduction })
+            // Progress mostly comes from some process, so there must be one.
+            let (failures, shapes) = (vec![reduced.failure], &SHAPES[1..]);
+            Some(Question { system: reduced.system, failures, reduction, shapes })
         };
         Self::new(SWEEPS.into_iter().rev().filter_map(question).collect())
     }
 
     fn new(questions: Vec<Question>) -> Self {
-        Self { questions, shape: 0, learner: None, failing: None }
+        Self { questions, learner: None, failing: None }
     }
 
     /// It never refutes.
@@ -109,10 +108,14 @@ impl Prover {
     }
 
     fn prove(&mut self, launcher: &Launcher) -> Result<Certificate, Trouble> {
-        while let Some(Question { system, failures, reduction }) = self.questions.last() {
-            let learner = self
-                .learner
-                .get_or_insert_with(|| Learner::new(system, failures, SHAPES[self.shape]));
+        while let Some(Question { system, failures, reduction, shapes }) = self.questions.last_mut()
+        {
+            let [shape, others @ ..] = *shapes else {
+                self.questions.pop();
+                continue;
+            };
+            let learner =
+                self.learner.get_or_insert_with(|| Learner::new(system, failures, *shape));
             match learner.run(system, failures, launcher)? {
                 Lesson::Invariant(lemmas) => {
                     return Ok(Certificate {
@@ -121,15 +124,11 @@ impl Prover {
                     });
                 }
                 Lesson::Unsafe(size) => {
-                    (self.shape, self.failing) = (SHAPES.len(), reduction.is_none().then_some(size))
+                    (*shapes, self.failing) = (&[], reduction.is_none().then_some(size))
                 }
-                Lesson::Nothing => self.shape += 1,
+                Lesson::Nothing => *shapes = others,
             }
             self.learner = None;
-            if self.shape == SHAPES.len() {
-                self.questions.pop();
-                self.shape = 0;
-            }
         }
         Err(Trouble::Unknown(match &self.failing {
             Some(size) => format!("it seems to fail with {size}, which `-D` can set"),

@@ -56,7 +56,10 @@ impl Vocabulary {
     pub fn new(system: &System, failures: &[Failure], shape: Shape) -> Self {
         let (exprs, ranges) = (&*system.exprs, ranges(system));
         let wanted = (0..shape.indices).flat_map(|_| &ranges).take(MOST_INDICES.max(ranges.len()));
-        let names = ["i", "j", "k", "l"].into_iter().cycle();
+        let names = ["i", "j", "k", "l", "m", "n"].into_iter();
+        let is_free =
+            |name: &&str| system.variables.iter().all(|it| exprs.name(it.symbol) != *name);
+        let names = names.filter(is_free).chain(std::iter::repeat("index"));
         let indices =
             wanted.zip(names).map(|(&range, name)| (exprs.variable(name, Sort::Int), range));
         let mut this =

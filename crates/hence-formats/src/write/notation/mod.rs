@@ -1,12 +1,13 @@
 //! Expressions in the notation of the Hence language, for people or for its reader.
 
+mod binders;
 mod operators;
 mod values;
 
 use hence_logic::fol::{Compound, Expr, Exprs, Op, Sort, Value};
 use hence_logic::smtlib::Named;
 use hence_logic::{Formula, Prefix};
-use hence_model::system::{Domain, Process, System};
+use hence_model::system::{Domain, Location, OpenType, System};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::printable;
@@ -46,7 +47,13 @@ fn for_people(system: &System) -> Notation<'_> {
         }
     }
     for process in &system.processes {
-        notation.labels.insert(system.variable(process.counter).symbol, Labels::Counter(process));
+        let labels = Labels::Counter(&process.name, &process.locations);
+        notation.labels.insert(system.variable(process.counter).symbol, labels);
+    }
+    for ty in system.open_types.iter().filter(|it| !it.keys.is_empty()) {
+        let symbol = system.variable(ty.variable).symbol;
+        notation.maps.insert(symbol, ty);
+        notation.labels.extend(Labels::of_elements(ty).map(|labels| (symbol, labels)));
     }
     notation
 }
@@ -55,24 +62,30 @@ pub fn show_sort(exprs: &Exprs, sort: Sort) -> String {
     Notation::new(exprs, Audience::People).sort(sort)
 }
 
-/// The value of `symbol`, which is a variable or a choice, as people read it.
+/// The value of `symbol`, which is a variable or a choice, as people read it. For a map with an open
+/// number of keys it may also be the value of one element.
 pub fn show_value(system: &System, symbol: Expr, value: &Value) -> String {
-    if let sort @ Sort::Bits(_) = system.exprs.sort(symbol) {
-        return Notation::new(&system.exprs, Audience::People).value(value, sort).1;
+    let (exprs, mut notation) = (&system.exprs, Notation::new(&system.exprs, Audience::People));
+    if let sort @ Sort::Bits(_) = exprs.sort(symbol) {
+        return notation.value(value, sort).1;
     }
-    let is_counted = |process: &&Process| system.variable(process.counter).symbol == symbol;
+    if let Some(ty) = system.open_type(symbol).filter(|it| !it.keys.is_empty()) {
+        let keys = vec![exprs.int(0); ty.keys.len()];
+        return notation.elements(
+            value,
+            exprs.sort(exprs.select(symbol, &keys)),
+            Labels::of_elements(ty),
+        );
+    }
     let commands = system.starts.iter().chain(system.transitions.iter().map(|each| &each.command));
     let choices = commands.flat_map(|command| &command.choices).map(|it| (it.symbol, &it.domain));
     let mut domains = system.variables.iter().map(|it| (it.symbol, &it.domain)).chain(choices);
-    let labels = match system.processes.iter().find(is_counted) {
-        Some(process) => Some(Labels::Counter(process)),
-        None => domains.find(|each| each.0 == symbol).map(|each| Labels::Members(each.1)),
-    };
-    let mut notation = Notation::new(&system.exprs, Audience::People);
-    match labels.and_then(|labels| labels.name(value.as_number()?)) {
-        Some(name) => notation.spell(name),
-        None => notation.value(value, system.exprs.sort(symbol)).1,
-    }
+    let labels =
+        match system.processes.iter().find(|it| system.variable(it.counter).symbol == symbol) {
+            Some(process) => Some(Labels::Counter(&process.name, &process.locations)),
+            None => domains.find(|each| each.0 == symbol).map(|each| Labels::Members(each.1)),
+        };
+    notation.named_value(value, exprs.sort(symbol), labels)
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -104,7 +117,8 @@ type Phrase = (Level, String);
 /// Names for the values of a variable.
 #[derive(Clone, Copy)]
 enum Labels<'a> {
-    Counter(&'a Process),
+    /// The name of a process, or of an array of them, and its locations.
+    Counter(&'a str, &'a [Location]),
     Members(&'a Domain),
 }
 
@@ -118,13 +132,14 @@ pub(super) struct Notation<'a> {
     /// The function that is called in place of the operator of an expression.
     pub callees: FxHashMap<Expr, String>,
     labels: FxHashMap<Expr, Labels<'a>>,
+    maps: FxHashMap<Expr, &'a OpenType>,
     abbreviations: usize,
 }
 
 impl<'a> Notation<'a> {
     pub fn new(exprs: &'a Exprs, audience: Audience) -> Self {
-        let (taken, names, texts, callees, labels) = Default::default();
-        Self { exprs, audience, taken, names, texts, callees, labels, abbreviations: 0 }
+        let (taken, names, texts, callees, labels, maps) = Default::default();
+        Self { exprs, audience, taken, names, texts, callees, labels, maps, abbreviations: 0 }
     }
 
     /// A name like `wanted` that nothing else has.
@@ -211,6 +226,12 @@ impl<'a> Notation<'a> {
             self.texts.remove(part);
         }
         enclose((Level::Binder, format!("let {} :: {body}", bindings.join(", "))), level)
+    }
+
+    /// The type of the map of which `expr` is an element, and its keys there.
+    fn as_element(&self, expr: Expr) -> Option<(&'a OpenType, Vec<Expr>)> {
+        let (map, keys) = self.exprs.as_selection(expr);
+        Some((*self.maps.get(&map).filter(|it| it.keys.len() == keys.len())?, keys))
     }
 
     fn operand(&mut self, expr: Expr, level: Level) -> String {

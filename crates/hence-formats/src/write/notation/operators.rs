@@ -54,6 +54,10 @@ impl Notation<'_> {
                 };
                 (Level::Atom, format!("[_: {} :: {}]", self.sort(index), self.phrase(element).1))
             }
+            (Op::Select, _) if let Some((ty, keys)) = self.as_element(expr) => {
+                let keys = Vec::from_iter(keys.into_iter().map(|key| self.phrase(key).1));
+                (Level::Atom, ty.element_name(&self.variable(exprs.as_selection(expr).0), &keys))
+            }
             (Op::Select | Op::Nth, &[whole, at]) => (
                 Level::Atom,
                 format!("{}[{}]", self.operand(whole, Level::Atom), self.phrase(at).1),
@@ -74,15 +78,7 @@ impl Notation<'_> {
                 let a = self.operand(a, Level::Atom);
                 (Level::Atom, format!("{a}.{}", self.name(Named::Field(id, at, field))))
             }
-            (op @ (Op::Forall | Op::Exists), [variables @ .., body]) => {
-                let word = if *op == Op::Forall { "forall" } else { "exists" };
-                let binder = |&variable: &Expr| {
-                    let name = self.variable(variable);
-                    format!("{word} {name}: {} :: ", self.sort(exprs.sort(variable)))
-                };
-                let binders: String = variables.iter().map(binder).collect();
-                (Level::Binder, binders + &self.text(*body, Level::Binder))
-            }
+            (Op::Forall | Op::Exists, _) => self.quantifier(expr),
             _ => unreachable!("operands fit their operator"),
         }
     }
@@ -123,13 +119,13 @@ impl Notation<'_> {
             }
         }
         if premises.is_empty() {
-            return self.chain(operands, " || ", Level::Or);
+            return self.alternatives(operands);
         }
         let premise = self.chain(&premises, " && ", Level::And);
         if conclusions.is_empty() {
             return negation(premise);
         }
-        let conclusion = enclose(self.chain(&conclusions, " || ", Level::Or), Level::Or);
+        let conclusion = enclose(self.alternatives(&conclusions), Level::Or);
         (Level::Implies, format!("{} -> {conclusion}", enclose(premise, Level::Or)))
     }
 

@@ -2,19 +2,25 @@
 
 use hence_logic::fol::{Compound, Expr, IBig, Op, RBig, Sort, UBig, Value};
 use hence_logic::smtlib::Named;
+use hence_model::system::OpenType;
 
-use super::{Audience, Labels, Level, Notation, Phrase};
+use super::{Audience, Labels, Level, Notation, Phrase, enclose};
 
 /// A fraction that needs more digits after the point is written as a quotient.
 const MOST_PLACES: usize = 6;
 
 impl<'a> Labels<'a> {
+    pub fn of_elements(ty: &'a OpenType) -> Option<Self> {
+        match &ty.family {
+            Some(family) if !ty.locations.is_empty() => Some(Self::Counter(family, &ty.locations)),
+            _ => (!ty.domain.members.is_empty()).then_some(Self::Members(&ty.domain)),
+        }
+    }
+
     pub fn name(self, value: &RBig) -> Option<&'a str> {
         let value = i64::try_from(value.numerator()).ok()?;
         match self {
-            Self::Counter(process) => {
-                Some(&process.locations.get(usize::try_from(value).ok()?)?.name)
-            }
+            Self::Counter(_, locations) => Some(&locations.get(usize::try_from(value).ok()?)?.name),
             Self::Members(domain) => Some(&domain.members.iter().find(|each| each.0 == value)?.1),
         }
     }
@@ -22,8 +28,8 @@ impl<'a> Labels<'a> {
     /// Each value with its name, if all have one.
     fn all(self) -> Option<Vec<(i64, &'a str)>> {
         match self {
-            Self::Counter(process) => {
-                Some((0..).zip(process.locations.iter().map(|each| &*each.name)).collect())
+            Self::Counter(_, locations) => {
+                Some((0..).zip(locations.iter().map(|each| &*each.name)).collect())
             }
             Self::Members(domain) => {
                 let values = domain.values(Sort::Int, domain.members.len())?;
@@ -37,7 +43,36 @@ impl<'a> Labels<'a> {
     }
 }
 
-impl Notation<'_> {
+impl<'a> Notation<'a> {
+    pub(super) fn named_value(
+        &mut self,
+        value: &Value,
+        sort: Sort,
+        labels: Option<Labels>,
+    ) -> String {
+        match labels.and_then(|labels| labels.name(value.as_number()?)) {
+            Some(name) => self.spell(name),
+            None => self.value(value, sort).1,
+        }
+    }
+
+    /// A map with integers as keys, a row of it or one element, which has this sort and these labels.
+    pub(super) fn elements(&mut self, value: &Value, sort: Sort, labels: Option<Labels>) -> String {
+        let is_element = matches!(self.exprs.as_compound(sort), Some(Compound::Array { .. }));
+        let (Value::Array(array), false) = (value, is_element) else {
+            return self.named_value(value, sort, labels);
+        };
+        let mut text = String::new();
+        for (key, value) in &array.exceptions {
+            text += &format!(
+                "{}: {}, ",
+                self.value(key, Sort::Int).1,
+                self.elements(value, sort, labels)
+            );
+        }
+        format!("[{text}others: {}]", self.elements(&array.default, sort, labels))
+    }
+
     pub(super) fn value(&mut self, value: &Value, sort: Sort) -> Phrase {
         let exprs = self.exprs;
         let text = match (value, sort, exprs.as_compound(sort)) {
@@ -92,7 +127,11 @@ impl Notation<'_> {
     pub(super) fn labelled(&mut self, op: &Op, a: Expr, b: Expr, truth: bool) -> Option<Phrase> {
         let exprs = self.exprs;
         let (variable, number) = if exprs.is_literal(a) { (b, a) } else { (a, b) };
-        let (labels, number) = (*self.labels.get(&variable)?, exprs.as_number(number)?);
+        let (labels, number) = (self.labels_of(variable)?, exprs.as_number(number)?);
+        // Only a lemma says that the elements of a map are of their type.
+        if *op != Op::Equal && exprs.as_variable(variable).is_none() {
+            return None;
+        }
         let (names, is_among) = if *op == Op::Equal {
             (vec![labels.name(number)?], truth)
         } else {
@@ -108,26 +147,63 @@ impl Notation<'_> {
             }
             if inside.len() <= outside.len() { (inside, true) } else { (outside, false) }
         };
-        let names: Vec<String> = names.into_iter().map(|name| self.spell(name)).collect();
-        let phrase = match (labels, &names[..]) {
-            (Labels::Counter(process), [only]) => {
-                (Level::Atom, format!("{}@{only}", self.spell(&process.name)))
+        Some(self.among(variable, labels, &names, is_among))
+    }
+
+    /// A disjunction, in which the tests for named values of one term are written together.
+    pub(super) fn alternatives(&mut self, parts: &[Expr]) -> Phrase {
+        let test = |part: Expr| {
+            let &[term, number] = self.parts(part, &Op::Equal)? else { return None };
+            let labels = self.labels_of(term)?;
+            Some((term, labels, labels.name(self.exprs.as_number(number)?)?))
+        };
+        let tests = Vec::from_iter(parts.iter().map(|&part| (part, test(part))));
+        let groups = tests.chunk_by(|a, b| a.1.zip(b.1).is_some_and(|(a, b)| a.0 == b.0));
+        let mut phrases = Vec::from_iter(groups.map(|group| match group[0] {
+            (_, Some((term, labels, _))) => {
+                let names = Vec::from_iter(group.iter().filter_map(|it| Some(it.1?.2)));
+                self.among(term, labels, &names, true)
             }
-            (Labels::Counter(process), _) => {
-                (Level::Atom, format!("{}@({})", self.spell(&process.name), names.join(" | ")))
+            (part, None) => self.phrase(part),
+        }));
+        if phrases.len() == 1 {
+            return phrases.remove(0);
+        }
+        (
+            Level::Or,
+            Vec::from_iter(phrases.into_iter().map(|it| enclose(it, Level::Or))).join(" || "),
+        )
+    }
+
+    /// Of a variable, or of an element of a map.
+    fn labels_of(&self, term: Expr) -> Option<Labels<'a>> {
+        let is_element = self.as_element(term).is_some();
+        let variable = if is_element { self.exprs.as_selection(term).0 } else { term };
+        self.labels.get(&variable).copied()
+    }
+
+    /// That `term` has one of these values, or with `false` that it has none.
+    fn among(&mut self, term: Expr, labels: Labels, names: &[&str], is_among: bool) -> Phrase {
+        let names = Vec::from_iter(names.iter().map(|name| self.spell(name)));
+        let phrase = match (labels, &names[..]) {
+            (Labels::Counter(process, _), _) => {
+                let keys = self.exprs.as_selection(term).1.into_iter();
+                let keys = String::from_iter(keys.map(|key| format!("[{}]", self.phrase(key).1)));
+                let place = if let [only] = &names[..] {
+                    only.clone()
+                } else {
+                    format!("({})", names.join(" | "))
+                };
+                (Level::Atom, format!("{}{keys}@{place}", self.spell(process)))
             }
             (Labels::Members(_), [only]) => {
                 let sign = if is_among { "==" } else { "!=" };
-                return Some((
-                    Level::Comparison,
-                    format!("{} {sign} {only}", self.variable(variable)),
-                ));
+                return (Level::Comparison, format!("{} {sign} {only}", self.phrase(term).1));
             }
-            (Labels::Members(_), _) => (
-                Level::Comparison,
-                format!("{} in {{{}}}", self.variable(variable), names.join(", ")),
-            ),
+            (Labels::Members(_), _) => {
+                (Level::Comparison, format!("{} in {{{}}}", self.phrase(term).1, names.join(", ")))
+            }
         };
-        Some(if is_among { phrase } else { super::operators::negation(phrase) })
+        if is_among { phrase } else { super::operators::negation(phrase) }
     }
 }

@@ -25,7 +25,7 @@ use super::{Command, End, Path, Step, System};
 use monitor::Monitor;
 pub use recurrence::{Recurrence, Round};
 pub use safety::{MOST_ROUNDS, Method, Ranking, Reduced};
-pub use sweeps::Family;
+use sweeps::Duty;
 
 #[derive(Clone, Debug)]
 pub struct Product {
@@ -36,8 +36,8 @@ pub struct Product {
     pub justice: Vec<Expr>,
     /// If not, a just run may be unfair to some tasks of a family.
     pub is_exact: bool,
-    /// Those of them that [`Method::Sweeps`] treats fairly all the same.
-    pub families: Vec<Family>,
+    /// The fairness of tasks, where that is left to [`Method::Sweeps`].
+    duties: Vec<Duty>,
 }
 
 impl Product {
@@ -45,12 +45,24 @@ impl Product {
     /// With `Formula::Constant(false)` they are all the runs that count.
     pub fn of(system: &System, claim: &Formula<Expr>) -> Self {
         let mut monitor = Monitor::new(system);
-        let (mut justice, is_exact, families) = tasks::justice(&mut monitor);
-        let wanted = system.assumptions.iter().map(|it| (it, true)).chain([(claim, false)]);
+        let (justice, is_exact) = tasks::justice(&mut monitor);
+        Self { is_exact, ..Self::with_tableau(monitor, justice, claim) }
+    }
+
+    /// The one that `method` is to reduce.
+    pub fn for_method(system: &System, claim: &Formula<Expr>, method: &Method) -> Self {
+        let Method::Sweeps { .. } = method else { return Self::of(system, claim) };
+        let mut monitor = Monitor::new(system);
+        let duties = sweeps::duties(&mut monitor);
+        Self { duties, ..Self::with_tableau(monitor, Vec::new(), claim) }
+    }
+
+    fn with_tableau(mut monitor: Monitor, mut justice: Vec<Expr>, claim: &Formula<Expr>) -> Self {
+        let wanted = monitor.base.assumptions.iter().map(|it| (it, true)).chain([(claim, false)]);
         justice.extend(tableau::justice(&mut monitor, wanted));
         let mut seen = rustc_hash::FxHashSet::default();
         justice.retain(|&condition| condition != Expr::TRUE && seen.insert(condition));
-        Self { system: monitor.finish(), justice, is_exact, families }
+        Self { system: monitor.finish(), justice, is_exact: false, duties: Vec::new() }
     }
 }
 

@@ -1,25 +1,85 @@
 //! k-liveness that is fair to every member of an open family.
 //!
-//! A *sweep* waits for each justice condition in turn. Then, for each family, a cursor goes through a
-//! finite range of indices, and waits at each until that task is disabled or taken. No wait lasts for
-//! ever on a fair run, so it has infinitely many sweeps, whatever the range is.
+//! A *sweep* waits for each justice condition in turn, and then for each task to be taken or excused.
+//! For an open family, a cursor goes through a finite range of indices, and waits at each until that
+//! task is taken or disabled. No wait lasts for ever on a fair run, so it has infinitely many sweeps,
+//! whatever the range is. As in `tasks`, a step serves only the task that it names.
+//!
+//! The cursor asks no more than justice. Compassion counts for the members whose indices are constants
+//! that no guard mentions, such as the one that a claim about every process has become.
 
 use hence_logic::fol::{Expr, Sort, Substitution};
 
+use super::tasks::{is_disabled, is_listed, members};
 use super::{Monitor, Product};
-use crate::system::{Domain, Range};
+use crate::Strength;
+use crate::system::{Command, Domain, Range, Task};
 
-/// An open family of tasks with one integer as their index.
+/// What a sweep waits for: a condition, or else a step of some transitions.
 #[derive(Clone, Debug)]
-pub struct Family {
-    pub(super) name: String,
-    pub(super) index: Expr,
-    /// That the task with that index is enabled.
-    pub(super) is_enabled: Expr,
-    /// The first choice of each is the index.
-    pub(super) transitions: Vec<usize>,
-    /// The justice conditions for single members that say no more than a sweep does.
-    pub(super) covered: Vec<Expr>,
+pub(super) struct Duty {
+    name: String,
+    is_excused: Expr,
+    transitions: Vec<usize>,
+    /// What their first choices must be.
+    index: Vec<Expr>,
+    /// Whether the index is one variable, which stands for the cursor.
+    is_swept: bool,
+}
+
+/// The fairness of tasks. Those that need the cursor come last.
+pub(super) fn duties(monitor: &mut Monitor) -> Vec<Duty> {
+    let (base, exprs, mut duties) = (monitor.base, monitor.exprs, Vec::new());
+    let mentioned = exprs.free_variables(base.transitions.iter().map(|it| it.command.guard));
+    for (task, Task { name, strength, .. }) in base.tasks.iter().enumerate() {
+        let is_own = |&at: &usize| base.transitions[at].task == Some(task);
+        let transitions = Vec::from_iter((0..base.transitions.len()).filter(is_own));
+        let duty = |name: String, index: Vec<Expr>, is_swept| {
+            let is_excused = is_disabled(base, base.commands_of(task), &index);
+            Duty { name, is_excused, transitions: transitions.clone(), index, is_swept }
+        };
+        let is_swept = !is_listed(base, task)
+            && matches!(base.indices_of(task), [only] if exprs.sort(only.symbol) == Sort::Int);
+        if is_swept {
+            duties.push(duty(name.clone(), vec![exprs.variable("index", Sort::Int)], true));
+        }
+        let is_wanted = |index: &Vec<Expr>| {
+            (!is_swept || *strength == Strength::Strong)
+                && !index.iter().any(|it| mentioned.contains(it))
+        };
+        for (number, index) in members(base, task).into_iter().filter(is_wanted).enumerate() {
+            let name =
+                if index.is_empty() { name.clone() } else { format!("{name}#{}", number + 1) };
+            let mut duty = duty(name, index, false);
+            if *strength == Strength::Strong {
+                duty.is_excused = monitor.settled(duty.is_excused);
+            }
+            duties.push(duty);
+        }
+    }
+    duties.sort_by_key(|duty| duty.is_swept);
+    duties
+}
+
+impl Duty {
+    /// That the transition at `place`, which has this command, ends the wait.
+    fn is_met(&self, monitor: &Monitor, place: usize, command: &Command, cursor: Expr) -> Expr {
+        let exprs = monitor.exprs;
+        let is_taken = self.transitions.contains(&place).then(|| {
+            exprs.and(
+                command
+                    .choices
+                    .iter()
+                    .zip(&self.index)
+                    .map(|(it, &own)| exprs.equal(it.symbol, own)),
+            )
+        });
+        let is_met = exprs.or(is_taken.into_iter().chain([self.is_excused]));
+        match self.is_swept {
+            true => Substitution::new(exprs, [(self.index[0], cursor)]).apply(is_met),
+            false => is_met,
+        }
+    }
 }
 
 impl Product {
@@ -30,58 +90,52 @@ impl Product {
         most: usize,
         Range { first, last }: Range,
     ) -> Result<Expr, String> {
-        let (exprs, constants) = (monitor.exprs, self.system.constants(Sort::Int));
+        let (system, exprs) = (&self.system, monitor.exprs);
+        let constants = system.constants(Sort::Int);
         if [first, last].iter().any(|&end| exprs.sort(end) != Sort::Int)
             || !exprs.free_variables([first, last]).iter().all(|it| constants.contains(it))
-            || !self.system.are_about_states([first, last])
+            || !system.are_about_states([first, last])
         {
             return Err("the ends of the range are no constant integers".into());
         }
-        if self.families.is_empty() {
-            return Err("there is no open family of tasks".into());
-        }
-        let is_covered = |it: &Expr| self.families.iter().any(|family| family.covered.contains(it));
-        let conditions = Vec::from_iter(self.justice.iter().copied().filter(|it| !is_covered(it)));
-        let names = (1..=conditions.len()).map(|number| format!("justice.{number}"));
-        let names = names.chain(self.families.iter().map(|family| family.name.clone()));
-        let final_turn = conditions.len() + self.families.len() - 1;
-        let turns =
-            Domain { members: (0..).zip(names).collect(), ..Domain::between(0, final_turn) };
+        let condition = |(&is_excused, number): (&Expr, usize)| {
+            let (name, (transitions, index)) = (format!("justice#{number}"), Default::default());
+            Duty { name, is_excused, transitions, index, is_swept: false }
+        };
+        let duties = self.justice.iter().zip(1..).map(condition).chain(self.duties.iter().cloned());
+        let duties = Vec::from_iter(duties);
+        let final_turn = duties.len().checked_sub(1).ok_or("there is nothing to wait for")?;
+        let members = (0..).zip(duties.iter().map(|duty| duty.name.clone())).collect();
 
         let [zero, one] = [0, 1].map(|it| exprs.int(it));
-        let (turn_id, turn) = monitor.numbered("turn", turns, zero);
+        let (turn_id, turn) =
+            monitor.numbered("turn", Domain { members, ..Domain::between(0, final_turn) }, zero);
         let (cursor_id, cursor) = monitor.numbered("cursor", Domain::default(), zero);
         let (sweeps_id, sweeps) = monitor.numbered("sweeps", Domain::between(0, most + 1), zero);
-        for (start, own) in monitor.system.starts.iter_mut().zip(&self.system.starts) {
-            let (symbols, values) = (self.system.symbols(), self.system.result(own));
-            let first = Substitution::zip(exprs, &symbols, &values).apply(first);
+        for (start, own) in monitor.system.starts.iter_mut().zip(&system.starts) {
+            let first =
+                Substitution::zip(exprs, &system.symbols(), &system.result(own)).apply(first);
             start.assignments.iter_mut().filter(|it| it.0 == cursor_id).for_each(|it| it.1 = first);
         }
 
-        let is_turn = |number: usize| exprs.equal(turn, exprs.int(number));
-        let is_met = conditions.iter().enumerate().map(|(at, &it)| exprs.and([is_turn(at), it]));
-        let is_met = exprs.or(is_met);
-        let families = || (conditions.len()..).map(is_turn).zip(&self.families);
-        let is_disabled = exprs.or(families().map(|(has_turn, family)| {
-            let mut here = Substitution::new(exprs, [(family.index, cursor)]);
-            exprs.and([has_turn, exprs.not(here.apply(family.is_enabled))])
-        }));
-        for (place, transition) in monitor.system.transitions.iter_mut().enumerate() {
-            let command = &mut transition.command;
-            let own = families().filter(|(_, family)| family.transitions.contains(&place));
-            let is_taken =
-                own.map(|it| exprs.and([it.0, exprs.equal(command.choices[0].symbol, cursor)]));
-            let is_served = exprs.or(is_taken.chain([is_disabled]));
-            let is_inside = exprs.less(cursor, last);
-            let passes = exprs.or([is_met, exprs.and([is_served, exprs.not(is_inside)])]);
-            let after = |it| exprs.add(it, one);
+        let (is_turn, after) =
+            (|number: usize| exprs.equal(turn, exprs.int(number)), |it| exprs.add(it, one));
+        let is_inside = exprs.less(cursor, last);
+        for (place, transition) in system.transitions.iter().enumerate() {
+            let [is_met, moves] = [false, true].map(|is_swept| {
+                let own = duties.iter().enumerate().filter(|it| it.1.is_swept == is_swept);
+                exprs.or(own.map(|(number, duty)| {
+                    exprs.and([
+                        is_turn(number),
+                        duty.is_met(monitor, place, &transition.command, cursor),
+                    ])
+                }))
+            });
+            let passes = exprs.or([is_met, exprs.and([moves, exprs.not(is_inside)])]);
             let ends = exprs.and([passes, is_turn(final_turn)]);
-            command.assignments.extend([
+            monitor.system.transitions[place].command.assignments.extend([
                 (turn_id, exprs.ite(ends, zero, exprs.ite(passes, after(turn), turn))),
-                (
-                    cursor_id,
-                    exprs.ite(is_served, exprs.ite(is_inside, after(cursor), first), cursor),
-                ),
+                (cursor_id, exprs.ite(moves, exprs.ite(is_inside, after(cursor), first), cursor)),
                 (sweeps_id, exprs.ite(ends, after(sweeps), sweeps)),
             ]);
         }

@@ -7,19 +7,19 @@
 //! Of a large or open family only some tasks are treated fairly: those whose indices are constants,
 //! such as the one that a claim about every process has become. So a just run may then be unfair.
 
-use hence_logic::fol::{Expr, Sort, Value};
+use hence_logic::fol::{Expr, Value};
 
-use super::{Family, Monitor};
+use super::Monitor;
 use crate::Strength;
-use crate::system::{Domain, System, Task};
+use crate::system::{Command, Domain, System};
 
 const MOST_MEMBERS: usize = 4_096;
 
-/// With whether all tasks are treated fairly, and the families that a sweep can make up for.
-pub(super) fn justice(monitor: &mut Monitor) -> (Vec<Expr>, bool, Vec<Family>) {
+/// With whether all tasks are treated fairly.
+pub(super) fn justice(monitor: &mut Monitor) -> (Vec<Expr>, bool) {
     let (base, exprs, none) = (monitor.base, monitor.exprs, monitor.base.tasks.len());
     if none == 0 {
-        return (Vec::new(), true, Vec::new());
+        return (Vec::new(), true);
     }
     let (id, served) = monitor.variable("task.served", Domain::between(0, none), exprs.int(none));
     let mut commands = vec![Vec::new(); none];
@@ -27,14 +27,10 @@ pub(super) fn justice(monitor: &mut Monitor) -> (Vec<Expr>, bool, Vec<Family>) {
         transition.command.assignments.push((id, exprs.int(own.task.unwrap_or(none))));
         own.task.iter().for_each(|&task| commands[task].push(&own.command));
     }
-    let (mut conditions, mut is_exact, mut families) = (Vec::new(), true, Vec::new());
+    let mut conditions = Vec::new();
     for (task, commands) in commands.into_iter().enumerate() {
-        let is_enabled = |index: &[Expr]| {
-            exprs.or(commands.iter().map(|it| base.is_enabled(&it.with_chosen(exprs, 0, index))))
-        };
-        let earlier = conditions.len();
         for index in members(base, task) {
-            let is_disabled = exprs.not(is_enabled(&index));
+            let is_disabled = is_disabled(base, commands.iter().copied(), &index);
             let is_excused = match base.tasks[task].strength {
                 Strength::Weak => is_disabled,
                 Strength::Strong => monitor.settled(is_disabled),
@@ -43,28 +39,27 @@ pub(super) fn justice(monitor: &mut Monitor) -> (Vec<Expr>, bool, Vec<Family>) {
             conditions
                 .push(exprs.or([exprs.and([is_served, had(monitor, task, &index)]), is_excused]));
         }
-        let is_listed = base.all_choices(base.indices_of(task), MOST_MEMBERS).is_some();
-        is_exact &= is_listed;
-        if let (false, [only]) = (is_listed, base.indices_of(task))
-            && exprs.sort(only.symbol) == Sort::Int
-        {
-            let (index, Task { name, strength, .. }) = (exprs.copy(only.symbol), &base.tasks[task]);
-            let is_own = |&at: &usize| base.transitions[at].task == Some(task);
-            let covered = conditions[earlier..].iter().filter(|_| *strength == Strength::Weak);
-            families.push(Family {
-                name: name.clone(),
-                index,
-                is_enabled: is_enabled(&[index]),
-                transitions: (0..base.transitions.len()).filter(is_own).collect(),
-                covered: covered.copied().collect(),
-            });
-        }
     }
-    (conditions, is_exact, families)
+    (conditions, (0..none).all(|task| is_listed(base, task)))
+}
+
+/// That none of `commands` can be taken with `index` as its first choices.
+pub(super) fn is_disabled<'a>(
+    system: &System,
+    commands: impl Iterator<Item = &'a Command>,
+    index: &[Expr],
+) -> Expr {
+    let exprs = &*system.exprs;
+    exprs.not(exprs.or(commands.map(|it| system.is_enabled(&it.with_chosen(exprs, 0, index)))))
+}
+
+/// Whether [`members`] has them all.
+pub(super) fn is_listed(system: &System, task: usize) -> bool {
+    system.all_choices(system.indices_of(task), MOST_MEMBERS).is_some()
 }
 
 /// The indices of the tasks of a family that are treated fairly. A lone task has an empty one.
-fn members(system: &System, task: usize) -> Vec<Vec<Expr>> {
+pub(super) fn members(system: &System, task: usize) -> Vec<Vec<Expr>> {
     let (exprs, indices) = (&*system.exprs, system.indices_of(task));
     let Some(all) = system.all_choices(indices, MOST_MEMBERS) else {
         return indices.iter().fold(vec![Vec::new()], |heads, index| {
