@@ -3,6 +3,7 @@
 //! The content is the condition in SMT-LIB, with its symbols numbered as they occur. So it does not change
 //! with a name, a comment, or any part of the model that the condition leaves out.
 
+use std::collections::HashMap;
 use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -13,7 +14,7 @@ use hence_logic::smtlib::Printer;
 use sha2::{Digest, Sha256};
 
 /// A new one makes all entries miss, which loses only time.
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 
 pub(crate) struct Entry(PathBuf);
 
@@ -22,8 +23,8 @@ impl Entry {
         let (mut printer, mut hash) = (Printer::terse(exprs.clone()), Sha256::new());
         let conclusion = exprs.and(condition.conclusions.iter().copied());
         for term in condition.hypotheses.iter().copied().chain([exprs.not(conclusion)]) {
-            hash.update(printer.declarations([term]));
-            hash.update(format!("(assert {})", printer.expr(term)));
+            let declarations = printer.declarations([term]);
+            hash.update(renumbered(&format!("{declarations}(assert {})", printer.expr(term))));
         }
         Self(folder.join(format!("{:x}.met{VERSION}", hash.finalize())))
     }
@@ -36,4 +37,17 @@ impl Entry {
     pub fn store(&self) {
         File::create(&self.0).ok();
     }
+}
+
+/// The printer calls a shared part `?n` after its place in the arena, which any edit may move.
+fn renumbered(text: &str) -> String {
+    let (mut pieces, mut numbers) = (text.split('?'), HashMap::new());
+    let mut result = String::from_iter(pieces.next());
+    for piece in pieces {
+        let rest = piece.trim_start_matches(|it: char| it.is_ascii_digit());
+        let count = numbers.len();
+        let number = numbers.entry(&piece[..piece.len() - rest.len()]).or_insert(count);
+        result += &format!("?{number}{rest}");
+    }
+    result
 }

@@ -1,7 +1,7 @@
 //! What a proof may take for granted.
 
-use hence_logic::Formula;
 use hence_logic::fol::Expr;
+use hence_logic::{Formula, Infix};
 use hence_model::system::proof::{Method, Statement};
 use hence_model::system::{Claim, Failure, System};
 
@@ -145,6 +145,14 @@ pub(super) fn happens(system: &System, failure: &Failure) -> Expr {
 fn conjuncts(formula: &Formula<Expr>) -> Vec<&Formula<Expr>> {
     match formula {
         Formula::And(parts) => parts.iter().flat_map(conjuncts).collect(),
+        // A `forall` over few values leaves these where it had a premise.
+        Formula::Infix(Infix::Implies, pair) if let Formula::Constant(applies) = pair[0] => {
+            if applies {
+                conjuncts(&pair[1])
+            } else {
+                Vec::new()
+            }
+        }
         _ => vec![formula],
     }
 }

@@ -107,6 +107,32 @@ fn an_edit_rechecks_only_what_it_touches() {
 }
 
 #[test]
+fn a_new_property_leaves_the_others_cached() {
+    let place = tempfile::tempdir().unwrap();
+    let (model, cache) = (place.path().join("model.hence"), place.path().join("cache"));
+    let standings = |before: &str| {
+        let text = format!(
+            "system S {{
+               var x, y: int = 0;
+               action up {{ x := x + 1; y := y + 2; }}
+               {before}
+               invariant near: (x + y > 5 -> x > 0) && x + y == 3 * x;
+               proof near by invariance;
+             }}"
+        );
+        fs::write(&model, text).unwrap();
+        let paths = [model.to_str().unwrap(), "--cache", cache.to_str().unwrap()];
+        let result =
+            crate::json(&run(&[&["check", "--json", "--property", "near"], &paths[..]].concat()));
+        let mut conditions =
+            result["properties"][0]["proof"]["conditions"].as_array().unwrap().iter();
+        conditions.find(|it| it["name"] == "consecution up").unwrap()["standing"].clone()
+    };
+    assert_eq!(standings(""), "met");
+    assert_eq!(standings("invariant other: x < 77;"), "cached");
+}
+
+#[test]
 fn a_diagram_is_drawn_with_its_standing() {
     let graph = [&["graph", "--property", "ends"], &COUNTDOWN[..]].concat();
     let no_diagram = ["graph", "countdown.hence", "--property", "quiet"];

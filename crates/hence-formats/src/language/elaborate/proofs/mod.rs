@@ -15,7 +15,7 @@ use super::goals::unless_unsupported;
 use super::values::Value;
 use super::{Elaborator, Result, Scope, refuse};
 use crate::language::syntax::proof::{self as syntax, Item};
-use crate::language::syntax::{Binder, Member, Name, Term, TermKind};
+use crate::language::syntax::{Binary, Binder, Member, Name, Term, TermKind};
 use crate::spelling;
 
 /// Names that stand for any values that meet the guard.
@@ -34,7 +34,7 @@ impl<'a> Elaborator<'a> {
             if self.system.book.proofs.contains_key(&name) {
                 return refuse(written.property.span, format!("`{name}` has a proof already"));
             }
-            let setting = self.state(&name, members)?;
+            let setting = self.state(&name, members);
             let mut proof = Proof { span: Some(written.span), ..Proof::by(Method::Validity) };
             for lemma in &written.using {
                 let is_axiom = self.system.book.axioms.iter().any(|it| it.name == lemma.text);
@@ -56,7 +56,7 @@ impl<'a> Elaborator<'a> {
         let book = self.system.book.clone();
         for lemma in book.proofs.values().flat_map(|proof| &proof.using) {
             if !self.system.book.statements.contains_key(lemma) {
-                self.state(lemma, members)?;
+                self.state(lemma, members);
             }
         }
         Ok(())
@@ -84,33 +84,50 @@ impl<'a> Elaborator<'a> {
     }
 
     /// Notes the statement of a `property`, and returns its parameters.
-    fn state(&mut self, name: &str, members: &[&'a Member]) -> Result<Setting<'a>> {
+    fn state(&mut self, name: &str, members: &[&'a Member]) -> Setting<'a> {
         let mut setting =
             Setting { scope: Scope::default(), variables: Vec::new(), guard: Expr::TRUE };
         let Some(mut term) = members.iter().find_map(|member| match member {
             Member::Property(own, term) if own.text == name => Some(term),
             _ => None,
         }) else {
-            return Ok(setting);
+            return setting;
         };
-        while let TermKind::Quantified { universal: true, binders, body } = &*term.kind {
-            let (inner, events) =
-                self.apart(|this| this.as_formula(|it| it.bind(binders, &setting)))?;
-            if !events.is_empty() || self.require_rigid(&[inner.guard], term.span).is_err() {
-                break;
-            }
-            (setting, term) = (inner, body);
+        while let Some(inner) = self.lead(term, &setting) {
+            (setting, term) = inner;
         }
         let goal = self.system.goals.iter().find(|goal| goal.name == name).expect("it is stated");
-        if matches!(goal.claim, Claim::Temporal(_) | Claim::Extended(_))
-            && let Ok(formula) =
-                unless_unsupported(self.guarded_formula(term, &setting.scope, setting.guard))?
+        let is_plain = matches!(goal.claim, Claim::Temporal(_));
+        // If a parameter stands where only a number will do, the claim serves, which has it written out.
+        if (is_plain || matches!(goal.claim, Claim::Extended(_)))
+            && let Ok(formula) = self.guarded_formula(term, &setting.scope, setting.guard)
+            && !(is_plain && self.exprs.is_timed(formula.atoms().into_iter().copied()))
         {
             let statement =
                 Statement { parameters: setting.variables.clone(), guard: setting.guard, formula };
             Arc::make_mut(&mut self.system.book).statements.insert(name.into(), statement);
         }
-        Ok(setting)
+        setting
+    }
+
+    /// Takes off a `forall`, or a premise as in `i != j -> always p`, if no step changes what it says.
+    fn lead(&mut self, term: &'a Term, outer: &Setting<'a>) -> Option<(Setting<'a>, &'a Term)> {
+        let (read, rest) = match &*term.kind {
+            TermKind::Quantified { universal: true, binders, body } => {
+                (self.apart(|this| this.as_formula(|it| it.bind(binders, outer))), body)
+            }
+            TermKind::Binary(Binary::Implies, premise, rest) => {
+                let read = self.apart(|this| {
+                    let premise = this.as_formula(|it| it.condition(premise, &outer.scope))?;
+                    Ok(Setting { guard: this.exprs.and([outer.guard, premise]), ..outer.clone() })
+                });
+                (read, rest)
+            }
+            _ => return None,
+        };
+        let (inner, events) = read.ok()?;
+        let is_rigid = events.is_empty() && self.require_rigid(&[inner.guard], term.span).is_ok();
+        is_rigid.then_some((inner, rest))
     }
 
     fn bind(&mut self, binders: &'a [Binder], outer: &Setting<'a>) -> Result<Setting<'a>> {

@@ -8,6 +8,7 @@ use hence_model::system::proof::{Acceptance, Edge, Helpful, Method, NamedStep, N
 use indexmap::IndexMap;
 
 use super::Setting;
+use super::ranks::align;
 use crate::language::elaborate::names::declared_twice;
 use crate::language::elaborate::{Elaborator, Result, refuse};
 use crate::language::limits;
@@ -63,6 +64,7 @@ impl<'a> Elaborator<'a> {
             }
             proof.nodes.push(node);
         }
+        align(self.exprs, proof.nodes.iter_mut().map(|node| &mut node.rank).collect());
         for item in &written.items {
             if let Item::Acceptance(clauses) = item {
                 proof.acceptance.push(self.acceptance(clauses, setting, &drawing, &proof.nodes)?);
@@ -202,6 +204,7 @@ impl<'a> Elaborator<'a> {
         }
         acceptance.ranks =
             ranks.into_iter().map(|it| it.unwrap_or_else(|| usual.clone())).collect();
+        align(self.exprs, acceptance.ranks.iter_mut().collect());
         Ok(acceptance)
     }
 }

@@ -1,7 +1,9 @@
 //! Ranks: integers, reals, finite sets, and tuples of these.
 
-use hence_logic::fol::{RBig, Sort};
+use hence_logic::fol::{Expr, Exprs, Op, RBig, Sort};
+use hence_model::system::System;
 use hence_model::system::proof::Rank;
+use rustc_hash::FxHashSet;
 
 use crate::language::elaborate::values::{Type, Value};
 use crate::language::elaborate::{Elaborator, Result, Scope, refuse, unsupported};
@@ -38,14 +40,16 @@ impl<'a> Elaborator<'a> {
             let (element, fits) = self.unknown(&name.text, &key);
             let inner = scope.with_value(name, Value::new(key.clone(), element.clone()));
             let member = exprs.and([fits, self.condition(body, &inner)?]);
-            return finite_set(term, amount, &key, Rank::Set { element, member });
+            return finite_set(term, amount, is_finite(&key), Rank::Set { element, member });
         }
         let Value { ty, cells, .. } = self.term(term, scope, None)?;
         let least_drop = match (&ty, amount) {
             (Type::Map(map), _) if map.is_set => {
                 let (element, fits) = self.unknown("element", &map.key);
                 let member = exprs.and([fits, self.select(map, &cells, &element)[0]]);
-                return finite_set(term, amount, &map.key, Rank::Set { element, member });
+                let is_finite = is_finite(&map.key)
+                    || element.len() == 1 && is_built_finitely(&self.system, cells[0]);
+                return finite_set(term, amount, is_finite, Rank::Set { element, member });
             }
             (Type::Int(..) | Type::Word(_), None) => exprs.int(1),
             (Type::Int(..) | Type::Word(_), Some(amount)) => self.integer(amount, scope)?,
@@ -63,13 +67,14 @@ impl<'a> Elaborator<'a> {
     }
 }
 
-fn finite_set(term: &Term, amount: Option<&Term>, key: &Type, rank: Rank) -> Result<Rank> {
+fn finite_set(term: &Term, amount: Option<&Term>, is_finite: bool, rank: Rank) -> Result<Rank> {
     match amount {
         Some(amount) => refuse(amount.span, "a set drops by losing a member, and takes no `by`"),
-        None if is_finite(key) => Ok(rank),
+        None if is_finite => Ok(rank),
         None => unsupported(
             term.span,
-            "a set is a rank only if its type makes it finite, as in `{i: 1..N :: i in s}`",
+            "a set is a rank only if its type makes it finite, as in `{i: 1..N :: i in s}`, or \
+             its members are put in one by one",
         ),
     }
 }
@@ -81,5 +86,48 @@ fn is_finite(ty: &Type) -> bool {
         Type::Record(_) => ty.parts().into_iter().all(is_finite),
         Type::Data(data) => data.recursion.is_none() && ty.parts().into_iter().all(is_finite),
         _ => false,
+    }
+}
+
+/// Whether `set`, as an array, comes from the empty one by finitely many changes in each reachable state.
+fn is_built_finitely(system: &System, set: Expr) -> bool {
+    let exprs = &*system.exprs;
+    let commands = || system.starts.iter().chain(system.transitions.iter().map(|it| &it.command));
+    let (mut seen, mut pending) = (FxHashSet::default(), vec![set]);
+    while let Some(part) = pending.pop() {
+        match (exprs.op(part), exprs.operands(part)) {
+            _ if !seen.insert(part) => {}
+            (Op::Constant(_), &[Expr::FALSE]) => {}
+            (Op::Store, &[smaller, ..]) => pending.push(smaller),
+            (Op::Ite, &[_, one, other]) => pending.extend([one, other]),
+            _ => {
+                let Some(at) = system.variables.iter().position(|it| it.symbol == part) else {
+                    return false;
+                };
+                let assignments = commands().flat_map(|it| &it.assignments);
+                pending.extend(assignments.filter(|it| it.0.index() == at).map(|it| it.1));
+            }
+        }
+    }
+    true
+}
+
+/// Makes reals of the integers that are compared with one, as in `(x, 1)` and `(0, y)`.
+pub(super) fn align(exprs: &Exprs, mut ranks: Vec<&mut Vec<Rank>>) {
+    for at in 0..ranks.iter().map(|rank| rank.len()).max().unwrap_or(0) {
+        let real_drop = ranks.iter().find_map(|rank| match *rank.get(at)? {
+            Rank::Number { least_drop, .. } if exprs.sort(least_drop) == Sort::Real => {
+                Some(least_drop)
+            }
+            _ => None,
+        });
+        let Some(least_drop) = real_drop else { continue };
+        for component in ranks.iter_mut().filter_map(|rank| rank.get_mut(at)) {
+            if let Rank::Number { value, .. } = *component
+                && exprs.sort(value) == Sort::Int
+            {
+                *component = Rank::Number { value: exprs.apply(Op::ToReal, &[value]), least_drop };
+            }
+        }
     }
 }
