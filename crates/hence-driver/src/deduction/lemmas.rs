@@ -16,6 +16,8 @@ use crate::Proof;
 pub(crate) struct Casebook<'a> {
     pub(super) deducer: Deducer<'a>,
     pub cases: BTreeMap<&'a str, Case>,
+    /// Those that rest on themselves.
+    pub(super) circular: BTreeSet<&'a str>,
     pub contradiction: Option<Diagnostic>,
 }
 
@@ -48,7 +50,7 @@ impl<'a> Deducer<'a> {
     }
 
     /// The lemmas of `name`, and theirs.
-    fn lemmas(&self, name: &str) -> IndexSet<&'a str> {
+    pub(super) fn lemmas(&self, name: &str) -> IndexSet<&'a str> {
         self.closure([name].into_iter()).into_iter().flat_map(|it| self.using(it)).collect()
     }
 }
@@ -158,7 +160,7 @@ impl<'a> Casebook<'a> {
         let open = |reason: String| Err(Fault { reason, is_conclusive: false });
         match (self.cases.get(lemma), leaf) {
             _ if self.deducer.is_assumed(lemma) => open("only assumed".into()),
-            _ if self.deducer.lemmas(lemma).contains(lemma) => {
+            _ if self.circular.contains(lemma) => {
                 Err(Fault::certain("part of a circle of lemmas".into()))
             }
             (Some(Case { fault: Some(fault), .. }), _) => {

@@ -107,12 +107,25 @@ impl<'a> Deducer<'a> {
     pub fn cases(self, names: &[&str], budget: &Budget) -> Result<Casebook<'a>, Error> {
         let mut written = self.closure(names.iter().copied());
         written.retain(|name| self.system().book.proofs.contains_key(*name));
-        let mut cases = BTreeMap::new();
+        let (mut cases, mut cut_short) = (BTreeMap::new(), Vec::new());
         for (done, &name) in written.iter().enumerate() {
             // One more share is kept for the engines.
-            cases.insert(name, self.case(name, &budget.share(written.len() - done + 1))?);
+            let share = budget.share(written.len() - done + 1);
+            let (time, case) = (share.remaining(), self.case(name, &share)?);
+            if case.fault.as_ref().is_some_and(|fault| !fault.is_conclusive) {
+                cut_short.extend(time.map(|time| (name, time)));
+            }
+            cases.insert(name, case);
         }
-        Ok(Casebook { deducer: self, cases, contradiction: self.contradiction(budget) })
+        // The easy proofs may have left much more time than a hard one has had.
+        for (done, &(name, time)) in cut_short.iter().enumerate() {
+            let share = budget.share(cut_short.len() - done + 1);
+            if share.remaining().is_some_and(|left| left / 2 > time) {
+                cases.insert(name, self.case(name, &share)?);
+            }
+        }
+        let circular = written.into_iter().filter(|it| self.lemmas(it).contains(it)).collect();
+        Ok(Casebook { deducer: self, cases, circular, contradiction: self.contradiction(budget) })
     }
 
     pub fn case(&self, name: &str, budget: &Budget) -> Result<Case, Error> {
