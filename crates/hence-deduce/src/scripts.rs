@@ -68,7 +68,7 @@ pub fn replay<'a>(
         let mut decide = |goal: &Sequent, prover| match prover {
             _ if at < settled => Ok(()),
             Some(prover) => ask_outside(system, goal, prover, tools, patience),
-            None => ask_solver(&mut judge, goal),
+            None => ask_solver(&mut judge, goal, tools),
         };
         if let Err(setback) = tactician.step(&step.tactic, &mut decide) {
             return Replay { tactician, setback: Some((step, setback)) };
@@ -77,11 +77,11 @@ pub fn replay<'a>(
     Replay { tactician, setback: None }
 }
 
-fn ask_solver(judge: &mut Judge, goal: &Sequent) -> Result<(), Doubt> {
+fn ask_solver(judge: &mut Judge, goal: &Sequent, tools: Tools) -> Result<(), Doubt> {
     match judge.follows(goal.facts(), &[Expr::FALSE]) {
         Ruling::Met => Ok(()),
         Ruling::Broken => Err(Doubt::Invalid(goal.clone())),
-        Ruling::Undecided(why) => Err(Doubt::Open(why)),
+        Ruling::Undecided(why) => Err(Doubt::Open(tools.budget.poll().map_or_else(|stop| stop.to_string(), |()| why))),
     }
 }
 

@@ -52,9 +52,10 @@ pub(super) fn factored(exprs: &Exprs, clauses: &[Expr]) -> Option<Vec<Expr>> {
 /// `exists variable :: body` without its quantifier, if an equation gives the value, or if the
 /// method of Fourier and Motzkin is exact.
 pub(super) fn eliminated(exprs: &Exprs, variable: Expr, body: Expr) -> Option<Expr> {
-    let dependent = exprs.dependents([body], |part| part == variable);
+    let conjuncts = exprs.conjuncts(body);
+    let dependent = exprs.dependents(conjuncts.iter().copied(), |part| part == variable);
     let (about, mut others): (Vec<Expr>, Vec<Expr>) =
-        exprs.conjuncts(body).into_iter().partition(|part| dependent.contains(part));
+        conjuncts.into_iter().partition(|part| dependent.contains(part));
     // Each as `variable + rest` or `-variable + rest` against 0.
     let solved = |part: Expr| {
         let Constraint { linear, relation } = Constraint::of(exprs, part)?.normalised(exprs);

@@ -57,6 +57,7 @@ struct Simplifier<'a, 'r> {
 
 impl Simplifier<'_, '_> {
     fn follows(&mut self, formula: Expr) -> Result<bool, Trouble> {
+        self.visits += 1;
         (self.refuter)(&[&self.context[..], &[self.exprs.not(formula)]].concat())
     }
 
@@ -133,7 +134,14 @@ impl Simplifier<'_, '_> {
         // Of two parts that say the same, the one that is looked at first goes.
         let mut order: Vec<usize> = (0..parts.len()).collect();
         order.sort_by_key(|&at| self.measure.size(parts[at]));
-        for at in order.into_iter().rev() {
+        // Whole parts go first, which leaves the others as the user wrote them.
+        for &at in order.iter().rev() {
+            let part = std::mem::replace(&mut parts[at], Expr::TRUE);
+            if !self.follows(exprs.implies(exprs.and(parts.clone()), part))? {
+                parts[at] = part;
+            }
+        }
+        for &at in order.iter().rev() {
             let part = std::mem::replace(&mut parts[at], Expr::TRUE);
             parts[at] = self.given(&parts, part)?;
         }

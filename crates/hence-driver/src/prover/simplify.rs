@@ -10,7 +10,7 @@ use hence_solvers::smt::{Launcher, Trouble};
 use serde::Serialize;
 
 use super::Setting;
-use super::subject::{is_defined, patience, undeclared};
+use super::subject::{background, is_defined, patience, undeclared};
 use crate::{Error, Limits};
 
 /// A question that Z3 cannot answer with this much work only leaves a part as it is.
@@ -48,7 +48,7 @@ fn shorter(system: &System, tools: Tools) -> Result<String, String> {
     let launcher = tools.locator.launcher(tools.budget).map_err(|missing| missing.message)?;
     let launcher = Launcher { budget: tools.budget.within(patience(tools)), ..launcher };
     let simpler = launcher.start(exprs).and_then(|mut solver| {
-        solver.assert(system.is_state());
+        solver.assert(background(system));
         formula
             .quotations
             .iter()
@@ -89,7 +89,7 @@ fn can_replace(
         let (exprs, [given, found]) = (&system.exprs, &system.question.formulas[..]) else {
             unreachable!("two were read")
         };
-        let known = [system.is_state(), is_defined(exprs, given)];
+        let known = [background(system), is_defined(exprs, given)];
         let claims = [is_defined(exprs, found), exprs.equal(given.truth, found.truth)];
         Ok(tools.judge(system, patience(tools)).follows(&known, &claims))
     });

@@ -68,7 +68,7 @@ impl Opened<'_> {
             let Subject::Condition { property, name } = subject else {
                 let formula = &system.question.formulas[0];
                 let claims = [is_defined(&system.exprs, formula), formula.truth];
-                let root = scripts::sequent(system, &[system.is_state()], &claims);
+                let root = scripts::sequent(system, &[background(system)], &claims);
                 return work(Opened { system, sources, root, origin: None, tools });
             };
             let property = system.aliases.get(property).unwrap_or(property);
@@ -154,7 +154,7 @@ impl Opened<'_> {
         let (system, exprs) = (self.system, &self.system.exprs);
         let mut ways = vec![(self.root.clone(), None)];
         if let [formula] = &system.question.formulas[..] {
-            let known = [system.is_state(), is_defined(exprs, formula)];
+            let known = [background(system), is_defined(exprs, formula)];
             ways = vec![(scripts::sequent(system, &known, &[formula.truth]), None)];
             ways.extend(formula.faults.iter().map(|(fault, message)| {
                 (scripts::sequent(system, &known[..1], &[exprs.not(*fault)]), Some(message.clone()))
@@ -192,6 +192,11 @@ impl Opened<'_> {
 /// All the time that is left, since there is but one thing to do.
 pub(super) fn patience(tools: Tools) -> Duration {
     tools.budget.remaining().unwrap_or(PATIENCE)
+}
+
+/// What the types and the axioms say.
+pub(super) fn background(system: &System) -> Expr {
+    system.exprs.and([system.is_state()].into_iter().chain(system.book.types.iter().copied()))
 }
 
 /// That working it out is no run-time error.

@@ -12,6 +12,7 @@ mod graphs;
 mod input;
 mod limits;
 mod proofs;
+mod prover;
 mod satisfiability;
 mod searches;
 mod simulation;

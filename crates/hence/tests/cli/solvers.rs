@@ -188,3 +188,25 @@ fn a_setup_that_fails_leaves_nothing() {
     }
     expect(&Machine::new("").bare(&["setup"]).output().unwrap(), 2, "there is no `python3`");
 }
+
+#[test]
+fn an_outside_prover_that_is_missing_or_misbehaves_proves_nothing() {
+    let prove = |prover| ["prove", "x < x + 1", "--prover", prover, "--timeout", "2"];
+    let output = Machine::new("").bare(&prove("mona")).output().unwrap();
+    expect(&output, 3, "cannot find `mona`; install it, or set HENCE_MONA");
+    for (prover, behaviour, words) in [
+        ("cvc5", "crashes", "cvc5 failed: it ended without an answer"),
+        ("cvc5", "(error \"no\")\nunsat", "cvc5 failed: it answered `(error"),
+        ("cvc5", "unsat", "cvc5 gave a wrong answer to a trivial question"),
+        ("eprover", "unsat", "eprover failed: it answered `unsat`"),
+        ("eprover", "# SZS status GaveUp", "eprover found no proof"),
+        ("eprover", "child_hangs", "out of time"),
+        ("mona", "babbles", "mona failed: it answered `y y"),
+        ("mona", "Formula is unsatisfiable", "mona gave a wrong answer"),
+    ] {
+        let (machine, variable) = (Machine::new(behaviour), format!("HENCE_{}", prover.to_uppercase()));
+        let mut command = machine.mocked(&prove(prover));
+        expect(&command.env(variable, folder("tests/mocks/prover")).output().unwrap(), 3, words);
+        machine.expect_no_process();
+    }
+}

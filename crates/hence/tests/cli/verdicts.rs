@@ -17,6 +17,17 @@ fn examples() {
 }
 
 #[test]
+fn theories() {
+    check_folder(&folder("../../examples/theories"));
+}
+
+#[test]
+#[ignore = "needs cvc5"]
+fn theories_with_cvc5() {
+    check_claims(&folder("../../examples/theories"), true);
+}
+
+#[test]
 fn features() {
     check_folder(&folder("tests/verdicts"));
 }
@@ -27,6 +38,12 @@ fn regressions() {
 }
 
 fn check_folder(folder: &Path) {
+    check_claims(folder, false);
+}
+
+/// Those that name a solver, which may be missing, or else the others.
+fn check_claims(folder: &Path, with_solver: bool) {
+    let mut count = 0;
     for entry in fs::read_dir(folder).unwrap() {
         let path = entry.unwrap().path();
         let extension = path.extension().unwrap_or_default();
@@ -38,10 +55,14 @@ fn check_folder(folder: &Path) {
             let claims: Vec<_> = text.lines().filter_map(claim).collect();
             assert!(!claims.is_empty(), "{} states no verdict", path.display());
             for (arguments, verdicts) in claims {
-                check_claim(folder, arguments, verdicts);
+                if arguments.contains("--solver cvc5") == with_solver {
+                    check_claim(folder, arguments, verdicts);
+                    count += 1;
+                }
             }
         }
     }
+    assert!(count > 0);
 }
 
 fn claim(line: &str) -> Option<(&str, &str)> {
@@ -63,7 +84,7 @@ fn check_claim(folder: &Path, arguments: &str, verdicts: &str) {
     let words = words(arguments);
     let defines = words.iter().filter(|word| word.starts_with("-D"));
     let flag = |name| words.iter().skip_while(move |&&word| word != name).take(2);
-    let model_flags: Vec<_> = defines.chain(flag("--automaton")).chain(flag("--top")).collect();
+    let model_flags: Vec<_> = defines.chain(flag("--automaton")).chain(flag("--top")).chain(flag("--solver")).collect();
     let ways: &[&[&str]] = if words[0].ends_with(".pml") {
         // Naming a storage skips the first look at a model, which is unreduced and decides small ones.
         &[&[], &["--storage", "whole"], &["--no-reduce"]]
@@ -85,7 +106,8 @@ fn check_claim(folder: &Path, arguments: &str, verdicts: &str) {
                 let mut audit = command(&["audit", words[0], saved]);
                 let audit = audit.args(&model_flags).current_dir(folder).output().unwrap();
                 assert!(audit.status.success(), "`{name}` in {arguments}: {}", transcript(&audit));
-                if verdict == "holds" || !words[0].ends_with(".pml") {
+                let is_for_z3 = !words.contains(&"cvc5");
+                if is_for_z3 && (verdict == "holds" || !words[0].ends_with(".pml")) {
                     check_script(&Path::new(saved).with_extension("smt2"), verdict);
                 }
             }

@@ -84,6 +84,9 @@ impl<'a> Bounds<'a> {
         if condition == Expr::FALSE || conjuncts.len() > MOST_FACTS {
             return condition == Expr::FALSE;
         }
+        if has_no_constructor(exprs, &conjuncts) {
+            return true;
+        }
         let mut facts = Facts::new();
         // The second round lets each fact profit from the later ones.
         if !conjuncts.iter().chain(&conjuncts).all(|&part| self.learn(&mut facts, part)) {
@@ -127,6 +130,18 @@ impl<'a> Bounds<'a> {
         facts.insert(slope, known);
         is_possible
     }
+}
+
+/// Whether the tests among `literals` rule out every constructor for some value.
+fn has_no_constructor(exprs: &Exprs, literals: &[Expr]) -> bool {
+    literals.iter().any(|&literal| {
+        let atom = if *exprs.op(literal) == Op::Not { exprs.not(literal) } else { literal };
+        let &Op::Test(sort, tested) = exprs.op(atom) else { return false };
+        (0..exprs.constructors(sort).len()).all(|tag| {
+            let denial = exprs.not(exprs.apply(Op::Test(sort, tag), exprs.operands(atom)));
+            atom == literal && tag != tested || literals.contains(&denial)
+        })
+    })
 }
 
 /// What a comparison of integers says, as one of [`Facts`].

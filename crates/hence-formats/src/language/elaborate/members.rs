@@ -114,7 +114,7 @@ impl<'a> Elaborator<'a> {
     fn state_open_ranges(&mut self) {
         for at in 0..self.variables.len() {
             let value = self.read(at, None);
-            if matches!(value.ty, Type::Int(..)) {
+            if matches!(value.ty, Type::Int(..) | Type::Word(_)) {
                 let fits = self.fits(None, &value.ty, &value.cells);
                 let rest = self.bounds.trimmed(fits);
                 if rest != Expr::TRUE && !self.system.constraints.contains(&rest) {

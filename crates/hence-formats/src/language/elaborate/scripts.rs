@@ -1,5 +1,7 @@
 //! Scripts and lone formulas, which may use names that nothing declares.
 
+use std::sync::Arc;
+
 use hence_logic::fol::{Expr, Op, Sort};
 use hence_model::system::script::{LoneFormula, Question, Quotation, Script, Show, Step, Tactic};
 use indexmap::IndexMap;
@@ -16,6 +18,7 @@ pub type Undeclared = IndexMap<String, Value>;
 
 impl<'a> Elaborator<'a> {
     pub fn question(&mut self, asked: &'a Asked) -> Result<Question> {
+        Arc::make_mut(&mut self.system.book).types = self.apart(|this| Ok(this.types()))?.0;
         let formulas = asked.formulas.iter().map(|term| self.lone_formula(term, asked));
         Ok(Question {
             formulas: formulas.collect::<Result<_>>()?,

@@ -62,7 +62,7 @@ impl<'a> Elaborator<'a> {
         Ok(())
     }
 
-    fn types(&mut self) -> Vec<Expr> {
+    pub fn types(&mut self) -> Vec<Expr> {
         let (exprs, mut facts) = (self.exprs, Vec::new());
         for at in 0..self.variables.len() {
             let value = self.read(at, None);

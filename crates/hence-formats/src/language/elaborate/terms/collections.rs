@@ -6,7 +6,7 @@ use hence_logic::fol::Expr;
 use hence_logic::{Diagnostic, Span};
 
 use crate::language::elaborate::values::{Map, Type, Value, require_values};
-use crate::language::elaborate::{Elaborator, Result, Scope, distinct, refuse, unsupported};
+use crate::language::elaborate::{Elaborator, Result, Scope, distinct, refuse};
 use crate::language::syntax::{self, Name, Term, TermKind};
 use crate::spelling;
 
@@ -154,14 +154,21 @@ impl<'a> Elaborator<'a> {
         let Some(map) = set.ty.as_set() else {
             return Err(self.mismatch("a set", &set, span).into());
         };
-        let mut cells = set.cells;
+        let mut keys = Vec::new();
         for item in items {
-            let key = match is_added {
+            keys.push(match is_added {
                 true => self.typed(item, scope, &map.key)?,
                 false => self.maybe_key(map, item, scope)?.0,
-            };
-            cells = self.store(map, &cells, &key, &[self.exprs.bool(is_added)]);
+            });
         }
+        let (exprs, truth) = (self.exprs, self.exprs.bool(is_added));
+        if set.class_of.is_some() {
+            return self.class(map, |this, key| {
+                let is_listed = exprs.or(keys.iter().map(|each| this.same_cells(key, each)));
+                Ok(exprs.ite(is_listed, truth, this.has_member(map, &set, key)))
+            });
+        }
+        let cells = keys.iter().fold(set.cells, |cells, key| self.store(map, &cells, key, &[truth]));
         Ok(Value::new(set.ty, cells))
     }
 
@@ -192,12 +199,12 @@ impl<'a> Elaborator<'a> {
             }
             return Ok(self.exprs.or(cases));
         }
-        let value = self.term(set, scope, None)?;
+        let value = self.term_or_class(set, scope, None)?;
         let Some(map) = value.ty.as_set() else {
             return Err(self.mismatch("a set or a range", &value, set.span).into());
         };
         let (key, is_key) = self.maybe_key(map, member, scope)?;
-        Ok(self.exprs.and([is_key, self.select(map, &value.cells, &key)[0]]))
+        Ok(self.exprs.and([is_key, self.has_member(map, &value, &key)]))
     }
 
     pub(super) fn record(
@@ -259,17 +266,14 @@ impl<'a> Elaborator<'a> {
                 cells.extend(self.typed(body, &at(key), &map.element)?);
             }
             return Ok(Value::new(Type::Map(map), cells));
+        } else if is_set {
+            return self.class_where(&map, name, body, scope);
         }
         let mark = self.step.events.len();
         let element = self.typed(body, &at(&unknown), &map.element)?;
         let conditions = self.step.events[mark..].iter().map(|event| event.condition);
         let used = self.exprs.free_variables(element.iter().copied().chain(conditions));
-        if is_set {
-            return unsupported(
-                written.span,
-                "a set can be given by a condition only over few values",
-            );
-        } else if unknown.iter().any(|cell| used.contains(cell)) {
+        if unknown.iter().any(|cell| used.contains(cell)) {
             let message =
                 format!("with this many keys, the value cannot depend on `{}`", name.text);
             return Err(Diagnostic::at(body.span, message)

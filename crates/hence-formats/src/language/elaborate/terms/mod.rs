@@ -1,6 +1,7 @@
 //! Expressions to values. What can go wrong in working one out is noted in the current step.
 
 mod builtins;
+mod classes;
 mod collections;
 mod events;
 mod functions;
@@ -30,6 +31,10 @@ impl<'a> Elaborator<'a> {
         scope: &Scope<'a>,
         hint: Option<&Type>,
     ) -> Result<Value> {
+        classes::require_storable(self.term_or_class(term, scope, hint)?, term.span)
+    }
+
+    fn term_or_class(&mut self, term: &'a Term, scope: &Scope<'a>, hint: Option<&Type>) -> Result<Value> {
         let value = self.nested(term.span, |this| this.evaluate(term, scope, hint))?;
         self.work += value.cells.len() / 32;
         Ok(value)
@@ -116,11 +121,8 @@ impl<'a> Elaborator<'a> {
                     self.only_if(exprs.not(condition), |this| this.term(otherwise, scope, hint))?;
                 super::values::require_values(&a.ty, then.span)?;
                 let (ty, x, y) = self.unify(&a, &b, otherwise.span)?;
-                Value {
-                    ty,
-                    cells: self.either(condition, &x, &y),
-                    is_rounded: a.is_rounded || b.is_rounded,
-                }
+                let is_rounded = a.is_rounded || b.is_rounded;
+                Value { is_rounded, ..Value::new(ty, self.either(condition, &x, &y)) }
             }
             Let(definitions, body) => {
                 let scope = self.definitions(definitions, scope)?;
@@ -177,7 +179,7 @@ impl<'a> Elaborator<'a> {
         scope: &Scope<'a>,
     ) -> Result<Scope<'a>> {
         definitions.iter().try_fold(scope.clone(), |scope, (name, term)| {
-            Ok(scope.with_value(name, self.term(term, &scope, None)?))
+            Ok(scope.with_value(name, self.term_or_class(term, &scope, None)?))
         })
     }
 

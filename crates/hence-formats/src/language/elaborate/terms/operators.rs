@@ -17,7 +17,7 @@ impl<'a> Elaborator<'a> {
                 exprs.apply(Op::Bits(if is_minus { BitOp::Negate } else { BitOp::Not }), &[first])
             }
             (&Type::Word(width), _) => {
-                self.wrapped(exprs.subtract(exprs.int(i32::from(is_minus) - 1), first), width)
+                self.carried(exprs.subtract(exprs.int(i32::from(is_minus) - 1), first), width)
             }
             _ => {
                 return Err(self
@@ -47,6 +47,9 @@ impl<'a> Elaborator<'a> {
             In => self.membership(left, right, scope)?,
             Equal | Unequal => {
                 let (a, b) = self.operands(left, right, scope, None)?;
+                if let Some(truth) = self.on_classes(operator, &a, &b, right.span)? {
+                    return Ok(truth);
+                }
                 require_values(&a.ty, left.span)?;
                 let (ty, a, b) = self.unify(&a, &b, right.span)?;
                 let equal = self.equal(&ty, &a, &b);
@@ -54,6 +57,9 @@ impl<'a> Elaborator<'a> {
             }
             Less | AtMost | Greater | AtLeast => {
                 let (a, b) = self.operands(left, right, scope, None)?;
+                if let Some(truth) = self.on_classes(operator, &a, &b, right.span)? {
+                    return Ok(truth);
+                }
                 let (ty, x, y) = self.unify(&a, &b, right.span)?;
                 let (x, y) = if matches!(operator, Less | AtMost) { (x, y) } else { (y, x) };
                 let ordered = self.ordered(matches!(operator, Less | Greater), &ty, &x, &y);
@@ -61,19 +67,22 @@ impl<'a> Elaborator<'a> {
             }
             Concatenate => return self.concatenation(left, right, scope, hint),
             Add | Subtract if let TermKind::Set(items) = &*right.kind => {
-                let set = self.term(left, scope, hint)?;
+                let set = self.term_or_class(left, scope, hint)?;
                 return self.with_members(set, items, operator == Add, scope, left.span);
             }
             _ => {
                 let (a, b) = self.operands(left, right, scope, hint)?;
-                return self.arithmetic(operator, &a, &b, left.span, right.span);
+                return match self.on_classes(operator, &a, &b, right.span)? {
+                    Some(class) => Ok(class),
+                    None => self.arithmetic(operator, &a, &b, left.span, right.span),
+                };
             }
         };
         Ok(Value::truth(truth))
     }
 
-    /// Both, of which a literal takes its type from the other.
-    pub(super) fn operands(
+    /// Both, of which a literal takes its type from the other. They may be classes.
+    fn operands(
         &mut self,
         left: &'a Term,
         right: &'a Term,
@@ -83,8 +92,8 @@ impl<'a> Elaborator<'a> {
         let is_literal =
             matches!(*left.kind, TermKind::List(_) | TermKind::Set(_) | TermKind::Record(_));
         let (first, second) = if is_literal { (right, left) } else { (left, right) };
-        let a = self.term(first, scope, hint)?;
-        let b = self.term(second, scope, hint.or(Some(&a.ty.widened())))?;
+        let a = self.term_or_class(first, scope, hint)?;
+        let b = self.term_or_class(second, scope, hint.or(Some(&a.ty.widened())))?;
         Ok(if is_literal { (b, a) } else { (a, b) })
     }
 
@@ -135,13 +144,7 @@ impl<'a> Elaborator<'a> {
             return Err(self.mismatch(expected, a, left).into());
         }
         let (ty, x, y) = self.unify(a, b, right)?;
-        if let Some(set) = ty.as_set() {
-            if set.keys.is_none() {
-                return refuse(
-                    right,
-                    "a large or open set can only be combined with a list such as `{a, b}`",
-                );
-            }
+        if ty.as_set().is_some() {
             let combine = |(&x, &y): (&Expr, &Expr)| match operator {
                 Add => exprs.or([x, y]),
                 Subtract => exprs.and([x, exprs.not(y)]),
@@ -167,7 +170,8 @@ impl<'a> Elaborator<'a> {
         };
         self.require_short(cell, right)?;
         Ok(match ty {
-            Type::Word(width) if is_ring => Value::scalar(ty, self.wrapped(cell, width)),
+            Type::Word(width) if operator == Multiply => Value::scalar(ty, self.wrapped(cell, width)),
+            Type::Word(width) if is_ring => Value::scalar(ty, self.carried(cell, width)),
             Type::Int(..) => {
                 let is_rounded = operator == Divide || a.is_rounded || b.is_rounded;
                 Value { is_rounded, ..Value::scalar(INT, cell) }
@@ -206,21 +210,22 @@ impl<'a> Elaborator<'a> {
     ) -> Result<Value> {
         let (a, b) = self.operands(left, right, scope, hint.filter(|hint| !hint.is_bits()))?;
         match (&a.ty, &b.ty) {
-            (Type::Bits(high), Type::Bits(low)) => {
-                limits::WIDTH.check((high + low) as usize, right.span)?;
+            (high, low) if high.is_bits() && low.is_bits() => {
                 if matches!(*right.kind, TermKind::Integer(_)) {
                     return refuse(right.span, "a number has no width; write it as `bits[4](1)`");
                 }
+                let (Type::Bits(high), Type::Bits(low)) = (high, low) else {
+                    return Ok(self.joined(&a, &b));
+                };
+                limits::WIDTH.check((high + low) as usize, right.span)?;
                 Ok(self.bits(BitOp::Concatenate, &[a.cells[0], b.cells[0]]))
             }
             (Type::Sequence(_), _) => {
                 let (ty, a, b) = self.unify(&a, &b, right.span)?;
                 Ok(Value::new(ty, self.concatenate(&a, &b)))
             }
-            (Type::Bits(_), _) => {
-                Err(self.mismatch("bits of a fixed width", &b, right.span).into())
-            }
-            _ => Err(self.mismatch("a sequence, or bits of a fixed width", &a, left.span).into()),
+            (high, _) if high.is_bits() => Err(self.mismatch("bits", &b, right.span).into()),
+            _ => Err(self.mismatch("a sequence or bits", &a, left.span).into()),
         }
     }
 

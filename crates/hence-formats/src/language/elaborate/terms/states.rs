@@ -26,7 +26,7 @@ impl<'a> Elaborator<'a> {
         if !self.abbreviations.contains_key(&term.span) {
             self.abbreviations.insert(term.span, Abbreviation::BeingRead);
             let outer = self.primed.take();
-            let result = self.apart(|this| this.term(term, &Scope::default(), None));
+            let result = self.apart(|this| this.term_or_class(term, &Scope::default(), None));
             let primed = std::mem::replace(&mut self.primed, outer);
             self.abbreviations.remove(&term.span);
             let (value, events) = result?;

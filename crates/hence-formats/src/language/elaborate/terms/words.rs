@@ -1,9 +1,15 @@
 //! Bits of an open width, which are the integers that they spell.
 
-use hence_logic::fol::{Definition, Expr, Op, Sort, SymbolId};
+use hence_logic::fol::{BitOp, Definition, Expr, IBig, Linear, Op, RBig, Sort, SymbolId};
 
-use crate::language::elaborate::Elaborator;
-use crate::language::syntax::Binary;
+use crate::language::elaborate::values::{Type, Value};
+use crate::language::elaborate::{Elaborator, Result, Scope, refuse};
+use crate::language::limits;
+use crate::language::syntax::{Binary, Term};
+
+/// The power of a sum with more parts, or with a larger number, is not taken apart.
+const MOST_FACTORS: usize = 8;
+const MOST_DOUBLINGS: usize = 1 << 12;
 
 /// The recursive functions that have been needed so far.
 #[derive(Default)]
@@ -12,9 +18,57 @@ pub struct WordFunctions {
     and: Option<SymbolId>,
 }
 
-impl Elaborator<'_> {
+impl<'a> Elaborator<'a> {
     pub(super) fn wrapped(&mut self, number: Expr, width: Expr) -> Expr {
         self.exprs.apply(Op::Modulo, &[number, self.power(width)])
+    }
+
+    /// The same for a sum or a difference of two words. It is off by one carry at most, so the
+    /// arithmetic stays linear.
+    pub(super) fn carried(&mut self, number: Expr, width: Expr) -> Expr {
+        let (exprs, power) = (self.exprs, self.power(width));
+        let lowered = exprs.ite(exprs.less(number, power), number, exprs.subtract(number, power));
+        exprs.ite(exprs.less(number, exprs.int(0)), exprs.add(number, power), lowered)
+    }
+
+    /// `high ++ low`, of which one at least has an open width.
+    pub(super) fn joined(&mut self, high: &Value, low: &Value) -> Value {
+        let exprs = self.exprs;
+        let [(high, above), (low, below)] = [high, low].map(|value| match value.ty {
+            Type::Bits(width) => (exprs.apply(Op::Bits(BitOp::ToInt), &value.cells), exprs.int(width)),
+            Type::Word(width) => (value.cells[0], width),
+            _ => unreachable!("both are bits"),
+        });
+        let number = exprs.add(exprs.multiply(high, self.power(below)), low);
+        Value::scalar(Type::Word(self.normal_width(exprs.add(above, below))), number)
+    }
+
+    /// `extract(word, high, low)`, where `ends` may be open too.
+    pub(super) fn extracted(
+        &mut self,
+        (word, width): (Expr, Expr),
+        ends: &'a [Term],
+        scope: &Scope<'a>,
+    ) -> Result<Value> {
+        let (exprs, high, low) = (self.exprs, self.integer(&ends[0], scope)?, self.integer(&ends[1], scope)?);
+        self.require_constant(&[high, low], ends[0].span)?;
+        let order = [exprs.at_most(exprs.int(0), low), exprs.at_most(low, high), exprs.less(high, width)];
+        if !order.into_iter().all(|it| self.cannot_happen(exprs.not(it))) {
+            return refuse(ends[0].span, "expected a high and then a low bit, plainly below the width");
+        }
+        let shifted = exprs.apply(Op::Quotient, &[word, self.power(low)]);
+        let kept = self.normal_width(exprs.add(exprs.subtract(high, low), exprs.int(1)));
+        if !exprs.is_literal(kept) {
+            return Ok(Value::scalar(Type::Word(kept), self.wrapped(shifted, kept)));
+        }
+        let kept = self.count(kept, ends[0].span)?;
+        limits::WIDTH.check(kept, ends[0].span)?;
+        Ok(self.bits(BitOp::FromInt(kept as u32), &[shifted]))
+    }
+
+    /// So that `bits[m + n]` and `bits[n + m]` are one type.
+    pub fn normal_width(&self, width: Expr) -> Expr {
+        Linear::of(self.exprs, width).to_expr(self.exprs, Sort::Int)
     }
 
     /// One of the operators that only bits have.
@@ -41,8 +95,26 @@ impl Elaborator<'_> {
         exprs.ite(exprs.less(exprs.scale(2, x), power), x, exprs.subtract(x, power))
     }
 
-    /// 2 to the power of `exponent`.
+    /// 2 to the power of `exponent`. That of a sum of naturals is a product, which a solver would
+    /// need induction to find out.
     pub fn power(&mut self, exponent: Expr) -> Expr {
+        let (exprs, Linear { terms, constant }) = (self.exprs, Linear::of(self.exprs, exponent));
+        let small = |number: &RBig, most| usize::try_from(number.numerator()).ok().filter(|&it| it <= most);
+        let mut copies = |(&leaf, times)| {
+            let is_natural = self.bounds.of(leaf).low >= Some(IBig::ZERO);
+            small(times, MOST_FACTORS).filter(|_| is_natural).map(|times| vec![leaf; times])
+        };
+        let leaves = terms.iter().map(&mut copies).collect::<Option<Vec<_>>>().map(|it| it.concat());
+        match (leaves, small(&constant, MOST_DOUBLINGS)) {
+            (Some(leaves), Some(doublings)) if leaves.len() <= MOST_FACTORS => {
+                let start = exprs.int(IBig::ONE << doublings);
+                leaves.into_iter().fold(start, |all, leaf| exprs.multiply(all, self.plain_power(leaf)))
+            }
+            _ => self.plain_power(exponent),
+        }
+    }
+
+    fn plain_power(&mut self, exponent: Expr) -> Expr {
         let exprs = self.exprs;
         let symbol = self.words.power.unwrap_or_else(|| {
             self.recursive("power2", ["n"], |[n], call| {

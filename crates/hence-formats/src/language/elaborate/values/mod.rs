@@ -97,11 +97,13 @@ pub struct Value {
     pub cells: Vec<Expr>,
     /// It comes of dividing integers, which is likely a mistake where a real is needed.
     pub is_rounded: bool,
+    /// For a class, the key on which its one cell is a condition. See `terms::classes`.
+    pub class_of: Option<Rc<[Expr]>>,
 }
 
 impl Value {
     pub fn new(ty: Type, cells: Vec<Expr>) -> Self {
-        Self { ty, cells, is_rounded: false }
+        Self { ty, cells, is_rounded: false, class_of: None }
     }
 
     pub fn scalar(ty: Type, cell: Expr) -> Self {

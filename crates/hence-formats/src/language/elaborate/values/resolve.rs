@@ -164,6 +164,7 @@ impl<'a> Elaborator<'a> {
 
     pub fn bits_type(&mut self, written: &'a Term, scope: &Scope<'a>) -> Result<Type> {
         let width = self.size(written, scope, "width")?;
+        let width = self.normal_width(width);
         if !self.exprs.is_literal(width) {
             return Ok(Type::Word(width));
         }
