@@ -81,7 +81,9 @@ fn ask_solver(judge: &mut Judge, goal: &Sequent, tools: Tools) -> Result<(), Dou
     match judge.follows(goal.facts(), &[Expr::FALSE]) {
         Ruling::Met => Ok(()),
         Ruling::Broken => Err(Doubt::Invalid(goal.clone())),
-        Ruling::Undecided(why) => Err(Doubt::Open(tools.budget.poll().map_or_else(|stop| stop.to_string(), |()| why))),
+        Ruling::Undecided(why) => {
+            Err(Doubt::Open(tools.budget.poll().map_or_else(|stop| stop.to_string(), |()| why)))
+        }
     }
 }
 

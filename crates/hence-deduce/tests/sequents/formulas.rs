@@ -4,7 +4,8 @@ use std::sync::{Arc, OnceLock};
 
 use fastrand::Rng;
 use hence_logic::fol::{
-    Compound, CompoundId, Constructor, Data, Definition, Expr, Exprs, Op, Sort, Substitution, SymbolId,
+    Compound, CompoundId, Constructor, Data, Definition, Expr, Exprs, Op, Sort, Substitution,
+    SymbolId,
 };
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -38,8 +39,10 @@ pub fn list_sort(exprs: &Exprs, coinductive: bool) -> CompoundId {
     let data = Data { name: "List".into(), coinductive, constructors: OnceLock::new() };
     let id = exprs.compound_sort(Compound::Data(data));
     let fields = vec![("head".into(), Sort::Bool), ("tail".into(), Sort::Compound(id))];
-    let constructors =
-        vec![Constructor { name: "nil".into(), fields: Vec::new() }, Constructor { name: "cons".into(), fields }];
+    let constructors = vec![
+        Constructor { name: "nil".into(), fields: Vec::new() },
+        Constructor { name: "cons".into(), fields },
+    ];
     let Compound::Data(data) = exprs.compound(id) else { unreachable!("it was just made") };
     data.constructors.set(constructors).unwrap();
     id
@@ -97,9 +100,10 @@ impl Formulas {
         }
         let has_few = matches!(self.theory, Theory::Shadowing | Theory::Arithmetic);
         let guard = match exprs.sort(variable) {
-            Sort::Int if has_few => {
-                exprs.and([exprs.at_most(exprs.int(-1), variable), exprs.at_most(variable, exprs.int(1))])
-            }
+            Sort::Int if has_few => exprs.and([
+                exprs.at_most(exprs.int(-1), variable),
+                exprs.at_most(variable, exprs.int(1)),
+            ]),
             _ => Expr::TRUE,
         };
         match self.random.bool() {
@@ -122,7 +126,9 @@ impl Formulas {
                 let tail = self.pick(&[tail, exprs.apply(Op::Construct(list, 0), &[])]);
                 exprs.equal(self.list, exprs.apply(Op::Construct(list, 1), &[flag, tail]))
             }
-            (3, Shadowing) => exprs.apply(comparison, &[exprs.apply(Op::Length, &[self.sequence]), small]),
+            (3, Shadowing) => {
+                exprs.apply(comparison, &[exprs.apply(Op::Length, &[self.sequence]), small])
+            }
             (4, Shadowing | Algebraic) => exprs.apply(Op::Apply(self.recursive), &[self.number(0)]),
             (1..=3 | 5, Monadic | Algebraic) => {
                 let changed = exprs.apply(Op::Store, &[self.set, self.number(0), flag]);
@@ -144,7 +150,8 @@ impl Formulas {
 
     pub fn number(&mut self, depth: usize) -> Expr {
         let exprs = self.exprs.clone();
-        let (variable, small) = (self.pick(&self.numbers.clone()), exprs.int(self.random.i8(-1..=2)));
+        let (variable, small) =
+            (self.pick(&self.numbers.clone()), exprs.int(self.random.i8(-1..=2)));
         match self.random.u8(..8) {
             0 | 1 => small,
             2 | 3 => exprs.add(variable, small),

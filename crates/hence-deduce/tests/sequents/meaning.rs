@@ -28,10 +28,16 @@ pub fn has_model(exprs: &Exprs, facts: &[Expr], unknowns: &[Expr], values: &mut 
     let Some((&first, rest)) = unknowns.split_first() else {
         return facts.iter().all(|&fact| is_true(exprs, fact, values));
     };
-    domain(exprs.sort(first), 5).any(|it| with(values, first, it, |all| has_model(exprs, facts, rest, all)))
+    domain(exprs.sort(first), 5)
+        .any(|it| with(values, first, it, |all| has_model(exprs, facts, rest, all)))
 }
 
-fn with<T>(values: &mut Values, variable: Expr, value: i64, work: impl FnOnce(&mut Values) -> T) -> T {
+fn with<T>(
+    values: &mut Values,
+    variable: Expr,
+    value: i64,
+    work: impl FnOnce(&mut Values) -> T,
+) -> T {
     values.push((variable, value));
     let result = work(values);
     values.pop();

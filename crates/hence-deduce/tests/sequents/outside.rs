@@ -20,14 +20,19 @@ fn compare(prover: Prover, theory: Theory, seeds: u64) {
         let exprs = formulas.exprs.clone();
         let goal = Sequent::new(&exprs, [2, 2, 1, 1].map(|depth| formulas.formula(depth)));
         let budget = || Budget::unlimited().within(PATIENCE);
-        let launcher = Launcher { budget: budget(), ..locator.launcher(&Budget::unlimited()).unwrap() };
+        let launcher =
+            Launcher { budget: budget(), ..locator.launcher(&Budget::unlimited()).unwrap() };
         let mut z3 = launcher.start(&exprs).unwrap();
         goal.facts().iter().for_each(|&fact| z3.assert(fact));
         let has_model = z3.check(&[]) == Ok(true);
         satisfiable += u64::from(has_model);
         match outside::prove(&exprs, &goal, prover, &budget()) {
             Ok(()) => {
-                assert!(!has_model, "seed {seed}:\n{}", outside::export(&exprs, &goal, prover).unwrap());
+                assert!(
+                    !has_model,
+                    "seed {seed}:\n{}",
+                    outside::export(&exprs, &goal, prover).unwrap()
+                );
                 refuted += 1;
             }
             Err(Trouble::Stop(_)) => {}

@@ -20,9 +20,11 @@ fn each_rule_is_sound() {
         let exprs = formulas.exprs.clone();
         let facts = [formulas.formula(3), formulas.formula(1)];
         let mut goal = Sequent::new(&exprs, facts);
-        let variables = [&formulas.flags[..], &formulas.numbers, &[formulas.list, formulas.sequence]].concat();
+        let variables =
+            [&formulas.flags[..], &formulas.numbers, &[formulas.list, formulas.sequence]].concat();
         let mut values = sample(&mut formulas, &variables);
-        let [before, after] = [&facts, goal.facts()].map(|it| has_model(&exprs, it, &[], &mut values));
+        let [before, after] =
+            [&facts, goal.facts()].map(|it| has_model(&exprs, it, &[], &mut values));
         assert_eq!(before, after, "seed {seed}");
 
         for _ in 0..RULES_IN_A_ROW {
@@ -40,7 +42,10 @@ fn each_rule_is_sound() {
 }
 
 fn sample(formulas: &mut Formulas, variables: &[Expr]) -> Values {
-    variables.iter().map(|&it| (it, formulas.random.i64(domain(formulas.exprs.sort(it), 2)))).collect()
+    variables
+        .iter()
+        .map(|&it| (it, formulas.random.i64(domain(formulas.exprs.sort(it), 2))))
+        .collect()
 }
 
 fn random_rule(formulas: &mut Formulas, goal: &Sequent) -> Rule {
@@ -72,11 +77,17 @@ fn random_rule(formulas: &mut Formulas, goal: &Sequent) -> Rule {
 
 /// How many models of the goal were tried, or one that no premise accounts for. Only the variable
 /// that the rule is about may change its value.
-fn check(formulas: &mut Formulas, goal: &Sequent, rule: &Rule, premises: &[Sequent]) -> Result<usize, Values> {
+fn check(
+    formulas: &mut Formulas,
+    goal: &Sequent,
+    rule: &Rule,
+    premises: &[Sequent],
+) -> Result<usize, Values> {
     let (exprs, mut models) = (formulas.exprs.clone(), 0);
     let mut fixed = exprs.free_variables(goal.facts().iter().copied());
     if let Rule::Cut(_) | Rule::Instantiate(..) = rule {
-        fixed = exprs.free_variables(premises.iter().flat_map(|it| it.facts()).chain(goal.facts()).copied());
+        fixed = exprs
+            .free_variables(premises.iter().flat_map(|it| it.facts()).chain(goal.facts()).copied());
     }
     for _ in 0..SAMPLES {
         let mut values = sample(formulas, &fixed);
@@ -116,7 +127,8 @@ fn near_misses_are_refused() {
     let [x, y, z] = ["x", "y", "z"].map(|name| exprs.variable(name, Sort::Int));
     let has_larger = exprs.forall(&[x], exprs.exists(&[y], exprs.less(x, y)));
     let inner = |goal: &Sequent| exprs.bound_by(exprs.operands(goal.facts()[0])[1])[0];
-    let refusal = |rule: &dyn Fn(&Sequent) -> Rule| misuse(&exprs, &[has_larger, exprs.less(z, x)], rule);
+    let refusal =
+        |rule: &dyn Fn(&Sequent) -> Rule| misuse(&exprs, &[has_larger, exprs.less(z, x)], rule);
 
     assert_eq!(refusal(&|goal| Rule::Instantiate(0, vec![inner(goal)])), Misuse::Capture);
     assert_eq!(refusal(&|goal| Rule::Cut(exprs.less(z, inner(goal)))), Misuse::Capture);

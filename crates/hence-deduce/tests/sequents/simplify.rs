@@ -29,7 +29,8 @@ fn shrunk(seeds: u64, simplified: impl Fn(&Arc<Exprs>, Expr) -> Expr) -> u64 {
     let shrinks = |&seed: &u64| {
         let mut formulas = Formulas::new(seed, Theory::Arithmetic);
         let (formula, exprs) = (formulas.formula(3), &formulas.exprs);
-        let (result, variables) = (simplified(exprs, formula), [formulas.flags, formulas.numbers].concat());
+        let (result, variables) =
+            (simplified(exprs, formula), [formulas.flags, formulas.numbers].concat());
         let differ = exprs.not(exprs.equal(formula, result));
         assert!(!has_model(exprs, &[differ], &variables, &mut Vec::new()), "seed {seed}");
         assert!(size(exprs, result) <= size(exprs, formula), "seed {seed}");
@@ -47,7 +48,8 @@ fn with_a_solver() {
 /// The solver would often get there first, and hide a wrong rule.
 #[test]
 fn with_a_solver_that_knows_nothing() {
-    let alone = |exprs: &Arc<Exprs>, formula| simplify(exprs, formula, &[], &mut |_| Ok(false)).unwrap();
+    let alone =
+        |exprs: &Arc<Exprs>, formula| simplify(exprs, formula, &[], &mut |_| Ok(false)).unwrap();
     assert!(shrunk(20 * SEEDS, alone) > SEEDS);
 }
 

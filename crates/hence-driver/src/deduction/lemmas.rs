@@ -4,7 +4,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use hence_audit::system::script;
-use hence_deduce::Standing;
+use hence_deduce::scripts::script_for;
+use hence_deduce::{Attempt, Standing};
 use hence_logic::{Budget, Diagnostic, Sources};
 use hence_model::system::Claim;
 use indexmap::IndexSet;
@@ -131,8 +132,7 @@ impl<'a> Casebook<'a> {
                 };
             deduction.conditions = findings.map(finding).collect();
             if faults.is_empty() {
-                deduction.script =
-                    script::of_conditions(&attempt.context.system, &attempt.conditions);
+                deduction.script = for_any_solver(attempt);
                 deduction.certificates = certificates;
             } else if case.fault.is_some() {
                 failures::describe(attempt, sources, self.deducer.tools(budget), &mut deduction);
@@ -174,4 +174,13 @@ impl<'a> Casebook<'a> {
             (None, None) => open("not tried".into()),
         }
     }
+}
+
+/// A condition that needs a script would keep a solver busy for ever, so it is only named.
+fn for_any_solver(attempt: &Attempt) -> String {
+    let (scripted, plain): (Vec<_>, Vec<_>) = (attempt.conditions.iter().cloned())
+        .partition(|it| script_for(&attempt.proof.shows, &it.name).is_some());
+    let names = scripted.iter().map(|it| hence_formats::one_line(&it.name));
+    let notes: String = names.map(|name| format!("; Left to its script: {name}\n")).collect();
+    script::of_conditions(&attempt.context.system, &plain) + &notes
 }

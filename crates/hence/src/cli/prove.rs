@@ -20,7 +20,7 @@ pub struct SimplifyArguments {
     formula: String,
     /// The model whose names it uses
     file: Option<PathBuf>,
-    /// For the whole command, or for each command of a session; may have a fraction [default: 15 for each question]
+    /// For the whole command, or for each command of a session; may have a fraction
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     timeout: Option<Duration>,
     #[command(flatten)]

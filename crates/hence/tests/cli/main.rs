@@ -79,6 +79,7 @@ fn compare(name: &str, text: &str) {
         (r" +\([\w-]+, [\d.]+ s\)", "  (ENGINE, TIME)"),
         (r" +\([\d.]+ s\)", "  (TIME)"),
         (r#""(seconds|states)": ?[\d.e-]+"#, r#""$1": NUMBER"#),
+        (r"\b([Xxv])\d+_", "${1}_"),
         (r"`: .* \(os error \d+\)", "`: OS ERROR"),
     ];
     insta::with_settings!(

@@ -12,7 +12,11 @@ const SCRIPT: &str = "induct x\ndecide all // both\n";
 
 fn typing(arguments: &[&str], input: &str) -> Output {
     let mut command = command(arguments);
-    command.arg("--interactive").stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    command
+        .arg("--interactive")
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped());
     let mut child = command.spawn().unwrap();
     child.stdin.take().unwrap().write_all(input.as_bytes()).unwrap();
     child.wait_with_output().unwrap()
@@ -26,11 +30,12 @@ fn check(path: &Path) -> Output {
 fn simplify() {
     for (given, simpler) in [
         ("x > 0 && x > 1", "x > 1"),
+        ("p && x > 0 || p && x > 1", "p && x > 0"),
         ("p && q || p && r", "p && (q || r)"),
         ("!(!p || !q)", "p && q"),
         ("x <= y && y <= x", "x == y"),
         ("p || x + 1 > x", "true"),
-        ("exists y: int :: y == x + 1 && y > 5", "x > 4"),
+        ("exists y: int :: y == x + 1 && y > 5", "x >= 5"),
         ("x in 1..5 && x > 0", "x in 1..5"),
         ("const n: nat; n >= 0 && p", "p"),
         ("const a: [1..3 -> int]; const i: 1..3; a[i] > 0 && a[i] > 1", "a[i] > 1"),
@@ -98,8 +103,15 @@ fn a_script_is_saved_and_nothing_is_lost() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("model.hence");
     let file = |proof: &str| {
-        let body = format!("\n{TWICE}\nsystem S {{\n  var x: nat;\n  invariant even: twice(x) == 2 * x;\n  {proof} // ");
-        [b"\xef\xbb\xbf// caf\xe9 \xf0\x9f", body.replace('\n', "\r\n").as_bytes(), b"na\xefve\r\n}"].concat()
+        let body = format!(
+            "\n{TWICE}\nsystem S {{\n  var x: nat;\n  invariant even: twice(x) == 2 * x;\n  {proof} // "
+        );
+        [
+            b"\xef\xbb\xbf// caf\xe9 \xf0\x9f",
+            body.replace('\n', "\r\n").as_bytes(),
+            b"na\xefve\r\n}",
+        ]
+        .concat()
     };
     let show = "    show \"implication\" {\n      induct x;\n      decide all;\n    }\n  }";
     for (before, after) in [
@@ -113,10 +125,12 @@ fn a_script_is_saved_and_nothing_is_lost() {
         ),
     ] {
         fs::write(&path, file(&format!("proof even by validity{before}"))).unwrap();
-        let arguments = ["prove", path.to_str().unwrap(), "--property", "even", "--condition", "implication"];
+        let arguments =
+            ["prove", path.to_str().unwrap(), "--property", "even", "--condition", "implication"];
         let output = typing(&arguments, SCRIPT);
         assert!(output.status.success(), "{}", transcript(&output));
-        let (saved, expected) = (fs::read(&path).unwrap(), file(&format!("proof even by validity{after}{show}")));
+        let (saved, expected) =
+            (fs::read(&path).unwrap(), file(&format!("proof even by validity{after}{show}")));
         assert!(saved == expected, "{}", String::from_utf8_lossy(&saved));
         assert_eq!(json(&check(&path))["properties"][0]["verdict"], "holds");
         assert!(run(&arguments).status.success());
@@ -127,9 +141,13 @@ fn a_script_is_saved_and_nothing_is_lost() {
 fn only_a_finished_script_is_saved() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("model.hence");
-    let text = format!("{TWICE} system S {{ var x: nat; invariant even: twice(x) == 2 * x; proof even by validity; }}");
-    let arguments = ["prove", path.to_str().unwrap(), "--property", "even", "--condition", "implication"];
-    let wide: Vec<u8> = format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let text = format!(
+        "{TWICE} system S {{ var x: nat; invariant even: twice(x) == 2 * x; proof even by validity; }}"
+    );
+    let arguments =
+        ["prove", path.to_str().unwrap(), "--property", "even", "--condition", "implication"];
+    let wide: Vec<u8> =
+        format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
     for (bytes, input, status) in [(text.as_bytes(), "induct x\ndecide\n", 3), (&wide, SCRIPT, 2)] {
         fs::write(&path, bytes).unwrap();
         let output = typing(&arguments, input);
@@ -144,21 +162,26 @@ fn a_faulty_script_proves_nothing() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("model.hence");
     let with = |claim: &str, items: &str| {
-        let system = format!("var x: nat; invariant even: {claim}; proof even by validity {{ {items} }}");
+        let system =
+            format!("var x: nat; invariant even: {claim}; proof even by validity {{ {items} }}");
         fs::write(&path, format!("{TWICE} system S {{ {system} }}")).unwrap();
         check(&path)
     };
     for (items, words) in [
         ("show all { induct x; decide; }", "a goal is left open"),
         ("show all { }", "a goal is left open"),
-        ("show all { cut x > 1; decide all; }", "at `decide all`, the goal is not valid"),
         ("show all { cut y > 1; }", "`y` is not declared, and is no variable of the goal"),
         ("show all { induct x; decide all; } show \"initiation\" { }", "no condition `initiation`"),
     ] {
         assert_unknown(&with("twice(x) == 2 * x", items), words);
     }
+    let too_weak = with("x + 1 > 0", "show all { hide c1; decide all; }");
+    assert_unknown(&too_weak, "at `decide all`, the goal is not valid");
     // The step is right, and the base is not.
-    assert_unknown(&with("twice(x) == 2 * x + 1", "show all { induct x; decide all; }"), "fails at");
+    assert_unknown(
+        &with("twice(x) == 2 * x + 1", "show all { induct x; decide all; }"),
+        "fails at",
+    );
     for (items, words) in [
         ("show all by vampire;", "there is no prover `vampire`"),
         ("show all { } show all { }", "has a script for this already"),
@@ -171,7 +194,8 @@ fn a_faulty_script_proves_nothing() {
 
 #[test]
 fn exports() {
-    let formula = "const `a b; \"c\"`: set<int>; 0 in `a b; \"c\"` -> exists n: int :: n - 1 in `a b; \"c\"`";
+    let formula =
+        "const `a b; \"c\"`: set<int>; 0 in `a b; \"c\"` -> exists n: int :: n - 1 in `a b; \"c\"`";
     snapshot(
         "prove_exports",
         &[
@@ -190,7 +214,10 @@ fn exports() {
 fn outside_provers_are_named_in_the_result() {
     let report = json(&run(&["check", "flood.hence", "--json", "--property", "counted"]));
     let result = &report["properties"][0];
-    assert_eq!((&result["verdict"], &result["evidence"]["audited"]), (&"holds".into(), &false.into()));
+    assert_eq!(
+        (&result["verdict"], &result["evidence"]["audited"]),
+        (&"holds".into(), &false.into())
+    );
     assert_eq!(result["proof"]["trusts"], serde_json::json!(["eprover", "mona"]));
     let output = run(&["prove", "const b: bits[4]; b & b <= b", "--prover", "cvc5"]);
     assert_eq!(transcript(&output), "valid\n  it trusts cvc5\n[exit 0]");

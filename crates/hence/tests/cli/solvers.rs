@@ -204,7 +204,8 @@ fn an_outside_prover_that_is_missing_or_misbehaves_proves_nothing() {
         ("mona", "babbles", "mona failed: it answered `y y"),
         ("mona", "Formula is unsatisfiable", "mona gave a wrong answer"),
     ] {
-        let (machine, variable) = (Machine::new(behaviour), format!("HENCE_{}", prover.to_uppercase()));
+        let (machine, variable) =
+            (Machine::new(behaviour), format!("HENCE_{}", prover.to_uppercase()));
         let mut command = machine.mocked(&prove(prover));
         expect(&command.env(variable, folder("tests/mocks/prover")).output().unwrap(), 3, words);
         machine.expect_no_process();

@@ -84,7 +84,8 @@ fn check_claim(folder: &Path, arguments: &str, verdicts: &str) {
     let words = words(arguments);
     let defines = words.iter().filter(|word| word.starts_with("-D"));
     let flag = |name| words.iter().skip_while(move |&&word| word != name).take(2);
-    let model_flags: Vec<_> = defines.chain(flag("--automaton")).chain(flag("--top")).chain(flag("--solver")).collect();
+    let model_flags: Vec<_> =
+        defines.chain(flag("--automaton")).chain(flag("--top")).chain(flag("--solver")).collect();
     let ways: &[&[&str]] = if words[0].ends_with(".pml") {
         // Naming a storage skips the first look at a model, which is unreduced and decides small ones.
         &[&[], &["--storage", "whole"], &["--no-reduce"]]
@@ -119,5 +120,7 @@ fn check_script(script: &Path, verdict: &str) {
     let (answers, wanted) = (z3(script), if verdict == "holds" { "unsat" } else { "sat" });
     // Only a recurrent set has more to show after its path.
     let is_right = answers.starts_with(wanted) && answers.lines().skip(1).all(|it| it == "unsat");
-    assert!(is_right, "{answers}\n{}", fs::read_to_string(script).unwrap());
+    let text = fs::read_to_string(script).unwrap();
+    let asks_nothing = answers.is_empty() && text.contains("; Left to its script");
+    assert!(is_right || asks_nothing, "{answers}\n{text}");
 }

@@ -112,7 +112,9 @@ impl<'a> Elaborator<'a> {
                 return Err(self.mismatch("a sequence", &first, at).into());
             }
 
-            ("extract", &Type::Word(width)) => self.extracted((cells[0], width), &arguments[1..], scope)?,
+            ("extract", &Type::Word(width)) => {
+                self.extracted((cells[0], width), &arguments[1..], scope)?
+            }
             ("int", Type::Word(_)) => natural(cells[0]),
             ("signed", &Type::Word(width)) => Value::scalar(INT, self.signed_word(cells[0], width)),
             (_, &Type::Bits(width)) => {

@@ -168,7 +168,8 @@ impl<'a> Elaborator<'a> {
                 Ok(exprs.ite(is_listed, truth, this.has_member(map, &set, key)))
             });
         }
-        let cells = keys.iter().fold(set.cells, |cells, key| self.store(map, &cells, key, &[truth]));
+        let cells =
+            keys.iter().fold(set.cells, |cells, key| self.store(map, &cells, key, &[truth]));
         Ok(Value::new(set.ty, cells))
     }
 

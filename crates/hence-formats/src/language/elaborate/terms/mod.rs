@@ -34,7 +34,12 @@ impl<'a> Elaborator<'a> {
         classes::require_storable(self.term_or_class(term, scope, hint)?, term.span)
     }
 
-    fn term_or_class(&mut self, term: &'a Term, scope: &Scope<'a>, hint: Option<&Type>) -> Result<Value> {
+    fn term_or_class(
+        &mut self,
+        term: &'a Term,
+        scope: &Scope<'a>,
+        hint: Option<&Type>,
+    ) -> Result<Value> {
         let value = self.nested(term.span, |this| this.evaluate(term, scope, hint))?;
         self.work += value.cells.len() / 32;
         Ok(value)

@@ -170,7 +170,9 @@ impl<'a> Elaborator<'a> {
         };
         self.require_short(cell, right)?;
         Ok(match ty {
-            Type::Word(width) if operator == Multiply => Value::scalar(ty, self.wrapped(cell, width)),
+            Type::Word(width) if operator == Multiply => {
+                Value::scalar(ty, self.wrapped(cell, width))
+            }
             Type::Word(width) if is_ring => Value::scalar(ty, self.carried(cell, width)),
             Type::Int(..) => {
                 let is_rounded = operator == Divide || a.is_rounded || b.is_rounded;

@@ -35,7 +35,9 @@ impl<'a> Elaborator<'a> {
     pub(super) fn joined(&mut self, high: &Value, low: &Value) -> Value {
         let exprs = self.exprs;
         let [(high, above), (low, below)] = [high, low].map(|value| match value.ty {
-            Type::Bits(width) => (exprs.apply(Op::Bits(BitOp::ToInt), &value.cells), exprs.int(width)),
+            Type::Bits(width) => {
+                (exprs.apply(Op::Bits(BitOp::ToInt), &value.cells), exprs.int(width))
+            }
             Type::Word(width) => (value.cells[0], width),
             _ => unreachable!("both are bits"),
         });
@@ -50,11 +52,16 @@ impl<'a> Elaborator<'a> {
         ends: &'a [Term],
         scope: &Scope<'a>,
     ) -> Result<Value> {
-        let (exprs, high, low) = (self.exprs, self.integer(&ends[0], scope)?, self.integer(&ends[1], scope)?);
+        let (exprs, high, low) =
+            (self.exprs, self.integer(&ends[0], scope)?, self.integer(&ends[1], scope)?);
         self.require_constant(&[high, low], ends[0].span)?;
-        let order = [exprs.at_most(exprs.int(0), low), exprs.at_most(low, high), exprs.less(high, width)];
+        let order =
+            [exprs.at_most(exprs.int(0), low), exprs.at_most(low, high), exprs.less(high, width)];
         if !order.into_iter().all(|it| self.cannot_happen(exprs.not(it))) {
-            return refuse(ends[0].span, "expected a high and then a low bit, plainly below the width");
+            return refuse(
+                ends[0].span,
+                "expected a high and then a low bit, plainly below the width",
+            );
         }
         let shifted = exprs.apply(Op::Quotient, &[word, self.power(low)]);
         let kept = self.normal_width(exprs.add(exprs.subtract(high, low), exprs.int(1)));
@@ -99,16 +106,20 @@ impl<'a> Elaborator<'a> {
     /// need induction to find out.
     pub fn power(&mut self, exponent: Expr) -> Expr {
         let (exprs, Linear { terms, constant }) = (self.exprs, Linear::of(self.exprs, exponent));
-        let small = |number: &RBig, most| usize::try_from(number.numerator()).ok().filter(|&it| it <= most);
+        let small =
+            |number: &RBig, most| usize::try_from(number.numerator()).ok().filter(|&it| it <= most);
         let mut copies = |(&leaf, times)| {
             let is_natural = self.bounds.of(leaf).low >= Some(IBig::ZERO);
             small(times, MOST_FACTORS).filter(|_| is_natural).map(|times| vec![leaf; times])
         };
-        let leaves = terms.iter().map(&mut copies).collect::<Option<Vec<_>>>().map(|it| it.concat());
+        let leaves =
+            terms.iter().map(&mut copies).collect::<Option<Vec<_>>>().map(|it| it.concat());
         match (leaves, small(&constant, MOST_DOUBLINGS)) {
             (Some(leaves), Some(doublings)) if leaves.len() <= MOST_FACTORS => {
                 let start = exprs.int(IBig::ONE << doublings);
-                leaves.into_iter().fold(start, |all, leaf| exprs.multiply(all, self.plain_power(leaf)))
+                leaves
+                    .into_iter()
+                    .fold(start, |all, leaf| exprs.multiply(all, self.plain_power(leaf)))
             }
             _ => self.plain_power(exponent),
         }
