@@ -141,6 +141,7 @@ impl Question {
                 depth: depth.unwrap_or(1),
                 leans_on_goal: depth.is_some(),
                 reduction: None,
+                counts: Vec::new(),
             }),
             Answer::Unsafe(moments) => match self.encoding.path(&moments) {
                 Some(path) => Outcome::Violated { path, shortest },

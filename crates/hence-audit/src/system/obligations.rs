@@ -38,6 +38,13 @@ impl Obligations {
         certificate: &Certificate,
         budget: &Budget,
     ) -> Result<Self, Refusal> {
+        if !certificate.counts.is_empty() {
+            let census = system.census(&certificate.counts).map_err(Refusal::BadReduction)?;
+            let names = Vec::from_iter(certificate.counts.iter().map(|count| count.symbol));
+            let lemmas = renaming(system, &names, &census)?.all(&certificate.lemmas);
+            let certificate = Certificate { lemmas, counts: Vec::new(), ..certificate.clone() };
+            return Self::of(&census, claim, &certificate, budget);
+        }
         let Some(reduction) = &certificate.reduction else {
             let failures = Invariance::of(system, claim).ok_or(Refusal::WrongKind)?.failures;
             return Self::of_invariant(system, &failures, certificate, budget);
@@ -50,7 +57,8 @@ impl Obligations {
         let reduced = product.reduce(&reduction.method.clone().map(|term| own.apply(term)));
         let Reduced { system: reduced, failure } = reduced.map_err(Refusal::BadReduction)?;
         let lemmas = renaming(system, added, &reduced)?.all(&certificate.lemmas);
-        let certificate = Certificate { lemmas, reduction: None, ..*certificate };
+        let certificate =
+            Certificate { lemmas, reduction: None, counts: Vec::new(), ..*certificate };
         Self::of_invariant(&reduced, &[failure], &certificate, budget)
     }
 

@@ -1,9 +1,10 @@
 //! The paths and certificates of a system, with their values and lemmas as terms of SMT-LIB.
 
+use hence_audit::system::Refusal;
 use hence_logic::fol::{Expr, Sort, Valuation, Value};
 use hence_logic::smtlib::{Printer, Scope, Sexp};
 use hence_model::Fairness;
-use hence_model::system::{Certificate, Claim, Command, End, Path, Step, System};
+use hence_model::system::{Certificate, Claim, Command, Count, End, Path, Range, Step, System};
 use serde::{Deserialize, Serialize};
 
 use super::liveness::{SavedRecurrence, SavedReduction};
@@ -36,6 +37,8 @@ struct SavedStep {
 pub(super) struct SavedCertificate {
     #[serde(skip_serializing_if = "Option::is_none")]
     reduction: Option<SavedReduction>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    counts: Vec<SavedCount>,
     depth: usize,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     leans_on_goal: bool,
@@ -45,6 +48,14 @@ pub(super) struct SavedCertificate {
     /// Of a program, if the proof rests on it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub fairness: Option<Fairness>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct SavedCount {
+    map: String,
+    values: Vec<String>,
+    first: String,
+    last: String,
 }
 
 impl SavedPath {
@@ -99,25 +110,66 @@ impl SavedPath {
     }
 }
 
+impl SavedCount {
+    fn new(count: &Count, printer: &mut Printer) -> Self {
+        let [map, first, last] =
+            [count.map, count.range.first, count.range.last].map(|it| printer.expr(it));
+        Self { map, values: count.values.iter().map(|&it| printer.expr(it)).collect(), first, last }
+    }
+
+    fn read(&self, system: &System, scope: &mut Scope) -> Result<Count, String> {
+        let [map, first, last] =
+            [&self.map, &self.first, &self.last].map(|it| term(scope, it, None));
+        let map = Some(map?).filter(|it| system.symbols().contains(it));
+        let map = map.ok_or_else(|| format!("`{}` is no variable", excerpt(&self.map)))?;
+        let values =
+            self.values.iter().map(|it| term(scope, it, None)).collect::<Result<_, _>>()?;
+        Ok(Count::new(system, map, values, Range { first: first?, last: last? }))
+    }
+}
+
 impl SavedCertificate {
     pub fn new(system: &System, claim: &Claim, certificate: &Certificate) -> Self {
-        let &Certificate { ref lemmas, depth, leans_on_goal, ref reduction } = certificate;
+        let &Certificate { ref lemmas, depth, leans_on_goal, ref reduction, ref counts } =
+            certificate;
         let mut printer = printer(system, claim);
+        printer.declarations(counts.iter().map(|count| count.symbol));
         printer.declarations(reduction.iter().flat_map(|it| &it.added).copied());
+        let counts = counts.iter().map(|it| SavedCount::new(it, &mut printer)).collect();
         let lemmas = lemmas.iter().map(|&lemma| printer.expr(lemma)).collect();
         let reduction = reduction.as_ref().map(|it| SavedReduction::new(&it.method, &mut printer));
-        Self { reduction, depth, leans_on_goal, lemmas, widenings: Vec::new(), fairness: None }
+        Self {
+            reduction,
+            counts,
+            depth,
+            leans_on_goal,
+            lemmas,
+            widenings: Vec::new(),
+            fairness: None,
+        }
     }
 
     pub fn read(&self, system: &System, claim: &Claim) -> Result<Certificate, String> {
-        let reduction =
-            self.reduction.as_ref().map(|saved| saved.read(system, claim)).transpose()?;
         let mut printer = printer(system, claim);
+        let mut own = scope(system, &printer);
+        let counts = self.counts.iter().map(|it| it.read(system, &mut own));
+        let counts = counts.collect::<Result<Vec<_>, _>>()?;
+        let census =
+            system.census(&counts).map_err(|why| Refusal::BadReduction(why).to_string())?;
+        let reduction =
+            self.reduction.as_ref().map(|saved| saved.read(&census, claim)).transpose()?;
+        printer.declarations(counts.iter().map(|count| count.symbol));
         printer.declarations(reduction.iter().flat_map(|it| &it.added).copied());
         let mut scope = scope(system, &printer);
         let lemmas = self.lemmas.iter().map(|text| term(&mut scope, text, Some(Sort::Bool)));
         let lemmas = lemmas.collect::<Result<_, _>>()?;
-        Ok(Certificate { lemmas, depth: self.depth, leans_on_goal: self.leans_on_goal, reduction })
+        Ok(Certificate {
+            lemmas,
+            depth: self.depth,
+            leans_on_goal: self.leans_on_goal,
+            reduction,
+            counts,
+        })
     }
 }
 

@@ -5,8 +5,8 @@ use std::time::Instant;
 use hence_logic::Diagnostic;
 use hence_logic::fol::{Expr, Value};
 
-use super::System;
 use super::liveness::{Method, Recurrence, Reduced};
+use super::{Count, System};
 
 /// One command, taken with these choices.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -59,6 +59,8 @@ pub struct Certificate {
     pub leans_on_goal: bool,
     /// For a temporal claim, the system that all this is about, if it is not the claim's own.
     pub reduction: Option<Reduction>,
+    /// What is added to the system before all else: see [`System::census`].
+    pub counts: Vec<Count>,
 }
 
 /// The product of a system and a temporal claim, reduced to safety.
@@ -72,7 +74,7 @@ pub struct Reduction {
 impl Certificate {
     /// One whose lemmas are about the system itself, and need no help from the goal.
     pub fn new(lemmas: Vec<Expr>, depth: usize) -> Self {
-        Self { lemmas, depth, leans_on_goal: false, reduction: None }
+        Self { lemmas, depth, leans_on_goal: false, reduction: None, counts: Vec::new() }
     }
 }
 

@@ -9,6 +9,7 @@
 //! run, but its states are reachable. The meaning of all this is in `interpret`.
 
 pub mod bits;
+mod census;
 mod evidence;
 pub mod extended;
 mod interpret;
@@ -30,6 +31,7 @@ use hence_logic::fol::{Expr, Exprs, IBig, Sort, Substitution};
 use hence_logic::{Branching, Extreme, Formula, Span, index_type};
 use rustc_hash::FxHashSet;
 
+pub use census::Count;
 pub use evidence::{Certificate, End, Finding, Outcome, Path, Reduction, Step};
 use extended::{Extension, Timeline};
 pub use interpret::{Attempt, State};

@@ -92,6 +92,19 @@ impl System {
         self.open_types.iter().find(|it| self.variable(it.variable).symbol == symbol)
     }
 
+    /// An error unless the ends of `range` are integers that are the same throughout a run.
+    pub(super) fn require_constant(&self, Range { first, last }: Range) -> Result<(), String> {
+        let (exprs, constants) = (&self.exprs, self.constants(Sort::Int));
+        let is_constant = [first, last].iter().all(|&end| exprs.sort(end) == Sort::Int)
+            && exprs.free_variables([first, last]).iter().all(|it| constants.contains(it))
+            && self.are_about_states([first, last]);
+        if is_constant {
+            Ok(())
+        } else {
+            Err("the ends of a range are no constant integers".into())
+        }
+    }
+
     /// Whether it has an open number of processes, or a map with an open number of keys.
     pub fn is_parameterized(&self) -> bool {
         self.open_types.iter().any(|it| !it.keys.is_empty())

@@ -21,14 +21,16 @@ pub(super) struct Expander<'a> {
     pub tables: FxHashMap<Expr, Table>,
     /// All keys of any map, and one more at each end to stand for the numbers that are none.
     window: RangeInclusive<i64>,
+    /// Keys that may be bad, and at which a map then has any element, as it has in the open system.
+    pub strays: Vec<Expr>,
     images: FxHashMap<Expr, Expr>,
     elements: FxHashMap<(Expr, Vec<Expr>), Expr>,
 }
 
 impl<'a> Expander<'a> {
     pub fn new(exprs: &'a Exprs, sizes: Substitution<'a>, window: RangeInclusive<i64>) -> Self {
-        let (tables, images, elements) = Default::default();
-        Self { exprs, sizes, tables, window, images, elements }
+        let (tables, strays, images, elements) = Default::default();
+        Self { exprs, sizes, tables, window, strays, images, elements }
     }
 
     pub fn term(&mut self, term: Expr) -> Expr {
@@ -101,7 +103,11 @@ impl<'a> Expander<'a> {
             (Op::Ite, &[test, a, b]) => {
                 exprs.ite(self.expand(test), self.element(a, keys), self.element(b, keys))
             }
-            _ => match self.tables.get(&array).and_then(|table| look_up(exprs, table, keys)) {
+            _ => match self
+                .tables
+                .get(&array)
+                .and_then(|table| look_up(exprs, table, keys, &self.strays))
+            {
                 Some(element) => element,
                 None => exprs.select(self.expand(array), keys),
             },
@@ -175,9 +181,13 @@ impl<'a> Expander<'a> {
 }
 
 /// A bad key is in no set. For another map it is a run-time error, so any element will do.
-fn look_up(exprs: &Exprs, table: &Table, keys: &[Expr]) -> Option<Expr> {
+fn look_up(exprs: &Exprs, table: &Table, keys: &[Expr], strays: &[Expr]) -> Option<Expr> {
     let last = table.last().filter(|it| it.0.len() <= keys.len())?;
-    let otherwise = if exprs.sort(last.1) == Sort::Bool { Expr::FALSE } else { last.1 };
+    let otherwise = match exprs.sort(last.1) {
+        sort if keys.iter().any(|key| strays.contains(key)) => exprs.variable("outside", sort),
+        Sort::Bool => Expr::FALSE,
+        _ => last.1,
+    };
     let element = table.iter().rfold(otherwise, |rest, (own, cell)| {
         exprs.ite(exprs.and(keys.iter().zip(own).map(|(&a, &b)| exprs.equal(a, b))), *cell, rest)
     });

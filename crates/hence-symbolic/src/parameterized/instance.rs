@@ -47,16 +47,19 @@ struct Builder<'a> {
 
 impl Instance {
     pub fn new(open: &System, claim: &Claim, size: &Size) -> Self {
-        Self::with_expander(open, claim, size).0
+        Self::with_expander(open, claim, size, Vec::new()).0
     }
 
-    /// With what turns other terms of the open system into terms of the instance.
+    /// With what turns other terms of the open system into terms of the instance. Only a solver
+    /// can work with one that has [`Expander::strays`].
     pub(super) fn with_expander<'a>(
         open: &'a System,
         claim: &Claim,
         size: &Size,
+        strays: Vec<Expr>,
     ) -> (Self, Expander<'a>) {
         let mut builder = Builder::new(open, claim, size);
+        builder.expander.strays = strays;
         let (mut starts, mut transitions, mut failures) = (Vec::new(), Vec::new(), Vec::new());
         for (number, start) in open.starts.iter().enumerate() {
             for (command, origin) in builder.cases(number, start, 0) {

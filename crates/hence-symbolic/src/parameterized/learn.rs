@@ -4,7 +4,7 @@
 //! there is none, every invariant of the shape allows that state, and so the state after it too. That
 //! becomes a sample, and the lemmas that it breaks are dropped.
 
-use hence_logic::fol::Expr;
+use hence_logic::fol::{Expr, Sort};
 use hence_model::system::{Claim, Failure, State, System};
 use hence_solvers::smt::{Launcher, Trouble};
 use indexmap::{IndexMap, IndexSet};
@@ -23,6 +23,7 @@ use super::walk::{Failed, Walker};
 const FIRST_STEPS: usize = 4_000;
 const MORE_STEPS: usize = 500;
 const MOST_STEPS: usize = 8_000;
+const WRONG_GUESSES_IN_A_TURN: usize = 16;
 const MOST_SIZES: usize = 40;
 const MOST_TUPLES: usize = 2_000;
 /// How many more indices than a lemma has are tried, at first and at most.
@@ -42,8 +43,7 @@ pub(super) struct Learner {
     sizes: Vec<Size>,
     /// How many of them have been sampled.
     sampled: usize,
-    /// For the next state that is added.
-    steps: usize,
+    wrong_guesses: usize,
     indices: usize,
     spare: usize,
 }
@@ -54,6 +54,8 @@ pub(super) enum Lesson {
     Unsafe(Size),
     /// The shape has no invariant that could be proved for all sizes.
     Nothing,
+    /// So many guesses were wrong that another shape may do better.
+    Pause,
 }
 
 /// The tools for one instance.
@@ -66,9 +68,7 @@ struct Bench<'a> {
 impl Learner {
     pub fn new(system: &System, failures: &[Failure], shape: Shape) -> Self {
         let (samples, lemmas, supports) = Default::default();
-        let mut sizes = Size::smallest(system, MOST_SIZES);
-        // Without an index there is no view, and nothing to learn from.
-        sizes.retain(|size| size.width > 0);
+        let sizes = Size::smallest(system, MOST_SIZES);
         let (vocabulary, indices) = (Vocabulary::new(system, failures, shape), shape.indices);
         Self {
             vocabulary,
@@ -77,7 +77,7 @@ impl Learner {
             supports,
             sizes,
             sampled: 0,
-            steps: 0,
+            wrong_guesses: 0,
             indices,
             spare: LEAST_SPARE,
         }
@@ -110,7 +110,10 @@ impl Learner {
                 }
                 self.sampled += 1;
             }
-            let Some(learnt) = self.strengthen(system, &mut benches, launcher)? else { break };
+            let learnt = match self.strengthen(system, &mut benches, launcher)? {
+                Lesson::Invariant(lemmas) => lemmas,
+                other => return Ok(other),
+            };
             let lemmas = [&types[..], &learnt].concat();
             if holds_for_all(system, failures, &lemmas, TICKS * self.spare as u64, launcher)? {
                 return Ok(Lesson::Invariant(lemmas));
@@ -135,8 +138,12 @@ impl Learner {
         {
             return Ok(None);
         }
-        let (instance, mut expander) =
-            Instance::with_expander(open, &Claim::Safe(failures.into()), size);
+        let (instance, mut expander) = Instance::with_expander(
+            open,
+            &Claim::Safe(failures.into()),
+            size,
+            open.constants(Sort::Int),
+        );
         let Instance { system, claim: Claim::Safe(failures), .. } = &instance else {
             unreachable!("a claim keeps its kind")
         };
@@ -153,11 +160,11 @@ impl Learner {
         system: &System,
         benches: &mut [Bench],
         launcher: &Launcher,
-    ) -> Result<Option<Vec<Expr>>, Trouble> {
+    ) -> Result<Lesson, Trouble> {
         let counts = Vec::from_iter(self.vocabulary.features.iter().map(|it| it.count()));
         loop {
             let (at, claim) = match self.needed(benches.len()) {
-                Ok(lemmas) => return self.pruned(lemmas, benches).map(Some),
+                Ok(lemmas) => return self.pruned(lemmas, benches).map(Lesson::Invariant),
                 Err(unproved) => unproved,
             };
             let Bench { viewer, walker, checker } = &mut benches[at];
@@ -171,20 +178,25 @@ impl Learner {
             };
             let cube =
                 before.and_then(|state| self.samples.separate(&viewer.targets(&state), &counts));
+            let is_wrong = cube.is_none();
             // A term without a value can make the views disagree with the solver. Then nothing changes.
             let has_learnt = match (cube, after.zip(claim)) {
                 (Some(cube), _) => {
                     self.lemmas.insert(self.vocabulary.lemma(&system.exprs, &cube), cube).is_none()
                 }
                 (None, Some((state, lemma))) => {
-                    self.steps = MOST_STEPS.min(self.steps + MORE_STEPS);
-                    self.explore(vec![state], self.steps, walker, viewer, launcher)?.is_ok()
+                    self.wrong_guesses += 1;
+                    let steps = MOST_STEPS.min(self.wrong_guesses * MORE_STEPS);
+                    self.explore(vec![state], steps, walker, viewer, launcher)?.is_ok()
                         && !self.lemmas.contains_key(&lemma)
                 }
                 (None, None) => false,
             };
             if !has_learnt {
-                return Ok(None);
+                return Ok(Lesson::Nothing);
+            }
+            if is_wrong && self.wrong_guesses.is_multiple_of(WRONG_GUESSES_IN_A_TURN) {
+                return Ok(Lesson::Pause);
             }
         }
     }

@@ -8,16 +8,17 @@
 //! | file | its job |
 //! |---|---|
 //! | `sizes`, `instance`, `expand` | make instances |
-//! | `kinds`, `vocabulary` | choose the features that lemmas speak of |
+//! | `kinds`, `counters`, `vocabulary` | choose the features that lemmas speak of |
 //! | `walk`, `viewer`, `views` | sample features, and find a lemma that the samples meet |
 //! | `induction`, `learn` | find where lemmas are lacking, and add or drop some |
 //!
 //! A temporal claim first becomes a bound on the number of [sweeps](Method::Sweeps).
 //!
 //! Limits: indices are integers in a range. A lemma has at most three of one range, and can add that
-//! some index has one feature. It cannot count processes, or speak of the least ticket. A proof of
-//! liveness needs a number of sweeps that does not grow with the size.
+//! some index has one feature. It counts processes only as a variable of the model seems to, and cannot
+//! speak of the least ticket. A proof of liveness needs a number of sweeps that does not grow with N.
 
+mod counters;
 mod expand;
 mod induction;
 mod instance;
@@ -29,12 +30,16 @@ mod views;
 mod vocabulary;
 mod walk;
 
+use std::collections::VecDeque;
+use std::sync::Arc;
 use std::time::Instant;
 
 use hence_logic::Formula;
 use hence_logic::fol::Expr;
 use hence_model::system::liveness::{Method, Product};
-use hence_model::system::{Certificate, Failure, Finding, Outcome, Range, Reduction, System};
+use hence_model::system::{
+    Certificate, Count, Failure, Finding, Outcome, Range, Reduction, System,
+};
 use hence_solvers::smt::{Launcher, Trouble};
 
 pub use instance::Instance;
@@ -42,12 +47,11 @@ use learn::{Learner, Lesson};
 pub use sizes::Size;
 use vocabulary::Shape;
 
-/// In the order in which they are tried.
-const SHAPES: [Shape; 3] = [
-    Shape { indices: 2, has_witnesses: false },
-    Shape { indices: 2, has_witnesses: true },
-    Shape { indices: 3, has_witnesses: true },
-];
+const PAIRS: Shape = Shape { indices: 2, has_witnesses: false };
+const WITNESSES: Shape = Shape { indices: 2, has_witnesses: true };
+const TRIPLES: Shape = Shape { indices: 3, has_witnesses: true };
+/// So many attempts take turns.
+const RIVALS: usize = 3;
 const SWEEPS: [usize; 5] = [0, 1, 2, 3, 6];
 
 const NO_LEMMAS: &str = "no invariant with up to three indices was found that proves it for every \
@@ -55,47 +59,63 @@ const NO_LEMMAS: &str = "no invariant with up to three indices was found that pr
 
 /// Seeks a proof for every size. If its budget ends, it can be run again to go on.
 pub struct Prover {
-    /// To prove any of them is enough. The last is the present one.
-    questions: Vec<Question>,
-    learner: Option<Learner>,
-    /// Where a walk has found a failure of the last question.
+    /// The first is the present one.
+    attempts: VecDeque<Attempt>,
+    /// Where a walk has found that an invariance fails.
     failing: Option<Size>,
 }
 
+/// An invariant that rules out these failures proves the claim.
 struct Question {
     system: System,
     failures: Vec<Failure>,
     reduction: Option<Reduction>,
-    /// Those that are still to be tried, the first of them now.
-    shapes: &'static [Shape],
+    counts: Vec<Count>,
+}
+
+struct Attempt {
+    question: Arc<Question>,
+    shape: Shape,
+    learner: Option<Learner>,
+}
+
+impl Question {
+    fn method(&self) -> Option<&Method> {
+        self.reduction.as_ref().map(|reduction| &reduction.method)
+    }
 }
 
 impl Prover {
     /// That no state with one of `failures` can be reached. The system must be parameterized.
     pub fn of_invariance(system: &System, failures: &[Failure]) -> Self {
-        Self::new(vec![Question {
-            system: system.clone(),
-            failures: failures.into(),
-            reduction: None,
-            shapes: &SHAPES,
-        }])
+        let ask = |system: &System, counts| {
+            Some(Question {
+                system: system.clone(),
+                failures: failures.into(),
+                reduction: None,
+                counts,
+            })
+        };
+        Self { attempts: attempts(system, &[PAIRS, WITNESSES], ask).into(), failing: None }
     }
 
     /// That `claim` is true of every fair run. The system must be parameterized.
     pub fn of_temporal(system: &System, claim: &Formula<Expr>) -> Self {
-        let question = |most: usize| {
+        let with_bound = |most: usize| {
             let method = Method::Sweeps { most, range: hull(system) };
-            let reduced = Product::for_method(system, claim, &method).reduce(&method).ok()?;
-            let reduction = Some(Reduction::new(system, method, &reduced));
-            // Progress mostly comes from some process, so there must be one.
-            let (failures, shapes) = (vec![reduced.failure], &SHAPES[1..]);
-            Some(Question { system: reduced.system, failures, reduction, shapes })
+            // Progress mostly comes from some process, so lemmas must say that there is one.
+            attempts(system, &[WITNESSES], |system, counts| {
+                let reduced = Product::for_method(system, claim, &method).reduce(&method).ok()?;
+                let reduction = Some(Reduction::new(system, method.clone(), &reduced));
+                Some(Question {
+                    system: reduced.system,
+                    failures: vec![reduced.failure],
+                    reduction,
+                    counts,
+                })
+            })
         };
-        Self::new(SWEEPS.into_iter().rev().filter_map(question).collect())
-    }
-
-    fn new(questions: Vec<Question>) -> Self {
-        Self { questions, learner: None, failing: None }
+        Self { attempts: SWEEPS.into_iter().flat_map(with_bound).collect(), failing: None }
     }
 
     /// It never refutes.
@@ -108,33 +128,49 @@ impl Prover {
     }
 
     fn prove(&mut self, launcher: &Launcher) -> Result<Certificate, Trouble> {
-        while let Some(Question { system, failures, reduction, shapes }) = self.questions.last_mut()
-        {
-            let [shape, others @ ..] = *shapes else {
-                self.questions.pop();
-                continue;
-            };
-            let learner =
-                self.learner.get_or_insert_with(|| Learner::new(system, failures, *shape));
+        while let Some(Attempt { question, shape, learner }) = self.attempts.front_mut() {
+            let question = question.clone();
+            let Question { system, failures, reduction, counts } = &*question;
+            let learner = learner.get_or_insert_with(|| Learner::new(system, failures, *shape));
             match learner.run(system, failures, launcher)? {
                 Lesson::Invariant(lemmas) => {
-                    return Ok(Certificate {
-                        reduction: reduction.clone(),
-                        ..Certificate::new(lemmas, 1)
-                    });
+                    let (reduction, counts) = (reduction.clone(), counts.clone());
+                    return Ok(Certificate { reduction, counts, ..Certificate::new(lemmas, 1) });
                 }
                 Lesson::Unsafe(size) => {
-                    (*shapes, self.failing) = (&[], reduction.is_none().then_some(size))
+                    self.failing = reduction.is_none().then_some(size);
+                    self.attempts.retain(|it| it.question.method() != question.method());
                 }
-                Lesson::Nothing => *shapes = others,
+                Lesson::Nothing => drop(self.attempts.pop_front()),
+                Lesson::Pause => {
+                    let rivals = RIVALS.min(self.attempts.len());
+                    self.attempts.make_contiguous()[..rivals].rotate_left(1);
+                }
             }
-            self.learner = None;
         }
         Err(Trouble::Unknown(match &self.failing {
             Some(size) => format!("it seems to fail with {size}, which `-D` can set"),
             None => NO_LEMMAS.into(),
         }))
     }
+}
+
+/// With each of `shapes`, then with counts, and last with all that there is.
+fn attempts(
+    system: &System,
+    shapes: &[Shape],
+    ask: impl Fn(&System, Vec<Count>) -> Option<Question>,
+) -> Vec<Attempt> {
+    let plain = ask(system, Vec::new()).map(Arc::new);
+    let counted =
+        counters::census(system).and_then(|(census, counts)| ask(&census, counts)).map(Arc::new);
+    let richest = counted.clone().or(plain.clone());
+    let all = shapes
+        .iter()
+        .map(|&shape| (plain.clone(), shape))
+        .chain([(counted, WITNESSES), (richest, TRIPLES)]);
+    all.filter_map(|(question, shape)| Some(Attempt { question: question?, shape, learner: None }))
+        .collect()
 }
 
 /// From the least key of any map to the greatest.

@@ -19,6 +19,8 @@ pub(super) struct Viewer<'a> {
     /// Whether each has its indices in rising order. The others only have them swapped.
     is_sorted: Vec<bool>,
     features: Vec<Feature>,
+    /// Whether each has an index of an empty range. It then has no value.
+    is_void: Vec<bool>,
 }
 
 impl<'a> Reader<'a> {
@@ -52,7 +54,11 @@ impl<'a> Viewer<'a> {
         vocabulary: &Vocabulary,
         ranges: &[Vec<i64>],
     ) -> Self {
-        let tuples = ranges.iter().fold(vec![Vec::new()], |heads: Vec<Vec<i64>>, range| {
+        let is_void = |at| vocabulary.indices_of(exprs, at).iter().any(|&it| ranges[it].is_empty());
+        let is_void = (0..vocabulary.features.len()).map(is_void).collect();
+        // The other features still need a view.
+        let ranges = ranges.iter().map(|range| if range.is_empty() { &[0][..] } else { range });
+        let tuples = ranges.fold(vec![Vec::new()], |heads: Vec<Vec<i64>>, range| {
             heads
                 .iter()
                 .flat_map(|head| range.iter().map(|&it| [&head[..], &[it]].concat()))
@@ -72,7 +78,7 @@ impl<'a> Viewer<'a> {
         };
         let tuples = tuples.into_iter().map(places).collect();
         let terms = Reader::new(exprs, &Vec::from_iter(terms), instance.symbols().into_iter());
-        Self { terms, tuples, is_sorted, features: vocabulary.features.clone() }
+        Self { terms, tuples, is_sorted, features: vocabulary.features.clone(), is_void }
     }
 
     pub fn features(&self) -> usize {
@@ -90,7 +96,7 @@ impl<'a> Viewer<'a> {
         let (mut views, mut seen) = (vec![View::default(); self.tuples.len()], Vec::new());
         for (at, &feature) in self.features.iter().enumerate() {
             let mut values = 0u64;
-            for (view, places) in views.iter_mut().zip(&self.tuples) {
+            for (view, places) in views.iter_mut().zip(&self.tuples).filter(|_| !self.is_void[at]) {
                 let value = match feature {
                     Feature::Value { term, least, count } => {
                         numbers[places[term]].saturating_sub(least).clamp(0, count as i64 - 1)
@@ -118,7 +124,8 @@ impl<'a> Viewer<'a> {
         let sorted = self.views(state).into_iter().zip(&self.is_sorted).filter(|it| *it.1);
         let target = |view: View| {
             let is_usable = |&at: &usize| {
-                !matches!(self.features[at], Feature::Witness { .. }) || view.get(at) == 0
+                !self.is_void[at]
+                    && (!matches!(self.features[at], Feature::Witness { .. }) || view.get(at) == 0)
             };
             (view, (0..self.features.len()).filter(is_usable).fold(0, |all, at| all | 1 << at))
         };

@@ -70,6 +70,9 @@ impl Vocabulary {
         let commands = Vec::from_iter(steps.iter().copied().chain(&system.starts));
         let sizes = exprs.free_variables(ranges.iter().flat_map(|it| [it.first, it.last]));
         let kinds = Kinds::of(system, &commands, &sizes, this.indices[0].0);
+        for &hint in &system.hints {
+            this.add_value(exprs, hint, &Domain::default());
+        }
         let mut numbers = Vec::new();
         for (term, domain) in this.elements(system, &steps, &sizes) {
             let is_finite = this.add_value(exprs, term, &domain);
@@ -83,6 +86,9 @@ impl Vocabulary {
         this.add_comparisons(exprs, &numbers, &kinds);
         for atom in atoms {
             this.add_value(exprs, atom, &Domain::default());
+        }
+        for range in ranges {
+            this.add_value(exprs, exprs.at_most(range.first, range.last), &Domain::default());
         }
         if shape.has_witnesses {
             this.add_witnesses(exprs);
@@ -143,6 +149,14 @@ impl Vocabulary {
                     exprs.exists(&[bound], Substitution::new(exprs, [(own, bound)]).apply(body)),
                 )
             }
+        }
+    }
+
+    /// The indices that a feature depends on.
+    pub fn indices_of(&self, exprs: &Exprs, feature: usize) -> Vec<usize> {
+        match self.features[feature] {
+            Feature::Value { term, .. } => self.indices_in(exprs, self.terms[term]),
+            _ => self.indices_in(exprs, self.has(exprs, feature, 0b10)),
         }
     }
 
@@ -281,7 +295,7 @@ impl Vocabulary {
 
     fn add_witnesses(&mut self, exprs: &Exprs) {
         for feature in 0..self.features.len() {
-            let [index] = self.indices_in(exprs, self.has(exprs, feature, 0b10))[..] else {
+            let [index] = self.indices_of(exprs, feature)[..] else {
                 continue;
             };
             let is_first = self.indices[..index].iter().all(|it| it.1 != self.indices[index].1);

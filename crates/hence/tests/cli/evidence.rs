@@ -212,6 +212,16 @@ fn edited_liveness() {
         ("runaway.recurrence", "/recurrence/set/0", json!("(<= 0 y)")),
         ("runaway.recurrence", "/recurrence/set/0", json!("(= 10 y)")),
         ("runaway.recurrence", "/recurrence/set/1", json!("true")),
+        ("gate.sweeps", "/reduction/rounds", json!(0)),
+        ("gate.sweeps", "/reduction/first", json!("2")),
+        ("gate.sweeps", "/reduction/last", json!("(- N 1)")),
+        ("gate.sweeps", "/reduction/last", json!("(+ N arrived)")),
+        ("gate.sweeps", "/property", json!("rings")),
+        ("gate.counts", "/counts/0/first", json!("2")),
+        ("gate.counts", "/counts/0/last", json!("arrived")),
+        ("gate.counts", "/counts/0/map", json!("arrived")),
+        ("gate.counts", "/counts/0/values/0", json!("arrived")),
+        ("gate.lasso", "/property", json!("all_pack")),
         ("ramp.tally", "/reduction/pace", json!("1.0")),
         ("ramp.recurrence", "/recurrence/least_duration", json!("0")),
         ("ramp.recurrence", "/recurrence/least_duration", json!("2")),
@@ -223,6 +233,15 @@ fn edited_liveness() {
         let saved = saved.edited(|file| *file.pointer_mut(field).unwrap() = value);
         saved.expect(&[&model], 1, "refused");
     }
+}
+
+/// Never regenerate these samples: they fix the variables that sweeps and counts add.
+#[test]
+fn proofs_for_every_size() {
+    let samples =
+        ["gate.sweeps.version1.json", "gate.counts.version1.json", "gate.lasso.version1.json"];
+    let commands = samples.map(|sample| ["replay", "gate.hence", sample]);
+    snapshot("version_1_of_every_size", &commands.each_ref().map(|command| &command[..]));
 }
 
 /// Never regenerate this sample: it fixes the variables that an observer and fairness add.

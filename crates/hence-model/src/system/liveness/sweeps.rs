@@ -91,13 +91,7 @@ impl Product {
         Range { first, last }: Range,
     ) -> Result<Expr, String> {
         let (system, exprs) = (&self.system, monitor.exprs);
-        let constants = system.constants(Sort::Int);
-        if [first, last].iter().any(|&end| exprs.sort(end) != Sort::Int)
-            || !exprs.free_variables([first, last]).iter().all(|it| constants.contains(it))
-            || !system.are_about_states([first, last])
-        {
-            return Err("the ends of the range are no constant integers".into());
-        }
+        system.require_constant(Range { first, last })?;
         let condition = |(&is_excused, number): (&Expr, usize)| {
             let (name, (transitions, index)) = (format!("justice#{number}"), Default::default());
             Duty { name, is_excused, transitions, index, is_swept: false }
