@@ -24,7 +24,6 @@ const FIRST_STEPS: usize = 4_000;
 const MORE_STEPS: usize = 500;
 const MOST_STEPS: usize = 8_000;
 const WRONG_GUESSES_IN_A_TURN: usize = 16;
-const MOST_SIZES: usize = 40;
 const MOST_TUPLES: usize = 2_000;
 /// How many more indices than a lemma has are tried, at first and at most.
 const LEAST_SPARE: usize = 1;
@@ -68,7 +67,7 @@ struct Bench<'a> {
 impl Learner {
     pub fn new(system: &System, failures: &[Failure], shape: Shape) -> Self {
         let (samples, lemmas, supports) = Default::default();
-        let sizes = Size::smallest(system, MOST_SIZES);
+        let sizes = Size::ladder(system);
         let (vocabulary, indices) = (Vocabulary::new(system, failures, shape), shape.indices);
         Self {
             vocabulary,

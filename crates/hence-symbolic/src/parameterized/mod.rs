@@ -7,8 +7,8 @@
 //!
 //! | file | its job |
 //! |---|---|
-//! | `sizes`, `instance`, `expand` | make instances |
-//! | `kinds`, `counters`, `vocabulary` | choose the features that lemmas speak of |
+//! | `sizes`, `instance`, `builder`, `expand` | make instances |
+//! | `kinds`, `counters`, `features`, `vocabulary` | choose the features that lemmas speak of |
 //! | `walk`, `viewer`, `views` | sample features, and find a lemma that the samples meet |
 //! | `induction`, `learn` | find where lemmas are lacking, and add or drop some |
 //!
@@ -18,8 +18,10 @@
 //! some index has one feature. It counts processes only as a variable of the model seems to, and cannot
 //! speak of the least ticket. A proof of liveness needs a number of sweeps that does not grow with N.
 
+mod builder;
 mod counters;
 mod expand;
+mod features;
 mod induction;
 mod instance;
 mod kinds;

@@ -10,6 +10,9 @@ use indexmap::IndexSet;
 pub(super) const MOST_KEYS: usize = 32;
 const MOST_TRIED: usize = 4_096;
 const MOST_ELEMENTS: usize = 512;
+/// A ladder has all of the first sizes, and is drawn from so many.
+const FIRST_RUNGS: usize = 4;
+const MOST_RUNGS: usize = 256;
 
 #[derive(Clone, Debug)]
 pub struct Size {
@@ -43,6 +46,17 @@ impl Size {
             (is_small && values.truth(is_state) != Some(false)).then_some(Self { width, ..size })
         };
         ways.into_iter().filter_map(size).take(count).collect()
+    }
+
+    /// Enough to learn from: the very smallest, and then one of each width.
+    pub(super) fn ladder(system: &System) -> Vec<Self> {
+        let mut ladder = Vec::<Self>::new();
+        for size in Self::smallest(system, MOST_RUNGS) {
+            if ladder.len() < FIRST_RUNGS || ladder.iter().all(|it| it.width < size.width) {
+                ladder.push(size);
+            }
+        }
+        ladder
     }
 
     pub(super) fn values(&self) -> impl Iterator<Item = (Expr, i64)> {

@@ -18,7 +18,6 @@ use crate::system::{Command, Domain, Range, Task};
 /// What a sweep waits for: a condition, or else a step of some transitions.
 #[derive(Clone, Debug)]
 pub(super) struct Duty {
-    name: String,
     is_excused: Expr,
     transitions: Vec<usize>,
     /// What their first choices must be.
@@ -31,26 +30,24 @@ pub(super) struct Duty {
 pub(super) fn duties(monitor: &mut Monitor) -> Vec<Duty> {
     let (base, exprs, mut duties) = (monitor.base, monitor.exprs, Vec::new());
     let mentioned = exprs.free_variables(base.transitions.iter().map(|it| it.command.guard));
-    for (task, Task { name, strength, .. }) in base.tasks.iter().enumerate() {
+    for (task, Task { strength, .. }) in base.tasks.iter().enumerate() {
         let is_own = |&at: &usize| base.transitions[at].task == Some(task);
         let transitions = Vec::from_iter((0..base.transitions.len()).filter(is_own));
-        let duty = |name: String, index: Vec<Expr>, is_swept| {
+        let duty = |index: Vec<Expr>, is_swept| {
             let is_excused = is_disabled(base, base.commands_of(task), &index);
-            Duty { name, is_excused, transitions: transitions.clone(), index, is_swept }
+            Duty { is_excused, transitions: transitions.clone(), index, is_swept }
         };
         let is_swept = !is_listed(base, task)
             && matches!(base.indices_of(task), [only] if exprs.sort(only.symbol) == Sort::Int);
         if is_swept {
-            duties.push(duty(name.clone(), vec![exprs.variable("index", Sort::Int)], true));
+            duties.push(duty(vec![exprs.variable("index", Sort::Int)], true));
         }
         let is_wanted = |index: &Vec<Expr>| {
             (!is_swept || *strength == Strength::Strong)
                 && !index.iter().any(|it| mentioned.contains(it))
         };
-        for (number, index) in members(base, task).into_iter().filter(is_wanted).enumerate() {
-            let name =
-                if index.is_empty() { name.clone() } else { format!("{name}#{}", number + 1) };
-            let mut duty = duty(name, index, false);
+        for index in members(base, task).into_iter().filter(is_wanted) {
+            let mut duty = duty(index, false);
             if *strength == Strength::Strong {
                 duty.is_excused = monitor.settled(duty.is_excused);
             }
@@ -65,15 +62,9 @@ impl Duty {
     /// That the transition at `place`, which has this command, ends the wait.
     fn is_met(&self, monitor: &Monitor, place: usize, command: &Command, cursor: Expr) -> Expr {
         let exprs = monitor.exprs;
-        let is_taken = self.transitions.contains(&place).then(|| {
-            exprs.and(
-                command
-                    .choices
-                    .iter()
-                    .zip(&self.index)
-                    .map(|(it, &own)| exprs.equal(it.symbol, own)),
-            )
-        });
+        let same =
+            command.choices.iter().zip(&self.index).map(|it| exprs.equal(it.0.symbol, *it.1));
+        let is_taken = self.transitions.contains(&place).then(|| exprs.and(same));
         let is_met = exprs.or(is_taken.into_iter().chain([self.is_excused]));
         match self.is_swept {
             true => Substitution::new(exprs, [(self.index[0], cursor)]).apply(is_met),
@@ -92,18 +83,18 @@ impl Product {
     ) -> Result<Expr, String> {
         let (system, exprs) = (&self.system, monitor.exprs);
         system.require_constant(Range { first, last })?;
-        let condition = |(&is_excused, number): (&Expr, usize)| {
-            let (name, (transitions, index)) = (format!("justice#{number}"), Default::default());
-            Duty { name, is_excused, transitions, index, is_swept: false }
+        let condition = |&is_excused: &Expr| Duty {
+            is_excused,
+            transitions: Vec::new(),
+            index: Vec::new(),
+            is_swept: false,
         };
-        let duties = self.justice.iter().zip(1..).map(condition).chain(self.duties.iter().cloned());
+        let duties = self.justice.iter().map(condition).chain(self.duties.iter().cloned());
         let duties = Vec::from_iter(duties);
         let final_turn = duties.len().checked_sub(1).ok_or("there is nothing to wait for")?;
-        let members = (0..).zip(duties.iter().map(|duty| duty.name.clone())).collect();
 
         let [zero, one] = [0, 1].map(|it| exprs.int(it));
-        let (turn_id, turn) =
-            monitor.numbered("turn", Domain { members, ..Domain::between(0, final_turn) }, zero);
+        let (turn_id, turn) = monitor.numbered("turn", Domain::between(0, final_turn), zero);
         let (cursor_id, cursor) = monitor.numbered("cursor", Domain::default(), zero);
         let (sweeps_id, sweeps) = monitor.numbered("sweeps", Domain::between(0, most + 1), zero);
         for (start, own) in monitor.system.starts.iter_mut().zip(&system.starts) {
