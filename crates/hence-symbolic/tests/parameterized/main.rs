@@ -7,6 +7,7 @@ mod counts;
 mod generator;
 
 use std::sync::LazyLock;
+use std::time::Duration;
 
 use hence_audit::system::{Invariance, audit_certificate, audit_path};
 use hence_explicit::{Options, Storage};
@@ -14,8 +15,13 @@ use hence_formats::ReadOptions;
 use hence_logic::{Budget, Sources};
 use hence_model::system::random::seeds;
 use hence_model::system::{Claim, Goal, Outcome, Path, System};
-use hence_solvers::smt::Locator;
+use hence_solvers::smt::{Launcher, Locator};
 use hence_symbolic::parameterized::{Instance, Prover, Size};
+
+/// For a first proof, which has to come. It only keeps a broken prover from hanging the test.
+const PATIENCE: Duration = Duration::from_secs(120);
+/// Where silence is as good as the truth.
+const GLANCE: Duration = Duration::from_millis(400);
 
 static SOLVER: LazyLock<Locator> = LazyLock::new(Locator::default);
 
@@ -48,14 +54,17 @@ fn counterexample(system: &System, claim: &Claim) -> Option<Path> {
 }
 
 /// Once its proof has been audited.
-fn is_proved(system: &System, claim: &Claim) -> bool {
+fn is_proved(system: &System, claim: &Claim, time: Duration) -> bool {
     let mut prover = match (Invariance::of(system, claim), claim) {
         (Some(invariance), _) => Prover::of_invariance(system, &invariance.failures),
         (None, Claim::Temporal(formula)) => Prover::of_temporal(system, formula),
         _ => panic!("{claim:?}"),
     };
     let budget = Budget::unlimited();
-    let Outcome::Proved(proof) = prover.run(&SOLVER.launcher(&budget).unwrap()).outcome else {
+    let Outcome::Proved(proof) = prover
+        .run(&Launcher { budget: budget.within(time), ..SOLVER.launcher(&budget).unwrap() })
+        .outcome
+    else {
         return false;
     };
     audit_certificate(system, claim, proof, &SOLVER, &budget).unwrap();
@@ -82,8 +91,9 @@ fn every_size_agrees_with_the_small_ones() {
                 assert_eq!(audited.err(), None, "{size}, {context}");
                 break;
             }
-            let (kind, holds) =
-                (usize::from(matches!(claim, Claim::Temporal(_))), is_proved(&open, claim));
+            let kind = usize::from(matches!(claim, Claim::Temporal(_)));
+            let holds =
+                is_proved(&open, claim, if fails || proved[kind] > 0 { GLANCE } else { PATIENCE });
             assert!(!(holds && fails), "wrongly holds: {context}");
             proved[kind] += usize::from(holds);
             refuted[kind] += usize::from(fails);
