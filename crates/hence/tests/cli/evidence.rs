@@ -212,7 +212,7 @@ fn edited_liveness() {
         ("runaway.recurrence", "/recurrence/set/0", json!("(<= 0 y)")),
         ("runaway.recurrence", "/recurrence/set/0", json!("(= 10 y)")),
         ("runaway.recurrence", "/recurrence/set/1", json!("true")),
-        ("gate.sweeps", "/reduction/rounds", json!(0)),
+        ("gate.sweeps", "/reduction/rounds", json!(1)),
         ("gate.sweeps", "/reduction/first", json!("2")),
         ("gate.sweeps", "/reduction/last", json!("(- N 1)")),
         ("gate.sweeps", "/reduction/last", json!("(+ N arrived)")),

@@ -1,6 +1,6 @@
 //! Quantifiers. People get the range that a body starts with as the type of its variable.
 
-use hence_logic::fol::{Expr, Op};
+use hence_logic::fol::{Expr, Exprs, Op, Sort};
 use hence_logic::smtlib::Named;
 
 use super::{Audience, Level, Notation, Phrase};
@@ -20,7 +20,7 @@ impl Notation<'_> {
                     }
                     None => self.sort(exprs.sort(variable)),
                 };
-                binders.push((variable, self.variable(variable), ty));
+                binders.push((variable, self.bound_name(variable), ty));
             }
             if self.audience == Audience::Reader {
                 break;
@@ -34,10 +34,23 @@ impl Notation<'_> {
         text += &self.text(body, Level::Binder);
         // The next quantifier may use the same names.
         for (variable, name, _) in binders.iter().filter(|_| self.audience == Audience::People) {
-            self.names.remove(&Named::Symbol(exprs.as_variable(*variable).expect("a variable")));
+            self.names.remove(&symbol(exprs, *variable));
             self.taken.remove(name);
         }
         (Level::Binder, text)
+    }
+
+    /// People need not see the number by which saved evidence tells `i~2` from `i`.
+    fn bound_name(&mut self, variable: Expr) -> String {
+        let (exprs, symbol) = (self.exprs, symbol(self.exprs, variable));
+        if let (Audience::People, Some((stem, _))) =
+            (self.audience, exprs.name(variable).split_once('~'))
+            && !self.names.contains_key(&symbol)
+        {
+            let name = self.fresh(stem);
+            self.names.insert(symbol, name);
+        }
+        self.name(symbol)
     }
 
     /// The bounds that `body` sets on the first of `variables`, and what else it says.
@@ -49,9 +62,7 @@ impl Notation<'_> {
     ) -> Option<([Expr; 2], Expr)> {
         let exprs = self.exprs;
         let signed = |part| if is_universal { exprs.not(part) } else { part };
-        if self.audience == Audience::Reader
-            || exprs.sort(variables[0]) != hence_logic::fol::Sort::Int
-        {
+        if self.audience == Audience::Reader || exprs.sort(variables[0]) != Sort::Int {
             return None;
         }
         let mut parts = exprs.conjuncts(signed(body));
@@ -70,4 +81,8 @@ impl Notation<'_> {
         let rest = parts.into_iter().map(signed);
         Some((ends, if is_universal { exprs.or(rest) } else { exprs.and(rest) }))
     }
+}
+
+fn symbol(exprs: &Exprs, variable: Expr) -> Named {
+    Named::Symbol(exprs.as_variable(variable).expect("a quantifier binds variables"))
 }
