@@ -113,8 +113,8 @@ pub struct Derivation {
 }
 
 impl Derivation {
-    pub fn new(sequent: Sequent) -> Self {
-        Self { open: vec![sequent] }
+    pub fn new(exprs: &Exprs, sequent: Sequent) -> Self {
+        Self { open: Vec::from_iter((!sequent.is_axiom(exprs)).then_some(sequent)) }
     }
 
     pub fn open(&self) -> &[Sequent] {

@@ -44,7 +44,7 @@ pub fn sides(exprs: &Exprs, goal: &Sequent) -> Vec<(Place, usize, Expr)> {
 
 impl<'a> Tactician<'a> {
     pub fn new(system: &'a System, sequent: Sequent) -> Self {
-        let derivation = Derivation::new(sequent);
+        let derivation = Derivation::new(&system.exprs, sequent);
         let mut tactician = Self { system, derivation, trusts: BTreeSet::new() };
         tactician.adopt_names();
         tactician.tidy_names();
@@ -54,7 +54,7 @@ impl<'a> Tactician<'a> {
     /// The sequent that `decide` would hand to a prover.
     pub fn skolemised(system: &'a System, sequent: Sequent) -> Sequent {
         let mut tactician = Self::new(system, sequent);
-        // With no place and no names it cannot fail.
+        // It fails only if the sequent is an axiom, and so no goal is left.
         tactician.skolemise(None, &[]).ok();
         tactician.open().first().cloned().unwrap_or(Sequent::new(&system.exprs, [Expr::FALSE]))
     }

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use hence_audit::sequent::{Derivation, Force, Misuse, Rule, Sequent, first_bound};
+use hence_audit::sequent::{Force, Misuse, Rule, Sequent, first_bound};
 use hence_logic::fol::{Definition, Expr, Exprs, Op, Sort};
 
 use crate::formulas::{Formulas, Theory, list_sort};
@@ -18,7 +18,9 @@ fn each_rule_is_sound() {
     for seed in 0..SEEDS {
         let mut formulas = Formulas::new(seed, Theory::Shadowing);
         let exprs = formulas.exprs.clone();
-        let facts = [formulas.formula(3), formulas.formula(1)];
+        let equation = exprs.equal(formulas.numbers[0], formulas.number(1));
+        let facts =
+            [formulas.formula(3), formulas.formula(1), formulas.pick(&[equation, Expr::TRUE])];
         let mut goal = Sequent::new(&exprs, facts);
         let variables =
             [&formulas.flags[..], &formulas.numbers, &[formulas.list, formulas.sequence]].concat();
@@ -53,7 +55,7 @@ fn random_rule(formulas: &mut Formulas, goal: &Sequent) -> Rule {
     let at = formulas.random.usize(..facts.len().max(1));
     let free = [exprs.free_variables(facts.iter().copied()), vec![formulas.list]].concat();
     let variable = formulas.pick(&free);
-    match formulas.random.u8(..12) {
+    match formulas.random.u8(..14) {
         0 | 1 => Rule::Split(at),
         2 | 3 => {
             let bound = facts.get(at).and_then(|&fact| first_bound(&exprs, fact, Force::Universal));
@@ -68,7 +70,7 @@ fn random_rule(formulas: &mut Formulas, goal: &Sequent) -> Rule {
         4 | 5 => Rule::Skolemise(at, "k".into()),
         6 => Rule::Cut(formulas.formula(1)),
         7 => Rule::Induct(variable),
-        8 => Rule::Rewrite { fact: at, is_reversed: formulas.random.bool() },
+        8 | 11 | 12 => Rule::Rewrite { fact: at, is_reversed: formulas.random.bool() },
         9 => Rule::Expand(formulas.recursive),
         10 => Rule::Hide(at),
         _ => Rule::Rename(variable, formulas.pick(&[exprs.copy(variable), free[0]])),
@@ -118,7 +120,7 @@ fn assert_apart(exprs: &Exprs, sequent: &Sequent) {
 
 fn misuse(exprs: &Exprs, facts: &[Expr], rule: impl FnOnce(&Sequent) -> Rule) -> Misuse {
     let goal = Sequent::new(exprs, facts.iter().copied());
-    Derivation::new(goal.clone()).apply(exprs, &rule(&goal)).unwrap_err()
+    goal.premises(exprs, &rule(&goal)).unwrap_err()
 }
 
 #[test]

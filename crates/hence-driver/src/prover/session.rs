@@ -118,7 +118,9 @@ impl<'a> Session<'a> {
         let start = Instant::now();
         Opened::with(self.subject, self.setting, &self.script().join("\n"), limits, |opened| {
             let validity = opened.conclude(None, start);
-            let origin = opened.origin.filter(|_| validity.verdict == Standing::Valid);
+            let origin = opened
+                .origin
+                .filter(|_| validity.verdict == Standing::Valid && !self.script().is_empty());
             let saved =
                 origin.map(|(proof, name)| save::save(opened.sources, proof, name, self.script()));
             Ok((validity, saved))
