@@ -44,7 +44,7 @@ pub(crate) fn discharge(
 ) -> Vec<Standing> {
     let run = |chosen: &[usize], patience| {
         let listed = Vec::from_iter(chosen.iter().map(|&at| &conditions[at]));
-        chosen.to_vec().into_iter().zip(round(system, &listed, shows, tools, patience))
+        Vec::from_iter(chosen.iter().copied().zip(round(system, &listed, shows, tools, patience)))
     };
     let (mut hard, easy): (Vec<usize>, Vec<usize>) =
         (0..conditions.len()).partition(|&at| script_for(shows, &conditions[at].name).is_some());

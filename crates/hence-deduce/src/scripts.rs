@@ -65,12 +65,12 @@ pub fn replay<'a>(
         if tactician.open().is_empty() {
             break;
         }
-        let mut decide = |goal: &Sequent, prover| match prover {
+        let decide = |goal: &Sequent, prover| match prover {
             _ if at < settled => Ok(()),
             Some(prover) => ask_outside(system, goal, prover, tools, patience),
             None => ask_solver(&mut judge, goal, tools),
         };
-        if let Err(setback) = tactician.step(&step.tactic, &mut decide) {
+        if let Err(setback) = tactician.step(&step.tactic, decide) {
             return Replay { tactician, setback: Some((step, setback)) };
         }
     }

@@ -72,7 +72,7 @@ impl<'a> Tactician<'a> {
     pub fn step<Doubt>(
         &mut self,
         tactic: &Tactic,
-        decide: &mut dyn FnMut(&Sequent, Option<Prover>) -> Result<(), Doubt>,
+        mut decide: impl FnMut(&Sequent, Option<Prover>) -> Result<(), Doubt>,
     ) -> Result<(), Setback<Doubt>> {
         let mut next = self.clone();
         match *tactic {
