@@ -103,8 +103,8 @@ pub struct Model {
 #[derive(Debug)]
 enum Form {
     /// It has an initial state.
-    Program(Program),
-    System(System),
+    Program(Box<Program>),
+    System(Box<System>),
 }
 
 #[derive(Clone, Copy)]

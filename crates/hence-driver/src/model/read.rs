@@ -51,14 +51,14 @@ pub(super) fn read(
     };
     Ok(if format == Format::Promela {
         let Loaded { program, warnings } = read_program(path, &options, sources)?;
-        (Form::Program(program), warnings)
+        (Form::Program(program.into()), warnings)
     } else {
         match (read_system(path, format, &options, sources, importer), &importer.cut_short) {
             (Err(_), Some(cut)) => {
                 let stated = language::stated_properties(path, &options)?;
-                (Form::System(cut.outline(stated)), Vec::new())
+                (Form::System(cut.outline(stated).into()), Vec::new())
             }
-            (loaded, _) => loaded.map(|it| (Form::System(it.system), it.warnings))?,
+            (loaded, _) => loaded.map(|it| (Form::System(it.system.into()), it.warnings))?,
         }
     })
 }
@@ -79,7 +79,7 @@ pub(super) fn observed(
     match read(path, format, options, &mut Sources::default(), &mut importer) {
         Ok((Form::System(system), _)) if importer.cut_short.is_none() => {
             system.validate().map_err(Error::Internal)?;
-            Ok(Some(Observed { system, goals: importer.claims }))
+            Ok(Some(Observed { system: *system, goals: importer.claims }))
         }
         // The claims stay unsupported.
         _ => Ok(None),

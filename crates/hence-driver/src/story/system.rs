@@ -281,7 +281,7 @@ impl<'a> SystemView<'a> {
             let new = elements.iter().enumerate().filter(|&(place, it)| old.get(place) != Some(it));
             bindings.extend(new.map(|(_, (keys, value))| {
                 let whole = self.binding(variable.symbol, &ty.domain, value);
-                Binding { name: ty.element_name(&whole.name, keys).into(), ..whole }
+                Binding { name: ty.element_name(&whole.name, keys), ..whole }
             }));
         }
         bindings
