@@ -118,6 +118,16 @@ fn assert_apart(exprs: &Exprs, sequent: &Sequent) {
     }
 }
 
+#[test]
+fn a_quantifier_that_is_rewritten_into_itself_gets_a_new_variable() {
+    let exprs = Exprs::default();
+    let (p, x) = (exprs.variable("p", Sort::Bool), exprs.variable("x", Sort::Int));
+    let general = exprs.forall(&[x], exprs.or([p, exprs.less(x, exprs.int(0))]));
+    let goal = Sequent::new(&exprs, [exprs.and([exprs.equal(p, general), general])]);
+    let premises = goal.premises(&exprs, &Rule::Rewrite { fact: 0, is_reversed: false });
+    assert_apart(&exprs, &premises.unwrap()[0]);
+}
+
 fn misuse(exprs: &Exprs, facts: &[Expr], rule: impl FnOnce(&Sequent) -> Rule) -> Misuse {
     let goal = Sequent::new(exprs, facts.iter().copied());
     goal.premises(exprs, &rule(&goal)).unwrap_err()

@@ -250,7 +250,11 @@ fn theories() {
     let words = "const M: nat where M >= 1; const N: nat where N >= 1; \
                  const x: bits[M]; const y: bits[N]; const z: bits[M];";
     let sets = "type T; const a: set<T>; const b: set<T>; const c: set<T>;";
+    let three = "const W: nat where W >= 3 && W <= 3; const x: bits[W]; const y: bits[W]; \
+                 let a = bits[3](x), b = bits[3](y) ::";
     for (declarations, formula, status) in [
+        (three, "bits[3](x + y) == a + b && bits[3](x - y) == a - b && bits[3](~x) == ~a", 0),
+        (three, "bits[6](x ++ y) == a ++ b && extract(x, 2, 1) == extract(a, 2, 1)", 0),
         (words, "(x ++ y) ++ z == x ++ (y ++ z)", 0),
         (words, "x ++ y == z ++ y -> x == z", 0),
         (words, "x ++ y == y ++ x", 1),
