@@ -38,16 +38,9 @@ impl Obligations {
         certificate: &Certificate,
         budget: &Budget,
     ) -> Result<Self, Refusal> {
-        if !certificate.counts.is_empty() {
-            let census = system.census(&certificate.counts).map_err(Refusal::BadReduction)?;
-            let names = Vec::from_iter(certificate.counts.iter().map(|count| count.symbol));
-            let lemmas = renaming(system, &names, &census)?.all(&certificate.lemmas);
-            let certificate = Certificate { lemmas, counts: Vec::new(), ..certificate.clone() };
-            return Self::of(&census, claim, &certificate, budget);
-        }
         let Some(reduction) = &certificate.reduction else {
             let failures = Invariance::of(system, claim).ok_or(Refusal::WrongKind)?.failures;
-            return Self::of_invariant(system, &failures, certificate, budget);
+            return Self::of_census(system, &failures, certificate, budget);
         };
         let Claim::Temporal(formula) = claim else { return Err(Refusal::WrongKind) };
         let (product, added) =
@@ -57,9 +50,28 @@ impl Obligations {
         let reduced = product.reduce(&reduction.method.clone().map(|term| own.apply(term)));
         let Reduced { system: reduced, failure } = reduced.map_err(Refusal::BadReduction)?;
         let lemmas = renaming(system, added, &reduced)?.all(&certificate.lemmas);
-        let certificate =
-            Certificate { lemmas, reduction: None, counts: Vec::new(), ..*certificate };
-        Self::of_invariant(&reduced, &[failure], &certificate, budget)
+        let certificate = Certificate { lemmas, reduction: None, ..certificate.clone() };
+        Self::of_census(&reduced, &[failure], &certificate, budget)
+    }
+
+    fn of_census(
+        system: &System,
+        failures: &[Failure],
+        certificate: &Certificate,
+        budget: &Budget,
+    ) -> Result<Self, Refusal> {
+        if certificate.counts.is_empty() {
+            return Self::of_invariant(system, failures, certificate, budget);
+        }
+        let census = system.census(&certificate.counts).map_err(Refusal::BadReduction)?;
+        let names = Vec::from_iter(certificate.counts.iter().map(|count| count.symbol));
+        let lemmas = renaming(system, &names, &census)?.all(&certificate.lemmas);
+        Self::of_invariant(
+            &census,
+            failures,
+            &Certificate { lemmas, ..certificate.clone() },
+            budget,
+        )
     }
 
     fn of_invariant(

@@ -1,6 +1,5 @@
 //! The paths and certificates of a system, with their values and lemmas as terms of SMT-LIB.
 
-use hence_audit::system::Refusal;
 use hence_logic::fol::{Expr, Sort, Valuation, Value};
 use hence_logic::smtlib::{Printer, Scope, Sexp};
 use hence_model::Fairness;
@@ -154,10 +153,8 @@ impl SavedCertificate {
         let mut own = scope(system, &printer);
         let counts = self.counts.iter().map(|it| it.read(system, &mut own));
         let counts = counts.collect::<Result<Vec<_>, _>>()?;
-        let census =
-            system.census(&counts).map_err(|why| Refusal::BadReduction(why).to_string())?;
         let reduction =
-            self.reduction.as_ref().map(|saved| saved.read(&census, claim)).transpose()?;
+            self.reduction.as_ref().map(|saved| saved.read(system, claim)).transpose()?;
         printer.declarations(counts.iter().map(|count| count.symbol));
         printer.declarations(reduction.iter().flat_map(|it| &it.added).copied());
         let mut scope = scope(system, &printer);

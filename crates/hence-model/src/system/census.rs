@@ -47,12 +47,6 @@ impl Count {
         Self { symbol: exprs.variable(name, Sort::Int), map, values, range }
     }
 
-    fn size(&self, exprs: &Exprs) -> Expr {
-        let Range { first, last } = self.range;
-        let size = exprs.add(exprs.subtract(last, first), exprs.int(1));
-        exprs.ite(exprs.less(last, first), exprs.int(0), size)
-    }
-
     fn has(&self, exprs: &Exprs, element: Expr) -> Expr {
         exprs.or(self.values.iter().map(|&value| exprs.equal(element, value)))
     }
@@ -65,7 +59,7 @@ impl Count {
         let if_counted =
             |element, number| exprs.ite(self.has(exprs, element), number, exprs.int(0));
         let count = deeper(|| match (exprs.op(array), exprs.operands(array)) {
-            (Op::Constant(_), &[element]) => Some(if_counted(element, self.size(exprs))),
+            (Op::Constant(_), &[element]) => Some(if_counted(element, self.range.size(exprs))),
             (Op::Ite, &[test, a, b]) => {
                 Some(exprs.ite(test, self.of(exprs, a, known)?, self.of(exprs, b, known)?))
             }
@@ -88,7 +82,8 @@ impl Count {
     /// What is true of the keys that `count` counts, and of the others.
     fn facts(&self, exprs: &Exprs, count: Expr) -> Vec<Expr> {
         let mut facts = Vec::new();
-        for (is_inside, count) in [(true, count), (false, exprs.subtract(self.size(exprs), count))]
+        for (is_inside, count) in
+            [(true, count), (false, exprs.subtract(self.range.size(exprs), count))]
         {
             let new_keys =
                 |number| Vec::from_iter((0..number).map(|_| exprs.variable("key", Sort::Int)));

@@ -59,7 +59,7 @@ pub struct Certificate {
     pub leans_on_goal: bool,
     /// For a temporal claim, the system that all this is about, if it is not the claim's own.
     pub reduction: Option<Reduction>,
-    /// What is added to the system before all else: see [`System::census`].
+    /// What is added to the system after that: see [`System::census`].
     pub counts: Vec<Count>,
 }
 

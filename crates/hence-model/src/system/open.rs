@@ -41,6 +41,12 @@ impl Range {
         exprs.and([exprs.at_most(self.first, value), exprs.at_most(value, self.last)])
     }
 
+    pub fn size(self, exprs: &Exprs) -> Expr {
+        let Self { first, last } = self;
+        let size = exprs.add(exprs.subtract(last, first), exprs.int(1));
+        exprs.ite(exprs.less(last, first), exprs.int(0), size)
+    }
+
     /// Its numbers, if `constants` fix them and there are at most `most`.
     pub fn values(self, constants: &mut Valuation, most: usize) -> Option<Vec<i64>> {
         let mut end = |term| i64::try_from(constants.number(term)?.numerator()).ok();

@@ -51,9 +51,8 @@ impl Vocabulary {
         for range in ranges {
             this.add_value(exprs, exprs.at_most(range.first, range.last), &Domain::default());
         }
-        if shape.has_witnesses {
-            this.add_witnesses(exprs);
-        }
+        this.features.truncate(MOST_FEATURES);
+        this.add_witnesses(exprs, shape.traits);
         this.features.truncate(MOST_FEATURES);
         this
     }
@@ -186,7 +185,8 @@ impl Vocabulary {
         }
     }
 
-    fn add_witnesses(&mut self, exprs: &Exprs) {
+    fn add_witnesses(&mut self, exprs: &Exprs, most_traits: usize) {
+        let mut traits = Vec::new();
         for feature in 0..self.features.len() {
             let [index] = self.indices_of(exprs, feature)[..] else {
                 continue;
@@ -195,14 +195,17 @@ impl Vocabulary {
             let is_about_index = matches!(self.features[feature],
                 Feature::Equality(a, _) | Feature::Order(a, _) if self.terms[a] == self.indices[index].0);
             if is_first && !is_about_index {
-                let values = 0..self.features[feature].count();
-                self.features.extend(values.map(|value| Feature::Witness {
-                    feature,
-                    value,
-                    index,
-                }));
+                traits.extend(
+                    (0..self.features[feature].count()).map(|value| (index, (feature, value))),
+                );
             }
         }
+        let singles = traits.iter().map(|it| (it, it)).filter(|_| most_traits >= 1);
+        let pairs = traits.iter().flat_map(|a| traits.iter().map(move |b| (a, b)));
+        let pairs = pairs.filter(|(a, b)| most_traits >= 2 && a.0 == b.0 && a.1.0 < b.1.0);
+        let witness =
+            |(a, b): (&(_, _), &(_, _))| Feature::Witness { traits: [a.1, b.1], index: a.0 };
+        self.features.extend(singles.chain(pairs).map(witness));
     }
 }
 

@@ -15,7 +15,7 @@
 //! A temporal claim first becomes a bound on the number of [sweeps](Method::Sweeps).
 //!
 //! Limits: indices are integers in a range. A lemma has at most three of one range, and can add that
-//! some index has one feature. It counts processes only as a variable of the model seems to, and cannot
+//! some index has one or two features. It counts processes only as a variable of the model seems to, and cannot
 //! speak of the least ticket. A proof of liveness needs a number of sweeps that does not grow with N.
 
 mod builder;
@@ -49,9 +49,10 @@ use learn::{Learner, Lesson};
 pub use sizes::Size;
 use vocabulary::Shape;
 
-const PAIRS: Shape = Shape { indices: 2, has_witnesses: false };
-const WITNESSES: Shape = Shape { indices: 2, has_witnesses: true };
-const TRIPLES: Shape = Shape { indices: 3, has_witnesses: true };
+const PAIRS: Shape = Shape { indices: 2, traits: 0 };
+const WITNESSES: Shape = Shape { indices: 2, traits: 1 };
+const CLOSER_WITNESSES: Shape = Shape { indices: 2, traits: 2 };
+const TRIPLES: Shape = Shape { indices: 3, traits: 1 };
 /// So many attempts take turns.
 const RIVALS: usize = 3;
 const SWEEPS: [usize; 5] = [0, 1, 2, 3, 6];
@@ -90,34 +91,23 @@ impl Question {
 impl Prover {
     /// That no state with one of `failures` can be reached. The system must be parameterized.
     pub fn of_invariance(system: &System, failures: &[Failure]) -> Self {
-        let ask = |system: &System, counts| {
-            Some(Question {
-                system: system.clone(),
-                failures: failures.into(),
-                reduction: None,
-                counts,
-            })
-        };
-        Self { attempts: attempts(system, &[PAIRS, WITNESSES], ask).into(), failing: None }
+        let attempts = attempts(system.clone(), failures.into(), None, &[PAIRS, WITNESSES]);
+        Self { attempts: attempts.into(), failing: None }
     }
 
     /// That `claim` is true of every fair run. The system must be parameterized.
     pub fn of_temporal(system: &System, claim: &Formula<Expr>) -> Self {
         let with_bound = |most: usize| {
             let method = Method::Sweeps { most, range: hull(system) };
+            let reduced = Product::for_method(system, claim, &method).reduce(&method).ok()?;
+            let reduction = Some(Reduction::new(system, method, &reduced));
             // Progress mostly comes from some process, so lemmas must say that there is one.
-            attempts(system, &[WITNESSES], |system, counts| {
-                let reduced = Product::for_method(system, claim, &method).reduce(&method).ok()?;
-                let reduction = Some(Reduction::new(system, method.clone(), &reduced));
-                Some(Question {
-                    system: reduced.system,
-                    failures: vec![reduced.failure],
-                    reduction,
-                    counts,
-                })
-            })
+            Some(attempts(reduced.system, vec![reduced.failure], reduction, &[WITNESSES]))
         };
-        Self { attempts: SWEEPS.into_iter().flat_map(with_bound).collect(), failing: None }
+        Self {
+            attempts: SWEEPS.into_iter().filter_map(with_bound).flatten().collect(),
+            failing: None,
+        }
     }
 
     /// It never refutes.
@@ -157,20 +147,26 @@ impl Prover {
     }
 }
 
-/// With each of `shapes`, then with counts, and last with all that there is.
+/// With each of `shapes`, then with counts, and then with richer shapes.
 fn attempts(
-    system: &System,
+    system: System,
+    failures: Vec<Failure>,
+    reduction: Option<Reduction>,
     shapes: &[Shape],
-    ask: impl Fn(&System, Vec<Count>) -> Option<Question>,
 ) -> Vec<Attempt> {
-    let plain = ask(system, Vec::new()).map(Arc::new);
-    let counted =
-        counters::census(system).and_then(|(census, counts)| ask(&census, counts)).map(Arc::new);
+    let ask = |(system, counts)| {
+        Arc::new(Question {
+            system,
+            failures: failures.clone(),
+            reduction: reduction.clone(),
+            counts,
+        })
+    };
+    let counted = counters::census(&system).map(ask);
+    let plain = Some(ask((system, Vec::new())));
     let richest = counted.clone().or(plain.clone());
-    let all = shapes
-        .iter()
-        .map(|&shape| (plain.clone(), shape))
-        .chain([(counted, WITNESSES), (richest, TRIPLES)]);
+    let richer = [(counted, WITNESSES), (plain.clone(), CLOSER_WITNESSES), (richest, TRIPLES)];
+    let all = shapes.iter().map(|&shape| (plain.clone(), shape)).chain(richer);
     all.filter_map(|(question, shape)| Some(Attempt { question: question?, shape, learner: None }))
         .collect()
 }

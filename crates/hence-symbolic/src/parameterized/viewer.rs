@@ -93,9 +93,10 @@ impl<'a> Viewer<'a> {
             _ => 0,
         };
         let numbers = Vec::from_iter(self.terms.read(state, &[]).into_iter().map(number));
-        let (mut views, mut seen) = (vec![View::default(); self.tuples.len()], Vec::new());
+        let mut views = vec![View::default(); self.tuples.len()];
         for (at, &feature) in self.features.iter().enumerate() {
-            let mut values = 0u64;
+            let has_witness = matches!(feature, Feature::Witness { traits, .. }
+                if !self.is_void[traits[0].0] && views.iter().any(|view| traits.iter().all(|&(at, it)| view.get(at) == it)));
             for (view, places) in views.iter_mut().zip(&self.tuples).filter(|_| !self.is_void[at]) {
                 let value = match feature {
                     Feature::Value { term, least, count } => {
@@ -106,14 +107,10 @@ impl<'a> Viewer<'a> {
                     Feature::Order(a, b) => {
                         (numbers[places[a]].cmp(&numbers[places[b]]) as i8 + 1) as usize
                     }
-                    Feature::Witness { feature, value, .. } => {
-                        (seen[feature] >> value & 1u64) as usize
-                    }
+                    Feature::Witness { .. } => has_witness.into(),
                 };
                 view.set(at, value);
-                values |= 1 << value;
             }
-            seen.push(values);
         }
         views
     }

@@ -12,8 +12,8 @@ use super::views::Cube;
 pub(super) struct Shape {
     /// How many indices of each range they speak of.
     pub indices: usize,
-    /// Whether they may say that some index has a feature.
-    pub has_witnesses: bool,
+    /// They may say that some index has so many features.
+    pub traits: usize,
 }
 
 /// Terms are named by their places in the vocabulary.
@@ -25,8 +25,9 @@ pub(super) enum Feature {
     Equality(usize, usize),
     /// 0 for less, 1 for equal, 2 for greater.
     Order(usize, usize),
-    /// 1 if an earlier feature, which has just this index, has this value for some index.
-    Witness { feature: usize, value: usize, index: usize },
+    /// 1 if two earlier features, which have just this index, have these values for some index. They
+    /// may be the same.
+    Witness { traits: [(usize, usize); 2], index: usize },
 }
 
 pub(super) struct Vocabulary {
@@ -91,10 +92,10 @@ impl Vocabulary {
                     _ => exprs.not(exprs.less(a, b)),
                 }
             }
-            Feature::Witness { feature, value, index } => {
+            Feature::Witness { traits, index } => {
                 let ((own, range), bound) = (self.indices[index], exprs.variable("w", Sort::Int));
-                let body =
-                    exprs.and([range.contains(exprs, own), self.has(exprs, feature, 1 << value)]);
+                let traits = traits.map(|(feature, value)| self.has(exprs, feature, 1 << value));
+                let body = exprs.and([range.contains(exprs, own)].into_iter().chain(traits));
                 positive(
                     exprs.exists(&[bound], Substitution::new(exprs, [(own, bound)]).apply(body)),
                 )

@@ -53,7 +53,7 @@ impl Product {
     pub fn for_method(system: &System, claim: &Formula<Expr>, method: &Method) -> Self {
         let Method::Sweeps { .. } = method else { return Self::of(system, claim) };
         let mut monitor = Monitor::new(system);
-        let duties = sweeps::duties(&mut monitor);
+        let duties = sweeps::duties(&mut monitor, claim);
         Self { duties, ..Self::with_tableau(monitor, Vec::new(), claim) }
     }
 

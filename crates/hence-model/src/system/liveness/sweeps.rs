@@ -6,8 +6,9 @@
 //! whatever the range is. As in `tasks`, a step serves only the task that it names.
 //!
 //! The cursor asks no more than justice. Compassion counts for the members whose indices are constants
-//! that no guard mentions, such as the one that a claim about every process has become.
+//! that the claim mentions and no guard does, such as the one that a claim about every process has become.
 
+use hence_logic::Formula;
 use hence_logic::fol::{Expr, Sort, Substitution};
 
 use super::tasks::{is_disabled, is_listed, members};
@@ -27,9 +28,11 @@ pub(super) struct Duty {
 }
 
 /// The fairness of tasks. Those that need the cursor come last.
-pub(super) fn duties(monitor: &mut Monitor) -> Vec<Duty> {
+pub(super) fn duties(monitor: &mut Monitor, claim: &Formula<Expr>) -> Vec<Duty> {
     let (base, exprs, mut duties) = (monitor.base, monitor.exprs, Vec::new());
     let mentioned = exprs.free_variables(base.transitions.iter().map(|it| it.command.guard));
+    let mut named = exprs.free_variables(claim.atoms().into_iter().copied());
+    named.retain(|it| !mentioned.contains(it));
     for (task, Task { strength, .. }) in base.tasks.iter().enumerate() {
         let is_own = |&at: &usize| base.transitions[at].task == Some(task);
         let transitions = Vec::from_iter((0..base.transitions.len()).filter(is_own));
@@ -44,7 +47,7 @@ pub(super) fn duties(monitor: &mut Monitor) -> Vec<Duty> {
         }
         let is_wanted = |index: &Vec<Expr>| {
             (!is_swept || *strength == Strength::Strong)
-                && !index.iter().any(|it| mentioned.contains(it))
+                && index.iter().all(|&it| exprs.as_variable(it).is_none() || named.contains(&it))
         };
         for index in members(base, task).into_iter().filter(is_wanted) {
             let mut duty = duty(index, false);
