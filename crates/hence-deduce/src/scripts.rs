@@ -78,7 +78,7 @@ pub fn replay<'a>(
 }
 
 fn ask_solver(judge: &mut Judge, goal: &Sequent, tools: Tools) -> Result<(), Doubt> {
-    match judge.follows(goal.facts(), &[Expr::FALSE]) {
+    match judge.decide_sequent(goal) {
         Ruling::Met => Ok(()),
         Ruling::Broken => Err(Doubt::Invalid(goal.clone())),
         Ruling::Undecided(why) => {

@@ -4,10 +4,11 @@ use std::time::Duration;
 
 use hence_logic::Budget;
 use hence_logic::fol::Expr;
-use hence_model::system::System;
+use hence_model::system::{Domain, System};
 use hence_solvers::smt::{Locator, Solver, Trouble};
 
 use super::Condition;
+use crate::sequent::Sequent;
 use crate::system::obligations::{Case, Group, Obligations};
 use crate::system::{Refusal, sat, smt};
 
@@ -42,6 +43,21 @@ impl<'a> Judge<'a> {
 
     pub fn decide(&mut self, condition: &Condition) -> Ruling {
         self.follows(&condition.hypotheses, &condition.open_conclusions(&self.system.exprs))
+    }
+
+    /// Gates take each variable to be in its domain. Rules such as induction and renaming give a
+    /// variable another meaning, so without a solver the sequent itself must say that.
+    pub fn decide_sequent(&mut self, goal: &Sequent) -> Ruling {
+        let (exprs, facts) = (&self.system.exprs, goal.facts());
+        let is_stated = |(symbol, domain): &(Expr, Domain)| {
+            exprs.conjuncts(domain.contains(exprs, *symbol)).iter().all(|it| facts.contains(it))
+        };
+        if let Err(missing) = self.locator.launcher(self.budget)
+            && !self.domains(&exprs.free_variables(facts.iter().copied())).iter().all(is_stated)
+        {
+            return Ruling::Undecided(Refusal::from(missing).to_string());
+        }
+        self.follows(facts, &[Expr::FALSE])
     }
 
     pub fn follows(&mut self, hypotheses: &[Expr], conclusions: &[Expr]) -> Ruling {
@@ -82,14 +98,19 @@ impl<'a> Judge<'a> {
         if follows { Ok(()) } else { Err(Refusal::Unmet(String::new())) }
     }
 
-    fn as_gates(&self, hypotheses: &[Expr], conclusions: &[Expr]) -> Option<Result<(), Refusal>> {
-        let System { exprs, variables, starts, transitions, .. } = self.system;
-        let free = exprs.free_variables(hypotheses.iter().chain(conclusions).copied());
+    /// Those of the variables and choices among `symbols`.
+    fn domains(&self, symbols: &[Expr]) -> Vec<(Expr, Domain)> {
+        let System { variables, starts, transitions, .. } = self.system;
         let commands = starts.iter().chain(transitions.iter().map(|it| &it.command));
         let choices = commands.flat_map(|it| &it.choices).map(|it| (it.symbol, &it.domain));
         let known = variables.iter().map(|it| (it.symbol, &it.domain)).chain(choices);
-        let unknowns: Vec<_> =
-            known.filter(|it| free.contains(&it.0)).map(|it| (it.0, it.1.clone())).collect();
+        known.filter(|it| symbols.contains(&it.0)).map(|it| (it.0, it.1.clone())).collect()
+    }
+
+    fn as_gates(&self, hypotheses: &[Expr], conclusions: &[Expr]) -> Option<Result<(), Refusal>> {
+        let exprs = &self.system.exprs;
+        let free = exprs.free_variables(hypotheses.iter().chain(conclusions).copied());
+        let unknowns = self.domains(&free);
         if !free.iter().all(|&symbol| unknowns.iter().any(|it| it.0 == symbol)) {
             return None;
         }

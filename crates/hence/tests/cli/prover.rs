@@ -192,6 +192,26 @@ fn a_faulty_script_proves_nothing() {
     }
 }
 
+/// After a renaming or an induction, a variable may lie outside the type that it was declared with.
+#[test]
+fn without_a_solver_no_type_is_taken_for_granted() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("model.hence");
+    let shadowed = "var x: 0..1 = 0; var y: 0..9 = 0; action a(x: 0..9) { y := x; }";
+    for (members, claim, method, script, verdict) in [
+        (shadowed, "y <= 1", "invariance", "decide;", "unknown"),
+        ("var x: 2..5;", "x != 2", "validity", "induct x; decide all;", "unknown"),
+        ("var x: 2..5;", "x * x != 5", "validity", "decide;", "holds"),
+    ] {
+        let proof = format!("proof i by {method} {{ show all {{ {script} }} }}");
+        fs::write(&path, format!("system S {{ {members} invariant i: {claim}; {proof} }}"))
+            .unwrap();
+        let mut command = command(&["check", path.to_str().unwrap(), "--property", "i", "--json"]);
+        let output = command.env("HENCE_Z3", "no such solver").output().unwrap();
+        assert_eq!(json(&output)["properties"][0]["verdict"], verdict, "{claim}");
+    }
+}
+
 #[test]
 fn exports() {
     let formula =
