@@ -245,7 +245,7 @@ impl<'a> Elaborator<'a> {
     ) -> Result<Draft> {
         let mut scope = scope.clone();
         for (name, term) in definitions {
-            let (value, events) = self.apart(|this| this.term(term, &scope, None))?;
+            let (value, events) = self.apart(|this| this.term_or_class(term, &scope, None))?;
             if !events.is_empty() || self.require_rigid(&value.cells, term.span).is_err() {
                 return unsupported(
                     name.span,

@@ -34,7 +34,7 @@ impl<'a> Elaborator<'a> {
         classes::require_storable(self.term_or_class(term, scope, hint)?, term.span)
     }
 
-    fn term_or_class(
+    pub fn term_or_class(
         &mut self,
         term: &'a Term,
         scope: &Scope<'a>,

@@ -217,7 +217,7 @@ impl<'a> Elaborator<'a> {
                     return refuse(right.span, "a number has no width; write it as `bits[4](1)`");
                 }
                 let (Type::Bits(high), Type::Bits(low)) = (high, low) else {
-                    return Ok(self.joined(&a, &b));
+                    return self.joined(&a, &b, right.span);
                 };
                 limits::WIDTH.check((high + low) as usize, right.span)?;
                 Ok(self.bits(BitOp::Concatenate, &[a.cells[0], b.cells[0]]))

@@ -1,5 +1,6 @@
 //! Bits of an open width, which are the integers that they spell.
 
+use hence_logic::Span;
 use hence_logic::fol::{BitOp, Definition, Expr, IBig, Linear, Op, RBig, Sort, SymbolId};
 
 use crate::language::elaborate::values::{Type, Value};
@@ -32,7 +33,7 @@ impl<'a> Elaborator<'a> {
     }
 
     /// `high ++ low`, of which one at least has an open width.
-    pub(super) fn joined(&mut self, high: &Value, low: &Value) -> Value {
+    pub(super) fn joined(&mut self, high: &Value, low: &Value, span: Span) -> Result<Value> {
         let exprs = self.exprs;
         let [(high, above), (low, below)] = [high, low].map(|value| match value.ty {
             Type::Bits(width) => {
@@ -42,7 +43,18 @@ impl<'a> Elaborator<'a> {
             _ => unreachable!("both are bits"),
         });
         let number = exprs.add(exprs.multiply(high, self.power(below)), low);
-        Value::scalar(Type::Word(self.normal_width(exprs.add(above, below))), number)
+        let width = self.normal_width(exprs.add(above, below));
+        if exprs.is_literal(width) {
+            return self.of_fixed_width(number, width, span);
+        }
+        Ok(Value::scalar(Type::Word(width), number))
+    }
+
+    /// For a `width` in which the open parts have cancelled out.
+    fn of_fixed_width(&mut self, number: Expr, width: Expr, span: Span) -> Result<Value> {
+        let width = self.count(width, span)?;
+        limits::WIDTH.check(width, span)?;
+        Ok(self.bits(BitOp::FromInt(width as u32), &[number]))
     }
 
     /// `extract(word, high, low)`, where `ends` may be open too.
@@ -68,9 +80,7 @@ impl<'a> Elaborator<'a> {
         if !exprs.is_literal(kept) {
             return Ok(Value::scalar(Type::Word(kept), self.wrapped(shifted, kept)));
         }
-        let kept = self.count(kept, ends[0].span)?;
-        limits::WIDTH.check(kept, ends[0].span)?;
-        Ok(self.bits(BitOp::FromInt(kept as u32), &[shifted]))
+        self.of_fixed_width(shifted, kept, ends[0].span)
     }
 
     /// So that `bits[m + n]` and `bits[n + m]` are one type.
