@@ -61,7 +61,10 @@ pub(super) fn describe(
             hence_deduce::explain(context, condition, tools)
         {
             failure.states = states.iter().map(|state| bindings(context, state)).collect();
-            failure.with = bindings(context, &others);
+            // The index of a step often has the name and the value of a variable of the property.
+            for binding in bindings(context, &others) {
+                failure.with.extend((!failure.with.contains(&binding)).then_some(binding));
+            }
             for finding in clues.iter().map(|clue| finding(context, clue)) {
                 failure.findings.extend((!failure.findings.contains(&finding)).then_some(finding));
             }
