@@ -89,6 +89,9 @@ fn check_claim(folder: &Path, arguments: &str, verdicts: &str) {
     let ways: &[&[&str]] = if words[0].ends_with(".pml") {
         // Naming a storage skips the first look at a model, which is unreduced and decides small ones.
         &[&[], &["--storage", "whole"], &["--no-reduce"]]
+    } else if folder.ends_with("examples") {
+        // Some take a minute on one thread.
+        &[&["--threads", "2"]]
     } else {
         &[&["--threads", "2"], &["--threads", "1"]]
     };
