@@ -23,6 +23,7 @@ use std::path::PathBuf;
 
 use hence_logic::Diagnostic;
 use hence_model::Program;
+use hence_model::automata::Automata;
 use hence_model::system::System;
 pub use spelling::one_line;
 
@@ -44,6 +45,10 @@ pub struct ReadOptions {
     pub top: Option<String>,
     /// The axioms and lemmas that are switched off.
     pub without: Vec<String>,
+    /// The labels that no state of a TChecker model may have together, with commas between them.
+    pub reach: Option<String>,
+    /// The file with the queries of a UPPAAL model.
+    pub queries: Option<PathBuf>,
     /// The importing file has an `assume`, so no temporal property may become an invariant.
     pub under_assumptions: bool,
 }
@@ -57,5 +62,11 @@ pub struct Loaded {
 #[derive(Debug)]
 pub struct LoadedSystem {
     pub system: System,
+    pub warnings: Vec<Diagnostic>,
+}
+
+#[derive(Debug)]
+pub struct LoadedAutomata {
+    pub automata: Automata,
     pub warnings: Vec<Diagnostic>,
 }

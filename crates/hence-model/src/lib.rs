@@ -3,6 +3,7 @@
 //!
 //! Internal to Hence: nothing here is a stable interface.
 
+pub mod automata;
 mod finding;
 mod interpreter;
 mod program;

@@ -35,8 +35,9 @@ pub(super) fn read(
         return Err(Diagnostic::unlocated(format!("`hence sat` does not apply to {format}"))
             .with_help("it takes a lone formula, or requirements in the Hence language"));
     }
-    let ModelOptions { defines, include_dirs, given, automaton, top, without, .. } =
-        options.clone();
+    let ModelOptions {
+        defines, include_dirs, given, automaton, top, without, reach, queries, ..
+    } = options.clone();
     let GivenProperties { ltl, invariant, consistency } = given;
     let options = ReadOptions {
         defines,
@@ -47,6 +48,8 @@ pub(super) fn read(
         automaton,
         top,
         without,
+        reach,
+        queries,
         under_assumptions: false,
     };
     Ok(if format == Format::Promela {

@@ -33,14 +33,18 @@ impl Variable {
 
     /// The name of one element, counted in row-major order.
     pub fn element_name(&self, element: usize) -> String {
-        let mut name = self.name.clone();
-        let mut stride = self.size();
-        for length in &self.dimensions {
-            stride /= length;
-            name = name.replacen("[]", &format!("[{}]", element / stride % length), 1);
-        }
-        name
+        element_name(&self.name, &self.dimensions, element)
     }
+}
+
+pub(crate) fn element_name(pattern: &str, dimensions: &[usize], element: usize) -> String {
+    let mut name = pattern.to_owned();
+    let mut stride: usize = dimensions.iter().product();
+    for length in dimensions {
+        stride /= length;
+        name = name.replacen("[]", &format!("[{}]", element / stride % length), 1);
+    }
+    name
 }
 
 /// The values of a variable or of a message field, and how they are shown.
