@@ -16,6 +16,9 @@ pub mod promela;
 mod script;
 pub mod smv;
 mod spelling;
+pub mod tchecker;
+#[expect(dead_code, unused_imports, reason = "it also holds what UPPAAL needs")]
+mod timed;
 pub mod vmt;
 pub mod write;
 
