@@ -17,8 +17,8 @@ mod script;
 pub mod smv;
 mod spelling;
 pub mod tchecker;
-#[expect(dead_code, unused_imports, reason = "it also holds what UPPAAL needs")]
 mod timed;
+pub mod uppaal;
 pub mod vmt;
 pub mod write;
 

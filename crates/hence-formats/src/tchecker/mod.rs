@@ -24,6 +24,9 @@ pub fn read(
     if !options.defines.is_empty() {
         return Err(Diagnostic::unlocated("a TChecker model has no constants for `-D` to set"));
     }
+    if options.queries.is_some() {
+        return Err(Diagnostic::unlocated("`--queries` is for UPPAAL models"));
+    }
     let file = file::load(path, None, sources)?;
     let mut builder = Builder::new(Dialect::TChecker);
     // A variable hides a label of the same name, and a label hides `deadlock`.

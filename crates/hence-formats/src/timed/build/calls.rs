@@ -93,7 +93,7 @@ impl Builder {
     }
 
     /// What a reference parameter means. A constant one also takes a plain value, and gives none.
-    pub fn reference(
+    pub(super) fn reference(
         (ty, is_constant): &(Type, bool),
         argument: &Value,
         span: Span,

@@ -5,8 +5,18 @@ use hence_model::automata::Role;
 
 use super::places::{Layout, Place};
 use super::{Builder, Meaning, Type, Value};
-use crate::timed::syntax::{Declaration, Declarator, Expr, Initialiser, Name};
+use crate::timed::syntax::{Declaration, Declarator, Expr, Initialiser, Name, Parameter};
 use crate::timed::{Result, error};
+
+/// How a template takes a parameter.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Passing {
+    Reference,
+    /// By value, and it may be assigned.
+    Variable,
+    /// By value, and nothing assigns it.
+    Unchanging,
+}
 
 impl Builder {
     /// Declares names outside functions. `prefix` goes before them in traces, and `replacement` may
@@ -108,20 +118,30 @@ impl Builder {
         Ok(Meaning::Place(Place { is_constant, ..place }))
     }
 
-    /// What the value parameter `name` of a template means, given an argument that needs no code.
-    pub fn parameter(
+    /// Declares a parameter of a template, given an argument that needs no code.
+    pub fn bind_parameter(
         &mut self,
-        (prefix, name): (&str, &Name),
-        ty: &Type,
-        is_constant: bool,
+        prefix: &str,
+        parameter: &Parameter,
+        passing: Passing,
         (argument, span): (Value, Span),
-    ) -> Result<Meaning> {
-        if is_constant && ty.range().is_some() {
-            return self.fixed(name, ty, span, |_| Ok(argument));
-        }
-        self.variable(&format!("{prefix}{}", name.text), ty, is_constant, span, |builder, place| {
-            builder.store(place, argument, span)
-        })
+    ) -> Result<()> {
+        let (name, typed) = (&parameter.declarator.name, self.parameter_type(parameter)?);
+        let (ty, is_constant) = (&typed.0, typed.1);
+        let meaning = if (passing == Passing::Reference
+            || matches!(ty.element(), Type::Clock | Type::Channel { .. }))
+            && let Some(place) = Self::reference(&typed, &argument, span)?
+        {
+            Meaning::Place(place)
+        } else if ty.range().is_some() && (is_constant || passing == Passing::Unchanging) {
+            self.fixed(name, ty, span, |_| Ok(argument))?
+        } else {
+            let shown = format!("{prefix}{}", name.text);
+            self.variable(&shown, ty, is_constant, span, |builder, place| {
+                builder.store(place, argument, span)
+            })?
+        };
+        self.bind(name, meaning)
     }
 
     /// The argument of a template: a place with constant indices, or a literal.
@@ -186,7 +206,6 @@ impl Builder {
                 value = Value::Term(term);
             } else if let Value::Place(place) = &value
                 && is_calm
-                && ty.is_like(&place.ty)
                 && place.ty == *ty
             {
                 return Ok(Meaning::Place(Place { is_constant: true, ..place.clone() }));

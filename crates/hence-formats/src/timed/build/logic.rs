@@ -209,7 +209,7 @@ fn atom(condition: Condition) -> Predicate {
     Formula::Atom(Atom::Condition(condition))
 }
 
-pub fn not(formula: Predicate) -> Predicate {
+fn not(formula: Predicate) -> Predicate {
     match formula {
         Formula::Prefix(Prefix::Not, inner) => *inner,
         _ => Formula::prefix(Prefix::Not, formula),

@@ -22,9 +22,9 @@ mod types;
 use hence_logic::{Diagnostic, Span, Term, Terms};
 use hence_model::automata::{Automata, Computed, Read, Statement};
 
+pub use declarations::Passing;
 pub use effects::{Effects, Writes};
 pub use expressions::Value;
-pub use logic::not;
 pub use names::{Meaning, Scope};
 pub use types::{INT32, Type, length};
 

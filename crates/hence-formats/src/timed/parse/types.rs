@@ -25,11 +25,16 @@ const STARTS: [&str; 15] = [
 ];
 
 impl Cursor<'_> {
+    /// Whether the token so far ahead is a keyword that starts a type or its definition.
+    pub fn is_type_word(&self, ahead: usize) -> bool {
+        STARTS.contains(&self.peek(ahead))
+    }
+
     pub fn is_at_declaration(&self) -> bool {
-        STARTS.contains(&self.peek(0))
+        self.is_type_word(0)
             || self.is(0, Class::Name)
                 && self.is(1, Class::Name)
-                && !matches!(self.peek(0), "not")
+                && self.peek(0) != "not"
                 && !matches!(self.peek(1), "and" | "or" | "xor" | "imply")
     }
 
@@ -105,7 +110,7 @@ impl Cursor<'_> {
 
     /// A name with its dimensions.
     pub fn declarator(&mut self) -> Result<Declarator> {
-        if STARTS.contains(&self.peek(0)) {
+        if self.is_type_word(0) {
             return self.expected("a name");
         }
         let name = self.name()?;
