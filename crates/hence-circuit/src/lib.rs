@@ -142,6 +142,7 @@ impl Question {
                 leans_on_goal: depth.is_some(),
                 reduction: None,
                 counts: Vec::new(),
+                escapes: None,
             }),
             Answer::Unsafe(moments) => match self.encoding.path(&moments) {
                 Some(path) => Outcome::Violated { path, shortest },

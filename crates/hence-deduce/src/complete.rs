@@ -9,7 +9,7 @@ use crate::{Tools, labels, strengthen};
 
 pub fn complete(context: &Context, written: &Proof, tools: Tools) -> Result<Proof, Misfit> {
     let (mut proof, method) = (written.clone(), written.method.clone()?);
-    if [Method::BackTo, Method::Causality].contains(&method) {
+    if [Method::BackTo, Method::Causality, Method::Escape].contains(&method) {
         return Ok(proof);
     }
     match (method, context.shape()) {

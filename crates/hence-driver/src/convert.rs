@@ -34,6 +34,12 @@ pub fn convert(
     let limits = Limits::start(Some(PATIENCE), None);
     let indices: Vec<_> = properties.iter().map(|it| it.index).collect();
     with_system_for(model, &indices, fairness, &Locator::default(), &limits, |system, known| {
+        if system.without_approximation().is_some() {
+            let refusal = Diagnostic::unlocated("a flow whose rate varies cannot be converted");
+            return Err(refusal
+                .with_help("it is only bounded, so the result would have more runs")
+                .into());
+        }
         let system = &plain(system, properties);
         let goals: Vec<_> = properties.iter().map(|it| &system.goals[it.index]).collect();
         let bytes = |written: write::Written| (written.text.into_bytes(), written.warnings);
@@ -78,6 +84,10 @@ fn plain(system: &System, properties: &[&Property]) -> System {
         match (&alone.goals[property.index].claim, &alone.looseness) {
             (Claim::Unsupported(why), _) | (_, Some(why)) => {
                 marked.goals[property.index].claim = Claim::Unsupported(why.clone());
+            }
+            (Claim::Safe(failures), _) if !failures.iter().all(|it| system.is_exact(it)) => {
+                let why = "it is exact only where each delay is one straight line";
+                marked.goals[property.index].claim = Claim::Unsupported(why.into());
             }
             _ => exact.push(property.index),
         }

@@ -23,6 +23,11 @@ pub(crate) enum Coverage {
 
 impl<'a> Moves<'a> {
     pub fn new(system: &'a System, coverage: Coverage) -> Result<Self, Diagnostic> {
+        if coverage == Coverage::Refuse && system.timing.is_some() {
+            return Err(refusal("a clocked system has a step for each real delay".into()));
+        } else if system.without_approximation().is_some() {
+            return Err(refusal("a flow whose rate varies is only bounded".into()));
+        }
         let split = Split::new(system).map_err(refusal)?;
         let mut failures = Vec::new();
         for goal in &system.goals {
@@ -31,7 +36,9 @@ impl<'a> Moves<'a> {
             if own.iter().any(is_built_in) {
                 let ways = split.failures(goal).map_err(refusal)?.into_iter();
                 let ways = ways.map(|way| (&own[way.command], way));
-                failures.extend(ways.filter(|(failure, _)| is_built_in(failure)));
+                failures.extend(
+                    ways.filter(|(failure, _)| is_built_in(failure) && system.is_exact(failure)),
+                );
             }
         }
         Ok(Self { split, failures, coverage })

@@ -163,6 +163,14 @@ impl Proof {
         })
     }
 
+    /// For `nonzeno`, the steps of each way in which time can pass.
+    pub fn escapes(&self, model: &Model) -> Vec<String> {
+        let ways = self.certified.certificate().escapes.iter().flat_map(|it| &it.ways);
+        let name = |step: &(usize, _)| &*self.system(model).transitions[step.0].name;
+        let ways = ways.map(|way| Vec::from_iter(way.iter().map(name)).join(", "));
+        indexmap::IndexSet::<String>::from_iter(ways).into_iter().collect()
+    }
+
     /// The numbers of which one drops on every fair loop, in the user's names.
     pub fn ranks(&self, model: &Model) -> Result<Vec<String>, Error> {
         match self.certified.certificate().reduction.as_ref().map(|it| &it.method) {

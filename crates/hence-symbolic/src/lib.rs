@@ -2,12 +2,13 @@
 //!
 //! A safety question becomes a [`problem::Problem`], which is reduced and handed to one engine or to
 //! a portfolio. The answer is mapped back to the system, where it is still to be audited. A temporal
-//! claim becomes such questions (`liveness`).
+//! claim becomes such questions (`liveness`), and so does the claim that time can diverge (`divergence`).
 //!
 //! Internal to Hence: nothing here is a stable interface.
 
 mod accelerate;
 mod bmc;
+mod divergence;
 mod generalise;
 mod ic3;
 mod image;
@@ -32,6 +33,7 @@ use hence_logic::fol::Expr;
 use hence_model::system::{Certificate, End, Failure, Finding, Outcome, Path, Step, System};
 use hence_solvers::smt::{Launcher, Trouble};
 
+pub use divergence::check_nonzeno;
 pub use liveness::check_temporal;
 pub use portfolio::Engine;
 use problem::{Answer, Move, Problem};

@@ -32,6 +32,7 @@ pub enum Premise {
     Bound,
     Acceptance,
     Labelling,
+    Escape,
 }
 
 /// A part of a conclusion, which helps to explain a failure where it is false. It means nothing.
@@ -56,6 +57,7 @@ impl Premise {
             Self::Bound => "bound",
             Self::Acceptance => "acceptance",
             Self::Labelling => "labelling",
+            Self::Escape => "escape",
         }
     }
 }

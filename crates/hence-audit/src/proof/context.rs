@@ -3,9 +3,10 @@
 use hence_logic::Formula;
 use hence_logic::fol::{Expr, Exprs, Substitution};
 use hence_model::system::extended::Time;
-use hence_model::system::proof::{Proof, Statement};
+use hence_model::system::proof::{Method, Proof, Statement};
 use hence_model::system::{Claim, Command, Goal, System};
 
+use super::clocked::require_sampling;
 use super::lemmas::{Knowledge, Lemma};
 use super::past::History;
 use super::{Clue, Condition, Misfit, Premise};
@@ -30,11 +31,13 @@ pub(super) struct Draft<'a> {
 impl Context {
     pub fn new(system: &System, goal: &Goal, proof: &Proof) -> Result<Self, Misfit> {
         let method = proof.method.clone()?;
-        if system.extension.time != Time::Discrete {
-            return Err("proofs in dense time are not supported yet".into());
+        if system.extension.time != Time::Discrete && system.timing.is_none() {
+            return Err("in dense time, the rules need a system with steps or clocks".into());
+        } else if matches!(goal.claim, Claim::NonZeno) && method != Method::Escape {
+            return Err("the only rule for `nonzeno` is `escape`".into());
         }
         let statement = statement(system, goal, true)?;
-        let lemmas = Lemma::all(system, &proof.using, statement.is_some())?;
+        let mut lemmas = Lemma::all(system, &proof.using, statement.is_some())?;
         let stated = statement.iter().chain(lemmas.iter().filter_map(Lemma::statement));
         let formulas = (stated.map(|it| &it.formula))
             .chain(&proof.assertions)
@@ -42,6 +45,17 @@ impl Context {
         let parameters = statement.as_ref().map_or(&[][..], |it| &it.parameters);
         let mut extended = system.clone();
         let history = History::add(&mut extended, parameters, formulas);
+        let fits =
+            |it: &Statement, is_goal| require_sampling(system, &history, &it.formula, is_goal);
+        statement.iter().try_for_each(|it| fits(it, true))?;
+        lemmas.retain(
+            |it| !matches!(it, Lemma::Temporal(None, assumed) if fits(assumed, false).is_err()),
+        );
+        for lemma in &lemmas {
+            if let Lemma::Temporal(Some(name), stated) = lemma {
+                fits(stated, false).map_err(|why| format!("`{name}` cannot be used: {why}"))?;
+            }
+        }
         let known = Knowledge::of(system, &history, &lemmas, statement.is_some(), method)?;
         Ok(Self { system: extended, claim: goal.claim.clone(), statement, history, known })
     }
@@ -173,7 +187,7 @@ impl Draft<'_> {
     }
 }
 
-/// What a temporal goal says, or `None` for one of safety. With `keeps_parameters`, a `forall` over few
+/// What a temporal goal says, or `None` for any other. With `keeps_parameters`, a `forall` over few
 /// values is not written out.
 pub(super) fn statement(
     system: &System,
@@ -181,7 +195,7 @@ pub(super) fn statement(
     keeps_parameters: bool,
 ) -> Result<Option<Statement>, Misfit> {
     let statement = match (&goal.claim, system.book.statements.get(&goal.name)) {
-        (Claim::Safe(_), _) => return Ok(None),
+        (Claim::Safe(_) | Claim::NonZeno, _) => return Ok(None),
         (Claim::Unsupported(why), _) => return Err(why.clone()),
         (Claim::Branching(_), _) => return Err("no rule applies to branching time".into()),
         (Claim::Temporal(formula), stated) if stated.is_none() || !keeps_parameters => {

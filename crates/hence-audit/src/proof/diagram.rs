@@ -1,6 +1,6 @@
 //! Verification diagrams. The form of the goal says which kind one is.
 
-use hence_logic::fol::{Expr, Substitution};
+use hence_logic::fol::{Expr, Sort, Substitution};
 use hence_model::system::proof::{Helpful, Node};
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::DiGraph;
@@ -131,6 +131,10 @@ impl Diagram<'_> {
         }
         let step = match &node.helpful {
             Some(Helpful::Step(step)) => context.fair_step(step)?,
+            &Some(Helpful::Deadline(left)) => {
+                context.system.timing.as_ref().ok_or("only a clocked system has deadlines")?;
+                context.require_state(left).map(|()| FairStep::default())?
+            }
             _ => FairStep::default(),
         };
         // With no help, a run that goes on for ever must be unable to stay.
@@ -138,7 +142,8 @@ impl Diagram<'_> {
         for (index, transition) in context.system.transitions.iter().enumerate() {
             let by = &transition.name;
             let mut draft = self.inside(context.over_a_step(Premise::Consecution, index), at);
-            let stays = if may_stay { self.stays(&mut draft, at, &step) } else { Expr::FALSE };
+            let stays =
+                if may_stay { self.stays(&mut draft, at, &step, index) } else { Expr::FALSE };
             let conclusion = exprs.or([stays, self.follows_an_edge(&mut draft, at, index)?]);
             let says = match may_stay {
                 true => format!("`{by}` stays in `{name}` or follows an edge"),
@@ -158,15 +163,25 @@ impl Diagram<'_> {
         Ok(conditions)
     }
 
-    fn stays(&self, draft: &mut Draft, at: usize, step: &FairStep) -> Expr {
+    fn stays(&self, draft: &mut Draft, at: usize, step: &FairStep, by: usize) -> Expr {
         let (exprs, node) = (self.context.exprs(), &self.nodes[at]);
         let rank = compare(exprs, &node.rank, &mapped(&node.rank, |it| draft.after(it)));
-        let is_same = exprs.or([rank.drops, step.is_same(self.context, |it| draft.after(it))]);
+        let (is_same, complaint) = match node.helpful {
+            Some(Helpful::Deadline(left)) => {
+                let later = self.context.system.delay_of(by).into_iter();
+                let later = later.fold(draft.after(left), |left, delay| exprs.add(left, delay));
+                (exprs.at_most(later, left), "the deadline is put off")
+            }
+            _ => (
+                step.is_same(self.context, |it| draft.after(it)),
+                "another step becomes the helpful one",
+            ),
+        };
+        let is_same = exprs.or([rank.drops, is_same]);
         let is_inside = draft.after(self.assertions[at]);
         draft.watch(&format!("`{}`", node.name), self.assertions[at]);
         draft.note(exprs.implies(is_inside, rank.never_rises), "the rank rises".into());
-        draft
-            .note(exprs.implies(is_inside, is_same), "another step becomes the helpful one".into());
+        draft.note(exprs.implies(is_inside, is_same), complaint.into());
         exprs.and([is_inside, rank.never_rises, is_same])
     }
 
@@ -218,6 +233,7 @@ impl Diagram<'_> {
             Helpful::Step(_) => step.is_compassionate(),
             Helpful::Lemma(lemma) => response.lemma.as_ref() == Some(lemma),
             Helpful::Assumptions => response.lemma.is_none(),
+            Helpful::Deadline(_) => false,
         };
         let given = context.parameters().iter().chain(&node.indices).copied();
         let candidates: Vec<Expr> = given.chain(step.terms()).collect();
@@ -236,6 +252,12 @@ impl Diagram<'_> {
             Helpful::Step(it) => format!("`{}` is enabled in `{name}`", it.text),
             Helpful::Lemma(lemma) => format!("`{lemma}` leads out of `{name}`"),
             Helpful::Assumptions => format!("the assumptions lead out of `{name}`"),
+            &Helpful::Deadline(left) => {
+                let is_ahead = exprs.at_most(exprs.number(0, Sort::Real), left);
+                let draft = self.inside(context.in_a_state(Premise::Bound), at);
+                return draft
+                    .shows(vec![is_ahead], format!("the deadline of `{name}` has not passed"));
+            }
         };
         let draft = self.inside(context.in_a_state(Premise::Enabled), at);
         draft.given(consequences).shows(vec![is_enabled], says)

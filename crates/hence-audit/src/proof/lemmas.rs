@@ -39,7 +39,8 @@ impl<'a> Lemma<'a> {
         using: &'a [String],
         about_runs: bool,
     ) -> Result<Vec<Self>, Misfit> {
-        let assumptions = system.assumptions.iter().filter(|_| about_runs);
+        let assumptions =
+            system.assumptions.iter().chain(&system.book.assumptions).filter(|_| about_runs);
         let assumptions =
             assumptions.map(|it| Ok(Self::Temporal(None, Statement::plain(it.clone()))));
         let named = using.iter().map(|name| {
@@ -47,6 +48,8 @@ impl<'a> Lemma<'a> {
             let goal = goal.ok_or_else(|| format!("there is no property `{name}`"))?;
             if let Claim::Safe(failures) = &goal.claim {
                 return Ok(Self::Safe(failures));
+            } else if let Claim::NonZeno = goal.claim {
+                return Err(format!("`{name}` is of no use as a lemma"));
             }
             if !about_runs && !system.is_machine_closed() {
                 return Err(format!(
@@ -142,7 +145,7 @@ pub(super) fn happens(system: &System, failure: &Failure) -> Expr {
     }
 }
 
-fn conjuncts(formula: &Formula<Expr>) -> Vec<&Formula<Expr>> {
+pub(super) fn conjuncts(formula: &Formula<Expr>) -> Vec<&Formula<Expr>> {
     match formula {
         Formula::And(parts) => parts.iter().flat_map(conjuncts).collect(),
         // A `forall` over few values leaves these where it had a premise.

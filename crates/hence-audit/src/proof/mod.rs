@@ -17,10 +17,13 @@
 //! | wait-for diagram | `always (p -> a unless (b unless ..))` | Implication: each node implies the operand of its phase. No edge leads to an earlier phase. |
 //! | response diagram | `p ~> q` | A step that stays does not raise the rank, and keeps the helpful step unless it lowers the rank. An edge on a cycle lowers it. Bound: ranks are not negative. Helpful: that step is fair, and follows an edge. Enabled: it is enabled in its node, or again and again if it is compassionate. |
 //! | generalized diagram | any formula | See `generalized` and `paths`. |
+//! | a node with a deadline | | Bound: the deadline is not negative. A step that stays and keeps the rank lowers the deadline by its delay at least. Time diverges, so no run stays. |
+//! | escape | `nonzeno` | See `clocked`, which also says to which formulas the rules apply in dense time. |
 //!
 //! The other rules are diagrams whose edges go without saying, so they need no trust of their own.
 //! Whether the lemmas are proved, and not in a circle, is for the caller to see to.
 
+mod clocked;
 mod condition;
 mod context;
 mod diagram;
@@ -60,6 +63,7 @@ impl Context {
             Method::Invariance => self.invariance(&proof.assertions)?,
             Method::BackTo => self.backwards(&proof.assertions, false)?,
             Method::Causality => self.backwards(&proof.assertions, true)?,
+            Method::Escape => self.escape(proof)?,
             Method::GeneralizedDiagram => {
                 let conditions = self.generalized(proof)?;
                 finite_check = Some(self.finite_check(proof)?);

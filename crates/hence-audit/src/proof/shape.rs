@@ -37,7 +37,7 @@ impl Context {
     pub fn shape(&self) -> Result<Shape, Misfit> {
         let invariance = |claim| Invariance::of(&self.system, claim).map(|it| it.failures);
         let Some(statement) = &self.statement else {
-            return Ok(Shape::Invariance(invariance(&self.claim).expect("a claim of safety")));
+            return Ok(invariance(&self.claim).map_or(Shape::Other, Shape::Invariance));
         };
         let flat = self.history.flattened(self.exprs(), &statement.formula)?;
         let claim = Claim::Temporal(flat.clone());

@@ -28,7 +28,9 @@ impl Invariance {
                 return Some(Self { failures: failures.clone(), kind: Kind::Safe });
             }
             Claim::Temporal(formula) => formula.as_invariant(exprs)?,
-            Claim::Extended(_) | Claim::Branching(_) | Claim::Unsupported(_) => return None,
+            Claim::Extended(_) | Claim::Branching(_) | Claim::NonZeno | Claim::Unsupported(_) => {
+                return None;
+            }
         };
         if !system.mentions_next(condition) {
             let failures = vec![Failure::unless(exprs, condition, None)];

@@ -14,6 +14,7 @@
 //! premise, that part is taken with the choices of the step that follows.
 //!
 //! If it names a reduction, all this is about the system and the failure that the reduction makes.
+//! For `NonZeno`, the failure is that none of its escapes can be taken and gains their time.
 //!
 //! Each is built afresh from the system, and a new solver must find its negation unsatisfiable:
 //! CaDiCaL where the system is finite, and else one for SMT.
@@ -28,6 +29,10 @@
 //! | `Temporal` | `Loop` | The loop ends where it starts, and is just and compassionate. The assumptions are true of the run, and the formula is false. |
 //! | `Temporal` | `Recurrence` | With its guesses it is a path of the product, and ends in the set. From each state of the set, the loop with the choices of the strategy can be taken, sees every justice condition, takes at least a fixed positive time, and ends in the set. |
 //! | `Temporal` | `Open` | The system is machine closed, and the formula is false whatever follows. |
+//! | `NonZeno` | `Timelock` | The last state is in the set. The lemmas are a certificate that no path from the set lasts as long as the bound. |
+//!
+//! In a clocked system each tick of a path must be known to be a delay, and a deadlock counts only
+//! where each delay is one tick. Otherwise the auditor cannot tell.
 //!
 //! The plain interpreter decides what it can. What it cannot goes to a new solver in one query, so
 //! that one meaning of the uninterpreted functions must serve for the whole path.
@@ -43,6 +48,7 @@ mod replay;
 pub(crate) mod sat;
 pub mod script;
 pub(crate) mod smt;
+mod timelock;
 mod unrolling;
 
 pub use certificate::{Certified, audit_certificate, has_initial_state};

@@ -38,6 +38,12 @@ impl Obligations {
         certificate: &Certificate,
         budget: &Budget,
     ) -> Result<Self, Refusal> {
+        if let (Claim::NonZeno, Some(escapes), None) =
+            (claim, &certificate.escapes, &certificate.reduction)
+        {
+            let lack = system.lack_of(escapes).map_err(Refusal::BadReduction)?;
+            return Self::of_census(system, &[lack], certificate, budget);
+        }
         let Some(reduction) = &certificate.reduction else {
             let failures = Invariance::of(system, claim).ok_or(Refusal::WrongKind)?.failures;
             return Self::of_census(system, &failures, certificate, budget);

@@ -17,6 +17,11 @@ use super::smt::new_solver;
 /// How many ways to make the undecided atoms true or false are tried.
 const MOST_GUESSES: usize = 64;
 
+const UNCONFIRMED: &str = "it cannot be confirmed, since it follows a flow whose rate varies, and \
+    that is only bounded";
+const LONGER_DELAY: &str = "it cannot be confirmed, since a step may be enabled after a delay that is \
+    not one straight line";
+
 /// A fact about each atom at each position.
 pub(super) type Facts = BTreeMap<Expr, Vec<Expr>>;
 
@@ -55,9 +60,25 @@ pub fn audit_path(
     if let (Claim::Temporal(_), Some(why)) = (claim, &system.looseness) {
         return Err(Refusal::Undecided(why.clone()));
     }
-    if let End::Recurrence(recurrence) = &path.end {
-        let Closure { system, avoids, arrival, obligations, set } =
-            Closure::of(system, claim, &path, recurrence)?;
+    // Approximate ticks must not lead into a timelock, but they must all be unable to leave it.
+    if let Some(exact) = system.without_approximation()
+        && !matches!(path.end, End::Timelock(_))
+    {
+        return audit_path(&exact, claim, path, locator, budget).map_err(|refusal| match refusal {
+            Refusal::NotEnabled(_) | Refusal::NoInterpretation | Refusal::Unmet(_) => {
+                Refusal::Undecided(UNCONFIRMED.into())
+            }
+            other => other,
+        });
+    }
+    if let (Claim::Safe(failures), End::Failure(step)) = (claim, &path.end)
+        && failures.get(step.command).is_some_and(|it| !system.is_exact(it))
+    {
+        return Err(Refusal::Undecided(LONGER_DELAY.into()));
+    }
+    if let Some(Closure { system, avoids, arrival, obligations, set }) =
+        Closure::of(system, claim, &path)?
+    {
         let arrived = audit_path(&system, &avoids, arrival, locator, budget).map_err(
             |refusal| match refusal {
                 Refusal::NothingFails => Refusal::Unmet("the path ends in the set".into()),

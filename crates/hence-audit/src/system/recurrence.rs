@@ -11,17 +11,26 @@ const INEXACT: &str = "a run was found that may be fair to only some of an open 
     actions; `-D` fixes a constant";
 
 pub(super) struct Closure {
-    /// The product, a claim that the set is never reached in it, and a counterexample to that.
+    /// The product or the system, a claim that the set is never reached in it, and a counterexample to that.
     pub system: System,
     pub avoids: Claim,
     pub arrival: Path,
-    /// That the set is never left.
+    /// That the set is never left, or that time stops in it.
     pub obligations: Obligations,
     pub set: Vec<Expr>,
 }
 
 impl Closure {
-    pub fn of(
+    /// `None` for a path whose end needs no proof.
+    pub fn of(system: &System, claim: &Claim, path: &Path) -> Result<Option<Self>, Refusal> {
+        match &path.end {
+            End::Recurrence(it) => Self::of_recurrence(system, claim, path, it).map(Some),
+            End::Timelock(it) => Self::of_timelock(system, claim, path, it).map(Some),
+            End::Failure(_) | End::Loop(_) | End::Open => Ok(None),
+        }
+    }
+
+    fn of_recurrence(
         system: &System,
         claim: &Claim,
         path: &Path,

@@ -54,18 +54,18 @@ fn terms(exprs: &Exprs, obligations: &Obligations) -> impl Iterator<Item = Expr>
 }
 
 /// One query, which is satisfiable. Of a temporal formula it checks only the values of the atoms. For a
-/// recurrent set, unsatisfiable ones follow.
+/// recurrent set or a timelock, unsatisfiable ones follow.
 pub fn of_path(system: &System, claim: &Claim, audited: &AuditedPath) -> String {
     let path = audited.path();
     match (claim, &path.end) {
         (Claim::Branching(formula), _) => {
             of_path(system, &Claim::Temporal(formula.linear()), audited)
         }
-        (_, End::Recurrence(recurrence)) => {
+        (_, end @ (End::Recurrence(_) | End::Timelock(_))) => {
             let Closure { system, avoids, arrival, obligations, .. } =
-                Closure::of(system, claim, path, recurrence).expect(AUDITED);
-            let title =
-                "A run that never ends. The first answer must be `sat`, and the others `unsat`.";
+                Closure::of(system, claim, path).ok().flatten().expect(AUDITED);
+            let what = if end.stem().is_some() { "A run that never ends" } else { "A timelock" };
+            let title = &format!("{what}. The first answer must be `sat`, and the others `unsat`.");
             let mut script = followed(&system, &avoids, &arrival, &audited.atoms, title);
             script.text += &script.printer.declarations(terms(&system.exprs, &obligations));
             script.refute(&system.exprs, &obligations);

@@ -114,6 +114,7 @@ fn question<'a>(
             "diagrams have no fairness for a large or open number of tasks".into(),
         ),
         Claim::Extended(_) => unreachable!("the claim has been made plain"),
+        Claim::NonZeno => unreachable!("a delay is not made of bits"),
         Claim::Temporal(formula) => Question::Linear(tester(formula)?),
         Claim::Branching(formula) => {
             assumptions.require_fairness()?;

@@ -89,6 +89,7 @@ impl Lowered {
         let (mut moves, mut loop_start) = (self.along(&path.steps), None);
         match path.end {
             End::Failure(ref last) => moves.extend(&self.mishaps[goal][last.command].moves),
+            End::Timelock(_) => unreachable!("a program has no clocks"),
             End::Recurrence(_) => return Err("a run was found, but not where it repeats".into()),
             End::Loop(stem) => loop_start = Some(self.along(&path.steps[..stem]).len()),
             // Only a system in which nothing can move is machine closed.

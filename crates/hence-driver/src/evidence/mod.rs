@@ -2,6 +2,7 @@
 //! `docs/evidence.md`.
 
 mod deduction;
+mod divergence;
 mod file;
 mod liveness;
 mod read;

@@ -6,13 +6,14 @@ use hence_model::Fairness;
 use hence_model::system::{Certificate, Claim, Command, Count, End, Path, Range, Step, System};
 use serde::{Deserialize, Serialize};
 
+use super::divergence::{SavedEscapes, SavedTimelock};
 use super::liveness::{SavedRecurrence, SavedReduction};
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct SavedPath {
     start: SavedStep,
     steps: Vec<SavedStep>,
-    /// With neither of these, the formula is false however the path goes on.
+    /// With none of these, the formula is false however the path goes on.
     #[serde(skip_serializing_if = "Option::is_none")]
     failure: Option<SavedStep>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -20,6 +21,8 @@ pub(crate) struct SavedPath {
     /// With this, the loop need not close.
     #[serde(skip_serializing_if = "Option::is_none")]
     recurrence: Option<SavedRecurrence>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    timelock: Option<SavedTimelock>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -38,6 +41,8 @@ pub(super) struct SavedCertificate {
     reduction: Option<SavedReduction>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     counts: Vec<SavedCount>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    escapes: Option<SavedEscapes>,
     depth: usize,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     leans_on_goal: bool,
@@ -69,16 +74,17 @@ impl SavedPath {
         let start = save(&path.start, &system.starts[path.start.command], "");
         let steps = path.steps.iter().map(|step| (step, &system.transitions[step.command]));
         let steps = steps.map(|(step, it)| save(step, &it.command, &it.name)).collect();
-        let (mut failure, mut recurrence) = (None, None);
+        let (mut failure, mut recurrence, mut timelock) = (None, None, None);
         match (&path.end, claim) {
             (End::Failure(step), Claim::Safe(failures)) => {
                 let own = &failures[step.command];
                 failure = Some(save(step, &own.command, &own.message));
             }
             (End::Recurrence(own), _) => recurrence = Some(SavedRecurrence::new(own, &mut printer)),
+            (End::Timelock(own), _) => timelock = Some(SavedTimelock::new(own, &mut printer)),
             _ => {}
         }
-        Self { start, steps, failure, loop_start: path.end.stem(), recurrence }
+        Self { start, steps, failure, loop_start: path.end.stem(), recurrence, timelock }
     }
 
     /// Whether the commands exist and the values fit them is for the auditor to say.
@@ -101,6 +107,9 @@ impl SavedPath {
                 End::Recurrence(saved.read(system, claim, stem, commands)?.into())
             }
             (None, Some(stem)) => End::Loop(stem),
+            (None, None) if let Some(saved) = &self.timelock => {
+                End::Timelock(saved.read(system, claim)?.into())
+            }
             (None, None) => End::Open,
             (Some(_), Some(_)) => return Err("the path has both a failure and a loop".into()),
         };
@@ -129,8 +138,14 @@ impl SavedCount {
 
 impl SavedCertificate {
     pub fn new(system: &System, claim: &Claim, certificate: &Certificate) -> Self {
-        let &Certificate { ref lemmas, depth, leans_on_goal, ref reduction, ref counts } =
-            certificate;
+        let &Certificate {
+            ref lemmas,
+            depth,
+            leans_on_goal,
+            ref reduction,
+            ref counts,
+            ref escapes,
+        } = certificate;
         let mut printer = printer(system, claim);
         printer.declarations(counts.iter().map(|count| count.symbol));
         printer.declarations(reduction.iter().flat_map(|it| &it.added).copied());
@@ -140,6 +155,7 @@ impl SavedCertificate {
         Self {
             reduction,
             counts,
+            escapes: escapes.as_ref().map(|it| SavedEscapes::new(it, &mut printer)),
             depth,
             leans_on_goal,
             lemmas,
@@ -166,6 +182,7 @@ impl SavedCertificate {
             leans_on_goal: self.leans_on_goal,
             reduction,
             counts,
+            escapes: self.escapes.as_ref().map(|it| it.read(system, &mut scope)).transpose()?,
         })
     }
 }
@@ -179,7 +196,7 @@ pub(super) fn printer(system: &System, claim: &Claim) -> Printer {
         Claim::Safe(failures) => commands.extend(failures.iter().map(|failure| &failure.command)),
         Claim::Temporal(formula) => roots.extend(formula.atoms()),
         Claim::Branching(formula) => roots.extend(formula.atoms()),
-        Claim::Extended(_) | Claim::Unsupported(_) => {}
+        Claim::Extended(_) | Claim::NonZeno | Claim::Unsupported(_) => {}
     }
     roots.extend(system.constraints.iter().chain(&system.hints));
     for command in commands {

@@ -58,10 +58,12 @@ fn caption(attempt: Option<&Attempt>, node: &proof::Node) -> Vec<String> {
         lines.extend(context.term(&node.assertion).map(show));
     }
     lines.extend(node.phase.map(|phase| format!("phase {}", phase + 1)));
-    lines.extend(node.helpful.as_ref().map(|helpful| match helpful {
-        Helpful::Step(step) => format!("helpful {}", step.text),
-        Helpful::Lemma(lemma) => format!("helpful {lemma}"),
-        Helpful::Assumptions => "helpful assume".into(),
+    lines.extend(node.helpful.as_ref().and_then(|helpful| match helpful {
+        Helpful::Step(step) => Some(format!("helpful {}", step.text)),
+        Helpful::Lemma(lemma) => Some(format!("helpful {lemma}")),
+        Helpful::Assumptions => Some("helpful assume".into()),
+        // The caption has it as it was written.
+        Helpful::Deadline(_) => None,
     }));
     lines
 }

@@ -157,8 +157,13 @@ impl Planner<'_> {
                 return Ok(());
             }
         }
-        let Claim::Temporal(formula) = &entry.goal.claim else { return Ok(()) };
-        let finding = hence_symbolic::check_temporal(self.system, formula, &options, &launcher);
+        let finding = match &entry.goal.claim {
+            Claim::Temporal(formula) => {
+                hence_symbolic::check_temporal(self.system, formula, &options, &launcher)
+            }
+            Claim::NonZeno => hence_symbolic::check_nonzeno(self.system, &options, &launcher),
+            _ => return Ok(()),
+        };
         entry.record(Side::Symbolic, timely(finding, budget), self)
     }
 }

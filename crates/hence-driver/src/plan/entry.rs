@@ -139,7 +139,7 @@ impl<'a> Entry<'a> {
 
     /// Whether the engines with a solver can work on it.
     pub fn is_provable(&self) -> bool {
-        matches!(self.goal.claim, Claim::Safe(_) | Claim::Temporal(_))
+        matches!(self.goal.claim, Claim::Safe(_) | Claim::Temporal(_) | Claim::NonZeno)
     }
 
     pub fn failures(&self) -> &[Failure] {

@@ -32,7 +32,9 @@ impl Planner<'_> {
         budget: &Budget,
     ) -> Result<(), Error> {
         let sizes = Size::smallest(self.system, INSTANCES);
-        let entries = Vec::from_iter(all.iter().copied().filter(|entry| entry.is_provable()));
+        let is_about_runs =
+            |it: &&Entry| matches!(it.goal.claim, Claim::Safe(_) | Claim::Temporal(_));
+        let entries = Vec::from_iter(all.iter().copied().filter(is_about_runs));
         let cases = |count: usize| {
             let cases =
                 sizes.iter().take(count).flat_map(|size| entries.iter().map(move |&it| (it, size)));

@@ -42,11 +42,18 @@ pub(crate) fn add(
     }
     let is_temporal = |goal: &Goal| match &goal.claim {
         Claim::Branching(formula) => formula.is_ctl(),
-        claim => matches!(claim, Claim::Temporal(_)),
+        claim => matches!(claim, Claim::Temporal(_) | Claim::Extended(_)),
     };
     let minds_runs = !has_run
         && (goals.iter().zip(&*conclusions)).any(|(goal, it)| holds(it) && is_temporal(goal));
-    let of_runs = if minds_runs && !has_no_state { no_run(planner, budget)? } else { None };
+    // That time cannot diverge is about as hard to show as what follows from it.
+    let slowest =
+        conclusions.iter().filter(|_| planner.system.timing.is_some()).map(|it| it.seconds);
+    let extra = Duration::from_secs_f64(slowest.fold(0.0, f64::max)).min(2 * PATIENCE);
+    let of_runs = match minds_runs && !has_no_state {
+        true => no_run(planner, &budget.within(PATIENCE + extra))?,
+        false => None,
+    };
 
     for (goal, conclusion) in goals.iter().zip(conclusions).filter(|(_, it)| holds(it)) {
         conclusion.warnings.extend(general.iter().cloned());
@@ -106,15 +113,29 @@ fn fault(planner: &Planner, budget: &Budget) -> Result<Option<Diagnostic>, Error
 
 fn no_run(planner: &Planner, budget: &Budget) -> Result<Option<Diagnostic>, Error> {
     let system: &System = planner.system;
+    if !system.extension.is_empty() {
+        let never = Goal { claim: Claim::Extended(Expr::FALSE), ..system.goals[0].clone() };
+        let plain = System { goals: vec![never], ..system.clone() }.plain(&[0]);
+        let is_reduced = plain.extension.is_empty();
+        return if is_reduced {
+            no_run(&Planner { system: &plain, ..*planner }, budget)
+        } else {
+            Ok(None)
+        };
+    }
     let is_total = |it: &Transition| system.allows(&it.command) == Expr::TRUE;
     if system.assumptions.is_empty() && system.transitions.iter().any(is_total) {
         return Ok(None);
     }
     let never = Formula::prefix(hence_logic::Prefix::Eventually, Formula::Constant(false));
-    if !planner.ask(Claim::Temporal(never), &budget.within(PATIENCE))?.holds() {
+    if !planner.ask(Claim::Temporal(never), budget)?.holds() {
         return Ok(None);
     }
     let message = match system.assumptions[..] {
+        _ if system.timing.is_some() && system.requirements.is_empty() => {
+            "time diverges on no fair run"
+        }
+        _ if system.timing.is_some() => "time diverges on no fair run that meets the assumptions",
         [] => "the model has no infinite run",
         _ => "no fair run meets the assumptions",
     };

@@ -30,6 +30,8 @@ impl<'a> Played<'a, '_> {
         let after = self.effect.map_or(self.before, |effect| &effect.state);
         let count = self.before.processes.len();
         Action {
+            time: None,
+            delay: None,
             step: self.step,
             number: self.number,
             statement: Statement::of(self.model, self.before, side),

@@ -33,9 +33,13 @@ pub struct Story<'a> {
     /// If the loop repeats with other values, what is true of the model each time that it ends.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub recurrent_set: Option<Vec<String>>,
-    /// In dense time, the same run by the clock. Each step then ends a point or an open interval.
+    /// In dense time, the same run by the clock. Unless the model is clocked, each step then ends a
+    /// point or an open interval.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub signal: Vec<Stretch<'a>>,
+    /// Of a clocked model, the time at the end. Times are exact, as `3` or `7/2`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub time: Option<String>,
     /// Whether moves are left out. The gaps show in [`Action::number`].
     pub folded: bool,
     /// Of a system: the values of its open constants, and of its variables at the start.
@@ -84,6 +88,12 @@ pub struct Action<'a> {
     /// The move's number, counted from 1.
     #[serde(rename = "move")]
     pub number: usize,
+    /// In a clocked model, the time after it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub time: Option<String>,
+    /// If it only lets time pass, how much.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub delay: Option<String>,
     #[serde(flatten)]
     pub statement: Statement<'a>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -148,6 +158,8 @@ pub enum Ending<'a> {
         message: String,
     },
     Deadlock,
+    /// Time cannot diverge from the last state.
+    Timelock,
     Formula,
     /// A never claim fails an assertion, has a run-time error or reaches its end.
     Claim {

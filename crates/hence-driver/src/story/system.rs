@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use hence_audit::system::AuditedPath;
 use hence_formats::write;
-use hence_logic::fol::{self, Expr};
+use hence_logic::fol::{self, Expr, RBig};
 use hence_logic::{Sources, Span};
 use hence_model::system::{
     Attempt, Claim, Command, Domain, End, Failure, FailureKind, Location, Replayer, State, Step,
@@ -12,6 +12,7 @@ use hence_model::system::{
 };
 
 use super::ending::site;
+use super::signal::Signal;
 use super::tell::is_shown;
 use super::{
     Action, Binding, Ending, Life, Place, ProcessName, Snapshot, Standing, Statement, Story, Value,
@@ -31,6 +32,7 @@ impl<'a> SystemView<'a> {
             (Claim::Safe(failures), End::Failure(step)) => {
                 (self.ending(&failures[step.command]), None)
             }
+            (_, End::Timelock(_)) => (Ending::Timelock, None),
             (_, end) => (Ending::Formula, end.stem()),
         };
         let solved = |step, variable| audited.solved(step, variable).cloned();
@@ -42,10 +44,6 @@ impl<'a> SystemView<'a> {
         }
         if let End::Recurrence(recurrence) = &path.end {
             story.recurrent_set = Some(self.about_the_model(&recurrence.set));
-        }
-        if let Some(timeline) = &self.system.timeline {
-            let states = Vec::from_iter(self.states(&path.start, &path.steps, solved));
-            story.signal = self.signal(timeline, &states, loop_start);
         }
         Story { ending, ..story }
     }
@@ -99,10 +97,19 @@ impl<'a> SystemView<'a> {
         let mut state = states.next().expect("a path has a start");
         let constants = self.bindings(&state, |index| system.variables[index].frozen);
         let initial = self.snapshot(&state).globals;
-        let mut actions = Vec::new();
-        for (index, (step, next)) in steps.iter().zip(states).enumerate() {
-            if is_shown(steps.len(), loop_start, index, most_moves) {
-                actions.push(self.action(index + 1, step, &state, &next));
+        // The step into an interval changes nothing of the model.
+        let is_told =
+            |it: &Step| system.timeline.as_ref().is_none_or(|own| own.entry != Some(it.command));
+        let count = |steps: &[Step]| steps.iter().filter(|it| is_told(it)).count();
+        let (length, loop_start) = (count(steps), loop_start.map(|stem| count(&steps[..stem])));
+        let (mut actions, mut signal) = (Vec::new(), Signal::new(self));
+        let time = |signal: &Signal| system.timing.as_ref().map(|_| signal.now());
+        for (index, (step, next)) in steps.iter().zip(states).filter(|it| is_told(it.0)).enumerate()
+        {
+            signal.follow(&state, step, &next, loop_start == Some(index));
+            if is_shown(length, loop_start, index, most_moves) {
+                let action = self.action(index + 1, step, &state, &next);
+                actions.push(Action { time: time(&signal), ..action });
             }
             state = next;
         }
@@ -113,12 +120,13 @@ impl<'a> SystemView<'a> {
         lanes.sort_by_key(|lane| lane.pid);
         lanes.dedup_by_key(|lane| lane.pid);
         let story = Story {
-            steps: steps.len(),
+            steps: length,
             shortest: false,
             loop_start,
             recurrent_set: None,
-            signal: Vec::new(),
-            folded: steps.len() > most_moves,
+            time: time(&signal),
+            signal: signal.finish(loop_start.is_none().then_some(&state)),
+            folded: length > most_moves,
             constants,
             initial,
             actions,
@@ -140,7 +148,9 @@ impl<'a> SystemView<'a> {
                 && (before[index] != after[index] || after[index].is_none() && is_assigned(index))
         };
         let changes = self.news(Some(before), after, is_changed);
-        let mut choices = self.choices(command, step, after);
+        let delay = self.delay(step).map(RBig::to_string);
+        let mut choices =
+            if delay.is_some() { Vec::new() } else { self.choices(command, step, after) };
         let mut statement = self.statement(step.command, before);
         if let Some((process, index)) = self.member_in(step, before) {
             let name = self.system.exprs.name(command.choices[index].symbol);
@@ -152,6 +162,8 @@ impl<'a> SystemView<'a> {
         Action {
             step: number,
             number,
+            time: None,
+            delay,
             statement,
             message: None,
             choices,
@@ -243,7 +255,7 @@ impl<'a> SystemView<'a> {
         ProcessName::alone(&self.system.processes[pid].name, pid)
     }
 
-    fn is_counter(self, variable: usize, state: &State) -> bool {
+    pub(super) fn is_counter(self, variable: usize, state: &State) -> bool {
         self.system.processes.iter().any(|process| process.counter.index() == variable)
             || self.elements(variable, state).is_some_and(|it| !it.0.locations.is_empty())
     }

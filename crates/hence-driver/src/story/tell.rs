@@ -60,6 +60,7 @@ impl<'a> Story<'a> {
             loop_start: trace.loop_start.map(|_| stem_steps),
             recurrent_set: None,
             signal: Vec::new(),
+            time: None,
             folded: trace.moves.len() > most_moves,
             constants: Vec::new(),
             initial: Vec::new(),

@@ -60,6 +60,7 @@ impl<'a> Split<'a> {
                 refuse_symbolic(self.system, formulas.flat_map(|it| it.atoms()).copied())?;
                 Ok(Vec::new())
             }
+            Claim::NonZeno => Err("only the engines with a solver check `nonzeno`".into()),
             Claim::Branching(_) => Err("branching time needs `--engine bdd`".into()),
             Claim::Unsupported(reason) => Err(reason.clone()),
         }

@@ -24,7 +24,7 @@ pub fn horn(system: &System, goals: &[&Goal]) -> Result<Written, Diagnostic> {
                 names.push(&*goal.name);
                 failures.extend(own.iter().map(|failure| &failure.command));
             }
-            Claim::Temporal(_) | Claim::Extended(_) | Claim::Branching(_) => {
+            Claim::Temporal(_) | Claim::Extended(_) | Claim::Branching(_) | Claim::NonZeno => {
                 warnings.push(left_out(goal, "Horn clauses state only safety"))
             }
             Claim::Unsupported(why) => warnings.push(left_out(goal, why)),

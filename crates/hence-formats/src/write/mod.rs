@@ -33,6 +33,7 @@ pub struct Written {
 }
 
 const EXTENDED: &str = "its formula needs variables of its own";
+const NONZENO: &str = "a conversion has no time of its own";
 const FAMILIES: &str = "this format has no fairness for a large or open number of tasks";
 
 /// Whether the verdict depends on which tasks of a family are treated fairly.

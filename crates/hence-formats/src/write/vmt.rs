@@ -41,6 +41,7 @@ pub fn vmt(system: &System, goals: &[&Goal]) -> Result<Written, Diagnostic> {
             }
             claim if minds_families(system, claim) => warnings.push(left_out(goal, FAMILIES)),
             Claim::Extended(_) => warnings.push(left_out(goal, EXTENDED)),
+            Claim::NonZeno => warnings.push(left_out(goal, super::NONZENO)),
             Claim::Temporal(formula) => formulas.push((goal, formula)),
             Claim::Branching(_) => warnings.push(left_out(goal, "VMT has no branching time")),
             Claim::Unsupported(why) => warnings.push(left_out(goal, why)),

@@ -81,7 +81,9 @@ fn members() {
         part p: T { x = x }; => `part`: `part` is not supported yet
         sync a.b, c.d; => `sync`: `sync` is not supported yet
         contract c { assume true; guarantee true; } => `contract`: `contract` is not supported yet
-        process P { clock c; skip; } => `clock`: `clock` is not supported yet";
+        process P { clock c; skip; } => `c`: a clock needs dense time
+        progress x < 1; => `x < 1`: `progress` needs dense time
+        urgent action a { } => `urgent`: `urgent` needs super-dense time";
     assert_errors(|text| format!("system S {{ var x: int; {text} }}"), table);
 }
 

@@ -6,8 +6,10 @@
 
 mod bits;
 mod build;
+mod eliminate;
 mod evaluate;
 mod linear;
+mod literals;
 mod signature;
 mod tape;
 mod temporal;

@@ -6,6 +6,7 @@ use hence_logic::Diagnostic;
 use hence_logic::fol::{Expr, Value};
 
 use super::liveness::{Method, Recurrence, Reduced};
+use super::timing::{Escapes, Timelock};
 use super::{Count, System};
 
 /// One command, taken with these choices.
@@ -32,6 +33,8 @@ pub enum End {
     Loop(usize),
     /// Its last steps can be taken again and again, with other values.
     Recurrence(Box<Recurrence>),
+    /// Time cannot diverge from the last state.
+    Timelock(Box<Timelock>),
     /// The temporal claim is false however the path goes on.
     Open,
 }
@@ -42,7 +45,7 @@ impl End {
         match self {
             &Self::Loop(stem) => Some(stem),
             Self::Recurrence(recurrence) => Some(recurrence.stem),
-            Self::Failure(_) | Self::Open => None,
+            Self::Failure(_) | Self::Timelock(_) | Self::Open => None,
         }
     }
 }
@@ -61,6 +64,8 @@ pub struct Certificate {
     pub reduction: Option<Reduction>,
     /// What is added to the system after that: see [`System::census`].
     pub counts: Vec<Count>,
+    /// For [`Claim::NonZeno`](super::Claim::NonZeno). The failure is then that none can be taken.
+    pub escapes: Option<Escapes>,
 }
 
 /// The product of a system and a temporal claim, reduced to safety.
@@ -74,7 +79,8 @@ pub struct Reduction {
 impl Certificate {
     /// One whose lemmas are about the system itself, and need no help from the goal.
     pub fn new(lemmas: Vec<Expr>, depth: usize) -> Self {
-        Self { lemmas, depth, leans_on_goal: false, reduction: None, counts: Vec::new() }
+        let (leans_on_goal, reduction, counts, escapes) = Default::default();
+        Self { lemmas, depth, leans_on_goal, reduction, counts, escapes }
     }
 }
 

@@ -22,6 +22,7 @@ mod replayer;
 pub mod script;
 mod table;
 mod tasks;
+pub mod timing;
 mod validate;
 
 use std::collections::BTreeMap;
@@ -39,6 +40,7 @@ pub use open::{Member, OpenType, Range};
 pub use replayer::Replayer;
 pub use table::table;
 pub use tasks::Task;
+use timing::Timing;
 
 index_type!(
     /// An index into [`System::variables`].
@@ -67,6 +69,7 @@ pub struct System {
     /// Why a run that counts here may not be one that the user's formulas count, if it may not. A
     /// temporal claim can then be proved, but not refuted.
     pub looseness: Option<String>,
+    pub timing: Option<Timing>,
     pub timeline: Option<Timeline>,
     /// A constant time that is about as long as what the formulas measure. It means nothing.
     pub time_scale: Option<Expr>,
@@ -187,6 +190,9 @@ pub enum Claim {
     /// True in every initial state from which there is a fair run that satisfies the assumptions.
     /// If it has an operator of the mu-calculus, true in every initial state.
     Branching(Branching<Expr>),
+    /// In a clocked system, time can diverge from every reachable state. Like `Safe`, it minds neither
+    /// fairness nor assumptions.
+    NonZeno,
     /// Why the property cannot be stated here.
     Unsupported(String),
 }

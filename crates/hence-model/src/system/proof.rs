@@ -18,6 +18,8 @@ pub struct Book {
     pub proofs: BTreeMap<String, Proof>,
     /// For the temporal goals that have a proof or serve in one.
     pub statements: BTreeMap<String, Statement>,
+    /// The assumptions of a clocked system, which has them in its extension.
+    pub assumptions: Vec<Formula<Expr>>,
 }
 
 #[derive(Clone, Debug)]
@@ -52,6 +54,9 @@ pub struct Proof {
     /// Those of a diagram, or the cases of a rule for response.
     pub nodes: Vec<Node>,
     pub acceptance: Vec<Acceptance>,
+    /// For an escape: what each move lowers, unless it lasts for the gain, which is 1 if it is not given.
+    pub rank: Vec<Rank>,
+    pub gain: Option<Expr>,
     pub shows: Vec<super::script::Show>,
 }
 
@@ -67,6 +72,7 @@ pub enum Method {
     WellFounded,
     Diagram,
     GeneralizedDiagram,
+    Escape,
 }
 
 #[derive(Clone, Debug)]
@@ -107,6 +113,8 @@ pub enum Helpful {
     Lemma(String),
     /// The response properties that the system assumes.
     Assumptions,
+    /// Time itself. This real is not negative, and falls at least as fast as time passes.
+    Deadline(Expr),
 }
 
 /// An action or a statement, with its index if it has one.
@@ -145,7 +153,7 @@ pub struct Acceptance {
 }
 
 impl Method {
-    pub const NAMES: [(&'static str, Self); 10] = [
+    pub const NAMES: [(&'static str, Self); 11] = [
         ("validity", Self::Validity),
         ("invariance", Self::Invariance),
         ("wait_for", Self::WaitFor),
@@ -156,6 +164,7 @@ impl Method {
         ("well_founded", Self::WellFounded),
         ("diagram", Self::Diagram),
         ("generalized_diagram", Self::GeneralizedDiagram),
+        ("escape", Self::Escape),
     ];
 
     pub fn name(self) -> &'static str {
@@ -172,7 +181,7 @@ impl Statement {
 impl Proof {
     /// By the basic form of `method`, with no lemma.
     pub fn by(method: Method) -> Self {
-        let (span, using, assertions, strengthenings, nodes, acceptance, shows) =
+        let (span, using, assertions, strengthenings, nodes, acceptance, rank, gain, shows) =
             Default::default();
         Self {
             span,
@@ -182,6 +191,8 @@ impl Proof {
             strengthenings,
             nodes,
             acceptance,
+            rank,
+            gain,
             shows,
         }
     }

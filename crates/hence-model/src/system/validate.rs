@@ -42,6 +42,7 @@ impl System {
                     let atoms = formula.atoms().into_iter().copied();
                     self.mentions_only(atoms, |variable| state.contains(variable))?;
                 }
+                Claim::NonZeno => require(self.timing.is_some(), "a claim needs clocks")?,
                 Claim::Unsupported(_) => {}
             }
         }

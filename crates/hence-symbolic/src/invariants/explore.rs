@@ -38,6 +38,11 @@ pub trait Domain {
     /// grown. Otherwise they do so only after [`Domain::settle`].
     const IS_SHORT: bool;
 
+    /// Whether a step into another cell may start from any state that the known invariants allow.
+    fn enters_from_anywhere(&self) -> bool {
+        false
+    }
+
     fn absorb(&mut self, steps: &mut Steps, escape: Escape) -> Result<(), Trouble>;
 
     /// Called when no step escapes any more. It may change any value.
@@ -99,6 +104,12 @@ impl<D: Domain> Search<'_, D> {
                     Some(source) => self.at(source).map(|cell| self.premises[cell]).collect(),
                     None => vec![Expr::TRUE],
                 };
+                if self.domain.enters_from_anywhere() && edge.source.is_some() {
+                    premises.push(match edge.source == edge.target {
+                        true => self.partition.is_left(exprs, target, |it| steps.prime(it)),
+                        false => Expr::TRUE,
+                    });
+                }
                 premises.retain(|&premise| !self.closed.contains(&(index, premise)));
                 if premises.is_empty() {
                     break;

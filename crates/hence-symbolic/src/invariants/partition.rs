@@ -63,6 +63,19 @@ impl Partition {
         finer
     }
 
+    /// That a step from `location` to itself leaves its cell, if that is only split by values.
+    pub fn is_left(
+        &self,
+        exprs: &Exprs,
+        location: usize,
+        mut after: impl FnMut(Expr) -> Expr,
+    ) -> Expr {
+        exprs.or(self.splitters[location].iter().filter_map(|splitter| match *splitter {
+            Splitter::Value(term) => Some(exprs.not(exprs.equal(term, after(term)))),
+            Splitter::Sign(_) => None,
+        }))
+    }
+
     /// The literals of the cell that a state is in.
     pub fn locate(
         &self,

@@ -22,6 +22,8 @@ pub enum Method {
     /// Equalities and intervals.
     Linear,
     Polyhedra,
+    /// One more step of propagation from all states, for a system with delays.
+    Propagation,
     /// Sets of values, which also tell the modes.
     Values,
     Congruences,
@@ -41,11 +43,14 @@ pub enum Split {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Round(Method, Split);
 
-pub const ROUNDS: [Round; 11] = [
+pub const ROUNDS: [Round; 14] = [
     Round(Method::Guesses, Split::None),
     Round(Method::Linear, Split::None),
     Round(Method::Polyhedra, Split::None),
     Round(Method::Values, Split::None),
+    Round(Method::Propagation, Split::Modes),
+    Round(Method::Propagation, Split::Modes),
+    Round(Method::Propagation, Split::Modes),
     Round(Method::Congruences, Split::None),
     Round(Method::Implications, Split::None),
     Round(Method::Polyhedra, Split::Modes),
@@ -83,13 +88,16 @@ impl Round {
     /// None if an earlier round had the same.
     pub fn jobs(self, problem: &Problem, words: &[Vocabulary]) -> Vec<Job> {
         let Self(method, split) = self;
+        if method == Method::Propagation && !problem.edges.iter().any(|it| problem.is_delay(it)) {
+            return Vec::new();
+        }
         let partition = split.partition(problem, words);
         let mut earlier = ROUNDS.iter().take_while(|&&round| round != self);
         if earlier.any(|it| it.0 == method && it.1.partition(problem, words) == partition) {
             return Vec::new();
         }
         let packs = match method {
-            Method::Polyhedra => packs(problem, words),
+            Method::Polyhedra | Method::Propagation => packs(problem, words),
             _ => vec![problem.locations.iter().flat_map(|it| it.variables.clone()).collect()],
         };
         packs.into_iter().map(|pack| Job { method, partition: partition.clone(), pack }).collect()
@@ -104,7 +112,9 @@ impl Round {
                     words.modes.extend(exprs.free_variables(choices));
                 }
             }
-            (Self(_, Split::Modes), None) => words.iter_mut().for_each(|it| it.modes.clear()),
+            (Self(Method::Polyhedra, Split::Modes), None) => {
+                words.iter_mut().for_each(|it| it.modes.clear())
+            }
             _ => {}
         }
     }
@@ -170,9 +180,11 @@ impl Job {
                     flags.iter().chain(&words[location].atoms).copied().collect();
                 vec![Box::new(Implications::new(exprs, predicates))]
             }),
-            Method::Polyhedra => {
-                explore(steps, &self.partition, Polyhedra::new(problem, words, &self.pack))
-            }
+            Method::Polyhedra | Method::Propagation => explore(
+                steps,
+                &self.partition,
+                Polyhedra::new(problem, words, &self.pack, self.method == Method::Propagation),
+            ),
         }
     }
 

@@ -62,6 +62,12 @@ pub fn check_temporal(
     let start = Instant::now();
     let task = Task { system, product: Product::of(system, claim), engine };
     let searches: &[Search] = match engine {
+        // A loop that lets time pass has many steps.
+        Engine::Auto if system.timing.is_some() => &[
+            Search { weight: 6, ..LASSOS },
+            Search { weight: 10, ..ROUNDS },
+            Search { weight: 4, ..RANKS },
+        ],
         // A deadline is met within few rounds, and its many monitors make poor abstract states.
         Engine::Auto if system.time_scale.is_some() => {
             &[LASSOS, Search { weight: 12, ..ROUNDS }, Search { weight: 4, ..RANKS }]

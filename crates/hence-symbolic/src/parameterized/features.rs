@@ -37,7 +37,7 @@ impl Vocabulary {
         let mut numbers = Vec::new();
         for (term, domain) in this.elements(system, &steps, &sizes) {
             let is_finite = this.add_value(exprs, term, &domain);
-            if exprs.sort(term) == Sort::Int && domain.members.is_empty() {
+            if exprs.sort(term).is_numeric() && domain.members.is_empty() {
                 numbers.extend(kinds.kind(term).map(|kind| (term, kind, is_finite)));
             }
         }
@@ -176,7 +176,9 @@ impl Vocabulary {
             pairs.extend(constants.into_iter().map(|it| (term, it, !is_symmetric)));
         }
         for (a, b, is_ordered) in pairs {
-            let [a, b] = [a, b].map(|term| self.terms.insert_full(term).0);
+            let is_mixed = exprs.sort(a) != exprs.sort(b);
+            let [a, b] = [a, b]
+                .map(|it| self.terms.insert_full(if is_mixed { exprs.real(it) } else { it }).0);
             self.features.push(if is_ordered {
                 Feature::Order(a, b)
             } else {
@@ -218,7 +220,7 @@ fn is_comparison(exprs: &Exprs, atom: Expr, is_plain: impl Fn(Expr) -> bool) -> 
     };
     let is_tight =
         linear.constant.is_zero() || linear.constant.is_one() && relation == Relation::AtMost;
-    linear.terms.keys().all(|&it| is_plain(it) && exprs.sort(it) == Sort::Int)
+    linear.terms.keys().all(|&it| is_plain(it))
         && match Vec::from_iter(linear.terms.values())[..] {
             [] | [_] => true,
             [a, b] => a + b == RBig::ZERO && is_tight,

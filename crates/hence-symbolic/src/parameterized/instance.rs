@@ -106,7 +106,7 @@ impl Instance {
                 End::Failure(back(step, &failures[step.command].command, &self.failures))
             }
             (End::Loop(_) | End::Open, _) => path.end.clone(),
-            (End::Failure(_) | End::Recurrence(_), _) => return None,
+            (End::Failure(_) | End::Recurrence(_) | End::Timelock(_), _) => return None,
         };
         let step = |it: &Step| back(it, &system.transitions[it.command].command, &self.transitions);
         let start = back(&path.start, &system.starts[path.start.command], &self.starts);

@@ -83,7 +83,7 @@ impl<'a> Kinds<'a> {
             next += 1;
             let (inner, is_whole) = match (exprs.op(part), exprs.operands(part)) {
                 _ if exprs.sort(part) == Sort::Bool => continue,
-                _ if exprs.sort(part) == Sort::Int && self.is_constant(part) => {
+                _ if exprs.sort(part).is_numeric() && self.is_constant(part) => {
                     constants.extend(is_whole.then_some(part));
                     continue;
                 }

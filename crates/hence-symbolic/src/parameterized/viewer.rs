@@ -87,12 +87,19 @@ impl<'a> Viewer<'a> {
 
     /// One for each choice of the indices. What has no value counts as 0.
     pub fn views(&mut self, state: &State) -> Vec<View> {
-        let number = |value: Option<Value>| match value {
-            Some(Value::Bool(truth)) => truth.into(),
+        let number = |value: &Option<Value>| match value {
+            &Some(Value::Bool(truth)) => truth.into(),
             Some(Value::Number(number)) => i64::try_from(number.numerator()).unwrap_or(i64::MAX),
             _ => 0,
         };
-        let numbers = Vec::from_iter(self.terms.read(state, &[]).into_iter().map(number));
+        let values = self.terms.read(state, &[]);
+        let numbers = Vec::from_iter(values.iter().map(number));
+        let has_fractions =
+            values.iter().flatten().filter_map(Value::as_number).any(|it| !it.is_int());
+        let order = |a: usize, b: usize| match (&values[a], &values[b]) {
+            (Some(a), Some(b)) if has_fractions => a.cmp(b),
+            _ => numbers[a].cmp(&numbers[b]),
+        };
         let mut views = vec![View::default(); self.tuples.len()];
         for (at, &feature) in self.features.iter().enumerate() {
             let has_witness = matches!(feature, Feature::Witness { traits, .. }
@@ -103,10 +110,8 @@ impl<'a> Viewer<'a> {
                         numbers[places[term]].saturating_sub(least).clamp(0, count as i64 - 1)
                             as usize
                     }
-                    Feature::Equality(a, b) => (numbers[places[a]] == numbers[places[b]]).into(),
-                    Feature::Order(a, b) => {
-                        (numbers[places[a]].cmp(&numbers[places[b]]) as i8 + 1) as usize
-                    }
+                    Feature::Equality(a, b) => order(places[a], places[b]).is_eq().into(),
+                    Feature::Order(a, b) => (order(places[a], places[b]) as i8 + 1) as usize,
                     Feature::Witness { .. } => has_witness.into(),
                 };
                 view.set(at, value);

@@ -3,7 +3,7 @@
 //! A lemma is wrong where the samples miss a rare case. So walks start from rare views, and most let
 //! one process run for a while, or keep to the Booleans that they have chosen.
 
-use hence_logic::fol::{Expr, Exprs, Sort, Value};
+use hence_logic::fol::{Expr, Exprs, RBig, Sort, Value};
 use hence_logic::{Budget, Stop};
 use hence_model::system::{Choice, Command, Failure, State};
 use rustc_hash::FxHashMap;
@@ -11,6 +11,7 @@ use rustc_hash::FxHashMap;
 use super::instance::Instance;
 use super::viewer::{Reader, Viewer};
 use super::views::{Samples, View};
+use crate::project::definition;
 
 const STEPS_IN_A_WALK: usize = 24;
 const STARTS_TRIED: usize = 64;
@@ -53,6 +54,7 @@ impl<'a> Walker<'a> {
     pub fn new(exprs: &'a Exprs, instance: &Instance, failures: &[Failure]) -> Self {
         let system = &instance.system;
         let compiled = |command: &Command| {
+            let command = &with_reals_solved(exprs, command);
             let roots = command.assignments.iter().map(|it| it.1).chain([system.allows(command)]);
             let choices = command.choices.iter().map(|it| it.symbol);
             let symbols = system.symbols().into_iter().chain(choices);
@@ -162,6 +164,18 @@ impl<'a> Walker<'a> {
     }
 }
 
+/// No throw of the dice would meet an equation between reals, such as those for the clocks in a tick.
+fn with_reals_solved(exprs: &Exprs, command: &Command) -> Command {
+    (0..command.choices.len()).rfold(command.clone(), |command, at| {
+        let (choice, parts) = (command.choices[at].symbol, exprs.conjuncts(command.guard));
+        let mut terms = parts.into_iter().filter_map(|it| definition(exprs, it, choice));
+        match (exprs.sort(choice) == Sort::Real).then(|| terms.next()).flatten() {
+            Some(term) => command.with_chosen(exprs, at, &[term]),
+            None => command,
+        }
+    })
+}
+
 impl Dice<'_> {
     fn is_loyal(&mut self) -> bool {
         self.random.u8(..16) < self.loyalty
@@ -191,6 +205,9 @@ impl Dice<'_> {
             (Sort::Bool, ..) => habit.unwrap_or_else(|| random.bool().into()),
             (Sort::Bits(width), ..) => Value::number(random.u64(..1 << width.min(8))),
             (Sort::Compound(_), ..) => return None,
+            (Sort::Real, ..) if random.bool() => {
+                Value::number(RBig::from(random.u8(1..=4)) / RBig::from(2))
+            }
             (_, Some(low), Some(high)) => Value::number(random.i64(low..=high.max(low))),
             _ => {
                 let near =

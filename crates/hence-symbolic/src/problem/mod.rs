@@ -3,7 +3,7 @@
 
 use std::sync::{Arc, Mutex};
 
-use hence_logic::fol::{Expr, Exprs, Substitution, Value};
+use hence_logic::fol::{Expr, Exprs, Linear, Sort, Substitution, Value};
 use hence_model::system::{Command, Failure, System};
 
 #[derive(Debug)]
@@ -120,6 +120,20 @@ impl Problem {
         let (locations, hints, facts) =
             (self.locations.clone(), self.hints.clone(), self.facts.clone());
         Self { exprs, locations, edges, hints, facts }
+    }
+
+    /// Whether `edge` looks like a tick: it stays where it is, and adds a chosen amount to a real.
+    pub fn is_delay(&self, edge: &Edge) -> bool {
+        let exprs = &*self.exprs;
+        let drifts = |(&variable, &value): (&Expr, &Expr)| {
+            let is_amount = |it: &Expr| exprs.sort(*it) == Sort::Real && edge.choices.contains(it);
+            exprs.sort(value) == Sort::Real && {
+                let sum = Linear::of(exprs, value);
+                sum.coefficient(variable).is_one() && sum.terms.keys().any(is_amount)
+            }
+        };
+        edge.source == edge.target
+            && self.variables(edge.target).iter().zip(&edge.values).any(drifts)
     }
 
     /// None for the entry and the exit.

@@ -8,11 +8,13 @@ mod arithmetic;
 mod implicant;
 #[cfg(test)]
 mod tests;
+mod witness;
 
 use hence_logic::fol::{Constraint, Expr, Exprs, Op, RBig, Sort, Substitution, Valuation};
 use rustc_hash::FxHashSet;
 
 pub use implicant::implicant;
+pub use witness::witnesses;
 
 /// Literals over `keep` that are true in `model`, and imply that the other variables have values
 /// which make `formula` true. `None` if a value is needed that the model lacks.

@@ -78,6 +78,8 @@ pub struct Invariant {
     pub reduction: Option<&'static str>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub ranks: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub escapes: Vec<String>,
 }
 
 #[derive(Serialize)]

@@ -31,6 +31,7 @@ impl<'a> Exhibit<'a> {
                 leans_on_goal: proof.leans_on_goal(),
                 reduction: proof.reduction(),
                 ranks: proof.ranks(model)?,
+                escapes: proof.escapes(model),
             }),
             Verdict::Deduced(deduction) => Self::Deduction(deduction),
             Verdict::Holds(None) | Verdict::Refuted | Verdict::Unknown(_) => Self::Nothing,
@@ -53,13 +54,21 @@ impl<'a> Exhibit<'a> {
                     render::story(story, view.layout())
                 )
             }
-            Self::Invariant(json::Invariant { lemmas, depth, leans_on_goal, reduction, ranks }) => {
+            Self::Invariant(json::Invariant {
+                lemmas,
+                depth,
+                leans_on_goal,
+                reduction,
+                ranks,
+                escapes,
+            }) => {
                 let proof = render::proof(
                     lemmas,
                     *depth,
                     *leans_on_goal,
                     *reduction,
                     ranks,
+                    escapes,
                     view.full_trace,
                 );
                 format!("{}{proof}\n", render::heading(property, false))

@@ -51,6 +51,7 @@ pub(super) fn outcome(story: &Story, places: &Places) -> String {
             "deadlock: no process can move, and the model may not stop in this state".into()
         }
         Ending::Deadlock => "deadlock: no process can move, and not all are at a valid end".into(),
+        Ending::Timelock => "timelock: whatever comes next, time cannot diverge".into(),
         Ending::Formula if story.loop_start.is_some() => "the property is false of this run".into(),
         Ending::Formula => "the property is false, whatever comes next".into(),
         Ending::Claim { at } => format!("the claim finds a violation at {}", site(at)),

@@ -13,6 +13,7 @@ pub fn proof(
     leans_on_goal: bool,
     reduction: Option<&str>,
     ranks: &[String],
+    escapes: &[String],
     in_full: bool,
 ) -> String {
     let inductive = match depth {
@@ -20,6 +21,12 @@ pub fn proof(
         _ => format!("inductive over {}", count(depth as u64, "step")),
     };
     let argument = match (reduction, leans_on_goal, lemmas.is_empty()) {
+        (.., true) if !escapes.is_empty() => {
+            "from any state, one of these escapes lets time pass".into()
+        }
+        _ if !escapes.is_empty() => {
+            "wherever this invariant is true, one of these escapes lets time pass".into()
+        }
         (Some(method), _, true) => format!("by {method}, with no lemma"),
         (Some(method), ..) => {
             format!("by {method}, with these lemmas about the model and a monitor")
@@ -34,6 +41,9 @@ pub fn proof(
     let mut out = format!("  proof: {argument}\n");
     for rank in ranks {
         out += &format!("    rank: {ACCENT}{}{ACCENT:#}\n", visible(&clipped(rank, longest)));
+    }
+    for escape in escapes.iter().take(most) {
+        out += &format!("    escape: {ACCENT}{}{ACCENT:#}\n", visible(&clipped(escape, longest)));
     }
     for lemma in lemmas.iter().take(most) {
         out += &format!("    {ACCENT}{}{ACCENT:#}\n", visible(&clipped(lemma, longest)));

@@ -26,7 +26,7 @@ pub enum Layout {
 /// A counterexample or a witness.
 pub fn story(story: &Story, layout: Layout) -> String {
     let places = Places::of(story);
-    if !story.signal.is_empty() {
+    if story.time.is_none() && !story.signal.is_empty() {
         let (constants, outcome) =
             (given("constants", &story.constants), ending::outcome(story, &places));
         let (noun, style) = (noun(story), if story.ending.is_failure() { BAD } else { STRONG });
@@ -127,7 +127,7 @@ pub(super) fn table(lines: &[Line], steps: usize, places: &Places) -> String {
     for line in lines {
         match line {
             Line::Action(step, action) => table.row([
-                (STRONG, &step.map_or_else(String::new, |step| format!("{step:digits$}"))),
+                (STRONG, &moment(*step, digits, action)),
                 (NORMAL, &action.statement.process.to_string()),
                 (FAINT, &places.show(action.statement.place)),
                 (NORMAL, &clipped(action.statement.text, LONGEST_STATEMENT)),
@@ -139,6 +139,12 @@ pub(super) fn table(lines: &[Line], steps: usize, places: &Places) -> String {
         }
     }
     table.lay_out(4)
+}
+
+/// The number of a step, and the time after it.
+fn moment(step: Option<usize>, digits: usize, action: &Action) -> String {
+    let time = action.time.as_ref().map_or(String::new(), |time| format!("  at {time}"));
+    step.map_or_else(String::new, |step| format!("{step:digits$}{time}"))
 }
 
 pub(super) fn effects(action: &Action) -> String {
@@ -162,7 +168,8 @@ pub(super) fn effects(action: &Action) -> String {
     let choices = (!action.choices.is_empty())
         .then(|| format!("with {}", bindings(&action.choices, MOST_CHANGES)));
     let effects = (!effects.is_empty()).then(|| format!("=> {}", effects.join("; ")));
-    choices.into_iter().chain(effects).collect::<Vec<_>>().join(" ")
+    let delay = action.delay.as_ref().map(|delay| format!("takes {delay}"));
+    delay.into_iter().chain(choices).chain(effects).collect::<Vec<_>>().join(" ")
 }
 
 pub(super) fn tuple(values: &[Value]) -> String {

@@ -56,7 +56,7 @@ impl<'a> Reference<'a> {
                 parts.push(Formula::prefix(Prefix::Not, formula.clone()));
                 !self.has_run(&Formula::And(parts))
             }
-            Claim::Branching(_) | Claim::Extended(_) | Claim::Unsupported(_) => {
+            Claim::Branching(_) | Claim::Extended(_) | Claim::NonZeno | Claim::Unsupported(_) => {
                 unreachable!("the generator writes none")
             }
         }

@@ -22,6 +22,7 @@ impl<'a> Elaborator<'a> {
             let span = match member {
                 Member::Variables(variables) => variables.binder.names[0].span,
                 Member::Init(term) | Member::Rely(term) => term.span,
+                Member::Law(law) => law.condition.span,
                 Member::Action(action) => action.name.span,
                 Member::Process(process) => process.name.span,
                 _ => continue,

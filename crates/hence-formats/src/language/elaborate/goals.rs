@@ -90,6 +90,11 @@ impl<'a> Elaborator<'a> {
                 vec![failure],
             ));
         }
+        if self.dynamics.is_some() {
+            let goal =
+                built_in("nonzeno", "time can diverge from every reachable state", Vec::new());
+            self.system.goals.push(Goal { claim: Claim::NonZeno, ..goal });
+        }
     }
 
     /// Finds the mistakes in one that nothing uses.
@@ -131,8 +136,11 @@ impl<'a> Elaborator<'a> {
 
     fn invariant(&mut self, term: &'a Term) -> Result<Vec<Failure>> {
         let exprs = self.exprs;
-        let (truth, events) =
+        let (truth, mut events) =
             self.apart(|this| this.unprimed(|this| this.condition(term, &Scope::default())))?;
+        // An abbreviation may have been read in a formula first.
+        let truth = self.on_the_clock(truth);
+        events.iter_mut().for_each(|it| it.condition = self.on_the_clock(it.condition));
         if exprs.is_timed(events.iter().map(|it| it.condition).chain([truth])) {
             return unsupported(
                 term.span,

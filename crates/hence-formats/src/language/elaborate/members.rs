@@ -2,7 +2,6 @@
 
 use hence_logic::Diagnostic;
 use hence_logic::fol::Expr;
-use hence_model::system::extended::Time;
 
 use super::start::Initialiser;
 use super::values::Type;
@@ -43,27 +42,6 @@ impl<'a> Elaborator<'a> {
         top.system.map_or(Ok(()), |system| self.steps(system, &top.members))
     }
 
-    fn set_time(&mut self, time: Time, members: &[&Member]) -> Result<()> {
-        self.system.extension.time = time;
-        for member in members {
-            let (span, what) = match member {
-                Member::Variables(it) if it.role == Role::Continuous && time == Time::Discrete => {
-                    let error =
-                        Diagnostic::at(it.binder.ty.span, "nothing is continuous in discrete time");
-                    return Err(error.with_help("write `system S in dense time`").into());
-                }
-                _ if time == Time::Discrete => continue,
-                Member::Action(action) => (action.name.span, "an action"),
-                Member::Process(process) => (process.name.span, "a process"),
-                Member::Rely(term) => (term.span, "`rely`"),
-                _ => continue,
-            };
-            let error = Diagnostic::at(span, format!("{what} in dense time is not supported yet"));
-            return Err(error.with_help("describe the behaviour with `assume`").into());
-        }
-        Ok(())
-    }
-
     fn declare_state(&mut self, members: &[&'a Member]) -> Result<Vec<Initialiser<'a>>> {
         let mut initialisers = Vec::new();
         for member in members {
@@ -73,12 +51,6 @@ impl<'a> Elaborator<'a> {
                     for name in &variables.binder.names {
                         let variable = self.declare(name, &ty, variables.role, None)?;
                         self.define(name, Meaning::Variable(variable, None))?;
-                        if variables.role == Role::Continuous {
-                            self.system
-                                .extension
-                                .continuous
-                                .extend(&self.variables[variable].symbols);
-                        }
                         initialisers.push(Initialiser {
                             variable,
                             process: None,
@@ -144,6 +116,6 @@ impl<'a> Elaborator<'a> {
         if !system.synchronous || actors.is_empty() {
             self.system.transitions.extend(idling);
         }
-        Ok(())
+        self.add_tick(members)
     }
 }

@@ -21,6 +21,7 @@ mod variables;
 use hence_logic::fol::{CompoundId, Expr, Exprs};
 use hence_logic::{Diagnostic, FileId, Sources, Span};
 use hence_model::system::script::Quotation;
+use hence_model::system::timing::Dynamics;
 use hence_model::system::{Command, Failure, System, VariableId};
 use indexmap::IndexMap;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -127,6 +128,9 @@ struct Elaborator<'a> {
     /// What is being built: the start while things are declared, and then each step in turn.
     step: steps::Step,
     environment: steps::Environment,
+    /// Of a clocked system.
+    dynamics: Option<Dynamics>,
+    master_clock: Option<VariableId>,
     /// Those of `assertions`, by their guards and places.
     failures: IndexMap<(Expr, Span), Failure>,
     /// For each step but idling, a command that can be taken where the step is enabled.
@@ -172,6 +176,8 @@ impl<'a> Elaborator<'a> {
             words: terms::WordFunctions::default(),
             step: steps::Step::default(),
             environment: steps::Environment::default(),
+            dynamics: None,
+            master_clock: None,
             failures: IndexMap::new(),
             enabling: Vec::new(),
             moves: Vec::new(),

@@ -79,6 +79,7 @@ impl Elaborator<'_> {
             }
             symbols.push(variable.symbol);
         }
+        self.note_flowing(&symbols, role, name.span)?;
         self.variables.push(Variable { ty: whole, symbols, role });
         Ok(self.variables.len() - 1)
     }

@@ -6,12 +6,12 @@ use hence_model::system::extended::Time;
 
 use super::Parser;
 use crate::language::Result;
-use crate::language::lexer::Kind;
+use crate::language::lexer::{Kind, Token};
 use crate::language::syntax::*;
 
 const DECLARATIONS: &str = "axiom codata const data extend fn import synchronous system type";
 const MEMBERS: &str = "action assume clock compassionate continuous contract flow in init \
-    invariant just let out part process progress proof property rely shared sync var";
+    invariant just let out part process progress proof property rely shared sync urgent var";
 
 impl Parser<'_> {
     pub(super) fn declaration(&mut self) -> Result<Declaration> {
@@ -101,28 +101,15 @@ impl Parser<'_> {
             "var" | "out" => Member::Variables(self.variables(Role::Own)?),
             "in" => Member::Variables(self.variables(Role::Input)?),
             "shared" => Member::Variables(self.variables(Role::Shared)?),
-            "continuous" => {
-                let (names, real) = (
-                    self.separated(",", Self::name)?,
-                    Name { text: "real".into(), span: keyword.span },
-                );
-                let ty = Type { span: real.span, kind: TypeKind::Named(real).into() };
-                let (binder, value) = (Binder { names, ty }, self.after("=", Self::term)?);
-                Member::Variables(Variables { role: Role::Continuous, binder, value })
-            }
+            "clock" | "continuous" => Member::Variables(self.reals(keyword)?),
+            "flow" | "progress" => Member::Law(self.law(keyword)?),
             "let" => Member::Abbreviation(self.closed("=", Self::name)?, self.term()?),
             "init" => Member::Init(self.term()?),
             "rely" => Member::Rely(self.term()?),
             "assume" => Member::Assume(self.term()?),
             "invariant" => Member::Invariant(self.closed(":", Self::word)?, self.term()?),
             "property" => Member::Property(self.closed(":", Self::word)?, self.term()?),
-            "action" => return self.action(None, keyword.span),
-            "just" | "compassionate" => {
-                self.expect("action")?;
-                let is_just = keyword.text == "just";
-                let strength = if is_just { Strength::Weak } else { Strength::Strong };
-                return self.action(Some(strength), keyword.span);
-            }
+            "action" | "just" | "compassionate" | "urgent" => return self.action(keyword),
             "process" => return self.process(),
             "proof" => return self.proof().map(Member::Proof),
             word => {
@@ -155,11 +142,35 @@ impl Parser<'_> {
         Ok(Variables { role, binder: self.binder()?, value: self.after("=", Self::term)? })
     }
 
+    /// What follows `clock` or `continuous`. A clock starts at 0, unless it says otherwise.
+    fn reals(&mut self, Token { text, span, .. }: Token) -> Result<Variables> {
+        let ty = Type { span, kind: TypeKind::Named(Name { text: "real".into(), span }).into() };
+        let binder = Binder { names: self.separated(",", Self::name)?, ty };
+        let value = self.after("=", Self::term)?;
+        if text == "continuous" {
+            return Ok(Variables { role: Role::Continuous, binder, value });
+        }
+        let zero = Term { kind: TermKind::Real(0.into()).into(), span };
+        Ok(Variables { role: Role::Clock, binder, value: value.or(Some(zero)) })
+    }
+
+    fn law(&mut self, keyword: Token) -> Result<Law> {
+        Ok(Law { is_flow: keyword.text == "flow", condition: self.term()? })
+    }
+
     fn index(&mut self) -> Result<Option<(Name, Type)>> {
         self.after("[", |it| Ok((it.closed(":", Self::name)?, it.closed("]", Self::ty)?)))
     }
 
-    fn action(&mut self, fairness: Option<Strength>, start: Span) -> Result<Member> {
+    /// What follows the `first` word of `urgent just action`, where any but the last may be missing.
+    fn action(&mut self, first: Token) -> Result<Member> {
+        let (start, urgency) = (first.span, (first.text == "urgent").then_some(first.span));
+        let kinds = [("just", Strength::Weak), ("compassionate", Strength::Strong)];
+        let mut is_said = |word| first.text == word || urgency.is_some() && self.eat(word);
+        let fairness = kinds.into_iter().find(|it| is_said(it.0)).map(|it| it.1);
+        if first.text != "action" {
+            self.expect("action")?;
+        }
         let (name, index, parameters) = (self.word()?, self.index()?, self.parameters()?);
         let guard = self.after("when", Self::term)?;
         let changes = self.after("changes", |parser| parser.separated(",", Self::name))?;
@@ -171,25 +182,36 @@ impl Parser<'_> {
             Effect::Statements(self.block()?)
         };
         let span = self.since(start);
-        Ok(Member::Action(Action { name, fairness, index, parameters, guard, effect, span }))
+        Ok(Member::Action(Action {
+            name,
+            fairness,
+            urgency,
+            index,
+            parameters,
+            guard,
+            effect,
+            span,
+        }))
     }
 
     fn process(&mut self) -> Result<Member> {
         let (name, index) = (self.name()?, self.closed("{", Self::index)?);
-        let (mut variables, mut refusal) = (Vec::new(), None);
+        let (mut variables, mut laws) = (Vec::new(), Vec::new());
         while !self.at_assignment() && self.ahead(1).text != ":" {
             if self.eat("var") {
                 variables.push(self.closed(";", |parser| parser.variables(Role::Own))?);
-            } else if ["clock", "continuous", "flow", "progress"].contains(&self.peek().text) {
+            } else if self.at("clock") || self.at("continuous") {
                 let keyword = self.advance();
-                refusal.get_or_insert(unsupported(keyword.span, &format!("`{}`", keyword.text)));
-                self.skip_member()?;
+                variables.push(self.closed(";", |parser| parser.reals(keyword))?);
+            } else if self.at("flow") || self.at("progress") {
+                let keyword = self.advance();
+                laws.push(self.closed(";", |parser| parser.law(keyword))?);
             } else {
                 break;
             }
         }
         let body = self.until_brace(Self::statement)?;
-        Ok(refusal.unwrap_or(Member::Process(Process { name, index, variables, body })))
+        Ok(Member::Process(Process { name, index, variables, laws, body }))
     }
 }
 

@@ -11,7 +11,7 @@ use crate::language::syntax::proof::*;
 use crate::spelling;
 
 const PLANNED: [&str; 2] = ["abstraction", "induction"];
-const ATTRIBUTES: &str = "helpful initial phase rank to";
+const ATTRIBUTES: &str = "helpful initial phase rank to within";
 
 impl Parser<'_> {
     /// What follows the keyword.
@@ -46,20 +46,26 @@ impl Parser<'_> {
                 self.expect("{")?;
                 self.until_brace(|parser| parser.closed(";", Self::clause)).map(Item::Acceptance)
             }
-            Diagram | GeneralizedDiagram => self.node().map(Item::Node),
+            Diagram | GeneralizedDiagram => self.node().map(|it| Item::Node(it.into())),
             Response | Chain | WellFounded if self.at("node") && self.is_word(1) => {
-                self.node().map(Item::Node)
+                self.node().map(|it| Item::Node(it.into()))
             }
             Response | Chain | WellFounded => {
                 let mut node = Node::named(Name { text: String::new(), span: self.peek().span });
-                if self.at("helpful") && self.is_word(1) {
+                let is_operand = self.is_word(1)
+                    || self.ahead(1).kind == Kind::Number
+                    || self.ahead(1).text == "(";
+                if self.at("helpful") && self.is_word(1) || self.at("within") && is_operand {
                     self.attribute(&mut node)?;
                 } else {
                     node.assertion = Some(self.term()?);
                 }
                 self.attributes(&mut node)?;
-                self.expect(";").map(|()| Item::Node(node))
+                self.expect(";").map(|()| Item::Node(node.into()))
             }
+            Escape if self.eat("rank") => self.closed(";", Self::rank).map(Item::Rank),
+            Escape if self.eat("gain") => self.closed(";", Self::term).map(Item::Gain),
+            Escape => Err(self.expected_keyword("`rank` or `gain`", "gain rank")),
             Validity => {
                 Err(self.expected("`}`").with_help("`validity` takes only lemmas and `show`"))
             }
@@ -104,12 +110,13 @@ impl Parser<'_> {
     fn attribute(&mut self, node: &mut Node) -> Result<()> {
         let is_attribute = |word: &str| ATTRIBUTES.split(' ').any(|it| it == word);
         if !is_attribute(self.peek().text) {
-            let what = "`rank`, `helpful`, `to`, `initial` or `phase`";
+            let what = "`rank`, `helpful`, `within`, `to`, `initial` or `phase`";
             return Err(self.expected_keyword(what, ATTRIBUTES));
         }
         let keyword = self.advance();
         let is_repeated = match keyword.text {
             "helpful" => node.helpful.replace(self.target()?).is_some(),
+            "within" => node.deadline.replace(self.term()?).is_some(),
             "initial" => std::mem::replace(&mut node.is_initial, true),
             "phase" => node.phase.replace(self.count()?).is_some(),
             "rank" => node.rank.replace(self.rank()?).is_some(),

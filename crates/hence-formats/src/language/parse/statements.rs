@@ -28,6 +28,7 @@ impl Parser<'_> {
         while self.is_word(0) && self.ahead(1).text == ":" {
             labels.push(self.closed(":", Self::word)?);
         }
+        let urgency = (self.at("urgent") && !self.at_assignment()).then(|| self.advance().span);
         let start = self.peek().span;
         let is_assignment = self.at("(") || self.at_assignment();
         let kind = if is_assignment { self.assignment()? } else { self.keyword_statement()? };
@@ -36,12 +37,12 @@ impl Parser<'_> {
         if !matches!(kind, If(..) | While(..) | Loop(_) | Select(_) | Parallel(_) | Atomic(_)) {
             self.expect(";")?;
         }
-        Ok(Statement { labels, kind, span })
+        Ok(Statement { labels, urgency, kind, span })
     }
 
     fn keyword_statement(&mut self) -> Result<StatementKind> {
         use StatementKind::*;
-        if self.at("var") {
+        if ["var", "clock", "continuous", "flow", "progress"].iter().any(|word| self.at(word)) {
             let help = "a process declares its variables before its statements";
             return Err(self.expected("a statement").with_help(help));
         } else if !KEYWORDS.split(' ').any(|word| self.at(word)) {

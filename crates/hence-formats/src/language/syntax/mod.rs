@@ -70,6 +70,7 @@ pub enum Member {
     Init(Term),
     Rely(Term),
     Assume(Term),
+    Law(Law),
     Action(Action),
     Process(Process),
     Invariant(Name, Term),
@@ -85,6 +86,13 @@ pub enum Role {
     Input,
     Shared,
     Continuous,
+    Clock,
+}
+
+/// A `flow`, or else a `progress` condition.
+pub struct Law {
+    pub is_flow: bool,
+    pub condition: Term,
 }
 
 pub enum ScriptItem {
@@ -102,6 +110,8 @@ pub struct Variables {
 pub struct Action {
     pub name: Name,
     pub fairness: Option<Strength>,
+    /// Where it says `urgent`, if it does.
+    pub urgency: Option<Span>,
     pub index: Option<(Name, Type)>,
     pub parameters: Vec<Binder>,
     pub guard: Option<Term>,
@@ -118,11 +128,14 @@ pub struct Process {
     pub name: Name,
     pub index: Option<(Name, Type)>,
     pub variables: Vec<Variables>,
+    pub laws: Vec<Law>,
     pub body: Vec<Statement>,
 }
 
 pub struct Statement {
     pub labels: Vec<Name>,
+    /// Where it says `urgent`, if it does.
+    pub urgency: Option<Span>,
     pub kind: StatementKind,
     pub span: Span,
 }

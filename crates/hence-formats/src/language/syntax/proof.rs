@@ -18,8 +18,10 @@ pub struct Proof {
 pub enum Item {
     Assertion(Term),
     Strengthen(usize),
-    Node(Node),
+    Node(Box<Node>),
     Acceptance(Vec<Clause>),
+    Rank(Rank),
+    Gain(Term),
     Show(Show),
 }
 
@@ -38,6 +40,8 @@ pub struct Node {
     pub assertion: Option<Term>,
     pub rank: Option<Rank>,
     pub helpful: Option<Term>,
+    /// What follows `within`.
+    pub deadline: Option<Term>,
     /// Each target, and the step after `by`.
     pub edges: Vec<(Name, Option<Term>)>,
     pub is_initial: bool,
@@ -61,8 +65,8 @@ pub enum Clause {
 
 impl Node {
     pub fn named(name: Name) -> Self {
-        let (indices, assertion, rank, helpful, edges, is_initial, phase, inner) =
+        let (indices, assertion, rank, helpful, deadline, edges, is_initial, phase, inner) =
             Default::default();
-        Self { name, indices, assertion, rank, helpful, edges, is_initial, phase, inner }
+        Self { name, indices, assertion, rank, helpful, deadline, edges, is_initial, phase, inner }
     }
 }

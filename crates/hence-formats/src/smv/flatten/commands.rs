@@ -136,7 +136,7 @@ impl<'a> Flattener<'a> {
                 Claim::Safe(failures) => all.extend(failures.iter().map(|it| it.command.guard)),
                 Claim::Temporal(formula) => all.extend(formula.atoms()),
                 Claim::Branching(formula) => all.extend(formula.atoms()),
-                Claim::Extended(_) | Claim::Unsupported(_) => {}
+                Claim::Extended(_) | Claim::NonZeno | Claim::Unsupported(_) => {}
             }
         }
         all

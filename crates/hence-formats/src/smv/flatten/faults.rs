@@ -157,7 +157,7 @@ impl Flattener<'_> {
                     *formula = and_always(formula.clone(), Formula::Atom(is_well))
                 }
                 Claim::Branching(formula) => *formula = and_everywhere(formula.clone(), is_well),
-                Claim::Extended(_) | Claim::Unsupported(_) => {}
+                Claim::Extended(_) | Claim::NonZeno | Claim::Unsupported(_) => {}
             }
         }
         let (name, description) = ("errors".into(), "no run-time error can be reached".into());

@@ -72,6 +72,7 @@ impl Machine {
                 },
                 Claim::Branching(_) => "a circuit has no branching-time properties",
                 Claim::Extended(_) => crate::write::EXTENDED,
+                Claim::NonZeno => crate::write::NONZENO,
                 Claim::Unsupported(why) => why,
             };
             warnings.push(left_out(goal, why));

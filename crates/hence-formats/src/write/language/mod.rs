@@ -135,6 +135,7 @@ impl<'a> Model<'a> {
                 }
                 Claim::Branching(_) => warnings.push(left_out(goal, "it is of branching time")),
                 Claim::Extended(_) => warnings.push(left_out(goal, EXTENDED)),
+                Claim::NonZeno => warnings.push(left_out(goal, super::NONZENO)),
                 Claim::Unsupported(why) => warnings.push(left_out(goal, why)),
             }
         }

@@ -174,6 +174,7 @@ impl Module<'_> {
         match claim {
             Claim::Unsupported(why) => Err(why.clone()),
             Claim::Extended(_) => Err(EXTENDED.into()),
+            Claim::NonZeno => Err(crate::write::NONZENO.into()),
             claim if minds_families(system, claim) => Err(FAMILIES.into()),
             Claim::Safe(failures) => {
                 for Failure { command, .. } in failures {

@@ -58,6 +58,8 @@ pub struct Timeline {
     /// How long a state lasts, if any formula minds. Every loop that meets the assumptions takes time.
     pub duration: Option<Expr>,
     pub continuous: Vec<Expr>,
+    /// In a clocked system, the transition from a point into an interval. It changes only monitors.
+    pub entry: Option<usize>,
 }
 
 impl Time {
@@ -103,7 +105,7 @@ impl System {
         let mut formulas: Vec<Expr> =
             signed.map(|(it, sign)| grounder.ground(it, sign)).collect::<Result<_, _>>()?;
         if extension.time != Time::Discrete {
-            formulas = Discretiser::run(&exprs, self, &extension, &formulas)?;
+            formulas = Discretiser::run(&exprs, self, &extension, &formulas, claims.len())?;
         }
         self.time_scale = self.time_scale_of(&formulas);
         let mut monitors = Monitors::new(&exprs, self);
@@ -122,28 +124,30 @@ impl System {
                 && command.choices.iter().all(|it| values.next() == Some((it.symbol, &it.domain)))
         };
         if self.tasks.is_empty()
+            && self.timing.is_none()
             && self.transitions.iter().any(|it| !it.command.is_idle() && is_free(&it.command))
         {
             self.transitions.retain(|it| !it.command.is_idle());
         }
     }
 
-    /// At least as long as each bound and each open constant, if `formulas` measure time.
+    /// At least as long as each bound and each open constant, if `formulas` or clocks measure time.
     fn time_scale_of(&self, formulas: &[Expr]) -> Option<Expr> {
         let (exprs, sort) = (&self.exprs, self.exprs.sort(self.duration()));
-        let mut lengths = Vec::new();
+        let (mut lengths, mut has_time) = (self.clock_bounds(), false);
+        lengths.extend(self.timing.as_ref().map(|_| exprs.number(1, sort)));
         for part in exprs.subexpressions(formulas.iter().copied()) {
             match exprs.op(part) {
                 Op::Timed(Timed::Distance(_)) => lengths.push(exprs.operands(part)[1]),
-                Op::Timed(Timed::Time(_)) => {
-                    let zero = exprs.number(0, sort);
-                    let size = |it| exprs.ite(exprs.less(it, zero), exprs.scale(-1, it), it);
-                    lengths.extend(
-                        self.constants(sort).into_iter().map(size).chain([exprs.number(1, sort)]),
-                    );
-                }
+                Op::Timed(Timed::Time(_)) => has_time = true,
                 _ => {}
             }
+        }
+        if has_time {
+            let zero = exprs.number(0, sort);
+            let size = |it| exprs.ite(exprs.less(it, zero), exprs.scale(-1, it), it);
+            lengths
+                .extend(self.constants(sort).into_iter().map(size).chain([exprs.number(1, sort)]));
         }
         lengths.sort();
         lengths.dedup();

@@ -5,6 +5,10 @@
 //! and then narrowing before new ones are looked for (Gopan and Reps 2007), so each phase of a loop
 //! is bounded before the next begins.
 //!
+//! Time passes before a value is widened or narrowed, as for hybrid automata (Halbwachs, Proy and
+//! Raymond 1994). To *propagate* is to enter each cell from all states that are not yet ruled out
+//! (Bjørner, Manna, Sipma and Uribe 1997). That needs no fixpoint between cells, and can be repeated.
+//!
 //! Limits: 20 variables at a time (`space::packs`), and 128 facets and generators, past which a value
 //! loses constraints. Polyhedra are closed; over the reals each facet is also offered as a strict one.
 
@@ -42,6 +46,8 @@ struct Link {
     /// Of the source's value, unless the link is stale.
     image: Option<Cone>,
     is_stale: bool,
+    /// It lets time pass within one cell.
+    is_delay: bool,
 }
 
 struct Node {
@@ -58,6 +64,7 @@ pub struct Polyhedra<'a> {
     spaces: Vec<Space>,
     /// One for each cell.
     nodes: Vec<Node>,
+    propagates: bool,
 }
 
 fn cost(cone: &Cone) -> u64 {
@@ -66,13 +73,18 @@ fn cost(cone: &Cone) -> u64 {
 }
 
 impl<'a> Polyhedra<'a> {
-    pub fn new(problem: &'a Problem, words: &[Vocabulary], pack: &Set<Expr>) -> Self {
+    pub fn new(
+        problem: &'a Problem,
+        words: &[Vocabulary],
+        pack: &Set<Expr>,
+        propagates: bool,
+    ) -> Self {
         let space = |(location, words)| {
             let variables = problem.variables(Some(location)).iter().copied();
             Space::new(&problem.exprs, variables.filter(|it| pack.contains(it)).collect(), words)
         };
         let spaces = words.iter().enumerate().map(space).collect();
-        Self { exprs: &problem.exprs, spaces, nodes: Vec::new() }
+        Self { exprs: &problem.exprs, spaces, nodes: Vec::new(), propagates }
     }
 
     /// The path that the solver's model takes, and the cell from which it does.
@@ -84,7 +96,8 @@ impl<'a> Polyhedra<'a> {
             Some(cell.location) == from
                 && cell.literals.iter().all(|&literal| model.truth(literal) == Some(true))
         });
-        if source.is_none() && from.is_some() {
+        let source = source.filter(|&it| !self.propagates || it == escape.target);
+        if source.is_none() && from.is_some() && !self.propagates {
             return give_up("a state without a cell");
         }
         let target = &cells[escape.target];
@@ -93,7 +106,9 @@ impl<'a> Polyhedra<'a> {
         let tested = exprs.free_variables([arrival]);
         let relation = steps.relation(escape.edge, |it| kept.contains(&it) || tested.contains(&it));
         let departure = source.iter().flat_map(|&source| cells[source].literals.iter().copied());
-        let formula = exprs.and(departure.chain([steps.prime(arrival), relation]));
+        // With no cell to start from, what is known must be split into cases too.
+        let known = from.filter(|_| source.is_none()).map(|it| exprs.and(steps.known(it).to_vec()));
+        let formula = exprs.and(departure.chain([steps.prime(arrival), relation]).chain(known));
         let Some(mut literals) = implicant(exprs, formula, &mut model) else {
             return give_up("a step without an implicant");
         };
@@ -111,6 +126,25 @@ impl<'a> Polyhedra<'a> {
     ) -> Result<Option<Polyhedron>, Trouble> {
         steps.work(2 * cost(points))?;
         Ok(Polyhedron::hull(points, &self.spaces[at].integral, &self.spaces[at].slopes))
+    }
+
+    /// The hull of `points`, and of where the delays of `node` lead from there.
+    fn elapsed(
+        &self,
+        steps: &mut Steps,
+        node: usize,
+        points: &Cone,
+    ) -> Result<Option<Polyhedron>, Trouble> {
+        let Node { location, incoming, .. } = &self.nodes[node];
+        let mut hull = self.hull(steps, *location, points)?;
+        for link in incoming.iter().filter(|it| it.is_delay) {
+            let Some(value) = &hull else { break };
+            if let Some(mut later) = link.path.image(Some(value)).filter(|it| !value.contains(it)) {
+                later.extend(&value.generators);
+                hull = self.hull(steps, *location, &later)?;
+            }
+        }
+        Ok(hull)
     }
 
     fn set(&mut self, node: usize, value: Polyhedron) {
@@ -175,7 +209,7 @@ impl<'a> Polyhedra<'a> {
                 if growth.is_none()
                     && let Some(points) = points
                 {
-                    let larger = self.hull(steps, *location, &points)?;
+                    let larger = self.elapsed(steps, node, &points)?;
                     growth =
                         larger.filter(|it| !value.contains(&it.generators)).zip(Some(backwards));
                 }
@@ -202,10 +236,16 @@ impl<'a> Polyhedra<'a> {
         for &node in order {
             if std::mem::take(&mut self.nodes[node].is_loose) {
                 self.refresh(steps, node)?;
-                let Node { location, value, incoming, .. } = &self.nodes[node];
+                let Node { value, incoming, .. } = &self.nodes[node];
+                let (delays, others): (Vec<&Link>, Vec<_>) =
+                    incoming.iter().partition(|it| it.is_delay);
                 let mut points = Cone::default();
-                incoming.iter().flat_map(|link| &link.image).for_each(|it| points.extend(it));
-                if let Some(smaller) = self.hull(steps, *location, &points)?
+                others.iter().flat_map(|link| &link.image).for_each(|it| points.extend(it));
+                if let Some(smaller) = self.elapsed(steps, node, &points)?
+                    && delays
+                        .iter()
+                        .filter_map(|it| it.path.image(Some(&smaller)))
+                        .all(|it| smaller.contains(&it))
                     && value.contains(&smaller.generators)
                     && !smaller.contains(&value.generators)
                 {
@@ -219,6 +259,10 @@ impl<'a> Polyhedra<'a> {
 
 impl Domain for Polyhedra<'_> {
     const IS_SHORT: bool = false;
+
+    fn enters_from_anywhere(&self) -> bool {
+        self.propagates
+    }
 
     fn absorb(&mut self, steps: &mut Steps, escape: Escape) -> Result<(), Trouble> {
         let (source, path) = self.focus(steps, &escape)?;
@@ -242,7 +286,9 @@ impl Domain for Polyhedra<'_> {
         }
         let incoming = &mut self.nodes[node].incoming;
         if !incoming.iter().any(|link| link.source == source && link.path == path) {
-            incoming.push(Link { source, path, image, is_stale: false });
+            let is_delay =
+                source == Some(node) && steps.problem.is_delay(&steps.problem.edges[escape.edge]);
+            incoming.push(Link { source, path, image, is_stale: false, is_delay });
             source.into_iter().for_each(|source| _ = self.nodes[source].successors.insert(node));
         }
         self.set(node, value);

@@ -3,10 +3,13 @@
 mod branching;
 mod windows;
 
+use std::sync::Arc;
+
 use hence_logic::fol::{Expr, Exprs, Substitution};
 use hence_logic::{Formula, Infix, Prefix, Span};
 use hence_model::system::extended::Time;
 use hence_model::system::{Assumed, Claim};
+use rustc_hash::FxHashMap;
 
 use super::steps::Event;
 use super::terms::Bound;
@@ -58,7 +61,11 @@ impl<'a> Elaborator<'a> {
         let known =
             Substitution::new(exprs, exprs.conjuncts(guard).into_iter().map(|it| (it, Expr::TRUE)));
         let spared = |atom: &Atom| Atom { fault: known.clone().apply(atom.fault), ..*atom };
-        self.settled(&draft.substitute(&|atom| Formula::Atom(spared(atom))), true, term.span)
+        let formula =
+            self.settled(&draft.substitute(&|atom| Formula::Atom(spared(atom))), true, term.span)?;
+        let atoms = formula.atoms().into_iter().map(|&it| (it, self.on_the_clock(it)));
+        let clocked = FxHashMap::from_iter(atoms);
+        Ok(formula.substitute(&|atom| Formula::Atom(clocked[atom])))
     }
 
     /// The same claim, which minds all that the system assumes.
@@ -83,6 +90,8 @@ impl<'a> Elaborator<'a> {
         let formula = self.settled(&draft, false, term.span)?;
         let assumed = if self.is_extended(&formula) {
             self.system.extension.assumptions.push(formula.as_term(self.exprs));
+            let book = Arc::make_mut(&mut self.system.book);
+            book.assumptions.extend(self.dynamics.is_some().then_some(formula));
             Assumed::Extended(self.system.extension.assumptions.len() - 1)
         } else {
             self.system.assumptions.push(formula);

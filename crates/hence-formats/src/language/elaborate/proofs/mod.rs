@@ -153,6 +153,11 @@ impl<'a> Elaborator<'a> {
                 Item::Assertion(term) => proof.assertions.push(self.assertion(term, setting)?),
                 Item::Strengthen(times) => proof.strengthenings += times,
                 Item::Show(show) => proof.shows.push(self.show(show, &proof.shows)?),
+                Item::Rank(rank) => proof.rank.extend(self.rank(rank, &setting.scope)?),
+                Item::Gain(term) if proof.gain.is_some() => {
+                    return refuse(term.span, "the proof has a gain already");
+                }
+                Item::Gain(term) => proof.gain = Some(self.length_of_time(term, &setting.scope)?),
                 Item::Node(_) | Item::Acceptance(_) => {}
             }
         }

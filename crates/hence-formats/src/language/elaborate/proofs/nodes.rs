@@ -108,6 +108,7 @@ impl<'a> Elaborator<'a> {
         });
         node.caption = indices.chain(written.assertion.iter().map(|it| text(it.span))).collect();
         node.caption.extend(written.rank.iter().map(|it| format!("rank {}", text(it.span))));
+        node.caption.extend(written.deadline.iter().map(|it| format!("within {}", text(it.span))));
 
         let mut parts = node.assertion.operands().to_vec();
         parts.extend((setting.guard != outer.guard).then_some(Formula::Atom(setting.guard)));
@@ -119,6 +120,12 @@ impl<'a> Elaborator<'a> {
         }
         if let Some(term) = &written.helpful {
             node.helpful = Some(self.helpful(term, proof, &setting)?);
+        }
+        if let Some(term) = &written.deadline {
+            if written.helpful.is_some() {
+                return refuse(term.span, "a node has a deadline or a helpful step, but not both");
+            }
+            node.helpful = Some(Helpful::Deadline(self.length_of_time(term, &setting.scope)?));
         }
         for (target, step) in &written.edges {
             arrows.push((

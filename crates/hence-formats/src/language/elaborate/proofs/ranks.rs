@@ -27,6 +27,13 @@ impl<'a> Elaborator<'a> {
         components.collect()
     }
 
+    /// A gain or a deadline. As with a rank, any value that an error leaves will do.
+    pub(super) fn length_of_time(&mut self, term: &'a Term, scope: &Scope<'a>) -> Result<Expr> {
+        let read = |this: &mut Self| this.unprimed(|it| it.typed(term, scope, &Type::Real));
+        let length = self.apart(read)?.0[0];
+        Ok(self.on_the_clock(length))
+    }
+
     fn component(
         &mut self,
         term: &'a Term,

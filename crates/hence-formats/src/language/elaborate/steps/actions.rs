@@ -99,6 +99,7 @@ impl<'a> Elaborator<'a> {
             let case = Case { step, text: self.action_text(action), actors: Vec::new() };
             let transitions =
                 self.add_transitions(&instance.name, action.span, task, vec![case])?;
+            self.urge(action.urgency, transitions.clone())?;
             let mover = Mover::Action(action.name.text.clone());
             self.moves.push(Move { mover, index: instance.index, transitions, first_choice: 0 });
         }

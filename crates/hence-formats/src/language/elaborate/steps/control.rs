@@ -31,6 +31,8 @@ pub struct Node {
     span: Option<Span>,
     /// The `select` of which it starts a branch.
     select: Option<NodeId>,
+    /// Where a statement that starts here says `urgent`.
+    urgency: Option<Span>,
     /// The value of the counter. `None` if nothing leads here.
     pub number: Option<usize>,
 }
@@ -78,12 +80,18 @@ impl<'a> Control<'a> {
         self.with_selects(first).any(|node| node == whole)
     }
 
+    /// Where the statement at `node`, or a `select` that it starts, says `urgent`.
+    pub fn urgency(&self, node: NodeId) -> Option<Span> {
+        self.with_selects(node).find_map(|it| self.nodes[it].urgency)
+    }
+
     fn with_selects(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
         std::iter::successors(Some(node), |&it| self.nodes[it].select)
     }
 
     fn node(&mut self, thread: usize, select: Option<NodeId>) -> NodeId {
-        self.nodes.push(Node { thread, name: String::new(), span: None, select, number: None });
+        let (name, span, urgency, number) = Default::default();
+        self.nodes.push(Node { thread, name, span, select, urgency, number });
         self.nodes.len() - 1
     }
 
@@ -114,6 +122,7 @@ impl<'a> Control<'a> {
 
     fn statement(&mut self, statement: &'a Statement, from: NodeId, to: NodeId) -> Result<()> {
         self.label(statement, from)?;
+        self.nodes[from].urgency = self.nodes[from].urgency.or(statement.urgency);
         let thread = self.nodes[from].thread;
         let (to, kind) = match &statement.kind {
             StatementKind::Loop(body) => return self.block(body, from, from),

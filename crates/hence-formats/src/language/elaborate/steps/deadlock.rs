@@ -1,5 +1,5 @@
-//! The states in which no step is enabled. Choices are eliminated where they can be, since only a
-//! solver can work out a quantifier.
+//! The states in which no step is enabled, now or after a delay. Choices are eliminated where they can
+//! be, since only a solver can work out a quantifier.
 
 use hence_logic::fol::{Expr, Exprs, Op, Substitution};
 use hence_model::system::{Choice, Command, Failure, FailureKind};
@@ -16,8 +16,12 @@ impl Elaborator<'_> {
         let (exprs, mut effort) = (self.exprs, EFFORT);
         let finished: Vec<Expr> =
             (0..self.processes.len()).map(|it| self.has_finished(it)).collect();
-        let blocked =
-            self.enabling.iter().map(|command| exprs.not(enabled(exprs, command, &mut effort)));
+        let blocked = self.enabling.iter().map(|command| {
+            let now = enabled(exprs, command, &mut effort);
+            let later =
+                self.system.varies(now).then(|| self.system.after_a_delay(|then| then(now)));
+            exprs.not(exprs.or(later.into_iter().chain([now])))
+        });
         let guard = exprs.and([exprs.not(exprs.and(finished))].into_iter().chain(blocked));
         let message = "no step is enabled, and some process has not finished".into();
         Failure {

@@ -36,7 +36,7 @@ impl Environment {
 }
 
 impl<'a> Elaborator<'a> {
-    /// Returns the transitions of idling. If `is_free`, every variable is an input.
+    /// Returns the transitions of idling. If `is_free`, every variable that no tick moves is an input.
     pub fn read_environment(
         &mut self,
         members: &[&'a Member],
@@ -52,6 +52,7 @@ impl<'a> Elaborator<'a> {
                         };
                         match variables.role {
                             _ if self.variables[variable].ty.has_channel() => {}
+                            Role::Clock | Role::Continuous if self.dynamics.is_some() => {}
                             Role::Own if !is_free => {}
                             Role::Shared if !is_free => shared.push((&*name.text, variable)),
                             _ => inputs.push((&*name.text, variable)),

@@ -15,6 +15,7 @@ mod places;
 mod processes;
 mod scheduling;
 mod statements;
+mod time;
 
 use std::rc::Rc;
 

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use hence_logic::Diagnostic;
-use hence_logic::fol::Expr;
+use hence_logic::fol::{Expr, Tense};
 use hence_model::system::proof::{NamedStep, StepCase};
 
 use super::actions::Index;
@@ -34,11 +34,14 @@ impl<'a> Elaborator<'a> {
     pub fn is_step(&mut self, process: usize, index: Option<&Value>, label: &Name) -> Result<Expr> {
         let (exprs, cases) = (self.exprs, self.statement_cases(process, index, label));
         self.spend(cases.len() * self.system.variables.len(), label.span)?;
-        Ok(exprs.or(cases.iter().map(|case| {
+        let is_taken = exprs.or(cases.iter().map(|case| {
             let command = &self.system.transitions[case.transition].command;
             let command = command.with_chosen(exprs, case.first_choice, &case.index);
             exprs.and([case.when, self.system.is_taken(&command)])
-        })))
+        }));
+        // Where there is no step, next values are the present ones, as after a step that changes nothing.
+        let has_step = self.dynamics.as_ref().map(|_| exprs.adjacent(Tense::Future, Expr::TRUE));
+        Ok(exprs.and(has_step.into_iter().chain([is_taken])))
     }
 
     /// `a`, `a[i]`, `P.label` or `P[i].label`; or else a transition as counterexamples call it.

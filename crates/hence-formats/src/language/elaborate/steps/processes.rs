@@ -50,7 +50,7 @@ impl<'a> Elaborator<'a> {
                 let variable = self.declare(
                     name,
                     &ty,
-                    Role::Own,
+                    variables.role,
                     Some((&syntax.name.text, family.as_deref())),
                 )?;
                 locals.push((name, variable));

@@ -4,6 +4,7 @@
 use std::ops::Range;
 use std::rc::Rc;
 
+use hence_logic::Span;
 use hence_logic::fol::Expr;
 use hence_model::Strength;
 
@@ -54,6 +55,10 @@ impl<'a> Turn<'a> {
     fn made(&self, transitions: Range<usize>, first_choice: usize) -> Move {
         let (index, from) = (self.instance.index.clone(), self.edge().from);
         Move { mover: Mover::Statement(self.process, from), index, transitions, first_choice }
+    }
+
+    fn urgency(&self) -> Option<Span> {
+        self.control.urgency(self.edge().from)
     }
 
     fn fairness(&self) -> Option<Strength> {
@@ -128,6 +133,7 @@ impl<'a> Elaborator<'a> {
         let span =
             if let EdgeKind::Test(test, _) = edge.kind { test.span } else { edge.statement.span };
         let transitions = self.add_transitions(&turn.name(), span, task, cases)?;
+        self.urge(turn.urgency(), transitions.clone())?;
         self.moves.push(turn.made(transitions, 0));
         Ok(offer)
     }
@@ -208,6 +214,7 @@ impl<'a> Elaborator<'a> {
         let mut task = sender.instance.task(&name, Strength::Strong);
         task.indices += receiver.instance.choices();
         let transitions = self.add_transitions(&name, send.span, Some(task), cases)?;
+        self.urge(sender.urgency().or(receiver.urgency()), transitions.clone())?;
         self.moves.push(sender.made(transitions.clone(), 0));
         self.moves.push(receiver.made(transitions, sender.instance.choices()));
         Ok(())

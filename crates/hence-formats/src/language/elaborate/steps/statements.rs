@@ -20,6 +20,8 @@ impl<'a> Elaborator<'a> {
                     label.span,
                     "control never stands inside a step, so this cannot have a label",
                 );
+            } else if let Some(span) = statement.urgency {
+                return refuse(span, "only a whole step can be urgent");
             } else if let StatementKind::Let(name, term) = &statement.kind {
                 scope = scope.with_value(name, self.term(term, &scope, None)?);
             } else {

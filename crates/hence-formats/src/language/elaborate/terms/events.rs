@@ -21,7 +21,12 @@ impl<'a> Elaborator<'a> {
         if self.system.extension.time.sort() == Sort::Int { INT } else { Type::Real }
     }
 
-    pub(super) fn time(&self, name: &Name) -> Result<Value> {
+    pub(super) fn time(&mut self, name: &Name) -> Result<Value> {
+        if !self.in_formula
+            && let Some(clock) = self.master_clock()
+        {
+            return Ok(Value::scalar(Type::Real, clock));
+        }
         self.require_formula(name)?;
         Ok(Value::scalar(self.time_type(), self.metric(Tense::Future).now()))
     }
