@@ -61,9 +61,15 @@ pub fn build(text: &str, file: FileId, builder: &mut Builder) -> Result<IndexMap
         declared_at: Vec::new(),
         edges: 0,
     };
+    // As in TChecker, an attribute may use a variable that is declared after it.
+    let mut others = Vec::new();
     while let Some(line) = lines.next()? {
-        system.declare(line)?;
+        match line.fields[0].text {
+            "clock" | "int" => system.declare(line)?,
+            _ => others.push(line),
+        }
     }
+    others.into_iter().try_for_each(|line| system.declare(line))?;
     system.finish(header)
 }
 

@@ -27,7 +27,7 @@ pub enum Item {
 }
 
 pub enum Definition {
-    Data(Declaration),
+    Data(Box<Declaration>),
     Function(Rc<Function>),
 }
 

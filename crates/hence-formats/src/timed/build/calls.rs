@@ -121,7 +121,9 @@ impl Builder {
                 if parameter.is_reference
                     && let Some(mut place) = Self::reference(typed, &value, span)?
                 {
-                    if !is_calm {
+                    if is_calm {
+                        self.share_indices(&mut place, span);
+                    } else {
                         self.settle_indices(&mut place, span);
                     }
                     return Ok(Meaning::Place(place));

@@ -128,19 +128,18 @@ impl Halt {
 
 impl Builder {
     pub fn constant(&mut self, expr: &Expr) -> Result<i64> {
-        self.evaluated(expr.span, false, |builder| builder.integer(expr))
+        self.evaluated(expr.span, |builder| builder.integer(expr))
     }
 
-    /// The value that `term` builds, in the initial state if it may read that.
+    /// The value of what `term` builds, which must not depend on the state.
     pub(super) fn evaluated(
         &mut self,
         span: Span,
-        reads_state: bool,
         term: impl FnOnce(&mut Self) -> Result<Term>,
     ) -> Result<i64> {
         let mark = self.pool.mark();
         let (code, term) = self.capture(term)?;
-        let outcome = self.execute(&code, term, (mark, usize::MAX), reads_state, PATIENCE);
+        let outcome = self.execute(&code, term, (mark, usize::MAX), false, PATIENCE);
         self.spend(0, span)?;
         outcome.or_else(|halt| halt.report(span))
     }

@@ -91,7 +91,7 @@ impl Builder {
         span: Span,
         value: impl FnOnce(&mut Self) -> Result<Value>,
     ) -> Result<Meaning> {
-        let value = self.evaluated(span, false, |builder| {
+        let value = self.evaluated(span, |builder| {
             let value = value(builder)?;
             builder.converted(ty, value, span)
         })?;
@@ -152,11 +152,15 @@ impl Builder {
                 if place.indices.iter().any(|&index| self.literal(index).is_none()) {
                     return error(expr.span, "the indices of this argument must be constants");
                 }
+                let is_data = !matches!(place.ty.element(), Type::Clock | Type::Channel { .. });
+                if is_data && !is_reference && !place.is_constant {
+                    return error(expr.span, "expected a constant");
+                }
                 Ok(Value::Place(place))
             }
             Value::Real => Ok(value),
             _ => {
-                let value = self.evaluated(expr.span, true, |builder| builder.integer(expr))?;
+                let value = self.constant(expr)?;
                 Ok(Value::Term(self.terms().int(value)))
             }
         }
@@ -208,7 +212,9 @@ impl Builder {
                 && is_calm
                 && place.ty == *ty
             {
-                return Ok(Meaning::Place(Place { is_constant: true, ..place.clone() }));
+                let mut alias = Place { is_constant: true, ..place.clone() };
+                self.share_indices(&mut alias, span);
+                return Ok(Meaning::Place(alias));
             }
         }
         let layout = Layout { role: Role::Scratch, admits_zero: false, span: name.span };

@@ -1,5 +1,6 @@
 //! What code may assign, judged by names alone. It errs only by finding too much, which costs a copy.
 
+use std::cell::Cell;
 use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
@@ -12,6 +13,8 @@ pub struct Effects {
     /// Names of functions with the positions of reference parameters that they may assign.
     outputs: FxHashSet<(Rc<str>, usize)>,
     assigning: FxHashSet<Rc<str>>,
+    /// The operators that were looked at, until they are counted as work.
+    pub(super) visited: Cell<usize>,
 }
 
 #[derive(Default)]
@@ -71,6 +74,7 @@ impl Effects {
     }
 
     fn scan_expr(&self, expr: &Expr, writes: &mut Writes) {
+        self.visited.update(|visited| visited + 1);
         match &expr.kind {
             Kind::Assign(..) | Kind::Step(..) => writes.add(&expr.operands()[0]),
             Kind::Call(callee, arguments) => {

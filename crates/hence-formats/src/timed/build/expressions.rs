@@ -155,9 +155,11 @@ impl Builder {
             }
             (
                 Operator::Relation(relation @ (Relation::Equal | Relation::Unequal)),
-                Value::Place(a),
-                Value::Place(b),
+                Value::Place(mut a),
+                Value::Place(mut b),
             ) if a.ty.is_like(&b.ty) => {
+                self.share_indices(&mut a, span);
+                self.share_indices(&mut b, span);
                 let is_same = self.same(&a, &b, span)?;
                 let is_wanted = relation == Relation::Equal;
                 Ok(Value::Term(if is_wanted { is_same } else { self.terms().not(is_same) }))

@@ -85,14 +85,15 @@ impl Builder {
     }
 
     pub fn spend(&mut self, work: usize, span: Span) -> Result<()> {
-        self.work = self.work.saturating_add(work);
+        self.work = self.work.saturating_add(work + self.effects.visited.take() / 8);
         Ok(limits::WORK.check(self.work, span)?)
     }
 
-    /// Templates have many instances, and one warning serves for all.
+    /// Where the same is wrong in many places or processes, the first warning serves for all.
     pub fn warn(&mut self, warning: Diagnostic) {
         const MOST: usize = 100;
-        if self.warnings.len() < MOST && !self.warnings.contains(&warning) {
+        let is_same = |earlier: &Diagnostic| earlier.message == warning.message;
+        if self.warnings.len() < MOST && !self.warnings.iter().any(is_same) {
             self.warnings.push(warning);
         }
     }

@@ -167,6 +167,13 @@ impl Builder {
         }
     }
 
+    /// For a place that is read many times.
+    pub(super) fn share_indices(&mut self, place: &mut Place, span: Span) {
+        for index in &mut place.indices {
+            *index = self.shared(*index, span);
+        }
+    }
+
     /// The value of an integer or a boolean, or the number of a clock or a channel.
     pub(super) fn read(&mut self, place: &Place) -> Term {
         match &place.store {

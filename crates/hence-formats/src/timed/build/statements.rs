@@ -59,10 +59,8 @@ impl Builder {
             }
             &Stmt::While { ref test, tests_first, ref body } => {
                 self.repeat(test.span, |builder| {
-                    if (!tests_first || builder.leave_unless(test)?)
-                        && builder.statement(body)?
-                        && !tests_first
-                    {
+                    let is_entered = !tests_first || builder.leave_unless(test)?;
+                    if is_entered && builder.statement(body)? && !tests_first {
                         builder.leave_unless(test)?;
                     }
                     Ok(())

@@ -18,7 +18,7 @@ impl Document {
         let is_typed = cursor.is_type_word(1)
             || cursor.is(2, Class::Name) && matches!(cursor.peek(3), "=" | ":=" | "[" | "(");
         if cursor.peek(0) == "const" && !is_typed {
-            return self.old_constants(cursor).map(Definition::Data);
+            return Ok(Definition::Data(self.old_constants(cursor)?.into()));
         }
         if !cursor.is_at_declaration() {
             return cursor.expected("a declaration");
@@ -28,7 +28,7 @@ impl Document {
         let is_function = !is_typedef && cursor.peek(1) == "(";
         self.has_new_syntax |= is_typedef || is_function || ty.is_constant;
         if !is_function {
-            return cursor.declaration_of(is_typedef, ty).map(Definition::Data);
+            return Ok(Definition::Data(cursor.declaration_of(is_typedef, ty)?.into()));
         }
         let name = cursor.name()?;
         if matches!(&*name.text, "__ON_CONSTRUCT__" | "__ON_BEGIN__") {
