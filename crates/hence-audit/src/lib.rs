@@ -1,5 +1,6 @@
 //! The auditor: checks a counterexample against the plain interpreter, and trusts no engine. This
-//! page is about programs, [`system`] about transition systems, and [`proof`] about written proofs.
+//! page is about programs, [`system`] about transition systems, [`automata`] about timed automata,
+//! and [`proof`] about written proofs.
 //!
 //! Internal to Hence: nothing here is a stable interface.
 //!
@@ -30,6 +31,7 @@
 //! `replay` has 1 to 4, `fairness` has 5, and `safety`, `temporal` and `observer` have the table.
 //! None of them stores the states of a trace, which may have millions of moves.
 
+pub mod automata;
 mod fairness;
 mod observer;
 pub mod outside;

@@ -7,46 +7,12 @@
 use std::ops::Range;
 
 use hence_logic::Interval;
+pub use hence_model::Field;
 
 use crate::network::{Array, CellId, Network, PointId, SeatId, Watcher};
 
 /// The observer leaves this many bits of its first word free, for the number of a stored state.
 pub const OBSERVER_SHIFT: u32 = 32;
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Field {
-    /// Counted in bits from the start of the record.
-    pub offset: usize,
-    pub bits: u32,
-    pub mask: u64,
-    pub low: i64,
-}
-
-impl Field {
-    #[inline]
-    pub fn word(self) -> usize {
-        self.offset / 64
-    }
-
-    #[inline]
-    pub fn shift(self) -> u32 {
-        (self.offset % 64) as u32
-    }
-
-    #[inline]
-    pub fn get(self, record: &[u64]) -> i64 {
-        self.low.wrapping_add((record[self.word()] >> self.shift() & self.mask) as i64)
-    }
-
-    /// Returns whether the value fits.
-    #[inline]
-    pub fn set(self, record: &mut [u64], value: i64) -> bool {
-        let raw = value.wrapping_sub(self.low) as u64;
-        let word = &mut record[self.word()];
-        *word = *word & !(self.mask << self.shift()) | (raw & self.mask) << self.shift();
-        raw <= self.mask
-    }
-}
 
 #[derive(Clone, Debug)]
 pub struct Layout {
@@ -89,7 +55,7 @@ impl Layout {
                     64 * state + if slot.points.len() > 1 { OBSERVER_SHIFT as usize } else { 0 };
             }
             let range = Interval::new(slot.points.start as i64, slot.points.end as i64 - 1);
-            counters.push(packer.field(range, range.bits(), 1));
+            counters.push(Field::place(&mut packer.offset, range, 1));
             let start = packer.offset;
             let mut end = start;
             for (seat, _) in network.seats.iter().enumerate().filter(|(_, seat)| seat.slot == index)
@@ -141,30 +107,12 @@ struct Packer<'a> {
 }
 
 impl Packer<'_> {
-    /// The first of `count` fields in a row.
-    fn field(&mut self, range: Interval, mut bits: u32, count: usize) -> Field {
-        if bits == 0 {
-            return Field { offset: 0, bits, mask: 0, low: range.low };
-        }
-        let total = bits as usize * count;
-        if total > 64 {
-            bits = bits.next_power_of_two();
-            self.offset = self.offset.next_multiple_of(bits as usize);
-        } else if self.offset % 64 + total > 64 {
-            self.offset = self.offset.next_multiple_of(64);
-        }
-        let field =
-            Field { offset: self.offset, bits, mask: u64::MAX >> (64 - bits), low: range.low };
-        self.offset += bits as usize * count;
-        field
-    }
-
     fn place(&mut self, block: Array) {
         let ranges = self.network.cells[block.indices()].iter().map(|cell| cell.range);
         let range = ranges.reduce(Interval::join).expect("a block has cells");
-        let first = self.field(range, range.bits(), block.length);
+        let first = Field::place(&mut self.offset, range, block.length);
         for (index, field) in self.cells[block.indices()].iter_mut().enumerate() {
-            *field = Field { offset: first.offset + index * first.bits as usize, ..first };
+            *field = first.nth(index);
         }
     }
 }

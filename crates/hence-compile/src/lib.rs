@@ -6,10 +6,12 @@
 //! ```
 //!
 //! A [`Stepper`] interprets the commands of the network at first, and has Cranelift compile those
-//! points that it visits often enough to repay it. This crate knows no search.
+//! points that it visits often enough to repay it. The edges of timed automata go the same way, as
+//! [`EdgeCode`]. This crate knows no search.
 //!
 //! Internal to Hence: nothing here is a stable interface.
 
+mod automata;
 mod duties;
 mod flatten;
 mod layout;
@@ -26,6 +28,7 @@ mod survey;
 use hence_logic::Term;
 use hence_model::{Fault, Stop, TemplateId, Unit};
 
+pub use automata::{EdgeCode, EdgeRunner};
 pub use duties::{Duties, Duty};
 pub use layout::{Layout, OBSERVER_SHIFT};
 pub use lower::{Focus, Lowered, lower};

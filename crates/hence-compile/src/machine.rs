@@ -42,29 +42,35 @@ impl Machine {
             optimise::fuse(&mut network);
         }
         let (reductions, stubborn) = reduce(&mut network, settings.reductions, budget)?;
+        let tasks = settings.tasks.map_or(declared, |unit| network.number_tasks(unit));
+        let layout = Layout::new(&network, tasks);
+        let mut machine = Self::plain(network, layout, settings.compile_after);
+        (machine.stubborn, machine.tasks, machine.reductions) = (stubborn, tasks, reductions);
+        if machine.stubborn.is_some() && !machine.stubborn_sets_pay(budget)? {
+            (machine.stubborn, machine.reductions) = (None, reductions - Reductions::STUBBORN);
+        }
+        Ok(machine)
+    }
+
+    /// One with no tasks and no reductions.
+    pub(crate) fn plain(mut network: Network, layout: Layout, compile_after: u32) -> Self {
         let commands = network.points.iter_mut().flat_map(|point| &mut point.commands);
         let covered = commands.enumerate().map(|(number, command)| {
             command.number = number;
             AtomicU8::new(0)
         });
-        let covered = covered.collect();
-        let tasks = settings.tasks.map_or(declared, |unit| network.number_tasks(unit));
-        let mut machine = Self {
-            layout: Layout::new(&network, tasks),
+        Self {
+            covered: covered.collect(),
+            layout,
             library: Library::new(&network),
-            compile_after: settings.compile_after,
+            compile_after,
             temporaries: network.temporaries(),
             has_timeout: network.mentions(network.all_terms(), |read| read == Read::Timeout),
-            stubborn,
-            covered,
-            tasks,
-            reductions,
+            stubborn: None,
+            tasks: 0,
+            reductions: Reductions::empty(),
             network,
-        };
-        if machine.stubborn.is_some() && !machine.stubborn_sets_pay(budget)? {
-            (machine.stubborn, machine.reductions) = (None, reductions - Reductions::STUBBORN);
         }
-        Ok(machine)
     }
 
     /// Choosing a set takes about a fifth of a search's time. This tries on a random walk whether

@@ -15,6 +15,8 @@ pub enum Format {
     Vmt,
     Horn,
     Ltl,
+    Uppaal,
+    TChecker,
 }
 
 /// Each format's name, its extensions, and its reader if it has one.
@@ -28,8 +30,8 @@ const FORMATS: &[(&str, &[&str], Option<Format>)] = &[
     ("horn", &["smt2"], Some(Format::Horn)),
     ("ltl", &["ltl", "pltl"], Some(Format::Ltl)),
     ("verilog", &["v", "sv"], None),
-    ("uppaal", &["xml", "xta", "ta"], None),
-    ("tchecker", &["tck"], None),
+    ("uppaal", &["xml", "xta", "ta"], Some(Format::Uppaal)),
+    ("tchecker", &["tck"], Some(Format::TChecker)),
     ("ocra", &["oss"], None),
 ];
 
@@ -62,6 +64,8 @@ impl fmt::Display for Format {
             Self::Vmt => "a VMT model",
             Self::Horn => "Horn clauses",
             Self::Ltl => "a lone formula",
+            Self::Uppaal => "a UPPAAL model",
+            Self::TChecker => "a TChecker model",
         })
     }
 }
@@ -73,12 +77,13 @@ pub enum Engine {
     Auto,
     Explicit,
     Diagrams,
+    Zones,
     Symbolic(hence_symbolic::Engine),
     /// One method, on gates if the system is made of bits, and otherwise on terms.
     Either(hence_circuit::Engine, hence_symbolic::Engine),
 }
 
-const FUTURE_ENGINES: [&str; 2] = ["zones", "abstraction"];
+const FUTURE_ENGINES: [&str; 1] = ["abstraction"];
 
 impl Engine {
     pub fn named(name: &str) -> Result<Self, Diagnostic> {
@@ -90,7 +95,12 @@ impl Engine {
             Terms::Ic3 => (engine.name(), Self::Either(Gates::Ic3, engine)),
             _ => (engine.name(), Self::Symbolic(engine)),
         });
-        let all = [("auto", Self::Auto), ("explicit", Self::Explicit), ("bdd", Self::Diagrams)];
+        let all = [
+            ("auto", Self::Auto),
+            ("explicit", Self::Explicit),
+            ("bdd", Self::Diagrams),
+            ("zones", Self::Zones),
+        ];
         let all = all.into_iter().chain(symbolic).map(|(name, engine)| (name, Some(engine)));
         choose("engine", name, all.chain(FUTURE_ENGINES.map(|name| (name, None))))
     }

@@ -53,7 +53,7 @@ pub fn convert(
             Format::Aiger => write::aiger(system, &goals, is_binary, &Budget::unlimited()),
             Format::Btor2 => write::btor2(system, &goals, &Budget::unlimited()).map(bytes),
             Format::Smv => write::smv(system, &goals).map(bytes),
-            Format::Promela | Format::Ltl => {
+            Format::Promela | Format::Ltl | Format::Uppaal | Format::TChecker => {
                 Err(Diagnostic::unlocated(format!("{format} cannot be written")))
             }
         };

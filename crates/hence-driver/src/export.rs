@@ -29,7 +29,7 @@ pub fn exports(model: &Model, found: Evidence) -> Result<Vec<Export>, Error> {
             Evidence::Proof(proof) if format == Some(Format::Aiger) => {
                 all.extend(witness_circuit(system, goal, proof));
             }
-            Evidence::Proof(_) | Evidence::Deduction(_) => {}
+            Evidence::Proof(_) | Evidence::Zones(_) | Evidence::Deduction(_) => {}
             Evidence::Counterexample(found) => {
                 let Run::Path(audited) = &found.run else { unreachable!("it is of a system") };
                 let (path, mut bytes) = (audited.path(), Vec::new());

@@ -37,6 +37,6 @@ pub use hence_explicit::Storage;
 pub use invariants::invariants;
 pub use limits::Limits;
 pub use model::{GivenProperties, Model, ModelOptions, Property};
-pub use report::{Counterexample, Evidence, Proof, Report, Verdict};
+pub use report::{Bound, Counterexample, Evidence, Proof, Report, Verdict, Zones};
 pub use setup::{Setup, setup};
 pub use simulation::{Choice, MOST_SIMULATED_MOVES, Simulation, simulate};

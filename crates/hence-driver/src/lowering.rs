@@ -148,6 +148,9 @@ pub(crate) fn with_system_for<T: Send>(
                 || plain.always_settles(locator, limits)?;
             work(system, Fidelity { is_whole, settles })
         }
+        View::Automata(_) => {
+            Err(Diagnostic::unlocated(format!("this does not apply to {}", model.format)).into())
+        }
         View::System(view) => work(view.system, Fidelity { is_whole: true, settles: true }),
     })
 }

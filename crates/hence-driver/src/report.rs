@@ -1,13 +1,17 @@
 //! Verdicts, each with its evidence.
 
+use std::fmt;
 use std::sync::Arc;
 
+use hence_audit::automata::{AuditedCover, AuditedRun};
 use hence_audit::system::{AuditedPath, Certified};
 use hence_audit::{Audited, Schedule};
 use hence_logic::Diagnostic;
 use hence_model::Fairness;
+use hence_model::automata::End;
 use hence_model::system::System;
 use hence_model::system::liveness::Method;
+use serde::Serialize;
 
 use crate::deduction::Deduction;
 use crate::lowering::Lowering;
@@ -29,10 +33,15 @@ pub struct Report {
     pub warnings: Vec<Diagnostic>,
 }
 
+/// On the claim of a property, which is the opposite of one that is [negated](Property::is_negated).
 #[derive(Debug)]
 pub enum Verdict {
     /// With no proof it is by an exhaustive search, which leaves nothing to audit.
     Holds(Option<Box<Proof>>),
+    /// It is true in zones that have all the reachable states.
+    Covered(Zones),
+    /// It asks for numbers, and an exhaustive search has found them.
+    Measured(Vec<Bound>),
     /// It holds by its written proof.
     Deduced(Box<Deduction>),
     Violated(Box<Counterexample>),
@@ -47,7 +56,45 @@ pub enum Verdict {
 pub enum Evidence<'a> {
     Counterexample(&'a Counterexample),
     Proof(&'a Proof),
+    Zones(&'a Zones),
     Deduction(&'a Deduction),
+}
+
+#[derive(Clone, Debug)]
+pub struct Zones {
+    pub(crate) property: String,
+    pub(crate) audited: AuditedCover,
+}
+
+impl Zones {
+    pub fn count(&self) -> usize {
+        self.audited.cover().zones.len()
+    }
+
+    pub fn discrete_states(&self) -> usize {
+        self.audited.cover().count()
+    }
+}
+
+/// The supremum or the infimum of an expression. This is JSON too, which is public.
+#[derive(Clone, Debug, Serialize)]
+pub struct Bound {
+    pub expression: String,
+    /// `<=` or `>=` if the value is attained, and otherwise `<` or `>`; or `unbounded`; or `none`, if
+    /// no reachable state counts.
+    pub relation: &'static str,
+    pub value: Option<i64>,
+}
+
+impl fmt::Display for Bound {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { expression, relation, value } = self;
+        match (value, *relation) {
+            (Some(value), _) => write!(f, "{expression} {relation} {value}"),
+            (None, "none") => write!(f, "{expression} has no value, for lack of such states"),
+            (None, _) => write!(f, "{expression} is {relation}"),
+        }
+    }
 }
 
 impl Verdict {
@@ -56,23 +103,29 @@ impl Verdict {
             Self::Holds(proof) => proof.as_deref().map(Evidence::Proof),
             Self::Deduced(it) => it.certificates.is_some().then_some(Evidence::Deduction(it)),
             Self::Violated(counterexample) => Some(Evidence::Counterexample(counterexample)),
-            Self::Refuted | Self::Unknown(_) => None,
+            Self::Covered(zones) => Some(Evidence::Zones(zones)),
+            Self::Measured(_) | Self::Refuted | Self::Unknown(_) => None,
         }
+    }
+
+    /// Whether the property, as the user has asked it, holds.
+    pub fn answer(&self, property: &Property) -> Option<bool> {
+        (!matches!(self, Self::Unknown(_))).then(|| self.holds() != property.is_negated)
     }
 
     /// As a script reads it.
     pub fn word(&self, property: &Property) -> &'static str {
-        match (self, property.seeks_witness) {
-            (Self::Holds(_) | Self::Deduced(_), false) => "holds",
-            (Self::Holds(_) | Self::Deduced(_), true) => "unsat",
-            (Self::Violated(_) | Self::Refuted, false) => "violated",
-            (Self::Violated(_) | Self::Refuted, true) => "sat",
-            (Self::Unknown(_), _) => "unknown",
+        match (self.answer(property), property.seeks_witness) {
+            (Some(true), false) => "holds",
+            (Some(true), true) => "unsat",
+            (Some(false), false) => "violated",
+            (Some(false), true) => "sat",
+            (None, _) => "unknown",
         }
     }
 
     pub fn holds(&self) -> bool {
-        matches!(self, Self::Holds(_) | Self::Deduced(_))
+        matches!(self, Self::Holds(_) | Self::Covered(_) | Self::Measured(_) | Self::Deduced(_))
     }
 
     pub fn is_violated(&self) -> bool {
@@ -89,6 +142,7 @@ impl<'a> Evidence<'a> {
         match self {
             Self::Counterexample(counterexample) => &counterexample.property,
             Self::Proof(proof) => &proof.property,
+            Self::Zones(zones) => &zones.property,
             Self::Deduction(deduction) => &deduction.property,
         }
     }
@@ -119,6 +173,8 @@ pub(crate) enum Run {
     Trace { audited: Audited, schedule: Option<Schedule> },
     /// Of a system.
     Path(AuditedPath),
+    /// Of timed automata.
+    Timed(AuditedRun),
 }
 
 impl Counterexample {
@@ -131,6 +187,7 @@ impl Counterexample {
         match &self.run {
             Run::Trace { audited, .. } => audited.trace().loop_start.is_some(),
             Run::Path(audited) => audited.path().end.stem().is_some(),
+            Run::Timed(audited) => matches!(audited.run().end, End::Loop(_) | End::Rest),
         }
     }
 }
@@ -192,7 +249,9 @@ impl Proof {
         match (model.view_for(property), &self.lowering) {
             (_, Some(lowering)) => &lowering.lowered.system,
             (View::System(view), None) => view.system,
-            (View::Program(_), None) => unreachable!("a proof is of its own model"),
+            (View::Program(_) | View::Automata(_), None) => {
+                unreachable!("a proof is of its own model")
+            }
         }
     }
 }

@@ -22,7 +22,6 @@ mod plan;
 mod search;
 mod store;
 mod system;
-mod threads;
 mod walker;
 
 pub use hence_compile::Reductions;

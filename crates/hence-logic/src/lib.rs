@@ -12,6 +12,7 @@ mod interval;
 pub mod smtlib;
 mod source;
 mod term;
+mod threads;
 mod word;
 
 pub use branching::{Branching, Extreme, Paths, Window};
@@ -21,6 +22,7 @@ pub use formula::{Formula, Infix, Prefix};
 pub use interval::Interval;
 pub use source::{Diagnostic, Expansion, ExpansionId, FileId, Position, SourceFile, Sources, Span};
 pub use term::{Arithmetic, Comparison, Environment, Node, Sort, Symbol, Term, Terms};
+pub use threads::in_parallel;
 pub use word::Word;
 
 /// The stack for any thread that walks terms or formulas, which is done by recursion. Readers

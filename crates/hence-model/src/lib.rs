@@ -4,6 +4,7 @@
 //! Internal to Hence: nothing here is a stable interface.
 
 pub mod automata;
+mod field;
 mod finding;
 mod interpreter;
 mod program;
@@ -11,6 +12,7 @@ mod property;
 pub mod system;
 mod tallies;
 
+pub use field::Field;
 pub use finding::{Finding, Outcome, Trace};
 pub use hence_logic::{Budget, Progress, Reservation, Stop};
 pub use interpreter::{

@@ -5,7 +5,7 @@ use hence_model::{Location, LocationId, Mark, Query, Variable, VariableId};
 use rustc_hash::FxHashMap;
 
 use super::{Flattener, Priorities};
-use crate::network::{Array, Place, Read, SeatId};
+use crate::network::{Array, Place, Read, SeatId, definedness};
 
 /// Who evaluates a term.
 #[derive(Clone, Default)]
@@ -40,7 +40,9 @@ impl<'a> Flattener<'a> {
             _ => {
                 let terms: Vec<Term> = operands.iter().map(|operand| operand.term).collect();
                 let term = self.terms().rebuild(node, &terms);
-                Value { term, defined: self.definedness(node, &operands), bounds: Interval::ALL }
+                let parts = Vec::from_iter(operands.iter().map(|it| (it.term, it.defined)));
+                let defined = definedness(self.terms(), node, &parts);
+                Value { term, defined, bounds: Interval::ALL }
             }
         };
         if let Some(constant) = self.terms().constant(value.term) {
@@ -55,43 +57,6 @@ impl<'a> Flattener<'a> {
 
     pub(super) fn all_defined<'v>(&mut self, values: impl IntoIterator<Item = &'v Value>) -> Term {
         self.terms().and(values.into_iter().map(|value| value.defined))
-    }
-
-    fn definedness(&mut self, node: &Node<Query>, operands: &[Value]) -> Term {
-        match *node {
-            Node::And(_) => self.lazily_defined(true, operands),
-            Node::Or(_) => self.lazily_defined(false, operands),
-            Node::Ite(_) => {
-                let branch =
-                    self.terms().ite(operands[0].term, operands[1].defined, operands[2].defined);
-                self.terms().and([operands[0].defined, branch])
-            }
-            Node::Arithmetic(op, _) if op.divides() => {
-                let (defined, divisor) =
-                    (self.all_defined(operands), self.terms().truth(operands[1].term));
-                self.terms().and([defined, divisor])
-            }
-            _ => self.all_defined(operands),
-        }
-    }
-
-    /// Halving keeps the result shallow for conjunctions of any length.
-    fn lazily_defined(&mut self, conjunction: bool, operands: &[Value]) -> Term {
-        if operands.len() == 1 || operands.iter().all(|operand| operand.defined == Term::TRUE) {
-            return operands[0].defined;
-        }
-        let (early, late) = operands.split_at(operands.len() / 2);
-        let (first, second) =
-            (self.lazily_defined(conjunction, early), self.lazily_defined(conjunction, late));
-        let terms = self.terms();
-        let early = early.iter().map(|operand| operand.term);
-        let second = if conjunction {
-            let goes_on = terms.and(early);
-            terms.implies(goes_on, second)
-        } else {
-            terms.or(early.chain([second]))
-        };
-        terms.and([first, second])
     }
 
     fn query(&mut self, frame: &Frame, query: &Query, arguments: &[Value]) -> Value {

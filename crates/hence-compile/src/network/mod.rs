@@ -5,6 +5,7 @@
 //! cleared cell or index past an array where its value cannot matter, and then gets any value.
 
 mod access;
+mod defined;
 
 use std::ops::Range;
 
@@ -12,6 +13,8 @@ use hence_logic::{Interval, Sort, Symbol, Term, Terms, index_type};
 use hence_model::{LocationId, Move, Side, TemplateId, Unit, VariableId};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
+
+pub use defined::definedness;
 
 index_type!(CellId);
 index_type!(PointId);

@@ -20,7 +20,7 @@ use inside::Inside;
 pub(crate) use interpret::View;
 pub use records::Records;
 pub(crate) use routine::{Context, Kind, Status};
-use runner::Runner;
+pub(crate) use runner::Runner;
 
 /// One thread's way to run a [`Machine`]. The records that it is given have no notes on a step.
 pub struct Stepper<'a> {

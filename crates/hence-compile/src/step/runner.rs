@@ -7,10 +7,10 @@ use crate::Machine;
 use crate::native::{Brancher, Library};
 use crate::network::PointId;
 
-pub(super) struct Runner<'a> {
+pub(crate) struct Runner<'a> {
     pub machine: &'a Machine,
     pub context: Context,
-    pub interpreter: Interpreter<'a>,
+    pub(super) interpreter: Interpreter<'a>,
     /// The encoded status of each record that the last branch made.
     pub statuses: Vec<u64>,
     /// By point and kind of routine: how often this thread has interpreted it.

@@ -1,5 +1,6 @@
 //! Runs an engine, and audits what it finds.
 
+mod automata;
 mod program;
 mod proofs;
 
@@ -62,6 +63,11 @@ pub fn check(
         return Err(nothing.with_help("give one with `--invariant` or `--ltl`").into());
     }
     with_check(model, properties, options, limits, |check| match (model.view(), check.engine) {
+        (View::Automata(view), Engine::Auto | Engine::Zones) => check.automata(view.automata),
+        (View::Automata(_), _) | (_, Engine::Zones) => {
+            Err(Diagnostic::unlocated(format!("this engine does not apply to {}", model.format))
+                .into())
+        }
         (View::Program(view), Engine::Auto | Engine::Explicit) => check.program(view.program),
         (View::Program(view), _) => check.lowered(view.program),
         (View::System(view), _) => check.with_proofs(model, view.system),

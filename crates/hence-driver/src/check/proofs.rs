@@ -84,6 +84,7 @@ fn leaf(verdict: &Verdict) -> Leaf {
         Verdict::Holds(proof) => Leaf::Holds(proof.as_deref().cloned()),
         Verdict::Violated(_) | Verdict::Refuted => Leaf::Violated,
         Verdict::Unknown(why) => Leaf::Unknown(why.clone()),
+        Verdict::Covered(_) | Verdict::Measured(_) => Leaf::Holds(None),
         Verdict::Deduced(_) => unreachable!("it has no written proof"),
     }
 }

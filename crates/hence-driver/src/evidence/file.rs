@@ -57,6 +57,9 @@ pub(super) enum Kind {
     Invariant,
     /// One that is written in the model.
     Proof,
+    /// Of timed automata.
+    Run,
+    Zones,
 }
 
 /// What tells one model from another, wherever their files lie.

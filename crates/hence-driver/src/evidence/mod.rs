@@ -1,6 +1,7 @@
 //! Evidence files: saving a counterexample or a proof, and auditing a saved one. See
 //! `docs/evidence.md`.
 
+mod automata;
 mod deduction;
 mod divergence;
 mod file;

@@ -91,6 +91,8 @@ pub fn audit(
             (Kind::Invariant, View::Program(view)) => {
                 audit.lowered(view.program, &parse(contents)?, fairness).map(holds)
             }
+            (Kind::Run, View::Automata(view)) => audit.run(view.automata, parse(contents)?),
+            (Kind::Zones, View::Automata(view)) => audit.zones(view.automata, parse(contents)?),
             _ => Err(Judgement::Refused("the evidence is for another kind of model".into())),
         })
     })?;
@@ -205,7 +207,7 @@ impl Audit<'_> {
         self.proof(&lowering.lowered.system, saved, Some(lowering.clone()))
     }
 
-    fn violated(&self, run: Run) -> Verdict {
+    pub fn violated(&self, run: Run) -> Verdict {
         let property = self.property.name.clone();
         Verdict::Violated(Box::new(Counterexample { property, run, shortest: false }))
     }

@@ -8,6 +8,7 @@ use serde::ser::{Error as _, SerializeSeq};
 use serde::{Serialize, Serializer};
 use sha2::{Digest, Sha256};
 
+use super::automata::{SavedCover, SavedRun};
 use super::deduction::SavedDeduction;
 use super::file::{File, Header, Identity, Kind, SavedMove, SavedTrace, VERSION, automaton_sha256};
 use super::terms::{SavedCertificate, SavedPath};
@@ -58,8 +59,21 @@ pub fn write(
                             out,
                         )
                     }
+                    (View::Automata(view), Run::Timed(audited)) => {
+                        put(&header(Kind::Run), SavedRun::new(view, audited.run()), out)
+                    }
                     _ => unreachable!("a counterexample is of its own model"),
                 }
+            }
+            Evidence::Zones(zones) => {
+                let View::Automata(view) = model.view() else {
+                    unreachable!("only they have zones")
+                };
+                put(
+                    &header(Kind::Zones),
+                    SavedCover::new(view.automata, zones.audited.cover()),
+                    out,
+                )
             }
             Evidence::Proof(proof) => {
                 let (system, certificate) = (proof.system(model), proof.certified.certificate());

@@ -1,11 +1,13 @@
 //! Templates as automata: their locations, and the statements between them.
 
-use hence_logic::Diagnostic;
+use hence_logic::{Diagnostic, Term};
+use hence_model::automata::{self, Pace};
 use hence_model::{Location, Mark, Requirement, Template};
 
 use super::{Graph, Label, Link, Node, Part, Role, systems};
 use crate::Model;
 use crate::model::{ProgramView, View};
+use crate::story::AutomataView;
 
 /// The template of this name, or all but the claims.
 pub fn processes<'a>(model: &Model, name: Option<&str>) -> Result<Graph<'a>, Diagnostic> {
@@ -16,6 +18,7 @@ pub fn processes<'a>(model: &Model, name: Option<&str>) -> Result<Graph<'a>, Dia
             return Err(none.with_help("`--states` draws its states"));
         }
         View::System(view) => systems::processes(view),
+        View::Automata(view) => view.automata.processes.iter().map(|it| timed(view, it)).collect(),
     };
     if let Some(name) = name.filter(|name| all.iter().all(|(other, _)| other != name)) {
         let names: Vec<String> = all.iter().map(|(name, _)| format!("`{name}`")).collect();
@@ -72,4 +75,28 @@ fn node<'a>(model: ProgramView, location: &Location) -> Node<'a> {
         Role::Plain
     };
     Node { label: Label::Lines(lines), role }
+}
+
+fn timed<'a>(model: AutomataView, process: &automata::Process) -> (String, Part<'a>) {
+    let mut part = Part {
+        title: vec![process.name.clone()],
+        initial: process.initial.clone(),
+        ..Part::default()
+    };
+    for (source, location) in process.locations.iter().enumerate() {
+        let (mut lines, invariant) = (vec![location.name.clone()], &location.invariant);
+        if invariant.test != Term::TRUE || !invariant.constraints.is_empty() {
+            lines.push(model.quote(invariant.span));
+        }
+        lines.extend((location.pace == Pace::Urgent).then(|| "(urgent)".into()));
+        lines.extend((location.pace == Pace::Committed).then(|| "(committed)".into()));
+        part.nodes.push(Node { label: Label::Lines(lines), role: Role::Plain });
+        part.links.extend(location.edges.iter().map(|edge| Link {
+            source,
+            target: edge.target,
+            label: vec![edge.text.clone()],
+            role: Role::Plain,
+        }));
+    }
+    (process.name.clone(), part)
 }

@@ -17,7 +17,7 @@ pub fn property<'a>(model: &Model, property: &Property) -> Result<Graph<'a>, Err
         View::System(view) if view.system.book.proofs.contains_key(name) => {
             return worker::run(|| super::diagrams::diagram(view.system, property));
         }
-        View::System(_) => {
+        View::System(_) | View::Automata(_) => {
             let message = format!("the properties of {} cannot be drawn", model.format);
             return Err(Diagnostic::unlocated(message)
                 .with_help("the diagram of a written proof can")

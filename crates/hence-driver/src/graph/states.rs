@@ -14,6 +14,11 @@ pub fn states(model: &Model, most_states: usize) -> Result<Graph<'_>, Error> {
     let part = worker::run(|| match model.view() {
         View::Program(view) => Ok(explore(view, most_states)?),
         View::System(view) => Ok(systems::states(view, most_states)?),
+        View::Automata(_) => {
+            let message =
+                "the states of timed automata cannot be drawn: clocks have too many values";
+            Err(Diagnostic::unlocated(message).with_help("their processes can").into())
+        }
     })?;
     Ok(Graph { title: Vec::new(), parts: vec![part] })
 }

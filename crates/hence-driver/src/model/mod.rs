@@ -12,10 +12,11 @@ use std::sync::OnceLock;
 use hence_formats::language::CONSISTENCY;
 use hence_logic::{Diagnostic, SourceFile, Sources, Span};
 use hence_model::Program;
+use hence_model::automata::Automata;
 use hence_model::system::{Claim, System};
 use serde::{Deserialize, Serialize};
 
-use crate::story::SystemView;
+use crate::story::{AutomataView, SystemView};
 use crate::{Error, Format, Limits, worker};
 use import::Importer;
 pub(crate) use question::load_question;
@@ -77,7 +78,11 @@ pub struct Property {
     pub span: Option<Span>,
     /// It asks whether there is a run, and claims that there is none. So a counterexample is a witness.
     pub seeks_witness: bool,
-    /// Among the properties of the program, or the goals of the system.
+    /// It holds just if its claim is false, as a query that asks whether something can happen.
+    pub is_negated: bool,
+    /// It is checked only when it is asked for by name.
+    pub is_optional: bool,
+    /// Among the properties of the program, the goals of the system, or the queries of the automata.
     pub(crate) index: usize,
     /// For an extended claim, the system in which it is plain. It is made when it is first needed.
     /// For the never claim of an imported program, the system with its observer.
@@ -105,12 +110,15 @@ enum Form {
     /// It has an initial state.
     Program(Box<Program>),
     System(Box<System>),
+    /// They have an initial state.
+    Automata(Box<Automata>),
 }
 
 #[derive(Clone, Copy)]
 pub(crate) enum View<'a> {
     Program(ProgramView<'a>),
     System(SystemView<'a>),
+    Automata(AutomataView<'a>),
 }
 
 /// A program, and the text that it came from.
@@ -155,6 +163,13 @@ impl Model {
                     system.validate().map_err(Error::Internal)?;
                     system.goals.iter().map(|it| (&it.name, &it.description, it.span)).collect()
                 }
+                Form::Automata(automata) => {
+                    automata.queries.iter().map(|it| (&it.name, &it.description, it.span)).collect()
+                }
+            };
+            let query = |index: usize| match &form {
+                Form::Automata(automata) => Some(&automata.queries[index]),
+                _ => None,
             };
             let properties: Vec<_> = (headings.into_iter().enumerate())
                 .map(|(index, (name, description, span))| Property {
@@ -162,6 +177,8 @@ impl Model {
                     description: description.clone(),
                     span,
                     seeks_witness: format == Format::Ltl || options.given.only(name).consistency,
+                    is_negated: query(index).is_some_and(|it| it.is_negated),
+                    is_optional: query(index).is_some_and(|it| it.is_built_in),
                     index,
                     plain: OnceLock::new(),
                 })
@@ -193,6 +210,7 @@ impl Model {
         match &self.form {
             Form::Program(program) => View::Program(ProgramView { program, sources }),
             Form::System(system) => View::System(SystemView { system, sources }),
+            Form::Automata(automata) => View::Automata(AutomataView { automata, sources }),
         }
     }
 
@@ -202,7 +220,7 @@ impl Model {
             View::System(view) => {
                 View::System(SystemView { system: property.system(view.system), ..view })
             }
-            program => program,
+            other => other,
         }
     }
 
@@ -222,8 +240,12 @@ impl Model {
         if !is_asked_for || matches!(self.form, Form::Program(_)) {
             return Ok(());
         }
+        let help = match self.form {
+            Form::Automata(_) => "its invariants force progress; `--ltl` can state more",
+            _ => "such a model states its own fairness",
+        };
         Err(Diagnostic::unlocated(format!("the fairness flags do not apply to {}", self.format))
-            .with_help("such a model states its own fairness"))
+            .with_help(help))
     }
 
     /// Whether `path` names the model's own file, in whatever way.
@@ -245,11 +267,12 @@ impl Model {
     }
 
     /// The properties of these names, each once. With no names: those that were given beside the
-    /// model if there are any, and otherwise all.
+    /// model if there are any, and otherwise all that are not optional.
     pub fn select(&self, names: &[String]) -> Result<Vec<&Property>, Diagnostic> {
         if names.is_empty() {
             let given: Vec<&Property> = self.given_properties().collect();
-            return Ok(if given.is_empty() { self.properties().iter().collect() } else { given });
+            let usual = self.properties().iter().filter(|it| !it.is_optional);
+            return Ok(if given.is_empty() { usual.collect() } else { given });
         }
         let first_mentions =
             names.iter().enumerate().filter(|(at, name)| !names[..*at].contains(name));
@@ -274,7 +297,7 @@ impl Model {
         let named = |name: &str| self.properties().iter().find(|property| property.name == name);
         let found = named(name).or_else(|| match &self.form {
             Form::System(system) => named(system.aliases.get(name)?),
-            Form::Program(_) => None,
+            Form::Program(_) | Form::Automata(_) => None,
         });
         found.ok_or_else(|| self.no_such_property(name))
     }

@@ -3,10 +3,12 @@
 use std::path::Path;
 
 use hence_formats::{
-    Loaded, LoadedSystem, ReadOptions, aiger, btor2, horn, language, ltl, promela, smv, vmt,
+    Loaded, LoadedAutomata, LoadedSystem, ReadOptions, aiger, btor2, horn, language, ltl, promela,
+    smv, tchecker, uppaal, vmt,
 };
 use hence_logic::{Diagnostic, Sources};
 use hence_model::Interpreter;
+use hence_model::automata::{Illegal, Replay, Rules};
 
 use super::import::{Importer, Observed};
 use super::{Form, GivenProperties, ModelOptions};
@@ -24,8 +26,8 @@ pub(super) fn read(
         ("--top", options.top.is_some() && format != Format::Hence),
         ("--without", !options.without.is_empty() && format != Format::Hence),
         ("--automaton", options.automaton.is_some() && format != Format::Promela),
-        ("--reach", options.reach.is_some()),
-        ("--queries", options.queries.is_some()),
+        ("--reach", options.reach.is_some() && format != Format::TChecker),
+        ("--queries", options.queries.is_some() && format != Format::Uppaal),
         ("--reset", options.reset.is_some()),
     ];
     if let Some((flag, _)) = foreign.iter().find(|(_, given)| *given) {
@@ -55,6 +57,9 @@ pub(super) fn read(
     Ok(if format == Format::Promela {
         let Loaded { program, warnings } = read_program(path, &options, sources)?;
         (Form::Program(program.into()), warnings)
+    } else if [Format::Uppaal, Format::TChecker].contains(&format) {
+        let LoadedAutomata { automata, warnings } = read_automata(path, format, &options, sources)?;
+        (Form::Automata(automata.into()), warnings)
     } else {
         match (read_system(path, format, &options, sources, importer), &importer.cut_short) {
             (Err(_), Some(cut)) => {
@@ -100,6 +105,34 @@ fn read_program(
     Err(Diagnostic { message, span: fault.span, help: None })
 }
 
+fn read_automata(
+    path: &Path,
+    format: Format,
+    options: &ReadOptions,
+    sources: &mut Sources,
+) -> Result<LoadedAutomata, Diagnostic> {
+    let read = if format == Format::Uppaal { uppaal::read } else { tchecker::read };
+    let loaded = read(path, options, sources)?;
+    let rules = Rules::new(&loaded.automata);
+    let mut starts = rules.starts().map(|locations| Replay::start(&rules, &locations).err());
+    match starts.find(|it| *it != Some(Illegal::Invariant)) {
+        Some(Some(Illegal::Fault(fault))) => {
+            let message = format!("the initial state has a run-time error: {}", fault.message);
+            Err(Diagnostic::at(fault.span, message))
+        }
+        // Every invariant would hold, for lack of states.
+        None => {
+            let span = loaded.automata.processes.first().map(|it| it.locations[it.initial[0]].span);
+            let message = "the invariants of the initial locations are false at the start".into();
+            Err(Diagnostic { message, span, help: None })
+        }
+        Some(_) => {
+            drop(starts);
+            Ok(loaded)
+        }
+    }
+}
+
 pub(super) fn read_system(
     path: &Path,
     format: Format,
@@ -122,6 +155,9 @@ pub(super) fn read_system(
         Format::Vmt => vmt::read(path, options, sources),
         Format::Horn => horn::read(path, options, sources),
         Format::Ltl => ltl::read(path, options, sources),
+        Format::Uppaal | Format::TChecker => {
+            Err(Diagnostic::unlocated(format!("{format} cannot be imported")))
+        }
         Format::Promela => {
             let Loaded { program, warnings } = read_program(path, options, sources)?;
             Ok(LoadedSystem { system: importer.exact_system(&program, path, options)?, warnings })

@@ -137,7 +137,9 @@ impl Planner<'_> {
         };
         let engine = match self.engine {
             Engine::Symbolic(engine) | Engine::Either(_, engine) => engine,
-            Engine::Auto | Engine::Explicit | Engine::Diagrams => hence_symbolic::Engine::Auto,
+            Engine::Auto | Engine::Explicit | Engine::Diagrams | Engine::Zones => {
+                hence_symbolic::Engine::Auto
+            }
         };
         let options = hence_symbolic::Options { engine, threads: self.explicit.threads };
         announce(&[entry], budget);

@@ -89,6 +89,7 @@ impl<'a> Planner<'a> {
                 Fit::Unfit(why) => return refusal("the explicit engine", &why),
                 Fit::Finite | Fit::Unbounded => self.search(all, budget)?,
             },
+            Engine::Zones => unreachable!("zones are for automata"),
             Engine::Diagrams => match Size::of(self.system) {
                 Err(why) => return refusal("decision diagrams", &why),
                 Ok(_) => self.diagrams(all, budget)?,

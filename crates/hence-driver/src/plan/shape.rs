@@ -24,7 +24,12 @@ impl Style {
             Format::Aiger | Format::Btor2 => Self::Circuit,
             Format::Ltl => Self::Formula,
             Format::Smv => Self::Synchronous,
-            Format::Promela | Format::Hence | Format::Vmt | Format::Horn => Self::Processes,
+            Format::Promela
+            | Format::Hence
+            | Format::Vmt
+            | Format::Horn
+            | Format::Uppaal
+            | Format::TChecker => Self::Processes,
         }
     }
 }

@@ -1,9 +1,11 @@
 //! One run of a model in the plain interpreter, with moves that chance or the user chooses.
 
+mod automata;
 mod program;
 mod system;
 
 use hence_logic::Diagnostic;
+use hence_model::automata::Rules;
 
 use crate::model::View;
 use crate::story::{Action, Binding, Ending, Snapshot, Statement, Story};
@@ -18,6 +20,9 @@ pub fn simulate<T: Send>(
     worker::run(|| match model.view() {
         View::Program(view) => work(&mut program::Run::new(view)),
         View::System(view) => work(&mut system::Run::new(view, seed)?),
+        View::Automata(view) => {
+            work(&mut automata::Run::new(view, &Rules::new(view.automata), seed))
+        }
     })
 }
 

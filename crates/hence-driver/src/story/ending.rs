@@ -43,6 +43,7 @@ pub(crate) fn snapshot<'a>(model: ProgramView<'a>, state: &State) -> Snapshot<'a
             place: Place::of(model.sources, span),
             location: None,
             next: location.edges.iter().map(|edge| edge.text.as_str()).collect(),
+            is_named: false,
             valid_end: location.marks.contains(&Mark::End),
             locals: reader.snapshot(&program.template(process.template).locals, &process.locals),
         }

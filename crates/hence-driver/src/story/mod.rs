@@ -4,6 +4,7 @@
 //! which is public: add fields, but do not change them.
 
 mod actions;
+mod automata;
 mod ending;
 mod families;
 mod names;
@@ -16,6 +17,7 @@ mod values;
 use hence_model::Fairness;
 use serde::Serialize;
 
+pub(crate) use automata::AutomataView;
 pub(crate) use ending::{ending, snapshot};
 pub use names::{Place, ProcessName};
 pub(crate) use narrator::Narrator;
@@ -223,6 +225,9 @@ pub struct Standing<'a> {
     /// Whether staying here for ever is no deadlock.
     pub valid_end: bool,
     pub locals: Vec<Binding<'a>>,
+    /// Whether people know the location by its name, rather than by what comes next.
+    #[serde(skip)]
+    pub is_named: bool,
 }
 
 /// How a loop treats the processes.

@@ -233,6 +233,7 @@ impl<'a> SystemView<'a> {
             process,
             place: self.place(location.span),
             location: Some(&location.name),
+            is_named: false,
             valid_end: next.is_empty(),
             next,
             locals: Vec::new(),

@@ -30,9 +30,16 @@ impl<'a> Story<'a> {
                 let goal = &view.system.goals[property.index];
                 Ok(view.tell(&goal.claim, audited, most_moves))
             }
+            (View::Automata(view), Run::Timed(audited)) => {
+                Ok(view.tell(&view.automata.queries[property.index], audited.run(), most_moves))
+            }
             _ => unreachable!("a counterexample is of its own model"),
         })?;
-        let ending = if property.seeks_witness { Ending::Witness } else { story.ending };
+        let ending = if property.seeks_witness || property.is_negated {
+            Ending::Witness
+        } else {
+            story.ending
+        };
         Ok(Self { shortest: *shortest, ending, ..story })
     }
 

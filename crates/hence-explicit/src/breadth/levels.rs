@@ -8,7 +8,7 @@ use hence_model::{Budget, Reservation};
 
 use crate::search::Halt;
 use crate::store::Id;
-use crate::threads::in_parallel;
+use hence_logic::in_parallel;
 
 /// About how many nodes a thread takes at once.
 const BATCH: usize = 256;

@@ -128,7 +128,7 @@ mod tests {
     use std::collections::BTreeSet;
 
     use super::*;
-    use crate::threads::in_parallel;
+    use hence_logic::in_parallel;
 
     #[test]
     fn every_component_with_a_cycle_is_seen_whole_by_some_thread() {

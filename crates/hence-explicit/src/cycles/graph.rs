@@ -11,7 +11,7 @@ use super::lasso::{self, Visit};
 use super::{Acceptance, Log, Marks, Summary};
 use crate::search::{Halt, Search};
 use crate::store::Id;
-use crate::threads::in_parallel;
+use hence_logic::in_parallel;
 
 /// How many starting points a thread takes at once.
 const SHARE: usize = 4096;

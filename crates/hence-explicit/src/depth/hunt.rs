@@ -9,7 +9,7 @@ use hence_model::Stop;
 use crate::Storage;
 use crate::search::{Halt, Hunt, Report, Search};
 use crate::store::{Bitstate, Fingerprints, Lossy};
-use crate::threads::in_parallel;
+use hence_logic::in_parallel;
 
 /// A hunt starts with this much memory for each thread, and takes more while it loses states.
 const FIRST_BYTES: usize = 1 << 20;

@@ -17,7 +17,7 @@ use hence_model::{Budget, Reservation, Stop};
 
 use super::pages::{Pages, prefetch};
 use super::{Id, hash};
-use crate::threads::in_parallel;
+use hence_logic::in_parallel;
 
 /// How many numbers a thread takes at once.
 const BLOCK: usize = 256;

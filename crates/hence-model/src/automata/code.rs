@@ -129,6 +129,23 @@ impl Variable {
     }
 }
 
+impl Statement {
+    /// Calls `visit` on each of `statements`, and on each statement inside them.
+    pub fn visit<'a>(statements: &'a [Self], visit: &mut impl FnMut(&'a Self)) {
+        for statement in statements {
+            visit(statement);
+            match statement {
+                Self::If { then, otherwise, .. } => {
+                    Self::visit(then, visit);
+                    Self::visit(otherwise, visit);
+                }
+                Self::Block(inner) | Self::Loop(inner, _) => Self::visit(inner, visit),
+                _ => {}
+            }
+        }
+    }
+}
+
 impl Condition {
     /// One that has no clocks and needs no statements.
     pub fn of(test: Term, span: Span) -> Self {

@@ -7,11 +7,21 @@
 
 mod claim;
 mod code;
+mod evidence;
+mod interpret;
+mod letters;
+mod replay;
+mod shape;
 
 use hence_logic::{Span, Term, Terms};
 
 pub use claim::{Atom, Claim, Measure, Predicate, Query, Runs};
 pub use code::{Computed, Condition, Constraint, Read, Role, Statement, Variable, VariableId};
+pub use evidence::{Cover, End, Limit, Outcome, Run, Step, UNBOUNDED};
+pub use interpret::{Fault, Interpreter, Move, Moves, Plain, Rules, Shortcut, Side, Unrivalled};
+pub use letters::{Letter, Letters};
+pub use replay::{Illegal, Moment, Region, Replay, Valuation};
+pub use shape::{Convex, Difference, Reset, Shape};
 
 #[derive(Clone, Debug, Default)]
 pub struct Automata {
@@ -114,6 +124,15 @@ impl Automata {
     pub fn declare(&mut self, variable: Variable) -> VariableId {
         self.variables.push(variable);
         VariableId::new(self.variables.len() - 1)
+    }
+
+    /// The number of one more clock, which the model neither tests nor resets.
+    pub fn stopwatch(&self) -> u32 {
+        self.clocks.len() as u32 + 1
+    }
+
+    pub fn edges(&self) -> impl Iterator<Item = &Edge> {
+        self.processes.iter().flat_map(|it| &it.locations).flat_map(|it| &it.edges)
     }
 
     /// That a process stands at a location.

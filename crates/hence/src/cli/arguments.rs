@@ -229,7 +229,7 @@ pub struct ViewArguments {
     /// Show the steps as a message sequence chart
     #[arg(long)]
     pub chart: bool,
-    /// Save the message sequence chart as a picture
+    /// Save a picture: the plot over time of a timed run, or else the message sequence chart
     #[arg(long, value_name = "FILE")]
     pub svg: Option<PathBuf>,
 }

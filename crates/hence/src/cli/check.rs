@@ -40,7 +40,7 @@ pub fn run(arguments: &CheckArguments) -> Result<Status, Error> {
         progress::show(&limits, || hence_driver::check(&model, &properties, &options, &limits))?;
     let is_whole_model = names.is_empty() && model.given_properties().count() == 0;
     let delays = if is_whole_model { hence_driver::delays(&model, &limits)? } else { Vec::new() };
-    let status = status(&reports);
+    let status = status(&properties, &reports);
     present(&model, &Results { properties, reports, delays, conflict: None }, search)?;
     Ok(status)
 }
@@ -142,6 +142,7 @@ fn exhibits<'a>(
     let mut order: Vec<usize> = (0..reports.len()).collect();
     order.retain(|&at| match &reports[at].verdict {
         Verdict::Deduced(_) => true,
+        Verdict::Covered(_) => false,
         Verdict::Unknown(_) => {
             reports[at].attempt.as_ref().is_some_and(|it| !it.conditions.is_empty())
         }
@@ -208,10 +209,11 @@ fn save_picture(model: &Model, reports: &[Report], view: &ViewArguments) -> Resu
     view.save_picture(&title, |most_moves| Story::tell(model, first, most_moves))
 }
 
-fn status(reports: &[Report]) -> Status {
-    if reports.iter().any(|report| report.verdict.is_violated()) {
+fn status(properties: &[&Property], reports: &[Report]) -> Status {
+    let answers = || properties.iter().zip(reports).map(|(it, report)| report.verdict.answer(it));
+    if answers().any(|it| it == Some(false)) {
         Status::No
-    } else if reports.iter().all(|report| report.verdict.holds()) {
+    } else if answers().all(|it| it.is_some()) {
         Status::Yes
     } else {
         Status::Unknown

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use hence_driver::deduction::Deduction;
 use hence_driver::evidence::Judgement;
 use hence_driver::story::{Place, Story};
-use hence_driver::{Model, Property, Report, Verdict};
+use hence_driver::{Bound, Model, Property, Report, Verdict};
 use hence_logic::{Diagnostic, Span};
 use hence_model::Fairness;
 use serde::Serialize;
@@ -66,6 +66,8 @@ struct Outcome<'a> {
     invariant: Option<&'a Invariant>,
     #[serde(skip_serializing_if = "Option::is_none")]
     proof: Option<&'a Deduction>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    bounds: Option<&'a [Bound]>,
 }
 
 #[derive(Serialize)]
@@ -177,7 +179,10 @@ fn outcome<'a>(
         Verdict::Holds(Some(_)) => {
             (None, Some(Evidence { kind: "invariant", audited: true, path }))
         }
-        Verdict::Holds(None) => (None, Some(Evidence { kind: "exhaustive", audited: false, path })),
+        Verdict::Covered(_) => (None, Some(Evidence { kind: "zones", audited: true, path })),
+        Verdict::Holds(None) | Verdict::Measured(_) => {
+            (None, Some(Evidence { kind: "exhaustive", audited: false, path }))
+        }
         Verdict::Deduced(it) => {
             (None, Some(Evidence { kind: "proof", audited: it.is_audited, path }))
         }
@@ -201,6 +206,7 @@ fn outcome<'a>(
         trace,
         invariant,
         proof,
+        bounds: if let Verdict::Measured(bounds) = &report.verdict { Some(bounds) } else { None },
     }
 }
 

@@ -34,7 +34,11 @@ impl<'a> Exhibit<'a> {
                 escapes: proof.escapes(model),
             }),
             Verdict::Deduced(deduction) => Self::Deduction(deduction),
-            Verdict::Holds(None) | Verdict::Refuted | Verdict::Unknown(_) => Self::Nothing,
+            Verdict::Holds(None)
+            | Verdict::Covered(_)
+            | Verdict::Measured(_)
+            | Verdict::Refuted
+            | Verdict::Unknown(_) => Self::Nothing,
         })
     }
 
@@ -103,14 +107,17 @@ impl ViewArguments {
         self.most_moves(if as_json { json::MOST_MOVES } else { render::MOST_MOVES })
     }
 
-    /// Saves the chart, if that is asked for. `tell` is given the length above which to fold.
+    /// Saves the plot of a timed run, or else the chart, if that is asked for. `tell` is given the length above which to fold.
     pub fn save_picture<'a>(
         &self,
         title: &str,
         tell: impl FnOnce(usize) -> Result<Story<'a>, Error>,
     ) -> Result<(), Error> {
         let Some(path) = &self.svg else { return Ok(()) };
-        let picture = render::chart::svg(&tell(self.most_moves(MOST_MOVES_IN_PICTURE))?, title);
+        let story = tell(self.most_moves(MOST_MOVES_IN_PICTURE))?;
+        let is_chart = story.signal.is_empty() || self.chart;
+        let picture =
+            if is_chart { render::chart::svg(&story, title) } else { render::plot(&story, title) };
         std::fs::write(path, picture).map_err(|cause| Error::file("write", path, &cause))
     }
 }

@@ -71,22 +71,33 @@ impl Model {
     }
 
     fn report(&self, report: driver::Report) -> Result<Report, Error> {
-        let mut proof = None;
+        let (mut proof, mut witness, mut bounds) = (None, None, Vec::new());
+        let is_negated = self.0.property(&report.property).is_ok_and(|it| it.is_negated);
         let verdict = match report.verdict {
-            found @ (driver::Verdict::Holds(_) | driver::Verdict::Deduced(_)) => {
-                proof = Proof::new(self.0.clone(), found)?;
+            driver::Verdict::Violated(found) if is_negated => {
+                witness = Some(Counterexample::new(self.0.clone(), found)?);
                 Verdict::Holds
             }
             driver::Verdict::Violated(found) => {
                 Verdict::Violated(Counterexample::new(self.0.clone(), found)?)
             }
+            driver::Verdict::Measured(found) => {
+                bounds = found.iter().map(ToString::to_string).collect();
+                Verdict::Holds
+            }
             driver::Verdict::Refuted => Verdict::Refuted,
             driver::Verdict::Unknown(reason) => Verdict::Unknown(reason),
+            found => {
+                proof = Proof::new(self.0.clone(), found)?;
+                if is_negated { Verdict::Refuted } else { Verdict::Holds }
+            }
         };
         Ok(Report {
             property: report.property,
             verdict,
             proof,
+            witness,
+            bounds,
             warnings: self.laid_out(&report.warnings),
         })
     }

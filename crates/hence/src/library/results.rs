@@ -16,8 +16,13 @@ pub struct Report {
     pub property: String,
     /// Whether it holds.
     pub verdict: Verdict,
-    /// For a property that holds, unless an exhaustive search has shown that.
+    /// That no run violates the property, or that none satisfies a query such as `E<> p`. An
+    /// exhaustive search may leave none.
     pub proof: Option<Proof>,
+    /// The run that satisfies a query such as `E<> p`.
+    pub witness: Option<Counterexample>,
+    /// The answers to a `sup` or `inf` query, laid out for people.
+    pub bounds: Vec<String>,
     /// What to know before relying on the verdict, laid out for people.
     pub warnings: Vec<String>,
 }
@@ -98,7 +103,7 @@ impl Proof {
         Ok(Some(Self { model, found, lemmas }))
     }
 
-    /// The parts of the invariant, as conditions in the Hence language. A written proof has none.
+    /// The parts of the invariant, as conditions in the Hence language. Zones and written proofs have none.
     pub fn lemmas(&self) -> &[String] {
         &self.lemmas
     }

@@ -30,7 +30,9 @@ pub(super) fn ending(story: &Story, places: &Places) -> String {
         _ => "last state",
     };
     let deadlock = matches!(story.ending, Ending::Deadlock);
-    out + &format!("  {title}:\n") + &snapshot(&story.last_state, deadlock, places)
+    let time = story.time.as_ref().filter(|_| story.loop_start.is_none());
+    let time = time.map(|time| format!(", at time {time}")).unwrap_or_default();
+    out + &format!("  {title}{time}:\n") + &snapshot(&story.last_state, deadlock, places)
 }
 
 pub(super) fn outcome(story: &Story, places: &Places) -> String {
@@ -134,6 +136,7 @@ fn position(standing: &Standing, deadlock: bool) -> String {
     let next = listed(standing.next.iter().map(|text| format!("`{text}`")), " or ", MOST_ITEMS);
     let next = clipped(&next, LONGEST_STATEMENT);
     match (deadlock, standing.valid_end) {
+        _ if standing.is_named => format!("at `{}`", standing.location.unwrap_or_default()),
         (true, true) => "at a valid end".into(),
         _ if next.is_empty() => match standing.location {
             Some(location) => format!("at `{location}`, which no step leaves"),

@@ -36,7 +36,7 @@ pub fn title(property: &Property) -> String {
 }
 
 fn finding(property: &Property, has_run: bool) -> &'static str {
-    match (property.seeks_witness, has_run) {
+    match (property.seeks_witness, has_run != property.is_negated) {
         (false, true) => "is violated",
         (false, false) => "holds",
         (true, true) => "is satisfiable",
@@ -45,7 +45,7 @@ fn finding(property: &Property, has_run: bool) -> &'static str {
 }
 
 fn style(property: &Property, has_run: bool) -> Style {
-    if has_run == property.seeks_witness { GOOD } else { BAD }
+    if has_run == (property.seeks_witness || property.is_negated) { GOOD } else { BAD }
 }
 
 pub(super) fn description(property: &Property) -> String {
@@ -87,7 +87,12 @@ pub fn summary(
         return table.lay_out(0);
     }
     let assuming = fairness.map(|fairness| format!(", with `{}`", flags(fairness)));
-    format!("{}\n{}{}\n", table.lay_out(0), totals(reports), assuming.unwrap_or_default())
+    format!(
+        "{}\n{}{}\n",
+        table.lay_out(0),
+        totals(properties, reports),
+        assuming.unwrap_or_default()
+    )
 }
 
 fn remark(
@@ -100,11 +105,17 @@ fn remark(
     let line = match (&report.verdict, previous.map(|report| &report.verdict)) {
         (Verdict::Holds(None), _) => "exhaustive search".into(),
         (Verdict::Holds(Some(_)), _) => format!("invariant audited{saved}"),
+        (Verdict::Covered(zones), _) => {
+            format!("{} audited{saved}", count(zones.count() as u64, "zone"))
+        }
+        (Verdict::Measured(bounds), _) => return bounds.iter().map(ToString::to_string).collect(),
         (Verdict::Deduced(it), _) if it.is_audited => format!("proof audited{saved}"),
         (Verdict::Deduced(_), _) => {
             format!("proof checked, not all of it audited in this run{saved}")
         }
-        (Verdict::Violated(_), _) if property.seeks_witness => format!("witness audited{saved}"),
+        (Verdict::Violated(_), _) if property.seeks_witness || property.is_negated => {
+            format!("witness audited{saved}")
+        }
         (Verdict::Violated(_), _) => format!("counterexample audited{saved}"),
         (Verdict::Refuted, _) => "exhaustive search; no single run shows it".into(),
         // One search serves several properties, and a long reason is worth reading once.
@@ -137,13 +148,10 @@ fn effort(report: &Report) -> String {
     }
 }
 
-fn totals(reports: &[Report]) -> String {
-    let number = |wanted: fn(&Verdict) -> bool| {
-        reports.iter().filter(|report| wanted(&report.verdict)).count()
-    };
-    let violated = number(Verdict::is_violated);
-    let unknown = number(|verdict| matches!(verdict, Verdict::Unknown(_)));
-    let holding = reports.len() - violated - unknown;
+fn totals(properties: &[&Property], reports: &[Report]) -> String {
+    let answers = properties.iter().zip(reports).map(|(it, report)| report.verdict.answer(it));
+    let [holding, violated, unknown] = [Some(true), Some(false), None]
+        .map(|wanted| answers.clone().filter(|&it| it == wanted).count());
     let parts = [
         (violated, BAD, "violated"),
         (unknown, OPEN, "unknown (neither proved nor refuted)"),

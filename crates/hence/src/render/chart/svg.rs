@@ -4,11 +4,11 @@ use hence_driver::story::Story;
 
 use super::{Arrow, Chart, Course, Point};
 use crate::render::ending::outcome;
+use crate::render::picture::{CHARACTER, Picture};
 use crate::render::story::{LONGEST_STATEMENT, LOOP_START, Line, Places, effects};
-use crate::render::text::{clipped, visible};
+use crate::render::text::clipped;
 
-// In pixels. The font is monospaced, so that the width of a text is known without measuring it.
-const CHARACTER: usize = 7;
+// In pixels.
 const ROW: usize = 28;
 const LANE: usize = 190;
 const TOP: usize = 60;
@@ -19,13 +19,7 @@ const STUB: usize = 44;
 const LONGEST_LABEL: usize = 21;
 const LONGEST_REMARK: usize = 160;
 
-const DEFINITIONS: &str = r##"<style>
-text { font: 11.5px monospace; fill: #222; white-space: pre }
-path { fill: none }
-.title { font-weight: bold } .faint { fill: #777 } .effect { fill: #06707d } .wrong { fill: #c01c28; font-weight: bold }
-.centred { text-anchor: middle } .step { text-anchor: end; font-weight: bold } .label { fill: #1a5fb4 }
-.halo { stroke: white; stroke-width: 3 }
-.life { stroke: #aaa } .name { fill: #eef1f5; stroke: #667 } .end { stroke: #222; stroke-width: 2 }
+const DEFINITIONS: &str = r##".life { stroke: #aaa } .name { fill: #eef1f5; stroke: #667 } .end { stroke: #222; stroke-width: 2 }
 .message, .copy, .handshake, .start { stroke: #1a5fb4; marker-end: url(#head) }
 .handshake { stroke-width: 2.5 } .copy { stroke-dasharray: 2 3 } .start { stroke-dasharray: 6 4 }
 .loop { fill: #fff6d9 } .gap { fill: #eee } .failure { stroke: #c01c28; stroke-width: 3.5 }
@@ -47,11 +41,7 @@ pub fn svg(story: &Story, title: &str) -> String {
     picture.remarks(&chart, &places);
     let class = if story.ending.is_failure() { "wrong" } else { "title" };
     picture.text(class, (20, y(chart.bottom() + 1)), &outcome(story, &places));
-
-    let (width, height) = (picture.width + 20, y(chart.bottom() + 2));
-    let size = format!(r#"width="{width}" height="{height}" viewBox="0 0 {width} {height}""#);
-    let elements = picture.elements.join("\n");
-    format!("<svg xmlns=\"http://www.w3.org/2000/svg\" {size}>\n{DEFINITIONS}{elements}\n</svg>\n")
+    picture.finish(y(chart.bottom() + 2), DEFINITIONS)
 }
 
 fn x(lane: usize) -> usize {
@@ -64,14 +54,6 @@ fn y(row: usize) -> usize {
 
 fn at(point: Point) -> (usize, usize) {
     (x(point.lane), y(point.row))
-}
-
-/// Later elements cover earlier ones.
-#[derive(Default)]
-struct Picture {
-    elements: Vec<String>,
-    /// How far to the right the texts reach.
-    width: usize,
 }
 
 impl Picture {
@@ -180,30 +162,9 @@ impl Picture {
             }
         }
     }
-
-    fn path(&mut self, class: &str, outline: String) {
-        self.elements.push(format!(r#"<path class="{class}" d="{outline}"/>"#));
-    }
-
-    /// Writes around the height `y`, and returns where a text that starts at `x` ends.
-    fn text(&mut self, class: &str, (x, y): (usize, usize), text: &str) -> usize {
-        let text = visible(text);
-        let (baseline, end) = (y + 4, x + text.chars().count() * CHARACTER);
-        let text = escaped(&text);
-        self.elements
-            .push(format!(r#"<text class="{class}" x="{x}" y="{baseline}">{text}</text>"#));
-        self.width = self.width.max(end);
-        end
-    }
 }
 
 /// Of a box around a text.
 fn half_width(text: &str) -> usize {
     text.chars().count() * CHARACTER / 2 + 6
-}
-
-/// For text that has no control characters. XML forbids two more.
-fn escaped(text: &str) -> String {
-    let text = text.replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}");
-    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
 }

@@ -13,9 +13,7 @@ pub fn in_parallel<T: Send, E: Send>(
     }
     thread::scope(|scope| {
         let spawn = |item| {
-            thread::Builder::new()
-                .stack_size(hence_logic::STACK_BYTES)
-                .spawn_scoped(scope, || work(item))
+            thread::Builder::new().stack_size(crate::STACK_BYTES).spawn_scoped(scope, || work(item))
         };
         // Work is handed out on demand, so a thread that the system refuses is not missed.
         let threads: Vec<_> = others.iter_mut().flat_map(spawn).collect();
