@@ -85,13 +85,14 @@ impl<'a> Lines<'a> {
 
     pub fn next(&mut self) -> Result<Option<Line<'a>>> {
         while !self.rest.text.is_empty() {
-            let head = self.take_until(&['\n', '#', '{']);
+            let head = self.take_until(&['\r', '\n', '#', '{']);
             let attributes = if self.eat('{') { Some(self.attributes(head.span)?) } else { None };
-            let tail = self.take_until(&['\n', '#']);
+            let tail = self.take_until(&['\r', '\n', '#']);
             if !tail.text.is_empty() {
                 return error(tail.span, "expected the end of the line");
             }
-            self.take_until(&['\n']);
+            self.take_until(&['\r', '\n']);
+            self.eat('\r');
             self.eat('\n');
             if !head.text.is_empty() || attributes.is_some() {
                 let attributes = attributes.unwrap_or_default();

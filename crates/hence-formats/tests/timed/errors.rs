@@ -59,6 +59,7 @@ fn systems() {
         ("system T;", "`T` needs an argument for `n`"),
         ("A = T(); system A;", "`T` takes 1 argument"),
         ("A = T(v); system A;", "`v`: expected a constant"),
+        ("int a[2]; R(int &r) = T(1); A = R(a[2]); system A;", "`a[2]`: an index of this argument"),
         ("A = T(1); system A, A;", "`A` is declared twice"),
         ("process U() { state s; } system U;", "no initial location"),
         ("process U() { state s; init s; trans s -> t {}; } system U;", "no location `t`"),

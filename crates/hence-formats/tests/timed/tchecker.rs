@@ -25,7 +25,11 @@ sync:P@a : Q@a?
 
 #[test]
 fn a_whole_model() {
-    for text in [MODEL.into(), format!("\u{feff}{}", MODEL.trim_end().replace('\n', "\r\n"))] {
+    for text in [
+        MODEL.into(),
+        MODEL.replace('\n', "\r"),
+        format!("\u{feff}{}", MODEL.trim_end().replace('\n', "\r\n")),
+    ] {
         let automata = read("model.tck", &text).automata();
         assert_eq!(automata.clocks, ["x[0]", "x[1]"]);
         assert_eq!(automata.variables[0].initial, [2; 3]);

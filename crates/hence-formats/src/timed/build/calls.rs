@@ -126,6 +126,7 @@ impl Builder {
                     } else {
                         self.settle_indices(&mut place, span);
                     }
+                    self.check_indices(&place, span);
                     return Ok(Meaning::Place(place));
                 }
                 let is_assigned = writes.names.contains(&name.text);

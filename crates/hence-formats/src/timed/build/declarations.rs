@@ -152,6 +152,13 @@ impl Builder {
                 if place.indices.iter().any(|&index| self.literal(index).is_none()) {
                     return error(expr.span, "the indices of this argument must be constants");
                 }
+                let (checks, ()) = self.capture(|builder| {
+                    builder.check_indices(&place, expr.span);
+                    Ok(())
+                })?;
+                if !checks.is_empty() {
+                    return error(expr.span, "an index of this argument is out of bounds");
+                }
                 let is_data = !matches!(place.ty.element(), Type::Clock | Type::Channel { .. });
                 if is_data && !is_reference && !place.is_constant {
                     return error(expr.span, "expected a constant");
@@ -214,6 +221,7 @@ impl Builder {
             {
                 let mut alias = Place { is_constant: true, ..place.clone() };
                 self.share_indices(&mut alias, span);
+                self.check_indices(&alias, span);
                 return Ok(Meaning::Place(alias));
             }
         }

@@ -10,8 +10,8 @@ use crate::timed::syntax::{Expr, Function, Initialiser, Kind, Stmt};
 /// What is known of all the functions so far. Those with one name count as one.
 #[derive(Default)]
 pub struct Effects {
-    /// Names of functions with the positions of reference parameters that they may assign.
-    outputs: FxHashSet<(Rc<str>, usize)>,
+    /// Names of functions with the positions of their references that are not constant.
+    references: FxHashSet<(Rc<str>, usize)>,
     assigning: FxHashSet<Rc<str>>,
     /// The operators that were looked at, until they are counted as work.
     pub(super) visited: Cell<usize>,
@@ -19,7 +19,7 @@ pub struct Effects {
 
 #[derive(Default)]
 pub struct Writes {
-    /// The names that are assigned here, or passed to a function that assigns them.
+    /// The names that are assigned here, or passed as a reference that is not constant.
     pub names: FxHashSet<Rc<str>>,
     /// Something is assigned, here or in a function that is called.
     pub is_any: bool,
@@ -31,8 +31,8 @@ impl Effects {
         function.body.iter().for_each(|statement| self.scan(statement, &mut writes));
         let name = &function.name.text;
         for (position, parameter) in function.parameters.iter().enumerate() {
-            if parameter.is_reference && writes.names.contains(&parameter.declarator.name.text) {
-                self.outputs.insert((name.clone(), position));
+            if parameter.is_reference && !parameter.ty.is_constant {
+                self.references.insert((name.clone(), position));
             }
         }
         if writes.is_any {
@@ -76,7 +76,10 @@ impl Effects {
     fn scan_expr(&self, expr: &Expr, writes: &mut Writes) {
         self.visited.update(|visited| visited + 1);
         match &expr.kind {
-            Kind::Assign(..) | Kind::Step(..) => writes.add(&expr.operands()[0]),
+            Kind::Assign(..) | Kind::Step(..) => {
+                writes.is_any = true;
+                writes.add(&expr.operands()[0]);
+            }
             Kind::Call(callee, arguments) => {
                 let name = match &callee.kind {
                     Kind::Name(name) => name,
@@ -85,7 +88,7 @@ impl Effects {
                 };
                 writes.is_any |= self.assigning.contains(name);
                 for (position, argument) in arguments.iter().enumerate() {
-                    if self.outputs.contains(&(name.clone(), position)) {
+                    if self.references.contains(&(name.clone(), position)) {
                         writes.add(argument);
                     }
                 }
@@ -98,7 +101,6 @@ impl Effects {
 
 impl Writes {
     fn add(&mut self, target: &Expr) {
-        self.is_any = true;
         match &target.kind {
             Kind::Name(name) => drop(self.names.insert(name.clone())),
             Kind::Index(_) | Kind::Member(..) => self.add(&target.operands()[0]),

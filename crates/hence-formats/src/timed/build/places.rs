@@ -174,6 +174,26 @@ impl Builder {
         }
     }
 
+    /// For a place that may never be read, but whose indices must be in bounds all the same.
+    pub(super) fn check_indices(&mut self, place: &Place, span: Span) {
+        for (&index, length) in place.indices.iter().zip(self.lengths(&place.store)) {
+            let checked = self.terms().apply(Read::Index(length), [index]);
+            self.discard(checked, span);
+        }
+    }
+
+    /// The dimensions of a leaf, which start with those of the arrays around it.
+    fn lengths(&self, store: &Store) -> Vec<usize> {
+        match store {
+            &Store::Variable(id) => self.automata.variable(id).dimensions.clone(),
+            Store::Numbered { dimensions, .. } => dimensions.to_vec(),
+            Store::Fields(fields) => {
+                fields.iter().map(|it| self.lengths(it)).max_by_key(Vec::len).unwrap_or_default()
+            }
+            Store::Nothing => Vec::new(),
+        }
+    }
+
     /// The value of an integer or a boolean, or the number of a clock or a channel.
     pub(super) fn read(&mut self, place: &Place) -> Term {
         match &place.store {

@@ -9,11 +9,11 @@ use crate::timed::{Dialect, Result, error, limits};
 
 #[derive(Logos, Clone, Copy, PartialEq, Eq)]
 pub enum Class {
-    #[regex(r"[[\s\x00\x1a\u{feff}]--\n]+")]
-    #[regex(r"\\[ \t\r]*\n")]
+    #[regex(r"[[\s\x00\x1a\u{feff}]--[\r\n]]+")]
+    #[regex(r"\\[ \t]*(\r\n?|\n)")]
     #[regex(r"//[^\r\n]*", allow_greedy = true)]
     Space,
-    #[token("\n")]
+    #[regex("[\r\n]")]
     LineBreak,
     #[token("/*")]
     CommentStart,
