@@ -47,7 +47,7 @@ fn check_claims(folder: &Path, with_solver: bool) {
     for entry in fs::read_dir(folder).unwrap() {
         let path = entry.unwrap().path();
         let extension = path.extension().unwrap_or_default();
-        if ["pml", "hence", "smv", "vmt", "smt2", "aag", "btor2"]
+        if ["pml", "hence", "smv", "vmt", "smt2", "aag", "btor2", "xta", "tck"]
             .iter()
             .any(|known| extension == *known)
         {
@@ -84,8 +84,8 @@ fn check_claim(folder: &Path, arguments: &str, verdicts: &str) {
     let words = words(arguments);
     let defines = words.iter().filter(|word| word.starts_with("-D"));
     let flag = |name| words.iter().skip_while(move |&&word| word != name).take(2);
-    let model_flags: Vec<_> =
-        defines.chain(flag("--automaton")).chain(flag("--top")).chain(flag("--solver")).collect();
+    let flags = ["--automaton", "--top", "--solver", "--reach"].into_iter().flat_map(flag);
+    let model_flags: Vec<_> = defines.chain(flags).collect();
     let ways: &[&[&str]] = if words[0].ends_with(".pml") {
         // Naming a storage skips the first look at a model, which is unreduced and decides small ones.
         &[&[], &["--storage", "whole"], &["--no-reduce"]]
@@ -110,7 +110,8 @@ fn check_claim(folder: &Path, arguments: &str, verdicts: &str) {
                 let mut audit = command(&["audit", words[0], saved]);
                 let audit = audit.args(&model_flags).current_dir(folder).output().unwrap();
                 assert!(audit.status.success(), "`{name}` in {arguments}: {}", transcript(&audit));
-                let is_for_z3 = !words.contains(&"cvc5");
+                let is_on_zones = words[0].ends_with(".xta") || words[0].ends_with(".tck");
+                let is_for_z3 = !words.contains(&"cvc5") && !is_on_zones;
                 if is_for_z3 && (verdict == "holds" || !words[0].ends_with(".pml")) {
                     check_script(&Path::new(saved).with_extension("smt2"), verdict);
                 }
