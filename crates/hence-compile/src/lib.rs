@@ -7,7 +7,8 @@
 //!
 //! A [`Stepper`] interprets the commands of the network at first, and has Cranelift compile those
 //! points that it visits often enough to repay it. The edges of timed automata go the same way, as
-//! [`EdgeCode`]. This crate knows no search.
+//! [`EdgeCode`]. A system is split into [`ways`] to become code, and a clocked one is
+//! [raised](raise) to timed automata so. This crate knows no search.
 //!
 //! Internal to Hence: nothing here is a stable interface.
 
@@ -21,9 +22,11 @@ mod native;
 mod network;
 mod optimise;
 mod population;
+mod raise;
 mod reduce;
 mod step;
 mod survey;
+pub mod ways;
 
 use hence_logic::Term;
 use hence_model::{Fault, Stop, TemplateId, Unit};
@@ -31,9 +34,10 @@ use hence_model::{Fault, Stop, TemplateId, Unit};
 pub use automata::{EdgeCode, EdgeRunner};
 pub use duties::{Duties, Duty};
 pub use layout::{Layout, OBSERVER_SHIFT};
-pub use lower::{Focus, Lowered, lower};
+pub use lower::{Focus, Lowered, LoweredAutomata, lower, lower_automata};
 pub use machine::Machine;
 pub use population::Population;
+pub use raise::{Course, Raised, raise};
 pub use reduce::Reductions;
 pub use step::{Events, Goal, Records, Stepper};
 

@@ -62,6 +62,15 @@ pub fn convert(
             let message = "written proofs are left out of a conversion".into();
             warnings.push(Diagnostic { message, span: proof.span, help: None });
         }
+        let is_stated =
+            |it: &Property| !matches!(system.goals[it.index].claim, Claim::Unsupported(_));
+        for Property { name, span, .. } in
+            properties.iter().filter(|it| it.is_negated && is_stated(it))
+        {
+            let message = format!("`{name}` is converted to its opposite");
+            let help = "the query is satisfied just if the converted property is violated";
+            warnings.push(Diagnostic { message, span: *span, help: Some(help.into()) });
+        }
         if !known.is_whole {
             let doubt = "the model may start more processes than its conversion has places for";
             let help = "a run that does so violates every property of the conversion";

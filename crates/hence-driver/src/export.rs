@@ -6,7 +6,7 @@ use hence_model::system::{Claim, Goal, System};
 
 use crate::model::View;
 use crate::report::Run;
-use crate::{Error, Evidence, Format, Model, Proof, evidence, worker};
+use crate::{Counterexample, Error, Evidence, Format, Model, Proof, evidence, worker};
 
 /// A file to go beside the saved evidence.
 pub struct Export {
@@ -29,9 +29,7 @@ pub fn exports(model: &Model, found: Evidence) -> Result<Vec<Export>, Error> {
             Evidence::Proof(proof) if format == Some(Format::Aiger) => {
                 all.extend(witness_circuit(system, goal, proof));
             }
-            Evidence::Proof(_) | Evidence::Zones(_) | Evidence::Deduction(_) => {}
-            Evidence::Counterexample(found) => {
-                let Run::Path(audited) = &found.run else { unreachable!("it is of a system") };
+            Evidence::Counterexample(Counterexample { run: Run::Path(audited), .. }) => {
                 let (path, mut bytes) = (audited.path(), Vec::new());
                 let solved = |step, variable| audited.solved(step, variable).cloned();
                 let mut states = view.states(&path.start, &path.steps, solved).peekable();
@@ -49,6 +47,7 @@ pub fn exports(model: &Model, found: Evidence) -> Result<Vec<Export>, Error> {
                     .expect("a vector takes all bytes");
                 all.push(Export { extension: "vcd", contents: Ok(bytes) });
             }
+            _ => {}
         }
         Ok(all)
     })

@@ -3,6 +3,7 @@
 //!
 //! Internal to Hence: nothing here is a stable interface. It never knows the terminal.
 
+mod bridges;
 mod check;
 mod choices;
 mod conflict;

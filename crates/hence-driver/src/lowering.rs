@@ -148,8 +148,10 @@ pub(crate) fn with_system_for<T: Send>(
                 || plain.always_settles(locator, limits)?;
             work(system, Fidelity { is_whole, settles })
         }
-        View::Automata(_) => {
-            Err(Diagnostic::unlocated(format!("this does not apply to {}", model.format)).into())
+        View::Automata(view) => {
+            let lowered = hence_compile::lower_automata(view.automata, goals);
+            let system = lowered.map_err(|it| model.error(it))?.minding_errors();
+            work(&system, Fidelity { is_whole: true, settles: true })
         }
         View::System(view) => work(view.system, Fidelity { is_whole: true, settles: true }),
     })

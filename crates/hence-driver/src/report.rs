@@ -15,7 +15,6 @@ use serde::Serialize;
 
 use crate::deduction::Deduction;
 use crate::lowering::Lowering;
-use crate::model::View;
 use crate::{Error, Model, Property, invariants, worker};
 
 /// What is known about one property.
@@ -171,9 +170,9 @@ pub struct Counterexample {
 pub(crate) enum Run {
     /// Of a program. The schedule is missing if there was no time left to work it out.
     Trace { audited: Audited, schedule: Option<Schedule> },
-    /// Of a system.
+    /// Of a system, which may stand for timed automata.
     Path(AuditedPath),
-    /// Of timed automata.
+    /// Of timed automata, which may stand for a clocked system.
     Timed(AuditedRun),
 }
 
@@ -246,12 +245,9 @@ impl Proof {
 
     pub(crate) fn system<'a>(&'a self, model: &'a Model) -> &'a System {
         let property = model.property(&self.property).expect("a proof is of its own model");
-        match (model.view_for(property), &self.lowering) {
-            (_, Some(lowering)) => &lowering.lowered.system,
-            (View::System(view), None) => view.system,
-            (View::Program(_) | View::Automata(_), None) => {
-                unreachable!("a proof is of its own model")
-            }
+        match &self.lowering {
+            Some(lowering) => &lowering.lowered.system,
+            None => model.system_for(property).expect("a proof is of its own model").system,
         }
     }
 }

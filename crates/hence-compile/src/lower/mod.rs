@@ -22,6 +22,7 @@ mod numbers;
 mod observers;
 mod scene;
 mod steps;
+mod timed;
 mod variables;
 
 use hence_logic::Term;
@@ -36,6 +37,7 @@ use goals::{Facts, atoms_of};
 use observers::Stage;
 use scene::Scene;
 use steps::{Follower, Mishap, Steps};
+pub use timed::{LoweredAutomata, lower_automata};
 use variables::Variables;
 
 /// An array that is indexed by a variable costs its length at each use.

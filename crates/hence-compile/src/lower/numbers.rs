@@ -63,6 +63,13 @@ impl Calculator<'_> {
         (low..high).rfold(of(high), |rest, at| self.ite(self.is(index, at), of(at), rest))
     }
 
+    /// `a` for where it is within `range`, and the condition that it is not.
+    pub fn confine(self, a: Number, range: Interval) -> (Number, Expr) {
+        let [low, high] = [range.low, range.high].map(|it| self.constant(it));
+        let strays = self.0.or([self.less(a, low), self.less(high, a)]);
+        (a.bounds.meet(range).map_or(low, |bounds| self.bounded(a.expr, bounds)), strays)
+    }
+
     pub fn wrap(self, range: Interval, a: Number) -> Number {
         if range.includes(a.bounds) {
             return a;

@@ -1,8 +1,10 @@
 //! Runs an engine, and audits what it finds.
 
 mod automata;
+mod lowered;
 mod program;
 mod proofs;
+mod raised;
 
 use std::cell::RefCell;
 use std::collections::HashMap;
@@ -64,6 +66,12 @@ pub fn check(
     }
     with_check(model, properties, options, limits, |check| match (model.view(), check.engine) {
         (View::Automata(view), Engine::Auto | Engine::Zones) => check.automata(view.automata),
+        (View::Automata(view), Engine::Symbolic(_) | Engine::Either(..)) => {
+            check.lowered_automata(model, view.automata)
+        }
+        (View::System(view), Engine::Zones) if view.system.timing.is_some() => {
+            check.on_zones(view.system)
+        }
         (View::Automata(_), _) | (_, Engine::Zones) => {
             Err(Diagnostic::unlocated(format!("this engine does not apply to {}", model.format))
                 .into())
@@ -197,6 +205,20 @@ impl Check<'_> {
             .iter()
             .map(|it| reports.remove(&it.index).expect("it had a turn"))
             .collect())
+    }
+
+    /// The same reason for each property.
+    fn unknown(&self, reason: &str) -> Vec<Report> {
+        let unknown = |property: &&Property| Report {
+            attempt: None,
+            property: property.name.clone(),
+            verdict: Verdict::Unknown(reason.into()),
+            engine: "auto",
+            states: None,
+            seconds: 0.0,
+            warnings: Vec::new(),
+        };
+        self.properties.iter().map(unknown).collect()
     }
 
     fn planner<'s>(&'s self, system: &'s System) -> Planner<'s> {

@@ -10,7 +10,7 @@ use super::{Check, report};
 use crate::lowering::Lowering;
 use crate::plan::Answer;
 use crate::report::Run;
-use crate::{Counterexample, Error, Property, Report, Verdict};
+use crate::{Counterexample, Error, Report, Verdict};
 
 impl Check<'_> {
     pub(super) fn program(&self, program: &Program) -> Result<Vec<Report>, Error> {
@@ -72,17 +72,7 @@ impl Check<'_> {
 
     /// A refusal that the limits have brought about is no error.
     fn unlowered(&self, refusal: Diagnostic) -> Result<Vec<Report>, Error> {
-        let reason = self.limits.spent().ok_or(refusal)?;
-        let unknown = |property: &&Property| Report {
-            attempt: None,
-            property: property.name.clone(),
-            verdict: Verdict::Unknown(reason.clone()),
-            engine: "auto",
-            states: None,
-            seconds: 0.0,
-            warnings: Vec::new(),
-        };
-        Ok(self.properties.iter().map(unknown).collect())
+        Ok(self.unknown(&self.limits.spent().ok_or(refusal)?))
     }
 
     /// A counterexample goes back to the program, and is audited once more there.

@@ -37,7 +37,9 @@ impl Check<'_> {
             .map(|left| self.budget.within(left - left / 8));
         let (budget, certify) =
             (spared.as_ref().unwrap_or(self.budget), self.certify || !lemmas.is_empty());
-        let found = Check { properties: &automatic, certify, budget, ..*self }.system(own)?;
+        let check = Check { properties: &automatic, certify, budget, ..*self };
+        // The evidence of a written proof has no room for zones.
+        let found = if lemmas.is_empty() { check.on_zones_too(own)? } else { check.system(own)? };
         let mut reports: HashMap<String, Report> =
             found.into_iter().map(|it| (it.property.clone(), it)).collect();
         let leaves: BTreeMap<&str, Leaf> =

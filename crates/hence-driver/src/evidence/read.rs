@@ -4,12 +4,14 @@ use std::sync::Arc;
 
 use hence_audit::Schedule;
 use hence_audit::system::{AuditedPath, Refusal, audit_certificate, audit_path};
+use hence_compile::Raised;
 use hence_logic::Diagnostic;
-use hence_model::system::System;
+use hence_model::system::{End, System};
 use hence_model::{Budget, Fairness, Program, Strength, Trace, Unit};
 use hence_solvers::smt::Locator;
 use serde::de::DeserializeOwned;
 
+use super::automata::SavedRun;
 use super::deduction::SavedDeduction;
 use super::file::{
     Header, Identity, Kind, SavedMove, SavedTrace, VERSION, Version, automaton_sha256,
@@ -17,6 +19,7 @@ use super::file::{
 use super::terms::{SavedCertificate, SavedPath};
 use crate::lowering::Lowering;
 use crate::model::View;
+use crate::plan::Planner;
 use crate::report::Run;
 use crate::{Counterexample, Error, Limits, Model, ModelOptions, Proof, Property, Verdict, worker};
 
@@ -93,6 +96,31 @@ pub fn audit(
             }
             (Kind::Run, View::Automata(view)) => audit.run(view.automata, parse(contents)?),
             (Kind::Zones, View::Automata(view)) => audit.zones(view.automata, parse(contents)?),
+            (Kind::Run | Kind::Zones, View::System(_)) if let View::System(own) = model.view() => {
+                match (property.raise(own.system), &header.kind) {
+                    (Ok(raised), Kind::Run) => {
+                        audit.raised_run(own.system, &raised, parse(contents)?)
+                    }
+                    (Ok(raised), _) => audit.zones(&raised.automata, parse(contents)?),
+                    (Err(why), _) => {
+                        Err(Judgement::Refused(format!("the model has no zones: {why}")))
+                    }
+                }
+            }
+            (Kind::Path, View::Automata(view)) => {
+                let system = &property.lower(view.automata).map_err(|it| model.error(it))?.system;
+                audit.clocked_path(system, &parse(contents)?)
+            }
+            (Kind::Invariant, View::Automata(view)) => {
+                let clocked = property.lower(view.automata).map_err(|it| model.error(it))?;
+                let proof = audit.proof(&clocked.system, &parse(contents)?, None);
+                let planner = Planner::alone(&clocked.lowered.system, audit.locator, limits);
+                let doubt = || clocked.doubt(property.index, &planner, audit.budget);
+                match proof.is_ok().then(doubt).transpose()?.flatten() {
+                    Some((why, _)) => Err(Judgement::CannotTell(why)),
+                    None => proof.map(holds),
+                }
+            }
             _ => Err(Judgement::Refused("the evidence is for another kind of model".into())),
         })
     })?;
@@ -168,6 +196,37 @@ impl Audit<'_> {
         let claim = &system.goals[self.property.index].claim;
         let path = saved.read(system, claim).map_err(Judgement::Refused)?;
         Ok(audit_path(system, claim, path, self.locator, self.budget)?)
+    }
+
+    /// Of lowered automata. A finite one may end in a run-time error, which refutes no query.
+    fn clocked_path(&self, system: &System, saved: &SavedPath) -> Result<Verdict, Judgement> {
+        let audited = self.path(system, saved)?;
+        if let End::Failure(_) = audited.path().end {
+            return Err(Judgement::Refused(
+                "a finite counterexample must be a run of the automata".into(),
+            ));
+        }
+        Ok(self.violated(Run::Path(audited)))
+    }
+
+    /// Of the automata for a clocked system. A finite counterexample is saved as a path instead.
+    fn raised_run(
+        &self,
+        own: &System,
+        raised: &Raised,
+        saved: SavedRun,
+    ) -> Result<Verdict, Judgement> {
+        let verdict = self.run(&raised.automata, saved)?;
+        let Some(Counterexample { run: Run::Timed(audited), .. }) = verdict.counterexample() else {
+            unreachable!("it is a run")
+        };
+        let is_finite = matches!(audited.run().end, hence_model::automata::End::Stop);
+        if is_finite || raised.course(own, audited.run()).is_none() {
+            return Err(Judgement::Refused(
+                "it is no infinite run or timelock of the model".into(),
+            ));
+        }
+        Ok(verdict)
     }
 
     pub fn proof(

@@ -14,8 +14,8 @@ use super::file::{File, Header, Identity, Kind, SavedMove, SavedTrace, VERSION, 
 use super::terms::{SavedCertificate, SavedPath};
 use crate::model::{ProgramView, View};
 use crate::report::Run;
-use crate::story::Statement;
-use crate::{Counterexample, Error, Evidence, Model, worker};
+use crate::story::{AutomataView, Statement};
+use crate::{Counterexample, Error, Evidence, Model, Property, worker};
 
 const LONGEST_STEM: usize = 64;
 
@@ -51,7 +51,7 @@ pub fn write(
                         };
                         put(&header(Kind::Counterexample), body, out)
                     }
-                    (View::System(view), Run::Path(audited)) => {
+                    (_, Run::Path(audited)) if let Some(view) = model.system_for(stated) => {
                         let claim = &view.system.goals[goal].claim;
                         put(
                             &header(Kind::Path),
@@ -59,21 +59,18 @@ pub fn write(
                             out,
                         )
                     }
-                    (View::Automata(view), Run::Timed(audited)) => {
-                        put(&header(Kind::Run), SavedRun::new(view, audited.run()), out)
+                    (_, Run::Timed(audited)) => {
+                        let body =
+                            with_automata(model, stated, |it| SavedRun::new(it, audited.run()));
+                        put(&header(Kind::Run), body, out)
                     }
                     _ => unreachable!("a counterexample is of its own model"),
                 }
             }
             Evidence::Zones(zones) => {
-                let View::Automata(view) = model.view() else {
-                    unreachable!("only they have zones")
-                };
-                put(
-                    &header(Kind::Zones),
-                    SavedCover::new(view.automata, zones.audited.cover()),
-                    out,
-                )
+                let cover = zones.audited.cover();
+                let body = with_automata(model, stated, |it| SavedCover::new(it.automata, cover));
+                put(&header(Kind::Zones), body, out)
             }
             Evidence::Proof(proof) => {
                 let (system, certificate) = (proof.system(model), proof.certified.certificate());
@@ -90,6 +87,17 @@ pub fn write(
     })
 }
 
+fn with_automata<T>(model: &Model, property: &Property, work: impl FnOnce(AutomataView) -> T) -> T {
+    match model.view() {
+        View::Automata(view) => work(view),
+        View::System(view) => {
+            let raised = property.raise(view.system).expect("zones have searched it");
+            work(AutomataView { automata: &raised.automata, sources: view.sources })
+        }
+        View::Program(_) => unreachable!("a program has no clocks"),
+    }
+}
+
 fn put(header: &Header, body: impl Serialize, mut out: impl io::Write) -> io::Result<()> {
     serde_json::to_writer_pretty(&mut out, &File { header, body })?;
     writeln!(out).and_then(|()| out.flush())
@@ -100,7 +108,7 @@ pub fn script(model: &Model, evidence: Evidence) -> Result<Option<String>, Error
     let property = model.property(evidence.property())?;
     let goal = property.index;
     worker::run(|| {
-        Ok(match (evidence, model.view_for(property)) {
+        Ok(match (evidence, model.system_for(property)) {
             (Evidence::Deduction(deduction), _) => Some(deduction.script.clone()),
             (Evidence::Proof(proof), _) => {
                 let system = proof.system(model);
@@ -108,7 +116,7 @@ pub fn script(model: &Model, evidence: Evidence) -> Result<Option<String>, Error
             }
             (
                 Evidence::Counterexample(Counterexample { run: Run::Path(audited), .. }),
-                View::System(view),
+                Some(view),
             ) if audited.path().steps.len() <= MOST_STEPS_IN_SCRIPT => {
                 Some(script::of_path(view.system, &view.system.goals[goal].claim, audited))
             }

@@ -16,6 +16,7 @@ use hence_model::automata::Automata;
 use hence_model::system::{Claim, System};
 use serde::{Deserialize, Serialize};
 
+use crate::bridges::Clocked;
 use crate::story::{AutomataView, SystemView};
 use crate::{Error, Format, Limits, worker};
 use import::Importer;
@@ -87,6 +88,8 @@ pub struct Property {
     /// For an extended claim, the system in which it is plain. It is made when it is first needed.
     /// For the never claim of an imported program, the system with its observer.
     plain: OnceLock<System>,
+    /// For a query of automata, once a solver has needed it.
+    pub(crate) clocked: OnceLock<Clocked>,
 }
 
 /// A model, and the text that it came from.
@@ -181,6 +184,7 @@ impl Model {
                     is_optional: query(index).is_some_and(|it| it.is_built_in),
                     index,
                     plain: OnceLock::new(),
+                    clocked: OnceLock::new(),
                 })
                 .collect();
             let mut observed = Vec::new();
@@ -221,6 +225,16 @@ impl Model {
                 View::System(SystemView { system: property.system(view.system), ..view })
             }
             other => other,
+        }
+    }
+
+    /// The system that a path or an invariant for `property` is about, unless the model is a program.
+    pub(crate) fn system_for<'a>(&'a self, property: &'a Property) -> Option<SystemView<'a>> {
+        match self.view_for(property) {
+            View::System(view) => Some(view),
+            _ => {
+                Some(SystemView { system: &property.clocked.get()?.system, sources: &self.sources })
+            }
         }
     }
 

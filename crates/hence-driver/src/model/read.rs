@@ -12,7 +12,7 @@ use hence_model::automata::{Illegal, Replay, Rules};
 
 use super::import::{Importer, Observed};
 use super::{Form, GivenProperties, ModelOptions};
-use crate::{Error, Format};
+use crate::{Error, Format, bridges};
 
 /// The model, and what its reader had to say.
 pub(super) fn read(
@@ -156,7 +156,9 @@ pub(super) fn read_system(
         Format::Horn => horn::read(path, options, sources),
         Format::Ltl => ltl::read(path, options, sources),
         Format::Uppaal | Format::TChecker => {
-            Err(Diagnostic::unlocated(format!("{format} cannot be imported")))
+            let LoadedAutomata { automata, warnings } =
+                read_automata(path, format, options, sources)?;
+            Ok(LoadedSystem { system: bridges::importable(&automata)?, warnings })
         }
         Format::Promela => {
             let Loaded { program, warnings } = read_program(path, options, sources)?;

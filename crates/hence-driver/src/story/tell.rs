@@ -26,7 +26,15 @@ impl<'a> Story<'a> {
                 let scheduling = schedule.map(|it| ending::scheduling(model, it, &state));
                 Ok(Self { scheduling, ..story })
             }
-            (View::System(view), Run::Path(audited)) => {
+            (View::System(_), Run::Timed(audited)) if let View::System(own) = model.view() => {
+                let raised = property.raise(own.system).expect("the run is of its automata");
+                let course = raised.course(own.system, audited.run()).expect("it has been tried");
+                let (story, _) =
+                    own.replay(&course.start, &course.steps, course.stem, most_moves, |_, _| None);
+                let ending = if course.stem.is_some() { Ending::Formula } else { Ending::Timelock };
+                Ok(Self { ending, ..story })
+            }
+            (_, Run::Path(audited)) if let Some(view) = model.system_for(property) => {
                 let goal = &view.system.goals[property.index];
                 Ok(view.tell(&goal.claim, audited, most_moves))
             }

@@ -1,12 +1,11 @@
 //! Searches a system as a program, and reads the findings back.
 
+use hence_compile::ways::{Obstacle, Way};
 use hence_model::system::{Claim, End, Finding, Goal, Outcome, Path};
 use hence_model::{self as model, Budget, LocationId, Property, Trace};
 
 use super::raise::{Origin, Raised, Raiser};
 use super::split::{Split, steps};
-use super::terms::Obstacle;
-use super::ways::Way;
 use super::window::Window;
 use crate::Options;
 use crate::plan::{Tuning, check_under};

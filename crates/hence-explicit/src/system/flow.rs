@@ -4,12 +4,12 @@
 //! value, and each way that changes it must demand one value and assign one. No way may change two
 //! such counters. The other counters stay variables.
 
+use hence_compile::ways::Way;
 use hence_logic::fol::{Expr, Op, Sort};
 use hence_model::MAX_PROCESSES;
 use hence_model::system::{System, VariableId};
 
 use super::starts::Starts;
-use super::ways::Way;
 
 pub struct Counter {
     pub variable: VariableId,

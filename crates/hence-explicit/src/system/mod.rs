@@ -9,20 +9,19 @@
 //! many values only some are tried. A search that reaches the edge of either goes on for a while to
 //! find violations, and never says holds. One that does not is as good as any.
 
-mod choices;
 mod compiled;
 mod flow;
 mod plain;
 mod raise;
 mod split;
 mod starts;
-mod terms;
-mod ways;
 mod window;
 
 use std::time::Instant;
 
 use hence_compile::Events;
+use hence_compile::ways::Obstacle;
+pub use hence_compile::ways::Way;
 use hence_logic::Diagnostic;
 use hence_model::Budget;
 use hence_model::system::{Claim, Finding, Goal, Outcome, System};
@@ -30,8 +29,6 @@ use hence_model::system::{Claim, Finding, Goal, Outcome, System};
 use crate::{Options, Tuning};
 use compiled::{Compiled, Target};
 pub use split::Split;
-use terms::Obstacle;
-pub use ways::Way;
 
 /// How far integers may stray at first: some times the largest constant, within these limits.
 const LEAST_MARGIN: i64 = 1 << 10;

@@ -5,6 +5,7 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 
+use hence_compile::ways::Way;
 use hence_logic::fol::Value;
 use hence_model::system::{End, Outcome, Path, State};
 use hence_model::{Budget, Stop};
@@ -12,7 +13,6 @@ use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
 use super::split::{Split, steps};
-use super::ways::Way;
 
 /// Most such systems are infinite, so the search ends when its states take this many bytes.
 const MOST_BYTES: usize = 128 << 20;

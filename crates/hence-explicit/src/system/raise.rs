@@ -5,6 +5,7 @@
 //! the start takes it there. Storing a value outside the window is a run-time error.
 
 use hence_compile::Duty;
+use hence_compile::ways::{Obstacle, Translator, Way};
 use hence_logic::fol::{Expr, RBig, Substitution};
 use hence_logic::{Arithmetic, FileId, Formula, Infix, Interval, Prefix, Span, Term};
 use hence_model::system::{self, Claim, Goal, System};
@@ -15,8 +16,6 @@ use hence_model::{
 
 use super::flow::{self, Counter, Place};
 use super::split::Split;
-use super::terms::{Obstacle, Translator};
-use super::ways::Way;
 use super::window::Window;
 use crate::plan::Rules;
 
@@ -47,7 +46,7 @@ pub struct Raiser<'a> {
     system: &'a System,
     split: &'a Split<'a>,
     window: Window,
-    translator: Translator<'a>,
+    translator: Translator<'a, Query>,
     program: Program,
     counters: Vec<Counter>,
     /// By variable of the system; `None` for a counter.
@@ -99,7 +98,7 @@ impl<'a> Raiser<'a> {
                     vec![Statement::Simultaneous(this.assignments(only, &mut |it| it)?)];
                 this.start = Some(only);
             }
-            _ => this.started = this.translator.at(this.counters.len() + 1, 1),
+            _ => this.started = this.at(this.counters.len() + 1, 1),
         }
         let shapes: Vec<_> = this.counters.iter().map(|it| (it.locations, it.start)).collect();
         for (locations, start) in shapes.into_iter().chain([(1, 0)]) {
@@ -143,11 +142,21 @@ impl<'a> Raiser<'a> {
         (id, self.translator.terms.apply(Query::Read(id), []))
     }
 
+    fn at(&mut self, process: usize, location: usize) -> Term {
+        let terms = &mut self.translator.terms;
+        let pid = terms.int(process as i64);
+        terms.apply(Query::At(TemplateId::new(process), LocationId::new(location)), [pid])
+    }
+
     fn declare_variables(&mut self) {
         for (variable, range) in self.system.variables.iter().zip(self.window.ranges.clone()) {
             let symbol = variable.symbol;
             if let Some(process) = self.counters.iter().position(|it| it.symbol == symbol) {
-                self.translator.bind_counter(symbol, process, self.counters[process].locations);
+                let places = 0..self.counters[process].locations;
+                let places = places.map(|location| self.at(process, location)).collect();
+                let pid = self.translator.terms.int(process as i64);
+                let number = self.translator.terms.apply(Query::LocationNumber, [pid]);
+                self.translator.bind_counter(symbol, number, places);
                 self.stores.push(None);
             } else {
                 let (id, term) = self.declare(self.system.exprs.name(symbol), range);

@@ -1,10 +1,10 @@
 //! A system with all its commands split into ways, and the way back to its paths.
 
-use hence_logic::fol::{Expr, Op, Sort, Value};
-use hence_model::system::{Claim, Goal, State, Step, System};
+use hence_compile::ways::{Splitter, Way};
+use hence_logic::fol::{Expr, Op, Sort};
+use hence_model::system::{Claim, Goal, Step, System};
 
 use super::starts::Starts;
-use super::ways::{Splitter, Way};
 
 /// How many parts of expressions may be copied. Where only a solver could decide the system anyway,
 /// a search should not hold it up.
@@ -113,17 +113,6 @@ fn refuse_symbolic(system: &System, roots: impl Iterator<Item = Expr>) -> Result
         }
     }
     Ok(())
-}
-
-impl Way {
-    /// The step that it is in this state, and the result.
-    pub fn take(&self, system: &System, state: &[Option<Value>]) -> (Step, State) {
-        let mut before = system.valuation(state);
-        let choices = self.choices.iter().map(|&choice| before.value(choice)).collect();
-        let mut next = state.to_vec();
-        self.assignments.iter().for_each(|&(id, value)| next[id.index()] = before.value(value));
-        (Step { command: self.command, choices }, next)
-    }
 }
 
 /// The steps along a way to start and the ways that follow it.

@@ -6,11 +6,10 @@
 
 use std::collections::BTreeMap;
 
+use hence_compile::ways::{Draft, Splitter, TooMany, Way};
 use hence_logic::fol::{Expr, Exprs};
 use hence_model::system::System;
 use rustc_hash::FxHashMap;
-
-use super::ways::{Draft, Splitter, TooMany, Way};
 
 /// Factors are multiplied out as long as they have no more ways than this.
 const FEW_WAYS: usize = 16;
@@ -82,21 +81,6 @@ impl Starts {
             factors[1..].iter().fold(factors[0].clone(), times)
         };
         self.products.iter().flat_map(multiply).collect()
-    }
-}
-
-impl Way {
-    /// With a way of another factor of the same start.
-    pub fn and(&self, exprs: &Exprs, other: &Self) -> Self {
-        // A start reads no variable, so a choice that is still one is the other's to make.
-        let made = |(&own, &other): (&Expr, &Expr)| exprs.as_variable(own).map_or(own, |_| other);
-        Self {
-            command: self.command,
-            guard: exprs.and([self.guard, other.guard]),
-            assignments: [&self.assignments[..], &other.assignments].concat(),
-            choices: self.choices.iter().zip(&other.choices).map(made).collect(),
-            is_gap: self.is_gap || other.is_gap,
-        }
     }
 }
 

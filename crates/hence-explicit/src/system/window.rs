@@ -1,11 +1,9 @@
 //! The values that a search gives each variable room for.
 
+use hence_compile::ways::{MACHINE, Obstacle, Way};
 use hence_logic::Interval;
 use hence_logic::fol::{IBig, Sort};
 use hence_model::system::System;
-
-use super::terms::{MACHINE, Obstacle};
-use super::ways::Way;
 
 #[derive(Clone)]
 pub struct Window {

@@ -1,6 +1,7 @@
 //! Compares the zone engine with the region graph, on random automata. The auditor must accept all
 //! that it finds, and refuse evidence that is bent to show something false.
 
+mod bridges;
 mod generator;
 mod regions;
 

@@ -110,7 +110,9 @@ fn check_claim(folder: &Path, arguments: &str, verdicts: &str) {
                 let mut audit = command(&["audit", words[0], saved]);
                 let audit = audit.args(&model_flags).current_dir(folder).output().unwrap();
                 assert!(audit.status.success(), "`{name}` in {arguments}: {}", transcript(&audit));
-                let is_on_zones = words[0].ends_with(".xta") || words[0].ends_with(".tck");
+                let file: serde_json::Value =
+                    serde_json::from_slice(&fs::read(saved).unwrap()).unwrap();
+                let is_on_zones = file["kind"] == "run" || file["kind"] == "zones";
                 let is_for_z3 = !words.contains(&"cvc5") && !is_on_zones;
                 if is_for_z3 && (verdict == "holds" || !words[0].ends_with(".pml")) {
                     check_script(&Path::new(saved).with_extension("smt2"), verdict);

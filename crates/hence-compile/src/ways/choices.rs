@@ -144,13 +144,8 @@ impl<'a> Analysis<'a> {
     /// Puts the values that a guard demands of variables into the rest of it.
     fn propagate(&self, guard: Expr) -> Expr {
         let exprs = self.exprs;
-        let demand = |part: Expr| match (exprs.op(part), exprs.operands(part)) {
-            (Op::Not, &[inner]) => (inner, Expr::FALSE),
-            (Op::Equal, &[a, b]) if exprs.is_literal(b) => (a, b),
-            _ => (part, Expr::TRUE),
-        };
-        let mut demands: Vec<_> = exprs.conjuncts(guard).into_iter().map(demand).collect();
-        demands.retain(|&(it, _)| exprs.as_variable(it).is_some() && !self.is_open(it));
+        let mut demands = super::demands(exprs, guard);
+        demands.retain(|&(it, _)| !self.is_open(it));
         let rest = Substitution::new(exprs, demands.iter().copied()).apply(guard);
         exprs.and(demands.into_iter().map(|(it, value)| exprs.equal(it, value)).chain([rest]))
     }

@@ -3,13 +3,17 @@
 //! A command becomes several *ways*, each with one result at most. A choice that an equation fixes
 //! is replaced by its value, a disjunction that hides such equations is split, and only what is left
 //! is tried value by value. Where there are too many values, a few are tried, and one more way marks
-//! the states in which the others might be taken.
+//! the states in which the others might be taken. `terms` makes code of what is left.
 
-use hence_logic::fol::{Expr, Exprs, Sort, Substitution};
-use hence_model::system::{Choice, Command, System, VariableId};
+mod choices;
+mod terms;
+
+use hence_logic::fol::{Expr, Exprs, Op, Sort, Substitution, Value};
+use hence_model::system::{Choice, Command, State, Step, System, VariableId};
 use rustc_hash::FxHashSet;
 
-use super::choices::Analysis;
+use choices::Analysis;
+pub use terms::{MACHINE, Obstacle, Translator};
 
 /// How many values are tried of a command's first few choices that have too many, and of the others.
 const SAMPLES: [usize; 3] = [9, 5, 3];
@@ -26,6 +30,41 @@ pub struct Way {
     pub choices: Vec<Expr>,
     /// Stands for the ways that were left out, none of which can be taken where its guard is false.
     pub is_gap: bool,
+}
+
+impl Way {
+    /// The step that it is in this state, and the result.
+    pub fn take(&self, system: &System, state: &[Option<Value>]) -> (Step, State) {
+        let mut before = system.valuation(state);
+        let choices = self.choices.iter().map(|&choice| before.value(choice)).collect();
+        let mut next = state.to_vec();
+        self.assignments.iter().for_each(|&(id, value)| next[id.index()] = before.value(value));
+        (Step { command: self.command, choices }, next)
+    }
+
+    /// With a way of another factor of the same start.
+    pub fn and(&self, exprs: &Exprs, other: &Self) -> Self {
+        // A start reads no variable, so a choice that is still one is the other's to make.
+        let made = |(&own, &other): (&Expr, &Expr)| exprs.as_variable(own).map_or(own, |_| other);
+        Self {
+            command: self.command,
+            guard: exprs.and([self.guard, other.guard]),
+            assignments: [&self.assignments[..], &other.assignments].concat(),
+            choices: self.choices.iter().zip(&other.choices).map(made).collect(),
+            is_gap: self.is_gap || other.is_gap,
+        }
+    }
+}
+
+/// The variables to which a guard plainly leaves one value, each with that.
+pub(crate) fn demands(exprs: &Exprs, guard: Expr) -> Vec<(Expr, Expr)> {
+    let demand = |part: Expr| match (exprs.op(part), exprs.operands(part)) {
+        (Op::Not, &[inner]) => (inner, Expr::FALSE),
+        (Op::Equal, &[a, b]) if exprs.is_literal(b) => (a, b),
+        _ => (part, Expr::TRUE),
+    };
+    let all = exprs.conjuncts(guard).into_iter().map(demand);
+    all.filter(|&(it, _)| exprs.as_variable(it).is_some()).collect()
 }
 
 /// Splitting the commands took more than the effort allowed.

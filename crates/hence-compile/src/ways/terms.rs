@@ -1,8 +1,7 @@
 //! Exact expressions as machine terms. Each gets an interval, so that none can overflow.
 
 use hence_logic::fol::{BitOp, Expr, Exprs, Op, Sort};
-use hence_logic::{Arithmetic, Comparison, Interval, Term, Terms};
-use hence_model::{LocationId, Query, TemplateId};
+use hence_logic::{Arithmetic, Comparison, Interval, Symbol, Term, Terms};
 use rustc_hash::FxHashMap;
 
 /// What any value must stay within. The sum of two such still fits a word.
@@ -38,15 +37,15 @@ pub struct Image {
     is_partial: bool,
 }
 
-pub struct Translator<'a> {
+pub struct Translator<'a, S> {
     exprs: &'a Exprs,
-    pub terms: Terms<Query>,
+    pub terms: Terms<S>,
     images: FxHashMap<Expr, Image>,
-    /// The variables that became the location of a process, with its number of locations.
-    counters: FxHashMap<Expr, (usize, usize)>,
+    /// The variables that became the location of a process, with the condition for each value.
+    counters: FxHashMap<Expr, Vec<Term>>,
 }
 
-impl<'a> Translator<'a> {
+impl<'a, S: Symbol> Translator<'a, S> {
     pub fn new(exprs: &'a Exprs) -> Self {
         let (terms, images, counters) = Default::default();
         Self { exprs, terms, images, counters }
@@ -58,18 +57,11 @@ impl<'a> Translator<'a> {
         self.images.insert(variable, Image { term, bounds, size: 1, is_partial: false });
     }
 
-    /// The process has the template of the same number.
-    pub fn bind_counter(&mut self, variable: Expr, process: usize, locations: usize) {
-        let pid = self.terms.int(process as i64);
-        let term = self.terms.apply(Query::LocationNumber, [pid]);
-        let bounds = Interval::new(0, locations as i64 - 1);
-        self.images.insert(variable, Image { term, bounds, size: locations, is_partial: false });
-        self.counters.insert(variable, (process, locations));
-    }
-
-    pub fn at(&mut self, process: usize, location: usize) -> Term {
-        let pid = self.terms.int(process as i64);
-        self.terms.apply(Query::At(TemplateId::new(process), LocationId::new(location)), [pid])
+    /// `term` is the number of a location, and each of `places` says that it is that one.
+    pub fn bind_counter(&mut self, variable: Expr, term: Term, places: Vec<Term>) {
+        let (bounds, size) = (Interval::new(0, places.len() as i64 - 1), places.len());
+        self.images.insert(variable, Image { term, bounds, size, is_partial: false });
+        self.counters.insert(variable, places);
     }
 
     pub fn term(&mut self, expr: Expr) -> Result<Term, Obstacle> {
@@ -120,12 +112,11 @@ impl<'a> Translator<'a> {
             }
             (Op::Ite, &[test, a, b]) => self.ite(test, a, b),
             (Op::Equal, &[_, b])
-                if let Some(&(process, locations)) = self.counters.get(&operands[0])
+                if let Some(places) = self.counters.get(&operands[0])
                     && let Some(location) = self.terms.constant(b.term) =>
             {
-                let exists = (0..locations as i64).contains(&location);
-                let term = if exists { self.at(process, location as usize) } else { Term::FALSE };
-                join(term, Interval::BIT, &[])
+                let place = usize::try_from(location).ok().and_then(|it| places.get(it));
+                join(place.copied().unwrap_or(Term::FALSE), Interval::BIT, &[])
             }
             (Op::Equal, &[a, b]) => {
                 let [a, b] = [a, b].map(|it| Image { term: self.terms.number(it.term), ..it });
