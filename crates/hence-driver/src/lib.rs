@@ -25,6 +25,7 @@ mod report;
 mod setup;
 mod simulation;
 pub mod story;
+mod ticks;
 mod worker;
 
 pub use check::{CheckOptions, check, satisfy};

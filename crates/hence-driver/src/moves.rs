@@ -5,6 +5,8 @@ use hence_logic::Diagnostic;
 use hence_model::system::{Claim, Failure, FailureKind, State, Step, System};
 use indexmap::IndexMap;
 
+use crate::ticks;
+
 const MOST_STARTS: usize = 1 << 14;
 
 pub(crate) struct Moves<'a> {
@@ -55,7 +57,15 @@ impl<'a> Moves<'a> {
             let transition = &self.split.system.transitions[way.command];
             transition.command.is_idle() && transition.actors.is_empty()
         };
-        self.take(state, self.split.steps.iter().filter(|way| !is_idling(way)))
+        let tick = self.split.system.timing.as_ref().map(|it| it.tick);
+        let ways =
+            self.split.steps.iter().filter(|way| !is_idling(way) && Some(way.command) != tick);
+        let mut steps = self.take(state, ways)?;
+        if let Some(tick) = tick {
+            let ticks = ticks::sample(self.split.system, tick, state);
+            steps.extend(ticks.ok_or_else(|| refusal("it takes a solver to find a delay".into()))?);
+        }
+        Ok(steps)
     }
 
     pub fn failure(&self, state: &State) -> Option<&'a Failure> {

@@ -13,7 +13,7 @@ use std::time::Instant;
 
 use hence_logic::fol::{Expr, Exprs, RBig, Sort, Valuation};
 use hence_model::system::timing::{Escape, Escapes, Timelock};
-use hence_model::system::{Attempt, Certificate, End, Finding, Outcome, Path, State, System};
+use hence_model::system::{Certificate, End, Finding, Outcome, Path, State, System};
 use hence_solvers::smt::{Launcher, Trouble};
 
 use crate::project::witnesses;
@@ -30,7 +30,9 @@ const APPROXIMATE: &str = "no timelock was found, but a flow whose rate varies i
 
 /// The system must be clocked.
 pub fn check_nonzeno(system: &System, options: &Options, launcher: &Launcher) -> Finding {
-    let start = Instant::now();
+    // The questions are many and mostly easy, so starting a portfolio for each would take the longest.
+    let engine = if options.engine == Engine::Auto { Engine::Ic3 } else { options.engine };
+    let (start, options) = (Instant::now(), &Options { engine, ..*options });
     let (engine, outcome) = search(system, options, launcher)
         .unwrap_or_else(|trouble| (options.engine, Outcome::Unknown(trouble.to_string())));
     Finding::since(start, engine.name(), outcome)
@@ -60,7 +62,7 @@ fn search(
             (_, Outcome::Proved(_)) => return Err(Trouble::Unknown(APPROXIMATE.into())),
             other => return Ok(other),
         };
-        let state = last_state(system, &path).ok_or_else(no_terms)?;
+        let state = system.last_state(&path).ok_or_else(no_terms)?;
         let pins = system.variables.iter().zip(&state).filter_map(|(it, value)| {
             Some(exprs.equal(it.symbol, exprs.literal(value.as_ref()?, exprs.sort(it.symbol))?))
         });
@@ -106,17 +108,6 @@ fn gain(system: &System) -> Expr {
 fn lesser(exprs: &Exprs, least: Expr, other: Expr) -> Expr {
     let is_less = [exprs.less(exprs.number(0, Sort::Real), other), exprs.less(other, least)];
     exprs.ite(exprs.and(is_less), other, least)
-}
-
-fn last_state(system: &System, path: &Path) -> Option<State> {
-    let steps = path.steps.iter().map(|it| (&system.transitions[it.command].command, it));
-    let mut all = [(&system.starts[path.start.command], &path.start)].into_iter().chain(steps);
-    all.try_fold(system.no_state(), |state, (command, step)| {
-        match system.attempt(&state, command, &step.choices) {
-            Attempt::Taken(next) | Attempt::Undecided(next) => Some(next),
-            Attempt::Blocked => None,
-        }
-    })
 }
 
 /// The steps of `path`, which leads on from `state`, without those that it can do without.

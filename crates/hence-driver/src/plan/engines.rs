@@ -145,8 +145,10 @@ impl Planner<'_> {
         announce(&[entry], budget);
         if entry.is_invariance() {
             // `always p` may owe its truth to the assumptions, which no invariant of the system minds.
+            // Those of a clocked system may only say that time diverges.
             let is_assumed = matches!(entry.goal.claim, Claim::Temporal(_))
-                && !self.system.assumptions.is_empty();
+                && !self.system.assumptions.is_empty()
+                && (self.system.timing.is_none() || !self.system.requirements.is_empty());
             let turn = if is_assumed { budget.share(4).within(GLANCE) } else { budget.clone() };
             let launcher = Launcher { budget: turn.clone(), ..launcher.clone() };
             let finding = hence_symbolic::check(self.system, entry.failures(), &options, &launcher);

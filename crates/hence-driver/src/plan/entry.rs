@@ -10,7 +10,7 @@ use hence_logic::gates::Unfit;
 use hence_logic::{Budget, Cancel, Diagnostic};
 use hence_model::system::{Certificate, Claim, End, Failure, Finding, Goal, Outcome, System};
 
-use super::Planner;
+use super::{Planner, warnings};
 use crate::Error;
 use crate::limits::OUT_OF_TIME;
 
@@ -193,9 +193,12 @@ impl<'a> Entry<'a> {
         Ok(())
     }
 
-    pub fn conclude(self) -> Conclusion {
-        let Standing { mut best, reasons, unfit, .. } =
+    pub fn conclude(self, system: &System) -> Conclusion {
+        let Standing { mut best, reasons, unfit, needs_run, .. } =
             self.standing.into_inner().expect("no holder panics");
+        if let Some(invariance) = self.invariance.filter(|_| needs_run && best.answer.holds()) {
+            best.warnings.extend(warnings::only_in_timelocks(system, &invariance.failures));
+        }
         if let Answer::Unknown(reason) = &mut best.answer {
             let unfit = unfit.map(|why| format!("the model cannot be checked bit by bit: {why}"));
             let otherwise = match &self.goal.claim {

@@ -100,7 +100,7 @@ impl<'a> Planner<'a> {
         if self.certify && self.engine == Engine::Auto {
             self.certify(all, budget)?;
         }
-        Ok(entries.into_iter().map(Entry::conclude).collect())
+        Ok(entries.into_iter().map(|entry| entry.conclude(self.system)).collect())
     }
 
     /// Checks a claim that is no property of the model.

@@ -5,7 +5,7 @@ use std::time::Duration;
 use hence_audit::system::has_initial_state;
 use hence_logic::fol::Expr;
 use hence_logic::{Budget, Diagnostic, Formula};
-use hence_model::system::{Claim, End, Failure, FailureKind, Goal, System, Transition};
+use hence_model::system::{Claim, End, Failure, FailureKind, Goal, System, Transition, VariableId};
 
 use super::{Answer, Conclusion, Planner};
 use crate::{Engine, Error};
@@ -46,14 +46,7 @@ pub(crate) fn add(
     };
     let minds_runs = !has_run
         && (goals.iter().zip(&*conclusions)).any(|(goal, it)| holds(it) && is_temporal(goal));
-    // That time cannot diverge is about as hard to show as what follows from it.
-    let slowest =
-        conclusions.iter().filter(|_| planner.system.timing.is_some()).map(|it| it.seconds);
-    let extra = Duration::from_secs_f64(slowest.fold(0.0, f64::max)).min(2 * PATIENCE);
-    let of_runs = match minds_runs && !has_no_state {
-        true => no_run(planner, &budget.within(PATIENCE + extra))?,
-        false => None,
-    };
+    let of_runs = if minds_runs && !has_no_state { no_run(planner, budget)? } else { None };
 
     for (goal, conclusion) in goals.iter().zip(conclusions).filter(|(_, it)| holds(it)) {
         conclusion.warnings.extend(general.iter().cloned());
@@ -65,6 +58,21 @@ pub(crate) fn add(
 /// The one sign that matters where the question is whether there is a run.
 pub(crate) fn fault_only(planner: &Planner, budget: &Budget) -> Result<Option<Diagnostic>, Error> {
     fault(&Planner { engine: Engine::Auto, certify: false, ..*planner }, budget)
+}
+
+/// For `always p` that holds, though a reachable state has one of its `failures`.
+pub(super) fn only_in_timelocks(system: &System, failures: &[Failure]) -> Option<Diagnostic> {
+    system.timing.as_ref().filter(|_| system.requirements.is_empty())?;
+    // A monitor that only assumptions tie down can have any value in a reachable state.
+    let read = system.exprs.free_variables(failures.iter().map(|it| it.command.guard));
+    let is_loose = |&(id, first): &(VariableId, Expr)| {
+        let variable = system.variable(id);
+        variable.is_monitor && read.contains(&variable.symbol) && !system.exprs.is_literal(first)
+    };
+    (!system.starts.iter().flat_map(|it| &it.assignments).any(is_loose)).then(|| {
+        Diagnostic::unlocated("the property is broken only where time diverges on no fair run")
+            .with_help("so it holds; `nonzeno` tells whether time can stop")
+    })
 }
 
 fn holds(conclusion: &Conclusion) -> bool {
@@ -128,7 +136,9 @@ fn no_run(planner: &Planner, budget: &Budget) -> Result<Option<Diagnostic>, Erro
         return Ok(None);
     }
     let never = Formula::prefix(hence_logic::Prefix::Eventually, Formula::Constant(false));
-    if !planner.ask(Claim::Temporal(never), budget)?.holds() {
+    // With clocks it takes a proof of liveness to show that there is none.
+    let patience = if system.timing.is_some() { 3 * PATIENCE } else { PATIENCE };
+    if !planner.ask(Claim::Temporal(never), &budget.within(patience))?.holds() {
         return Ok(None);
     }
     let message = match system.assumptions[..] {

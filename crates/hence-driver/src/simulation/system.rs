@@ -103,6 +103,9 @@ impl<'a> Simulation<'a> for Run<'a> {
     fn ending(&self) -> Ending<'a> {
         match self.failure {
             Some(failure) => self.view.ending(failure),
+            None if self.enabled.is_empty() && self.view.system.timing.is_some() => {
+                Ending::Timelock
+            }
             None if self.enabled.is_empty() => Ending::AtRest,
             None => Ending::Unfinished,
         }

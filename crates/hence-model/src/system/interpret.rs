@@ -2,7 +2,7 @@
 
 use hence_logic::fol::{IBig, RBig, Sort, Valuation, Value};
 
-use super::{Choice, Command, Domain, System};
+use super::{Choice, Command, Domain, Path, System};
 
 /// The value of each variable; `None` for one that cannot be worked out without a solver.
 pub type State = Vec<Option<Value>>;
@@ -86,6 +86,18 @@ impl System {
         } else {
             Attempt::Taken(next)
         }
+    }
+
+    /// Where the steps of `path` lead, unless one is plainly impossible.
+    pub fn last_state(&self, path: &Path) -> Option<State> {
+        let steps = path.steps.iter().map(|it| (&self.transitions[it.command].command, it));
+        let mut all = [(&self.starts[path.start.command], &path.start)].into_iter().chain(steps);
+        all.try_fold(self.no_state(), |state, (command, step)| {
+            match self.attempt(&state, command, &step.choices) {
+                Attempt::Taken(next) | Attempt::Undecided(next) => Some(next),
+                Attempt::Blocked => None,
+            }
+        })
     }
 
     /// Each way of making the choices, if there are at most `most`.

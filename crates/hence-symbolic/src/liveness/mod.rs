@@ -33,6 +33,7 @@ const MOST_CONTROL_VALUES: usize = 256;
 
 struct Task<'a> {
     system: &'a System,
+    claim: &'a Formula<Expr>,
     product: Product,
     /// For the safety questions.
     engine: Engine,
@@ -49,6 +50,7 @@ struct Search {
 
 const GRAPH: Search = Search { weight: 3, run: graph::run };
 const LASSOS: Search = Search { weight: 1, run: lassos::run };
+const ONWARDS: Search = Search { weight: 9, run: lassos::after_a_failure };
 const ROUNDS: Search = Search { weight: 6, run: rounds::run };
 const RANKS: Search = Search { weight: 6, run: ranks::run };
 
@@ -60,11 +62,12 @@ pub fn check_temporal(
     launcher: &Launcher,
 ) -> Finding {
     let start = Instant::now();
-    let task = Task { system, product: Product::of(system, claim), engine };
+    let task = Task { system, claim, product: Product::of(system, claim), engine };
     let searches: &[Search] = match engine {
         // A loop that lets time pass has many steps.
         Engine::Auto if system.timing.is_some() => &[
-            Search { weight: 6, ..LASSOS },
+            ONWARDS,
+            Search { weight: 4, ..LASSOS },
             Search { weight: 10, ..ROUNDS },
             Search { weight: 4, ..RANKS },
         ],

@@ -9,6 +9,7 @@
 
 use hence_logic::fol::{Expr, Exprs, Op, Sort, Tense, Timed};
 
+use super::deadline::{broken_by, is_about_the_present};
 use super::{Extension, Time, Timeline};
 use crate::Strength;
 use crate::system::timing::{Ends, Segment};
@@ -195,12 +196,8 @@ impl<'a> Discretiser<'a> {
 /// its atoms need not be constant on the intervals.
 fn is_invariance(system: &System, formula: Expr) -> bool {
     let exprs = &system.exprs;
-    exprs.conjuncts(formula).into_iter().all(|part| {
-        let negation = exprs.not(part);
-        matches!((exprs.op(negation), exprs.operands(negation)),
-            (Op::Timed(Timed::Until(Tense::Future)), &[Expr::TRUE, bad])
-                if !exprs.is_timed([bad]) && !system.mentions_next(bad))
-    })
+    let mut parts = exprs.conjuncts(formula).into_iter();
+    parts.all(|it| broken_by(exprs, it).is_some_and(|it| is_about_the_present(system, it)))
 }
 
 impl System {
@@ -216,12 +213,8 @@ impl System {
 
     /// The monitor that tells the intervals of a clocked system, and the transition into them.
     fn add_intervals(&mut self) -> ([Expr; 2], Option<usize>) {
-        let name = format!("open.{}", self.variables.len());
-        let id = self.declare(&name, Sort::Bool, Domain::default(), None);
-        let variable = &mut self.variables[id.index()];
-        variable.is_monitor = true;
-        let (is_open, will_be_open) = (variable.symbol, variable.next);
-        self.starts.iter_mut().for_each(|start| start.assignments.push((id, Expr::FALSE)));
+        let id = self.add_watcher("open", Expr::FALSE);
+        let (is_open, will_be_open) = (self.variable(id).symbol, self.variable(id).next);
         let tick = &mut self.transitions[self.timing.as_ref().expect("it is clocked").tick];
         tick.command.guard = self.exprs.and([is_open, tick.command.guard]);
         tick.command.assignments.push((id, Expr::FALSE));

@@ -5,16 +5,18 @@
 //! |---|---|---|
 //! | `metric`, while a formula is built | bounds, counts and event clocks | distances to events |
 //! | `quantifiers` | quantifiers around temporal operators | constants |
+//! | `deadline` | a bounded response of a clocked system | a stopwatch |
 //! | `discretise` | dense time and derivatives | the kind and the length of each stretch of time |
 //! | `freeze` | `at_next`, `at_last`, distances and `time` | prophecy and history variables |
 //!
-//! The new variables may have any values, and only new assumptions tie them down. So the reachable
-//! states and the fairness of the system are as they were, and a run of the result is one of the
-//! original once its monitors are forgotten.
+//! The new variables keep no step from being taken, though they may cut a delay into more ticks. Only new
+//! assumptions rule runs out. So the reachable states and the fairness of the system are as they were,
+//! and a run of the result is one of the original once its monitors are forgotten.
 //!
 //! The auditor trusts these stages, and saved evidence names the variables that they add. So to change
 //! what one of them builds is to change the format of evidence.
 
+mod deadline;
 mod discretise;
 mod freeze;
 mod metric;
@@ -104,6 +106,10 @@ impl System {
         let mut grounder = Grounder::new(&exprs, self);
         let mut formulas: Vec<Expr> =
             signed.map(|(it, sign)| grounder.ground(it, sign)).collect::<Result<_, _>>()?;
+        for claim in formulas.iter_mut().take(if self.timing.is_some() { claims.len() } else { 0 })
+        {
+            *claim = self.watch_deadlines(extension.time, *claim);
+        }
         if extension.time != Time::Discrete {
             formulas = Discretiser::run(&exprs, self, &extension, &formulas, claims.len())?;
         }

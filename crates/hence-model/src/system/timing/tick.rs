@@ -73,14 +73,28 @@ impl System {
     /// The states that have a tick which is a delay, and meets `condition`. That is given a way to speak
     /// of the state after it, and may mention the [delay](Self::delay_of) too.
     pub fn after_a_delay(&self, condition: impl FnOnce(&dyn Fn(Expr) -> Expr) -> Expr) -> Expr {
-        let Some(Timing { dynamics, tick, exactness, allowed, .. }) = &self.timing else {
-            return Expr::FALSE;
-        };
-        let choices = &self.transitions[*tick].command.choices[..=dynamics.continuous.len()];
-        let amounts = Vec::from_iter(choices.iter().map(|it| it.symbol));
-        let (exprs, segment) = (&self.exprs, segment(self, dynamics, &amounts));
+        let Some((timing, amounts)) = self.amounts() else { return Expr::FALSE };
+        let (exprs, segment) = (&self.exprs, segment(self, &timing.dynamics, &amounts));
         let arrives = condition(&|term| segment.at_end(term));
-        exprs.for_some_reals(&amounts, exprs.and([arrives, *allowed, *exactness]))
+        exprs.for_some_reals(&amounts, exprs.and([arrives, timing.allowed, timing.exactness]))
+    }
+
+    /// Two conditions on a state and the choices of the tick: that `condition` is true between the ends,
+    /// and that it is constant there, without which the first means nothing. `None` if it is not linear.
+    pub(in crate::system) fn inside_a_tick(&self, condition: Expr) -> Option<[Expr; 2]> {
+        let (timing, amounts) = self.amounts()?;
+        let mut segment = segment(self, &timing.dynamics, &amounts);
+        Some([segment.ends(condition).ok()?[0], self.exprs.and(segment.axioms)])
+    }
+
+    /// The choices of the tick for the delay and the rises.
+    fn amounts(&self) -> Option<(&Timing, Vec<Expr>)> {
+        let timing = self.timing.as_ref()?;
+        let choices = &self.transitions[timing.tick].command.choices;
+        Some((
+            timing,
+            choices[..=timing.dynamics.continuous.len()].iter().map(|it| it.symbol).collect(),
+        ))
     }
 }
 

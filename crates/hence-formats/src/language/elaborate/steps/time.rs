@@ -153,8 +153,7 @@ impl<'a> Elaborator<'a> {
             exprs.forall(&copies, Substitution::zip(exprs, bound, &copies).apply(body))
         };
         let mut condition = for_all(exprs.implies(fits, self.on_the_clock(truth)));
-        let looks_away =
-            |it: Expr| matches!(exprs.op(it), Op::Timed(op) if *op != Timed::Derivative);
+        let looks_away = |it: Expr| matches!(exprs.op(it), Op::Timed(op) if !law.is_flow || *op != Timed::Derivative);
         if exprs.subexpressions([condition]).into_iter().any(looks_away) {
             return refuse(term.span, "this cannot look at other moments");
         }

@@ -102,7 +102,15 @@ impl<'a> Elaborator<'a> {
                 self.binary(operator, left, right, scope, hint)?
             }
             Within(value, low, high) => {
-                let value = self.integer(value, scope)?;
+                let number = self.term(value, scope, Some(&INT))?;
+                if number.ty == Type::Real {
+                    let [low, high] = [low, high].map(|end| self.typed(end, scope, &Type::Real));
+                    let [low, value, high] = [low?[0], number.cells[0], high?[0]];
+                    return Ok(Value::truth(
+                        exprs.and([exprs.at_most(low, value), exprs.at_most(value, high)]),
+                    ));
+                }
+                let value = self.coerce(&number, &INT, value.span)?[0];
                 let range =
                     Type::Int(Some(self.integer(low, scope)?), Some(self.integer(high, scope)?));
                 Value::truth(self.fits(None, &range, &[value]))
