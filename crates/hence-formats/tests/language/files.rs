@@ -55,7 +55,10 @@ fn the_top_system() {
         read_with(model, &ReadOptions { top: name.map(Into::into), ..Default::default() })
     };
     assert_eq!([top(None).system().name, top(Some("C")).system().name], ["A", "C"]);
-    assert_eq!(top(Some("B")).error(), "`clock`: `clock` is not supported yet");
+    assert_eq!(
+        top(Some("B")).error(),
+        "`x`: a clock needs dense time (write `system S in super_dense time`)"
+    );
     assert!(top(Some("c")).error().ends_with("has no system `c` (did you mean `C`?)"));
 }
 

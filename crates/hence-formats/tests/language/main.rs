@@ -10,4 +10,5 @@ mod processes;
 mod random;
 mod support;
 mod systems;
+mod ticks;
 mod values;

@@ -6,6 +6,7 @@
 mod bridges;
 mod charts;
 mod circuits;
+mod clocks;
 mod conversion;
 mod counterexamples;
 mod evidence;

@@ -18,6 +18,16 @@ fn a_premise_that_comes_true_draws_none() {
 }
 
 #[test]
+fn time_that_cannot_diverge() {
+    let broken = "null: the property is broken only where time diverges on no fair run";
+    assert_eq!(warnings("timelock.hence", "early")[0], broken);
+    // This question gets only a few seconds, which a busy machine may miss.
+    let is_told =
+        |_| warnings("timelock.hence", "bounded") == ["null: time diverges on no fair run"];
+    assert!((0..10).any(is_told));
+}
+
+#[test]
 fn a_premise_that_is_never_true() {
     assert_eq!(warnings("vacuous.pml", "never_asked"), ["12: this premise is never true"]);
 }
