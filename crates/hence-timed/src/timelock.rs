@@ -8,6 +8,7 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
+use hence_logic::Reservation;
 use hence_model::automata::{Cover, Difference, End, Outcome, Reset, Shape};
 use rustc_hash::FxHashMap;
 
@@ -17,6 +18,9 @@ use crate::graph::{
 use crate::search::{NodeId, Search};
 use crate::timing::Leg;
 use crate::{Flow, Job};
+
+/// About what it takes to keep a node or a move.
+const OVERHEAD: usize = 200;
 
 /// A discrete state.
 #[derive(Default)]
@@ -38,6 +42,7 @@ struct Fixpoint<'a> {
     places: Vec<Place>,
     /// New hopeful zones, each with its place.
     pending: VecDeque<(usize, Vec<Difference>)>,
+    reservation: Reservation,
 }
 
 pub fn check(job: Job, states: &mut u64) -> Flow<Outcome> {
@@ -71,7 +76,9 @@ impl<'a> Fixpoint<'a> {
         search: &Search,
     ) -> Flow<Self> {
         let (mut places, mut numbers) = (Vec::<Place>::new(), FxHashMap::default());
+        let mut reservation = job.budget.reservation();
         search.store.each(|id, node| {
+            reservation.grow(OVERHEAD + 2 * size_of_val(&node.state[..]))?;
             let number = *numbers.entry(node.state.clone()).or_insert(places.len());
             places.resize_with(numbers.len(), Place::default);
             places[number].nodes.push((id, node.clone()));
@@ -90,6 +97,7 @@ impl<'a> Fixpoint<'a> {
                     Ok(())
                 })?;
             }
+            reservation.grow(OVERHEAD * entries.len())?;
             entries.into_iter().for_each(|(target, entry)| places[target].entries.push(entry));
         }
         Ok(Self {
@@ -99,6 +107,7 @@ impl<'a> Fixpoint<'a> {
             timed,
             places,
             pending: VecDeque::new(),
+            reservation,
         })
     }
 
@@ -148,6 +157,7 @@ impl<'a> Fixpoint<'a> {
             return Ok(());
         }
         let differences = Vec::from_iter(Cover::differences(&profile.clocks, zone.entries()));
+        self.reservation.grow(size_of_val(zone.entries()) + size_of_val(&differences[..]))?;
         hopeful.retain(|known| !is_within(known.entries(), zone.entries()));
         hopeful.push(zone);
         if self.hopeless(place)?.is_some() {

@@ -2,13 +2,15 @@
 //!
 //! A step needs no matrix and nothing is stored, so this reaches states far deeper than a search can.
 //! It picks one of the moves that some delay allows, and mostly the least or the greatest such delay.
-//! Each run has its own leaning between these, and lengths follow the sequence of Luby, Sinclair and
-//! Zuckerman. It can only refute.
+//! Each run has its own leaning between these, and its own favourites among the processes or the edges,
+//! as in swarm testing. Lengths follow the sequence of Luby, Sinclair and Zuckerman. It can only refute.
 
+use std::hash::BuildHasher;
 use std::ops::RangeInclusive;
 
 use hence_compile::EdgeRunner;
-use hence_model::automata::{Difference, Interpreter, Moves, Reset, Shape};
+use hence_model::automata::{Difference, Interpreter, Moves, Reset, Shape, Side};
+use rustc_hash::FxBuildHasher;
 
 use crate::safety::Goals;
 use crate::timing::{Course, Leg};
@@ -20,6 +22,8 @@ const SHORTEST_RUN: usize = 32;
 const MOST_DOUBLINGS: u32 = 13;
 /// Out of ten delays, how many are the least and how many the greatest.
 const LEANINGS: [(u8, u8); 7] = [(10, 0), (6, 4), (0, 10), (9, 1), (4, 4), (2, 8), (8, 0)];
+
+const RIVALS: [usize; 5] = [1, 1, 2, 4, 16];
 
 pub struct Walker<'a> {
     job: Job<'a>,
@@ -35,6 +39,9 @@ pub struct Walker<'a> {
     /// How many steps the run may still take.
     left: usize,
     leaning: (u8, u8),
+    /// Of so many random moves, a step takes the one that this run likes best.
+    rivals: usize,
+    likes_edges: bool,
     runs: usize,
     effort: u64,
 }
@@ -103,6 +110,8 @@ impl<'a> Walker<'a> {
             course,
             left: 0,
             leaning: (4, 4),
+            rivals: 1,
+            likes_edges: false,
             runs: 0,
             effort: 0,
         }
@@ -115,6 +124,8 @@ impl<'a> Walker<'a> {
             if self.left == 0 {
                 self.runs += 1;
                 self.leaning = LEANINGS[self.random.usize(..LEANINGS.len())];
+                self.rivals = RIVALS[self.random.usize(..RIVALS.len())];
+                self.likes_edges = self.random.bool();
                 self.restart(SHORTEST_RUN << self.runs.trailing_zeros().min(MOST_DOUBLINGS));
             } else {
                 self.look(goals)?;
@@ -183,12 +194,26 @@ impl<'a> Walker<'a> {
         has_moved
     }
 
+    /// An index into `among`. Edges that stand at the same place in their processes are liked alike.
+    fn pick(&mut self, moves: &Moves, among: &[usize]) -> usize {
+        let liking = |&at: &usize| {
+            let Side { process, edge } = moves.get(among[at]).sides[0];
+            let subject = match self.likes_edges {
+                true => (self.interpreter.position(process as usize), edge),
+                false => (0, process),
+            };
+            fastrand::Rng::with_seed(FxBuildHasher.hash_one((self.runs, subject))).u32(..)
+        };
+        let rivals = (0..self.rivals).map(|_| self.random.usize(..among.len()));
+        rivals.max_by_key(liking).expect("there is one at least")
+    }
+
     fn take_one(&mut self, moves: &Moves, delays: &RangeInclusive<i64>) -> bool {
         let (source, unrivalled) =
             (self.interpreter.state().to_vec(), self.interpreter.unrivalled(moves));
         let mut untried = Vec::from_iter(0..moves.len());
         while !untried.is_empty() {
-            let at = untried.swap_remove(self.random.usize(..untried.len()));
+            let at = untried.swap_remove(self.pick(moves, &untried));
             let (it, (early, late)) = (moves.get(at), self.leaning);
             let window = self.clocks.window(it.guard, delays);
             if window.is_empty() {
@@ -215,6 +240,7 @@ impl<'a> Walker<'a> {
                     return true;
                 }
             }
+            self.interpreter.load(&source);
         }
         false
     }

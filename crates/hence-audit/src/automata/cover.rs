@@ -136,6 +136,7 @@ struct Checker<'a> {
     sources: Vec<(usize, i64)>,
     zone: Zone<'a>,
     next: Zone<'a>,
+    spent: usize,
 }
 
 impl<'a> Checker<'a> {
@@ -153,6 +154,7 @@ impl<'a> Checker<'a> {
             sources,
             zone,
             next,
+            spent: 0,
         }
     }
 
@@ -174,10 +176,8 @@ impl<'a> Checker<'a> {
         let (may_delay, mut moves) = (self.source.may_delay()?, std::mem::take(&mut self.moves));
         self.source.moves(&mut moves)?;
         let unrivalled = self.source.unrivalled(&moves);
-        for (count, entries) in cover.zones_of(state).iter().enumerate() {
-            if count % BATCH == BATCH - 1 {
-                self.index.budget.poll()?;
-            }
+        for entries in cover.zones_of(state) {
+            self.spend((moves.len() + 1) * entries.len())?;
             self.zone.load(&cover.clocks[state], entries);
             if !self.zone.constrain_all(self.invariant.iter().copied()) {
                 continue;
@@ -200,6 +200,16 @@ impl<'a> Checker<'a> {
             }
         }
         self.moves = moves;
+        Ok(())
+    }
+
+    /// Looks at the budget after so many entries of matrices.
+    fn spend(&mut self, entries: usize) -> Result<(), Refusal> {
+        self.spent += entries;
+        if self.spent > 1 << 14 {
+            self.spent = 0;
+            self.index.budget.poll()?;
+        }
         Ok(())
     }
 

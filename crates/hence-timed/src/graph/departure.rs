@@ -6,6 +6,9 @@ use hence_model::automata::{Difference, Fault, Interpreter, Moves, Predicate, Sh
 use super::{Abstraction, Arrival, Dbm, Edge, Node, Profile};
 use crate::{Flow, Halt, Job};
 
+/// With more, one move takes far longer than a look at the budget.
+const MANY_CLOCKS: usize = 24;
+
 pub struct Departure<'a> {
     job: Job<'a>,
     abstraction: &'a Abstraction,
@@ -61,7 +64,7 @@ impl<'a> Departure<'a> {
         let (zone, unrivalled) = (part.unwrap_or(&self.zone), interpreter.unrivalled(moves));
         for (at, it) in moves.iter().enumerate() {
             self.abstraction.allow(it.guard.iter().copied())?;
-            if at % 1024 == 1023 {
+            if at % 1024 == 1023 || profile.size() > MANY_CLOCKS {
                 self.job.budget.poll()?;
             }
             let zone = if it.guard.iter().all(|&it| profile.implies(zone, it)) {

@@ -57,13 +57,14 @@ impl Profile {
         self.clocks.len()
     }
 
+    #[inline]
     pub fn has(&self, clock: u32) -> bool {
         self.clocks.get(self.places[clock as usize] as usize) == Some(&clock)
     }
 
     #[inline]
     pub fn place(&self, clock: u32) -> usize {
-        debug_assert!(self.has(clock), "clock {clock} is read where it does not matter");
+        assert!(self.has(clock), "clock {clock} is read where it does not matter");
         self.places[clock as usize] as usize
     }
 

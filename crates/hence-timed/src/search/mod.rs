@@ -111,7 +111,7 @@ impl<'a> Search<'a> {
                     })?;
                     worker.inspect(id)?;
                     shift.expanded += 1;
-                    if node.zone.len() > 1000 || shift.expanded % 256 == 0 {
+                    if shift.expanded % 256 == 0 {
                         self.job.budget.poll()?;
                     }
                 }
