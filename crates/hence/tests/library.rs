@@ -49,3 +49,16 @@ fn a_proof_has_its_invariant_and_can_be_audited() {
     assert!(proof.lemmas().iter().any(|lemma| lemma.contains("level")), "{proof:?}");
     assert_eq!(model.audit(&proof.evidence().unwrap()).unwrap(), Audit::Accepted);
 }
+
+#[test]
+fn a_query_that_something_can_happen_holds_by_a_witness() {
+    let model = Model::load("tests/models/kettle.xta").unwrap();
+    let reports = model.check(&CheckOptions::default()).unwrap();
+    assert!(matches!(reports[0].verdict, Verdict::Holds));
+    assert!(matches!(reports[2].verdict, Verdict::Refuted));
+    let (witness, proof) = (reports[0].witness.as_ref(), reports[2].proof.as_ref());
+    for evidence in [witness.unwrap().evidence(), proof.unwrap().evidence()] {
+        assert_eq!(model.audit(&evidence.unwrap()).unwrap(), Audit::Accepted);
+    }
+    assert_eq!(reports[5].bounds, ["since > 5"]);
+}

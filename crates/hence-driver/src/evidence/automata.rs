@@ -4,6 +4,9 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use hence_audit::automata::{Refusal, audit_cover, audit_run};
+use hence_logic::Interval;
+use hence_logic::fol::{IBig, RBig};
+use hence_model::Field;
 use hence_model::automata::{
     Automata, Cover, End, Interpreter, Replay, Role, Rules, Run, Side, Step, UNBOUNDED,
 };
@@ -65,8 +68,14 @@ fn parsed<T: for<'a> Deserialize<'a>>(lines: &[Line]) -> impl Iterator<Item = Op
     lines.iter().map(|line| serde_json::from_str(line.get()).ok())
 }
 
+fn fraction(text: &str) -> Option<RBig> {
+    let (numerator, denominator) = text.split_once('/').unwrap_or((text, "1"));
+    let denominator = RBig::from(denominator.parse::<IBig>().ok().filter(|it| *it > IBig::ZERO)?);
+    Some(RBig::from(numerator.parse::<IBig>().ok()?) / denominator)
+}
+
 /// Each element of each variable of the state, with its range.
-fn cells(rules: &Rules) -> Vec<(hence_model::Field, hence_logic::Interval)> {
+fn cells(rules: &Rules) -> Vec<(Field, Interval)> {
     let all =
         rules.automata.variables.iter().zip(&rules.variables).filter(|it| it.0.role == Role::State);
     all.flat_map(|(it, first)| (0..it.size()).map(|at| (first.nth(at), it.range))).collect()
@@ -95,7 +104,7 @@ impl SavedRun {
     }
 
     fn read(self, rules: &Rules) -> Option<Run> {
-        let step = |it: SavedStep| Some(Step { delay: it.delay.parse().ok()?, sides: it.moves });
+        let step = |it: SavedStep| Some(Step { delay: fraction(&it.delay)?, sides: it.moves });
         let steps = parsed(&self.steps).map(|it| step(it?)).collect::<Option<_>>()?;
         let end = match self.end {
             SavedEnd::Stop => End::Stop,

@@ -1,10 +1,12 @@
 //! A run of timed automata, in the user's terms.
 
+use std::collections::BTreeSet;
+
 use hence_formats::one_line;
 use hence_logic::fol::RBig;
 use hence_logic::{Sources, Span};
 use hence_model::automata::{
-    Automata, Claim, End, Fault, Interpreter, Query, Replay, Role, Rules, Run, Side, Step,
+    Automata, Claim, End, Fault, Interpreter, Process, Query, Replay, Role, Rules, Run, Side, Step,
     VariableId,
 };
 
@@ -132,7 +134,7 @@ impl<'a> AutomataView<'a> {
     pub fn snapshot(self, replay: &Replay) -> Snapshot<'a> {
         let items = self.elements().chain((1..self.automata.stopwatch()).map(Item::Clock));
         let mut globals = Vec::new();
-        let standing = |(at, process): (usize, &'a hence_model::automata::Process)| {
+        let standing = |(at, process): (usize, &'a Process)| {
             let location = &process.locations[replay.interpreter.position(at)];
             Standing {
                 process: self.name(at),
@@ -221,7 +223,7 @@ impl<'a> AutomataView<'a> {
     /// What the run changes, and the clocks.
     fn followed(self, rules: &Rules, run: &Run) -> Vec<Item> {
         let mut replay = Replay::start(rules, &run.start).expect("the run is one of the automata");
-        let mut items = std::collections::BTreeSet::new();
+        let mut items = BTreeSet::new();
         for step in &run.steps {
             items.extend(step.sides.iter().map(|side| Item::Location(side.process as usize)));
             items.extend(self.changes(&mut replay, step));

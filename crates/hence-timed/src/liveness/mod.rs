@@ -9,6 +9,7 @@
 //! violated, the stopwatch is added, and a cycle must restart it after a unit of time (Tripakis, Yovine
 //! and Bouajjani, 2005).
 
+mod cells;
 mod cycles;
 mod fair;
 mod lasso;

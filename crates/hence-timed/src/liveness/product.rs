@@ -1,15 +1,16 @@
 //! The zone graph together with an automaton that reads every moment of a run.
 //!
-//! The constraints of the predicates cut the clocks' space into *cells*, and each zone lies in one.
-//! Passing into the next cell is an edge of its own, so the automaton sees each change.
+//! Each zone lies in one cell. Passing into the next is an edge of its own, so the automaton sees
+//! each change.
 
 use hence_logic::{Formula, Prefix};
 use hence_model::automata::{Atom, Difference, Fault, Letter, Predicate, Reset, Shape};
 use hence_temporal::Streett;
 use petgraph::graph::DiGraph;
 
+use super::cells::{Cell, cells};
 use super::fair::Conditions;
-use crate::graph::{Abstraction, Arrival, Dbm, Edge, Explorer, Graph, Node, Sink, upright};
+use crate::graph::{Abstraction, Arrival, Dbm, Edge, Explorer, Graph, Node, Sink};
 use crate::search::{NodeId, Worker};
 use crate::{Flow, Halt, Job};
 
@@ -70,10 +71,11 @@ impl<'a> Observer<'a> {
         let shapes = self.predicates.iter().map(|it| arrival.interpreter.shape(it));
         let shapes: Vec<Shape> = shapes.collect::<Result<_, _>>()?;
         shapes.iter().try_for_each(|it| arrival.abstraction.allow_shape(it))?;
-        for (zone, cell) in arrival.profile.split(&arrival.zone, &borders(&shapes)) {
+        for Cell { zone, borders: cell, truths } in cells(&arrival.profile, &arrival.zone, &shapes)
+        {
             let letter = |letter: &Letter| match *letter {
                 Letter::Open => is_open,
-                Letter::Is(predicate) => shapes[predicate].holds(&|it| cell.contains(&it)),
+                Letter::Is(predicate) => truths[predicate],
             };
             let fairness = self.case.justice.iter().chain(self.case.compassion.iter().flatten());
             let marks =
@@ -105,14 +107,6 @@ fn holds(guard: &Formula<Letter>, letter: &impl Fn(&Letter) -> bool) -> bool {
         Formula::Prefix(Prefix::Not, inner) => !holds(inner, letter),
         _ => unreachable!("a guard has no other operator"),
     }
-}
-
-fn borders(shapes: &[Shape]) -> Vec<Difference> {
-    let mut borders = Vec::new();
-    shapes.iter().for_each(|shape| shape.visit(&mut |it| borders.push(upright(it))));
-    borders.sort();
-    borders.dedup();
-    borders
 }
 
 pub struct Product<'a> {
@@ -214,10 +208,11 @@ impl Graph for Product<'_> {
         let (observer, departure) = (self.observer, &mut self.explorer.departure);
         departure.open(node)?;
         let shapes = observer.predicates.iter().map(|it| departure.shape(it));
-        let borders = borders(&shapes.collect::<Flow<Vec<_>>>()?);
+        let shapes = shapes.collect::<Flow<Vec<_>>>()?;
         let marks = if self.progress == Progress::Ticks { 0 } else { ADVANCES };
         let plain = Edge { tag: node.tag, marks, ..Edge::default() };
-        for (zone, cell) in departure.profile.split(&departure.zone, &borders) {
+        for Cell { zone, borders: cell, .. } in cells(&departure.profile, &departure.zone, &shapes)
+        {
             let Explorer { departure, arrival, .. } = &mut self.explorer;
             departure.each_move(Some(&zone), arrival, |arrival, edge| {
                 let guards = [edge.guards[0], edge.guards[1], &cell];

@@ -264,11 +264,14 @@ pub struct ModelArguments {
     #[arg(long, value_name = "UNIT", requires = "strength")]
     fair_unit: Option<FairUnit>,
 
-    // These belong to formats that have no reader yet. They are known so as to be refused by name.
-    #[arg(long, value_name = "LABELS", hide = true)]
+    /// For a TChecker model: the labels that no state may have together, with commas between them
+    #[arg(long, value_name = "LABELS")]
     reach: Option<String>,
-    #[arg(long, value_name = "FILE", hide = true)]
+    /// For a UPPAAL model: the file with its queries
+    #[arg(long, value_name = "FILE")]
     queries: Option<PathBuf>,
+
+    // This belongs to a format that has no reader yet. It is known so as to be refused by name.
     #[arg(long, value_name = "SIGNAL", hide = true)]
     reset: Option<String>,
 }

@@ -23,13 +23,27 @@ pub struct LoadOptions {
     pub ltl: Option<String>,
     /// A condition in the model's own syntax, which becomes the property `invariant`.
     pub invariant: Option<String>,
+    /// For a TChecker model: the labels that no state may have together, with commas between them.
+    pub reach: Option<String>,
+    /// For a UPPAAL model: the file with its queries.
+    pub queries: Option<PathBuf>,
 }
 
 impl LoadOptions {
     pub(super) fn for_driver(&self) -> ModelOptions {
-        let Self { format, defines, top, include_dirs, ltl, invariant } = self.clone();
+        let Self { format, defines, top, include_dirs, ltl, invariant, reach, queries } =
+            self.clone();
         let given = GivenProperties { ltl, invariant, consistency: false };
-        ModelOptions { format, defines, include_dirs, given, top, ..ModelOptions::default() }
+        ModelOptions {
+            reach,
+            queries,
+            format,
+            defines,
+            include_dirs,
+            given,
+            top,
+            ..ModelOptions::default()
+        }
     }
 }
 

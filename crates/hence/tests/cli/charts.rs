@@ -18,7 +18,7 @@ fn a_loop_and_a_fold_are_marked() {
 }
 
 /// What the command prints, and the picture if it saves one.
-fn picture(arguments: &[&str]) -> (String, Option<String>) {
+pub fn picture(arguments: &[&str]) -> (String, Option<String>) {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("chart.svg");
     let output = run(&[arguments, &["--svg", path.to_str().unwrap()]].concat());

@@ -23,6 +23,7 @@ mod solvers;
 mod systems;
 mod verdicts;
 mod warnings;
+mod zones;
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
