@@ -6,7 +6,7 @@
 //!
 //! | claim | module | method |
 //! |---|---|---|
-//! | invariants, run-time errors | `safety`, `walk` | the search, in turns with random runs |
+//! | invariants, run-time errors | `safety`, `walk`, `shorten` | the search, in turns with random runs |
 //! | temporal formulas | `liveness` | the search of a product with an automaton, then its cycles |
 //! | `nonzeno` | `timelock` | a backward fixpoint within the zones found |
 //! | suprema and infima | `extremes` | the search, with larger and larger bounds |
@@ -28,6 +28,7 @@ mod graph;
 mod liveness;
 mod safety;
 mod search;
+mod shorten;
 mod timelock;
 mod timing;
 mod walk;

@@ -13,6 +13,7 @@ use hence_model::automata::{Difference, Interpreter, Moves, Reset, Shape, Side};
 use rustc_hash::FxBuildHasher;
 
 use crate::safety::Goals;
+use crate::shorten::shorten;
 use crate::timing::{Course, Leg};
 use crate::{Flow, Job};
 
@@ -179,7 +180,7 @@ impl<'a> Walker<'a> {
                 let (mut course, mut guard) = (self.course.clone(), Vec::new());
                 self.clocks.decide(&good, delay, &mut guard);
                 course.legs.push(Leg::until(guard));
-                goals.refute(index, &course)?;
+                goals.refute(index, &shorten(self.job, course, predicate))?;
             }
         }
         Ok(())

@@ -21,12 +21,12 @@ pub(super) fn ending(story: &Story, places: &Places) -> String {
     if let Some(scheduling) = &story.scheduling {
         out += &fairness(scheduling, places);
     }
+    let loops = story.loop_start.is_some_and(|stem| stem < story.steps);
     let title = match story.ending {
         Ending::RunTimeError { .. } => "state before the error",
         _ if story.recurrent_set.is_some() => "state after the first round",
-        _ if story.loop_start.is_some_and(|stem| stem < story.steps) => {
-            "state where the loop starts"
-        }
+        _ if loops && story.time.is_some() => "state after the first round",
+        _ if loops => "state where the loop starts",
         _ => "last state",
     };
     let deadlock = matches!(story.ending, Ending::Deadlock);

@@ -34,9 +34,10 @@ pub fn plot(story: &Story, title: &str) -> String {
         names.extend((!names.contains(&&**name)).then_some(&**name));
     }
     let lanes = Vec::from_iter(names.into_iter().map(|name| Lane::of(stretches, name)));
-    let (borders, mut top) = (borders(stretches), TOP);
+    let (borders, mut top) = (borders(stretches, &lanes), TOP);
     let bottom = TOP + lanes.iter().map(|lane| lane.height() + GAP).sum::<usize>();
     picture.axis(stretches, &borders, bottom);
+    picture.width = LEFT + WIDTH;
     picture.text("title", (20, 22), &clipped(title, LONGEST_REMARK));
     if !story.constants.is_empty() {
         picture.text("effect", (20, 42), &clipped(&bindings(&story.constants, 20), LONGEST_REMARK));
@@ -51,7 +52,6 @@ pub fn plot(story: &Story, title: &str) -> String {
     }
     let class = if story.ending.is_failure() { "wrong" } else { "title" };
     picture.text(class, (20, bottom + 40), &outcome(story, &Places::of(story)));
-    picture.width = picture.width.max(LEFT + WIDTH + 20);
     picture.finish(bottom + 60, DEFINITIONS)
 }
 
@@ -62,18 +62,31 @@ fn number(text: &str) -> Option<f64> {
     value.is_finite().then_some(value)
 }
 
-/// Where each stretch starts, and the last one ends. One that takes no time gets a little room too.
-fn borders(stretches: &[Stretch]) -> Vec<usize> {
+/// Where each stretch starts, and the last one ends. One that takes no time gets a little room too,
+/// unless a neighbour that does take time shows its values.
+fn borders(stretches: &[Stretch], lanes: &[Lane]) -> Vec<usize> {
     let length =
         |it: &Stretch| number(&it.to).zip(number(&it.from)).map_or(0.0, |(to, from)| to - from);
-    let total: f64 = stretches.iter().map(length).sum();
-    let instants = stretches.iter().filter(|it| length(it) == 0.0).count() as f64;
+    let lengths = Vec::from_iter(stretches.iter().map(length));
+    let is_shown_by = |at: usize, other: usize, end: usize| {
+        let value = |lane: &Lane, at: usize| lane.values[at].map(|it| it[end].to_string());
+        lengths.get(other).is_some_and(|&it| it > 0.0)
+            && lanes.iter().all(|it| value(it, at) == value(it, other))
+    };
+    let needs_room = |at: usize| {
+        lengths[at] == 0.0 && !is_shown_by(at, at.wrapping_sub(1), 1) && !is_shown_by(at, at + 1, 0)
+    };
+    let (total, instants) = (
+        lengths.iter().sum::<f64>(),
+        (0..lengths.len()).filter(|&at| needs_room(at)).count() as f64,
+    );
     let whole = WIDTH as f64;
     let reserved = if total == 0.0 { whole } else { (instants * INSTANT).min(whole / 3.0) };
-    let ends = stretches.iter().scan(LEFT as f64, |x, stretch| {
-        *x += match length(stretch) {
-            0.0 => reserved / instants,
-            length => (whole - reserved) * length / total,
+    let ends = (0..lengths.len()).scan(LEFT as f64, |x, at| {
+        *x += if needs_room(at) {
+            reserved / instants
+        } else {
+            (whole - reserved) * lengths[at] / total
         };
         Some(x.round() as usize)
     });

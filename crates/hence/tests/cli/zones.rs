@@ -66,7 +66,9 @@ fn threads_find_the_same_states() {
 fn random_runs_find_a_deep_state() {
     let model = ["check", "crowd.xta", "-DN=14", "-DGOAL=20", "--invariant", "entries < GOAL"];
     let output = run(&[&model[..], &["--memory", "300MB", "--threads", "1", "--json"]].concat());
-    assert_eq!(crate::json(&output)["properties"][0]["verdict"], "violated");
+    // Four moves make an entry, and the last need not leave.
+    let steps = crate::json(&output)["properties"][0]["trace"]["steps"].as_u64();
+    assert!(steps.is_some_and(|steps| (79..200).contains(&steps)), "{steps:?}");
     let limited = ["--memory", "2MB", "--no-reduce", "--engine", "zones", "--json"];
     assert_unknown(&run(&[&model[..], &limited].concat()), "out of memory");
 }
