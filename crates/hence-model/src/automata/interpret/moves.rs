@@ -25,12 +25,15 @@ pub struct Move<'a> {
     /// In the order in which their bodies run.
     pub sides: &'a [Side],
     pub guard: &'a [Difference],
-    pub priority: (u32, u32),
+    pub priority: Priority,
 }
+
+/// Of the channel, and then of the processes.
+type Priority = (u32, u32);
 
 #[derive(Default)]
 pub struct Moves {
-    list: Vec<(Range<usize>, Range<usize>, (u32, u32))>,
+    list: Vec<(Range<usize>, Range<usize>, Priority)>,
     sides: Vec<Side>,
     guards: Vec<Difference>,
 }
