@@ -46,7 +46,7 @@ struct Question<'a> {
 
 impl Question<'_> {
     fn limit(&mut self, measure: &Measure) -> Flow<Limit> {
-        let mut ceiling = refining(self.job.rules, &self.needs, |it| Ok(it.cap))?;
+        let mut ceiling = refining(self.job, &self.needs, |it| Ok(it.cap + 1))?;
         let mut is_bounded = self.sign < 0;
         loop {
             let Some(entry) = self.greatest(measure, ceiling)? else { return Ok(Limit::Nothing) };
@@ -71,7 +71,7 @@ impl Question<'_> {
         if let &Measure::Clock(clock) = measure {
             needs.ceilings.push((clock as u32, [ceiling; 2]));
         }
-        refining(job.rules, &needs, |abstraction| {
+        refining(job, &needs, |abstraction| {
             let search = Search::complete(job, || Explorer::new(job, abstraction), self.states)?;
             let (mut departure, mut greatest) = (Departure::new(job, abstraction), None);
             search.store.each(|_, node| {
@@ -102,7 +102,7 @@ impl Question<'_> {
             Automaton { states: vec![State { accepting: true, universal: true, edges }] };
         let any_run = Streett { automaton, justice: Vec::new(), compassion: Vec::new() };
         let observer = Observer::new(&any_run, &[])?;
-        refining(job.rules, &needs, |abstraction| {
+        refining(job, &needs, |abstraction| {
             let mut product = Product::new(job, abstraction, &observer, Progress::Ticks);
             // Its edges keep the clock, and say whether they tick. Node 0 follows the states that count.
             let mut graph = DiGraph::<(), bool>::new();

@@ -17,6 +17,7 @@
 //! # Limits
 //!
 //! - Bounds have 32 bits: a constant may be 2^27 divided by two more than the number of clocks.
+//! - At most 1,000 clocks may matter in one discrete state.
 //! - With both diagonal constraints and copies of clocks the problem is undecidable, and a spurious
 //!   path may remain.
 //! - There is no symmetry or partial-order reduction, and the search for cycles uses one thread.
@@ -33,9 +34,9 @@ mod timelock;
 mod timing;
 mod walk;
 
-use hence_compile::EdgeCode;
+use hence_compile::{EdgeCode, EdgeRunner};
 use hence_logic::{Budget, Diagnostic, Stop};
-use hence_model::automata::{Claim, Difference, Fault, Outcome, Predicate, Rules};
+use hence_model::automata::{Claim, Difference, Fault, Interpreter, Outcome, Predicate, Rules};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Options {
@@ -67,6 +68,18 @@ struct Job<'a> {
     code: &'a EdgeCode,
     options: Options,
     budget: &'a Budget,
+}
+
+impl<'a> Job<'a> {
+    fn interpreter(self) -> Interpreter<'a, EdgeRunner<'a>> {
+        Interpreter::with(self.rules, self.code.runner()).within(self.budget)
+    }
+
+    /// What was worked out after the budget had ended may rest on work that was cut short.
+    fn in_time<T>(self, result: Flow<T>) -> Flow<T> {
+        self.budget.poll()?;
+        result
+    }
 }
 
 /// Why work ends before it is complete.
@@ -101,7 +114,7 @@ impl Halt {
     /// Why there is no verdict, and what to try.
     fn reason(self) -> String {
         match self {
-            Self::Fault(fault) => format!("there is a run-time error: {}", fault.message),
+            Self::Fault(fault) => fault.to_string(),
             Self::Stop(Stop::Time) => "out of time; try a longer --timeout".into(),
             Self::Stop(Stop::Memory) => "out of memory; try a larger --memory".into(),
             Self::Stop(stop) => stop.to_string(),
@@ -114,13 +127,14 @@ impl Halt {
 
 impl From<Halt> for Outcome {
     fn from(halt: Halt) -> Self {
-        let place =
-            match &halt {
-                Halt::Fault(fault) => Some(Diagnostic::at(fault.span, &*fault.message).with_help(
-                    "if this is in the model, `--property assertions` shows a run to it",
-                )),
-                _ => None,
-            };
+        let place = match &halt {
+            Halt::Fault(fault) => {
+                let help = "if this is in the model, `--property assertions` shows a run to it";
+                let help = (!fault.is_limit).then(|| help.into());
+                Some(Diagnostic { help, ..Diagnostic::at(fault.span, &*fault.message) })
+            }
+            _ => None,
+        };
         Self::Unknown(halt.reason(), place)
     }
 }
@@ -150,6 +164,7 @@ impl<'a> Engine<'a> {
             [Claim::Unsupported(why)] => Err(Halt::Unknown(why.clone())),
             _ => return safety::check(job, claims),
         };
+        let outcome = job.in_time(outcome);
         vec![Finding { outcome: outcome.unwrap_or_else(Outcome::from), states }]
     }
 }

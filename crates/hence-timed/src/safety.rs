@@ -41,7 +41,7 @@ impl<'a> Goals<'a> {
     }
 
     pub fn refute(&self, index: usize, course: &Course) -> Flow {
-        let run = course.run(self.job.rules, End::Stop, self.job.budget)?;
+        let run = self.job.in_time(course.run(self.job.rules, End::Stop, self.job.budget))?;
         self.settle(index, Outcome::Violated(run))
     }
 }
@@ -59,7 +59,7 @@ pub fn check(job: Job, claims: &[&Claim]) -> Vec<Finding> {
     let (outcomes, unsettled) = (vec![OnceLock::new(); claims.len()], claims.len().into());
     let (goals, mut states) =
         (Goals { job, predicates, outcomes, unsettled, fault: OnceLock::new() }, 0);
-    let cover = refining(job.rules, &needs, |abstraction| {
+    let cover = refining(job, &needs, |abstraction| {
         let search = Search::new(job, &mut Explorer::new(job, abstraction))?;
         let hunter = |seed| Hunter::new(&goals, &search, abstraction, seed as u64);
         let result =
@@ -69,6 +69,7 @@ pub fn check(job: Job, claims: &[&Claim]) -> Vec<Finding> {
         goals.fault.get().map_or(Ok(()), |fault| Err(fault.clone()))?;
         Ok(Arc::new(search.store.into_cover(job.rules, abstraction)))
     });
+    let cover = job.in_time(cover);
     let finding = |outcome: OnceLock<Outcome>| {
         let otherwise = || cover.clone().map_or_else(Outcome::from, Outcome::Proved);
         Finding { outcome: outcome.into_inner().unwrap_or_else(otherwise), states }
@@ -118,8 +119,8 @@ impl Worker for Hunter<'_> {
         for (index, predicate) in goals.invariants() {
             let departure = &mut self.explorer.departure;
             let bad = match departure.shape(predicate) {
-                Err(fault @ Halt::Fault(_)) => {
-                    goals.settle(index, fault.into())?;
+                Err(Halt::Fault(fault)) if !fault.is_limit => {
+                    goals.settle(index, Halt::Fault(fault).into())?;
                     continue;
                 }
                 shape => shape?.negated(),

@@ -48,9 +48,9 @@ struct Fixpoint<'a> {
 pub fn check(job: Job, states: &mut u64) -> Flow<Outcome> {
     let stopwatch = job.rules.automata.stopwatch();
     let timed = Needs { ceilings: vec![(stopwatch, [1, 1])], is_exact: true, ..Needs::default() };
-    let stuck = refining(job.rules, &Needs::default(), |abstraction| {
+    let stuck = refining(job, &Needs::default(), |abstraction| {
         let search = Search::complete(job, || Explorer::new(job, abstraction), states)?;
-        let stuck = refining(job.rules, &timed, |timed| {
+        let stuck = refining(job, &timed, |timed| {
             Fixpoint::new(job, abstraction, timed, &search)?.solve()
         })?;
         let Some((id, state, zone)) = stuck else { return Ok(None) };
@@ -60,7 +60,7 @@ pub fn check(job: Job, states: &mut u64) -> Flow<Outcome> {
     })?;
     let Some((mut run, state, mut zone)) = stuck else { return Ok(Outcome::Exhausted(None)) };
     zone.push(Difference { left: stopwatch, right: 0, bound: 0, is_strict: false });
-    let cover = refining(job.rules, &timed, |timed| {
+    let cover = refining(job, &timed, |timed| {
         let explorer = || Explorer { origin: Some((&state, &zone)), ..Explorer::new(job, timed) };
         Ok(Search::complete(job, explorer, &mut 0)?.store.into_cover(job.rules, timed))
     })?;

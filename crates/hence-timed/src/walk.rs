@@ -103,7 +103,7 @@ impl<'a> Walker<'a> {
             job,
             random: fastrand::Rng::with_seed(seed),
             horizon: (largest_constant + 1) * TICKS,
-            interpreter: Interpreter::with(job.rules, job.code.runner()),
+            interpreter: job.interpreter(),
             clocks,
             invariant,
             moves,
@@ -227,7 +227,7 @@ impl<'a> Walker<'a> {
             };
             // The invariant of the target may not allow the favourite.
             for delay in [favourite, *window.start(), *window.end()] {
-                if !self.clocks.meet(unrivalled.of(at), delay)
+                if !self.clocks.meet(unrivalled.of(it), delay)
                     || self.interpreter.fire(&source, it.sides, &mut self.resets).is_err()
                 {
                     continue;
@@ -235,7 +235,7 @@ impl<'a> Walker<'a> {
                 let clocks = self.clocks.after(delay, &self.resets);
                 if self.arrives(&clocks) {
                     let mut guard = it.guard.to_vec();
-                    self.clocks.decide(unrivalled.of(at), delay, &mut guard);
+                    self.clocks.decide(unrivalled.of(it), delay, &mut guard);
                     self.course.legs.push(Leg { sides: it.sides.into(), guard, ticks: false });
                     self.clocks = clocks;
                     return true;

@@ -95,7 +95,7 @@ impl<'a> Index<'a> {
         threads: usize,
     ) -> Result<(), Refusal> {
         let (taken, count) = (AtomicUsize::new(0), self.cover.count());
-        in_parallel(&mut vec![(); threads.min(count.div_ceil(BATCH))], |()| {
+        let result = in_parallel(&mut vec![(); threads.min(count.div_ceil(BATCH))], |()| {
             let mut checker = Checker::new(self);
             loop {
                 let first = taken.fetch_add(BATCH, Relaxed);
@@ -107,7 +107,9 @@ impl<'a> Index<'a> {
                     checker.state(state, invariants, forbidden)?;
                 }
             }
-        })
+        });
+        self.budget.poll()?;
+        result
     }
 
     /// Whether `zone` may have a valuation in `shape`.
@@ -142,7 +144,7 @@ struct Checker<'a> {
 impl<'a> Checker<'a> {
     fn new(index: &'a Index<'a>) -> Self {
         let (moves, invariant, target_invariant, resets, sources, zone, next) = Default::default();
-        let [source, target] = [(); 2].map(|()| Interpreter::new(index.rules));
+        let [source, target] = [(); 2].map(|()| Interpreter::new(index.rules).within(index.budget));
         Self {
             index,
             source,
@@ -186,9 +188,9 @@ impl<'a> Checker<'a> {
             } else if may_delay && !self.delays_stay(state, entries)? {
                 return Err(Refusal::DelayEscapes);
             }
-            for (at, it) in moves.iter().enumerate() {
+            for it in moves.iter() {
                 self.next.load(self.zone.clocks, &self.zone.entries);
-                let unrivalled = unrivalled.of(at);
+                let unrivalled = unrivalled.of(it);
                 if self.next.constrain_all(it.guard.iter().copied())
                     && self.index.meets(&self.next, unrivalled)?
                 {

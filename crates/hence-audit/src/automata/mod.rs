@@ -62,7 +62,7 @@ pub enum Refusal {
     MoveEscapes,
     #[error("the zones have a state that they must rule out")]
     Unsafe,
-    #[error("there is a run-time error: {}", .0.message)]
+    #[error("{0}")]
     Fault(Fault),
     #[error("{0}")]
     Unsupported(String),
@@ -73,7 +73,12 @@ pub enum Refusal {
 impl Refusal {
     /// Whether the evidence is shown to be wrong. If not, the auditor cannot tell.
     pub fn is_conclusive(&self) -> bool {
-        !matches!(self, Self::Unsupported(_) | Self::Stopped(_))
+        match self {
+            Self::Fault(fault)
+            | Self::Start(Illegal::Fault(fault))
+            | Self::Step(_, Illegal::Fault(fault)) => !fault.is_limit,
+            _ => !matches!(self, Self::Unsupported(_) | Self::Stopped(_)),
+        }
     }
 }
 

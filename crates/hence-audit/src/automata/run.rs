@@ -31,7 +31,7 @@ pub fn audit_run(
         (Claim::Invariant(predicate), End::Stop) => {
             !replay.clocks.is_in(&replay.interpreter.shape(predicate)?)
         }
-        (Claim::Faultless, End::Stop) => replay.fault().is_some(),
+        (Claim::Faultless, End::Stop) => replay.fault().is_some_and(|it| !it.is_limit),
         (Claim::NonZeno, End::Timelock(cover)) => {
             let (index, clock) = (Index::new(rules, cover, budget), rules.automata.stopwatch());
             replay.clocks.reset(&[Reset { clock, from: 0, value: 0 }]);

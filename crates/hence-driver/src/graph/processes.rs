@@ -18,6 +18,9 @@ pub fn processes<'a>(model: &Model, name: Option<&str>) -> Result<Graph<'a>, Dia
             return Err(none.with_help("`--states` draws its states"));
         }
         View::System(view) => systems::processes(view),
+        View::Automata(view) if view.automata.processes.is_empty() => {
+            return Err(model.lacks_processes());
+        }
         View::Automata(view) => view.automata.processes.iter().map(|it| timed(view, it)).collect(),
     };
     if let Some(name) = name.filter(|name| all.iter().all(|(other, _)| other != name)) {

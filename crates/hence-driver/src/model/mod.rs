@@ -249,6 +249,12 @@ impl Model {
         Error::input(diagnostic, self.sources.clone())
     }
 
+    /// Automata have none if their reader has met something that it cannot honour.
+    pub(crate) fn lacks_processes(&self) -> Diagnostic {
+        let why = self.warnings.last().map_or("it has no processes", |it| &it.message);
+        Diagnostic::unlocated(format!("the model cannot be run: {why}"))
+    }
+
     /// A system says itself what is treated fairly.
     pub(crate) fn mind_fairness(&self, is_asked_for: bool) -> Result<(), Diagnostic> {
         if !is_asked_for || matches!(self.form, Form::Program(_)) {

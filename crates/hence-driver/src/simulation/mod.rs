@@ -20,6 +20,9 @@ pub fn simulate<T: Send>(
     worker::run(|| match model.view() {
         View::Program(view) => work(&mut program::Run::new(view)),
         View::System(view) => work(&mut system::Run::new(view, seed)?),
+        View::Automata(view) if view.automata.processes.is_empty() => {
+            Err(model.lacks_processes().into())
+        }
         View::Automata(view) => {
             work(&mut automata::Run::new(view, &Rules::new(view.automata), seed))
         }

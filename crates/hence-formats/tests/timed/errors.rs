@@ -6,6 +6,7 @@ use crate::support::{read, why_not, xta};
 fn declarations() {
     for (text, error) in [
         ("int a; bool a;", "1 `a`: `a` is declared twice"),
+        ("bool p, q; bool a = p => q;", "`=>` is ambiguous"),
         ("int a = b;", "1 `b`: `b` is not declared"),
         ("int[3, 1] a;", "the range from 3 to 1 is empty"),
         ("int[0, 3] a = 4;", "4 is outside the range 0..3 of `a`"),

@@ -3,7 +3,9 @@
 use hence_logic::fol::{IBig, RBig};
 use rustc_hash::FxHashSet;
 
-use super::{Difference, Fault, Interpreter, Moves, Reset, Rules, Shape, Side, Step};
+use super::{
+    Difference, Fault, Interpreter, Move, Moves, Reset, Rules, Shape, Side, Step, Unrivalled,
+};
 
 /// The value of each clock, the stopwatch included.
 #[derive(Clone, Debug)]
@@ -86,7 +88,7 @@ pub enum Illegal {
     Invariant,
     #[error("the move is not enabled")]
     Move,
-    #[error("there is a run-time error: {}", .0.message)]
+    #[error("{0}")]
     Fault(Fault),
 }
 
@@ -117,6 +119,11 @@ pub struct Replay<'a> {
     noted: FxHashSet<Difference>,
     largest_reset: i64,
     has_copies: bool,
+}
+
+/// Where its guard is true and it has no rival.
+fn condition(it: Move, unrivalled: &Unrivalled) -> Shape {
+    Shape::all([Shape::convex(it.guard.iter().copied()), unrivalled.of(it).clone()])
 }
 
 impl<'a> Replay<'a> {
@@ -174,8 +181,9 @@ impl<'a> Replay<'a> {
         }
         let mut moves = Moves::default();
         self.interpreter.moves(&mut moves)?;
-        let ways = moves.iter().zip(self.conditions(&moves)).filter(|it| it.0.sides == sides);
-        let enabled = Shape::any(ways.map(|it| it.1));
+        let unrivalled = self.interpreter.unrivalled(&moves);
+        let ways = moves.iter().filter(|it| it.sides == sides);
+        let enabled = Shape::any(ways.map(|it| condition(it, &unrivalled)));
         if !self.clocks.is_in(&enabled) {
             return Err(Illegal::Move);
         }
@@ -190,23 +198,21 @@ impl<'a> Replay<'a> {
         self.arrive()
     }
 
-    /// For each of `moves`, where its guard is true and it has no rival.
-    fn conditions(&mut self, moves: &Moves) -> Vec<Shape> {
-        let unrivalled = self.interpreter.unrivalled(moves);
-        let guards = moves.iter().map(|it| Shape::convex(it.guard.iter().copied())).enumerate();
-        guards.map(|(at, guard)| Shape::all([guard, unrivalled.of(at).clone()])).collect()
-    }
-
     /// For each move that some delay allows, the steps with a least and a greatest such delay, or ones
     /// near to those.
     pub fn options(&mut self) -> Result<Vec<Step>, Fault> {
         let (mut moves, mut steps) = (Moves::default(), Vec::new());
         self.interpreter.moves(&mut moves)?;
         let end = (!self.interpreter.may_delay()?).then_some(RBig::ZERO);
-        for (it, condition) in moves.iter().zip(self.conditions(&moves)) {
-            let Some(enabling) = self.interpreter.enabling(it) else { continue };
-            let convex = Shape::convex(enabling.into_iter().chain(self.invariant.iter().copied()));
-            let shape = [Shape::all([condition, convex])];
+        let (unrivalled, invariant) =
+            (self.interpreter.unrivalled(&moves), FxHashSet::from_iter(&self.invariant));
+        let uppers = self.invariant.iter().copied().filter(|it| it.is_upper());
+        let deadline = uppers.min_by_key(|&it| (self.clocks.slack(it), !it.is_strict));
+        for it in moves.iter() {
+            let Some(mut enabling) = self.interpreter.enabling(it) else { continue };
+            enabling.retain(|it| !invariant.contains(it));
+            enabling.extend(deadline);
+            let shape = [Shape::all([Shape::convex(enabling), unrivalled.of(it).clone()])];
             let mut delays =
                 self.clocks.moments(&shape, end.as_ref()).into_iter().map(|it| it.delay);
             let allows = |delay: &RBig| self.clocks.after(delay).is_in(&shape[0]);
@@ -227,8 +233,10 @@ impl<'a> Replay<'a> {
     pub fn fault(&mut self) -> Option<Fault> {
         let mut moves = Moves::default();
         self.interpreter.moves(&mut moves).err().or_else(|| {
-            let ways = moves.iter().zip(self.conditions(&moves));
-            ways.filter(|it| self.clocks.is_in(&it.1)).find_map(|(it, _)| self.fault_of(it.sides))
+            let unrivalled = self.interpreter.unrivalled(&moves);
+            let mut ways =
+                moves.iter().filter(|&it| self.clocks.is_in(&condition(it, &unrivalled)));
+            ways.find_map(|it| self.fault_of(it.sides))
         })
     }
 

@@ -6,10 +6,10 @@
 //!
 //! A bound that depends on data is taken to be small until a search meets a larger value.
 
-use hence_model::automata::{Automata, Difference, Predicate, Rules, Shape};
+use hence_model::automata::{Automata, Difference, Predicate, Shape};
 
 use super::ceilings::{Ceilings, Signs, Survey, raise};
-use crate::{Flow, Halt};
+use crate::{Flow, Halt, Job};
 
 #[derive(Clone, Copy)]
 pub struct Ceiling {
@@ -50,17 +50,17 @@ fn largest_constant(automata: &Automata) -> i64 {
 
 /// Does `work` with finer and finer zones, for as long as it asks for that.
 pub fn refining<T>(
-    rules: &Rules,
+    job: Job,
     needs: &Needs,
     mut work: impl FnMut(&Abstraction) -> Flow<T>,
 ) -> Flow<T> {
     let (mut needs, mut cap, mut learnt) = (needs.clone(), 1, Vec::new());
     loop {
-        let abstraction = Abstraction::new(rules, &needs, cap, &learnt)?;
+        let abstraction = Abstraction::new(job, &needs, cap, &learnt)?;
         cap = abstraction.cap;
         match work(&abstraction) {
             Err(Halt::Learn(it)) if it.bound.saturating_abs() > cap => {
-                let doubled = (2 * cap).min(largest_constant(rules.automata));
+                let doubled = (2 * cap).min(largest_constant(job.rules.automata));
                 cap = it.bound.saturating_abs().max(doubled);
             }
             Err(Halt::Learn(diagonal)) => learnt.push(diagonal),
@@ -71,13 +71,14 @@ pub fn refining<T>(
 }
 
 impl Abstraction {
-    fn new(rules: &Rules, needs: &Needs, cap: i64, learnt: &[Difference]) -> Flow<Self> {
-        let automata = rules.automata;
+    fn new(job: Job, needs: &Needs, cap: i64, learnt: &[Difference]) -> Flow<Self> {
+        let (rules, automata) = (job.rules, job.rules.automata);
         let (mut survey, mut global) = (Survey::new(automata, cap), Ceilings::from([(0, [0, 0])]));
         for &(predicate, only_false) in &needs.predicates {
             survey.predicate(predicate, Signs(!only_false, true), &mut global);
         }
-        let local = Vec::from_iter(automata.processes.iter().map(|it| survey.process(it)));
+        let local = automata.processes.iter().map(|it| survey.process(it, job.budget));
+        let local = local.collect::<Result<Vec<_>, _>>()?;
         needs.ceilings.iter().for_each(|&(clock, by)| _ = raise(&mut global, clock, by));
         let all = local.iter().flatten().chain([&global]).flat_map(|it| it.values()).flatten();
         let (highest, most) = (all.copied().max().unwrap_or(0), largest_constant(automata));
@@ -86,7 +87,7 @@ impl Abstraction {
                 format!("a clock meets a constant above {most}, the limit for so many clocks");
             return Err(Halt::Unknown(why));
         } else if survey.largest > cap {
-            return Self::new(rules, needs, survey.largest, learnt);
+            return Self::new(job, needs, survey.largest, learnt);
         }
         survey.copied.iter().for_each(|&clock| _ = raise(&mut global, clock, [highest; 2]));
 

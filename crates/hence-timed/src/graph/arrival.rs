@@ -4,7 +4,10 @@ use hence_compile::EdgeRunner;
 use hence_model::automata::{Difference, Interpreter, Reset, Side};
 
 use super::{Abstraction, Dbm, Edge, Node, Profile, Sink};
-use crate::{Flow, Job};
+use crate::{Flow, Halt, Job};
+
+/// Widening one zone of so many takes about a second.
+const MOST_CLOCKS: usize = 1000;
 
 pub struct Arrival<'a> {
     job: Job<'a>,
@@ -23,7 +26,7 @@ pub struct Arrival<'a> {
 impl<'a> Arrival<'a> {
     pub fn new(job: Job<'a>, abstraction: &'a Abstraction) -> Self {
         let (invariant, resets, zone, scratch, diagonals) = Default::default();
-        let interpreter = Interpreter::with(job.rules, job.code.runner());
+        let interpreter = job.interpreter();
         let profile = Profile::new(abstraction);
         Self { job, abstraction, interpreter, profile, invariant, resets, zone, scratch, diagonals }
     }
@@ -64,6 +67,9 @@ impl<'a> Arrival<'a> {
         }
         self.abstraction.allow(self.invariant.iter().copied())?;
         self.profile.load(self.abstraction, &self.interpreter);
+        if self.profile.size() > MOST_CLOCKS + 1 {
+            return Err(Halt::Unknown(format!("more than {MOST_CLOCKS} clocks matter at once")));
+        }
         Ok(true)
     }
 
@@ -107,6 +113,15 @@ impl<'a> Arrival<'a> {
         }));
         self.zone.project(zone, &self.scratch);
         Ok(self.profile.constrain(&mut self.zone, &self.invariant))
+    }
+
+    /// Keeps the part that meets `guard`, if there is one, and starts the stopwatch again.
+    pub fn tick(&mut self, guard: Difference) -> bool {
+        let (mut zone, stopwatch) = (self.zone.clone(), self.profile.place(guard.right));
+        let sources = (0..self.profile.size()).map(|at| (if at == stopwatch { 0 } else { at }, 0));
+        let is_possible = self.profile.constrain(&mut zone, &[guard]);
+        self.zone.project(&zone, &Vec::from_iter(sources));
+        is_possible
     }
 
     /// Lets time pass while the invariant and `more` stay true, as they are now.

@@ -3,7 +3,7 @@
 
 use std::collections::BTreeMap;
 
-use hence_logic::{Formula, Infix, Interval, Node, Prefix, Term};
+use hence_logic::{Budget, Formula, Infix, Interval, Node, Prefix, Stop, Term};
 use hence_model::automata::{
     Atom, Automata, Condition, Difference, Edge, Predicate, Process, Read, Statement, Sync,
 };
@@ -149,7 +149,7 @@ impl<'a> Survey<'a> {
     }
 
     /// By location.
-    pub fn process(&mut self, process: &Process) -> Vec<Ceilings> {
+    pub fn process(&mut self, process: &Process, budget: &Budget) -> Result<Vec<Ceilings>, Stop> {
         let mut all = vec![Ceilings::new(); process.locations.len()];
         let mut incoming = vec![Vec::new(); all.len()];
         for (at, location) in process.locations.iter().enumerate() {
@@ -165,14 +165,15 @@ impl<'a> Survey<'a> {
         let mut pending = Vec::from_iter(0..all.len());
         while let Some(target) = pending.pop() {
             let onwards = all[target].clone();
-            for (source, reset) in &incoming[target] {
+            for (source, reset) in incoming[target].iter().filter(|it| it.0 != target) {
+                budget.poll()?;
                 let kept = onwards.iter().filter(|(clock, _)| !reset.contains(clock));
                 if kept.filter(|&(&clock, &by)| raise(&mut all[*source], clock, by)).count() > 0 {
                     pending.push(*source);
                 }
             }
         }
-        all
+        Ok(all)
     }
 
     /// A broadcast goes without a receiver where its guard is false.

@@ -26,7 +26,7 @@ pub struct Departure<'a> {
 impl<'a> Departure<'a> {
     pub fn new(job: Job<'a>, abstraction: &'a Abstraction) -> Self {
         let (invariant, zone, moves, guarded, fault) = Default::default();
-        let interpreter = Interpreter::with(job.rules, job.code.runner());
+        let interpreter = job.interpreter();
         let profile = Profile::new(abstraction);
         Self { job, abstraction, interpreter, profile, invariant, zone, moves, guarded, fault }
     }
@@ -58,13 +58,16 @@ impl<'a> Departure<'a> {
     ) -> Flow {
         let Self { interpreter, profile, moves, guarded, fault, .. } = self;
         if let Err(error) = interpreter.moves(moves) {
+            if error.is_limit {
+                return Err(error.into());
+            }
             *fault = Some((error, Vec::new()));
             return Ok(());
         }
         let (zone, unrivalled) = (part.unwrap_or(&self.zone), interpreter.unrivalled(moves));
         for (at, it) in moves.iter().enumerate() {
             self.abstraction.allow(it.guard.iter().copied())?;
-            if at % 1024 == 1023 || profile.size() > MANY_CLOCKS {
+            if at % 32 == 31 || profile.size() > MANY_CLOCKS {
                 self.job.budget.poll()?;
             }
             let zone = if it.guard.iter().all(|&it| profile.implies(zone, it)) {
@@ -88,13 +91,13 @@ impl<'a> Departure<'a> {
                     let (sides, guards) = (it.sides, [it.guard, cuts, &[]]);
                     land(arrival, &Edge { sides, guards, ..Edge::default() })
                 }
-                Err(Halt::Fault(error)) => {
+                Err(Halt::Fault(error)) if !error.is_limit => {
                     fault.get_or_insert((*error, [it.guard, cuts].concat()));
                     Ok(())
                 }
                 other => other.map(drop),
             };
-            match unrivalled.of(at) {
+            match unrivalled.of(it) {
                 shape if shape.as_constant() == Some(true) => take(zone, &[])?,
                 shape => {
                     self.abstraction.allow_shape(shape)?;

@@ -52,7 +52,7 @@ fn refute(job: Job, formula: &Formula<Atom>, runs: Runs, states: &mut u64) -> Fl
     for case in &cases {
         let observer = Observer::new(case, &predicates)?;
         let mut attempt = |needs: &Needs, progress| {
-            refining(job.rules, needs, |abstraction| {
+            refining(job, needs, |abstraction| {
                 let Some(lasso) = find(job, abstraction, &observer, progress, states)? else {
                     return Ok(None);
                 };

@@ -177,6 +177,27 @@ impl<'a> Product<'a> {
         Ok(())
     }
 
+    /// Edges that stand for the end of a run, from where `rest` is true.
+    fn stay(&mut self, zone: &Dbm, rest: &Shape, edge: &Edge, sink: &mut impl Sink) -> Flow {
+        let (profile, ticks, mut guards) =
+            (&self.explorer.departure.profile, self.progress == Progress::Ticks, Vec::new());
+        // One long delay takes every clock past its constants, where ticks would get there one by one.
+        let ceilings = (1..profile.size())
+            .map(|at| (profile.clocks[at], profile.lower[at].max(profile.upper[at])));
+        let beyond = ceilings
+            .filter(|_| ticks)
+            .map(|(clock, most)| Difference::at_least(clock, i64::from(most) + 1));
+        if *rest != Shape::FALSE {
+            profile.pieces(zone, rest, self.job.budget, |_, cuts| {
+                guards.push(Vec::from_iter(cuts.iter().copied().chain(beyond.clone())));
+                Ok(())
+            })?;
+        }
+        guards.iter().try_for_each(|guard| {
+            self.pass(zone, &Edge { guards: [guard, edge.guards[1], &[]], ticks, ..*edge }, sink)
+        })
+    }
+
     /// Where a run may end: all the time that can pass does so within the cell.
     fn rest(&mut self, cell: &[Difference], may_delay: bool) -> Flow<Shape> {
         let departure = &mut self.explorer.departure;
@@ -185,7 +206,7 @@ impl<'a> Product<'a> {
         let (invariant, borders) = (uppers(&departure.invariant), uppers(cell));
         if may_delay && invariant.is_empty() {
             return Ok(Shape::constant(borders.is_empty()));
-        } else if self.progress == Progress::Hoped {
+        } else if self.progress != Progress::Maximal {
             return Ok(Shape::FALSE);
         }
         let leaves = |border: &Difference| {
@@ -209,14 +230,30 @@ impl Graph for Product<'_> {
         departure.open(node)?;
         let shapes = observer.predicates.iter().map(|it| departure.shape(it));
         let shapes = shapes.collect::<Flow<Vec<_>>>()?;
-        let marks = if self.progress == Progress::Ticks { 0 } else { ADVANCES };
+        let has_ticks = self.progress == Progress::Ticks;
+        let unit = Difference::at_least(self.job.rules.automata.stopwatch(), 1);
+        let marks = if has_ticks { 0 } else { ADVANCES };
         let plain = Edge { tag: node.tag, marks, ..Edge::default() };
         for Cell { zone, borders: cell, .. } in cells(&departure.profile, &departure.zone, &shapes)
         {
             let Explorer { departure, arrival, .. } = &mut self.explorer;
             departure.each_move(Some(&zone), arrival, |arrival, edge| {
                 let guards = [edge.guards[0], edge.guards[1], &cell];
-                observer.enter(arrival, &Edge { sides: edge.sides, guards, ..plain }, false, sink)
+                let edge = Edge { sides: edge.sides, guards, ..plain };
+                let zone = has_ticks.then(|| arrival.zone.clone());
+                observer.enter(arrival, &edge, false, sink)?;
+                let Some(zone) = zone else { return Ok(()) };
+                arrival.zone = zone;
+                if arrival.tick(unit) {
+                    let guards = [guards[0], guards[1], &[&cell[..], &[unit]].concat()];
+                    observer.enter(
+                        arrival,
+                        &Edge { guards, ticks: true, marks: ADVANCES, ..edge },
+                        false,
+                        sink,
+                    )?;
+                }
+                Ok(())
             })?;
             if let Some((fault, _)) = departure.fault.take() {
                 self.fault.get_or_insert(fault);
@@ -226,28 +263,13 @@ impl Graph for Product<'_> {
             if may_delay {
                 self.cross(&zone, &cell, plain, sink)?;
             }
-            if self.progress == Progress::Ticks {
-                let guard = [Difference::at_least(self.job.rules.automata.stopwatch(), 1)];
-                let tick =
-                    Edge { guards: [&guard, &cell, &[]], ticks: true, marks: ADVANCES, ..plain };
-                self.pass(&zone, &tick, sink)?;
-                continue;
-            }
-            let (rest, mut guards) = (self.rest(&cell, may_delay)?, Vec::new());
-            if rest != Shape::FALSE {
-                self.explorer.departure.profile.pieces(
-                    &zone,
-                    &rest,
-                    self.job.budget,
-                    |_, cuts| {
-                        guards.push(cuts.to_vec());
-                        Ok(())
-                    },
-                )?;
-            }
-            for guard in &guards {
-                self.pass(&zone, &Edge { guards: [guard, &cell, &[]], ..plain }, sink)?;
-            }
+            let rest = self.rest(&cell, may_delay)?;
+            self.stay(
+                &zone,
+                &rest,
+                &Edge { guards: [&[], &cell, &[]], marks: ADVANCES, ..plain },
+                sink,
+            )?;
         }
         Ok(())
     }

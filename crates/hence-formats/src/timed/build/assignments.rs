@@ -89,7 +89,10 @@ impl Builder {
 
     pub(super) fn store(&mut self, place: &Place, value: Value, span: Span) -> Result<()> {
         match (&place.ty, &place.store, self.load(value)) {
-            (Type::Real, _, _) => Ok(()),
+            (Type::Real, _, _) => {
+                self.check_indices(place, span);
+                Ok(())
+            }
             (Type::Clock, _, value) => self.reset(place, value, span),
             (Type::Channel { .. }, _, _) => error(span, "a channel cannot be assigned"),
             (ty, &Store::Variable(variable), value) if let Some(range) = ty.range() => {

@@ -146,8 +146,22 @@ impl Builder {
 
     /// The argument of a template: a place with constant indices, or a literal.
     pub fn argument(&mut self, expr: &Expr, is_reference: bool) -> Result<Value> {
-        let (_, value) = self.unit(|builder| builder.value(expr))?;
+        let (code, value) = self.unit(|builder| builder.value(expr))?;
         match value {
+            // It is worked out once, and so must be a constant.
+            Value::Place(Place { ty, .. })
+                if !code.is_empty() && (is_reference || ty.range().is_none()) =>
+            {
+                if matches!(ty.element(), Type::Clock | Type::Channel { .. }) {
+                    return error(expr.span, "the indices of this argument must be constants");
+                }
+                let table = self.variable("", &ty, true, expr.span, |builder, place| {
+                    let value = builder.value(expr)?;
+                    builder.store(place, value, expr.span)
+                })?;
+                let Meaning::Place(table) = table else { unreachable!("a variable is a place") };
+                Ok(Value::Place(table))
+            }
             Value::Place(place) if is_reference || place.ty.range().is_none() => {
                 if place.indices.iter().any(|&index| self.literal(index).is_none()) {
                     return error(expr.span, "the indices of this argument must be constants");

@@ -101,6 +101,12 @@ impl Cursor<'_> {
             let start = cursor.span();
             let mut left = cursor.prefixed()?;
             while let Some((level, joint)) = cursor.joint().filter(|&(level, _)| level >= least) {
+                // Version 3 spells `>=` so, and other tools an implication.
+                if cursor.peek(0) == "=>"
+                    && !cursor.peek(1).starts_with(|it: char| it.is_ascii_digit())
+                {
+                    return error(cursor.span(), "`=>` is ambiguous: write `>=` or `imply`");
+                }
                 cursor.advance();
                 let is_bare = left.span.start == start.start;
                 let mut kind = cursor.joined(left, level, joint)?;

@@ -6,7 +6,7 @@ use super::{Fault, Interpreter, Shortcut};
 use crate::Field;
 use crate::automata::{Computed, Condition, Difference, Read, Reset, Statement, VariableId};
 
-/// A loop that goes round this often is taken to be endless.
+/// A loop that goes round this often is given up.
 const MOST_ROUNDS: usize = 1 << 24;
 
 #[derive(Clone, Copy)]
@@ -22,7 +22,7 @@ impl Error {
             Self::Index => "an index is out of bounds",
             Self::Division => "division by zero",
         };
-        Fault { message: message.into(), span }
+        Fault::error(message, span)
     }
 }
 
@@ -124,7 +124,6 @@ impl<S: Shortcut> Interpreter<'_, S> {
         resets: &mut Vec<Reset>,
         rounds: &mut usize,
     ) -> Result<Option<usize>, Fault> {
-        let fault = |message: &str, span| Err(Fault { message: message.into(), span });
         for statement in statements {
             let leaves = match *statement {
                 Statement::Assign { variable, ref indices, value, span } => {
@@ -135,7 +134,10 @@ impl<S: Shortcut> Interpreter<'_, S> {
                     let [clock, from, value] = [clock, from, value].map(|it| self.value(it, span));
                     let reset = Reset { clock: clock? as u32, from: from? as u32, value: value? };
                     if reset.value < 0 {
-                        return fault("a clock is assigned a negative number", span);
+                        return Err(match reset.from {
+                            0 => Fault::error("a clock is assigned a negative number", span),
+                            _ => Fault::limit("a clock cannot be set back by subtraction", span),
+                        });
                     }
                     reset.append_to(resets);
                     None
@@ -151,13 +153,17 @@ impl<S: Shortcut> Interpreter<'_, S> {
                     if let Some(depth) = self.run_with(inner, resets, rounds)? {
                         break depth.checked_sub(1);
                     }
+                    self.spend(span)?;
                     *rounds -= 1;
                     if *rounds == 0 {
-                        return fault("a loop has not ended after 16 million rounds", span);
+                        return Err(Fault::limit(
+                            "a loop has not ended after 16 million rounds",
+                            span,
+                        ));
                     }
                 },
                 Statement::Leave(depth) => Some(depth),
-                Statement::Fail(ref message, span) => return fault(message, span),
+                Statement::Fail(ref message, span) => return Err(Fault::error(&**message, span)),
             };
             if leaves.is_some() {
                 return Ok(leaves);
@@ -180,7 +186,7 @@ impl<S: Shortcut> Interpreter<'_, S> {
             let (name, range) = (&variable.name, variable.range);
             let message =
                 format!("{value} is outside the range {}..{} of `{name}`", range.low, range.high);
-            return Err(Fault { message: message.into(), span });
+            return Err(Fault::error(message, span));
         }
         field.set(&mut self.record, value);
         Ok(())

@@ -8,7 +8,9 @@ mod moves;
 mod rules;
 mod shapes;
 
-use hence_logic::{Span, Term};
+use std::fmt;
+
+use hence_logic::{Budget, Span, Term};
 
 use super::{Difference, Edge, Location, Pace, Reset, VariableId};
 pub use moves::{Move, Moves, Side};
@@ -21,6 +23,31 @@ pub struct Fault {
     /// As a phrase.
     pub message: Box<str>,
     pub span: Span,
+    /// The model is not to blame: it is past a limit of ours, or the budget has ended.
+    pub is_limit: bool,
+}
+
+impl Fault {
+    #[cold]
+    fn error(message: impl Into<Box<str>>, span: Span) -> Self {
+        Self { message: message.into(), span, is_limit: false }
+    }
+
+    #[cold]
+    fn limit(message: impl Into<Box<str>>, span: Span) -> Self {
+        Self { is_limit: true, ..Self::error(message, span) }
+    }
+}
+
+impl fmt::Display for Fault {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(
+            f,
+            "{}{}",
+            if self.is_limit { "" } else { "there is a run-time error: " },
+            self.message
+        )
+    }
 }
 
 /// A quicker way to run the code of edges, which are numbered as in [`super::Automata::edges`].
@@ -57,6 +84,9 @@ pub struct Interpreter<'a, S = Plain> {
     record: Vec<u64>,
     shortcut: S,
     offers: moves::Offers,
+    budget: Option<&'a Budget>,
+    /// How often it has gone round a loop, or done as much work.
+    effort: usize,
 }
 
 impl<'a> Interpreter<'a> {
@@ -67,7 +97,30 @@ impl<'a> Interpreter<'a> {
 
 impl<'a, S: Shortcut> Interpreter<'a, S> {
     pub fn with(rules: &'a Rules<'a>, shortcut: S) -> Self {
-        Self { rules, record: rules.record.clone(), shortcut, offers: moves::Offers::new(rules) }
+        Self {
+            rules,
+            record: rules.record.clone(),
+            shortcut,
+            offers: moves::Offers::new(rules),
+            budget: None,
+            effort: 0,
+        }
+    }
+
+    /// Long work then ends in a [`Fault`] once the budget has. Some faults are not passed on, so
+    /// whoever relies on the results must poll the budget at the end.
+    #[must_use]
+    pub fn within(self, budget: &'a Budget) -> Self {
+        Self { budget: Some(budget), ..self }
+    }
+
+    #[inline]
+    fn spend(&mut self, span: Span) -> Result<(), Fault> {
+        self.effort += 1;
+        let Some(budget) = self.budget.filter(|_| self.effort >= 1 << 12) else { return Ok(()) };
+        budget.poll().map_err(|stop| Fault::limit(stop.to_string(), span))?;
+        self.effort = 0;
+        Ok(())
     }
 
     pub fn rules(&self) -> &'a Rules<'a> {
@@ -185,6 +238,7 @@ impl<'a, S: Shortcut> Interpreter<'a, S> {
         out: &mut Vec<Difference>,
     ) -> Result<bool, Fault> {
         let guard = &edge.guard;
+        self.spend(guard.span)?;
         let is_open = guard.test == Term::TRUE && guard.prelude.is_empty()
             || match self.shortcut.test(number, &mut self.record) {
                 Some(truth) => truth,

@@ -8,7 +8,7 @@ use super::{Fault, Interpreter, Rules, Shortcut};
 use crate::automata::{Difference, Pace, Part, Sync};
 
 /// One broadcast or vector can stand for exponentially many moves.
-const MOST_MOVES: usize = 1 << 20;
+const MOST_MOVES: usize = 250_000;
 
 /// A process, and one of the edges of the location where it stands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -29,13 +29,15 @@ pub struct Move<'a> {
 }
 
 /// Of the channel, and then of the processes.
-type Priority = (u32, u32);
+pub(super) type Priority = (u32, u32);
 
 #[derive(Default)]
 pub struct Moves {
     list: Vec<(Range<usize>, Range<usize>, Priority)>,
     sides: Vec<Side>,
     guards: Vec<Difference>,
+    /// How many were thought of, with those that cannot be taken.
+    tries: usize,
 }
 
 impl Moves {
@@ -93,6 +95,15 @@ impl Offers {
 }
 
 impl Draft {
+    /// Whether one part of the guard so far contradicts `difference`.
+    fn rules_out(&self, difference: Difference) -> bool {
+        let (wanted, looseness) =
+            (difference.negated(), |it: &Difference| (it.bound, !it.is_strict));
+        let mut alike =
+            self.guard.iter().filter(|it| (it.left, it.right) == (wanted.left, wanted.right));
+        alike.any(|it| looseness(it) <= looseness(&wanted))
+    }
+
     /// Does `work` with more in the draft, and then takes that out again.
     #[inline]
     fn with(
@@ -113,6 +124,7 @@ impl Draft {
 
 impl<S: Shortcut> Interpreter<'_, S> {
     pub fn moves(&mut self, out: &mut Moves) -> Result<(), Fault> {
+        out.tries = 0;
         out.list.clear();
         out.sides.clear();
         out.guards.clear();
@@ -153,6 +165,11 @@ impl<S: Shortcut> Interpreter<'_, S> {
         for sender in senders.iter() {
             let channel = &rules.automata.channels[sender.channel];
             let receivers = on_channel(receivers, sender.channel);
+            let commits =
+                |it: &Offer| self.location(it.side.process as usize).pace == Pace::Committed;
+            if draft.must_commit && !commits(sender) && !receivers.iter().any(commits) {
+                continue;
+            }
             draft.priority = channel.priority;
             draft.with(Some(sender.side), &guards[sender.guard.clone()], |draft| {
                 if channel.is_broadcast {
@@ -227,7 +244,10 @@ impl<S: Shortcut> Interpreter<'_, S> {
             return go_on(draft);
         }
         for offer in own {
-            draft.with(Some(offer.side), &guards[offer.guard.clone()], &mut go_on)?;
+            let guard = &guards[offer.guard.clone()];
+            if !guard.iter().any(|&it| draft.rules_out(it)) {
+                draft.with(Some(offer.side), guard, &mut go_on)?;
+            }
         }
         stay_out(own, guards, draft, &mut go_on)
     }
@@ -236,12 +256,12 @@ impl<S: Shortcut> Interpreter<'_, S> {
     fn emit(&self, draft: &Draft, out: &mut Moves) -> Result<(), Fault> {
         let mut processes = draft.sides.iter().map(|side| side.process as usize);
         let commits = |process| self.location(process).pace == Pace::Committed;
-        if draft.sides.is_empty() || draft.must_commit && !processes.any(commits) {
+        let Some(&first) = draft.sides.first() else { return Ok(()) };
+        out.tries += 1;
+        if out.tries > MOST_MOVES {
+            return Err(Fault::limit("a state has more than 250,000 moves", self.edge(first).span));
+        } else if draft.must_commit && !processes.any(commits) {
             return Ok(());
-        }
-        if out.len() == MOST_MOVES {
-            let message = "a state has more than a million moves".into();
-            return Err(Fault { message, span: self.edge(draft.sides[0]).span });
         }
         let (sides, guard, mut priority) = (out.sides.len(), out.guards.len(), 0);
         for &side in &draft.sides {
@@ -333,7 +353,18 @@ fn stay_out(
     if rest.iter().any(|it| it.guard.is_empty()) {
         return Ok(());
     }
-    guards[offer.guard.clone()].iter().try_for_each(|it| {
-        draft.with(None, &[it.negated()], |draft| stay_out(rest, guards, draft, go_on))
-    })
+    let guard = &guards[offer.guard.clone()];
+    if guard.iter().any(|&it| draft.rules_out(it)) {
+        return stay_out(rest, guards, draft, go_on);
+    }
+    for (at, it) in guard.iter().enumerate() {
+        // It is the first that is false, so the ways do not overlap.
+        draft.with(None, &guard[..at], |draft| match draft.rules_out(it.negated()) {
+            true => Ok(()),
+            false => {
+                draft.with(None, &[it.negated()], |draft| stay_out(rest, guards, draft, go_on))
+            }
+        })?;
+    }
+    Ok(())
 }

@@ -1,18 +1,21 @@
 //! The conditions on clocks that need not be convex: priorities, deadlock, and predicates.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use hence_logic::{Formula, Infix, Prefix};
 
+use super::moves::Priority;
 use super::{Fault, Interpreter, Move, Moves, Shortcut};
 use crate::automata::{Atom, Difference, Predicate, Shape};
 
-/// For each move of a state, where no move of a higher priority can be taken.
-pub struct Unrivalled(Vec<Shape>);
+/// For each priority among the moves of a state, where no move of a higher one can be taken.
+pub struct Unrivalled(BTreeMap<Priority, Shape>);
 
 impl Unrivalled {
     #[inline]
-    pub fn of(&self, index: usize) -> &Shape {
+    pub fn of(&self, it: Move) -> &Shape {
         static EVERYWHERE: Shape = Shape::TRUE;
-        self.0.get(index).unwrap_or(&EVERYWHERE)
+        if self.0.is_empty() { &EVERYWHERE } else { &self.0[&it.priority] }
     }
 }
 
@@ -30,19 +33,22 @@ impl<S: Shortcut> Interpreter<'_, S> {
 
     #[inline]
     pub fn unrivalled(&mut self, moves: &Moves) -> Unrivalled {
-        Unrivalled(if self.rules.has_priorities { self.rivalries(moves) } else { Vec::new() })
+        Unrivalled(if self.rules.has_priorities { self.rivalries(moves) } else { BTreeMap::new() })
     }
 
-    fn rivalries(&mut self, moves: &Moves) -> Vec<Shape> {
+    fn rivalries(&mut self, moves: &Moves) -> BTreeMap<Priority, Shape> {
         let lowest = moves.iter().map(|it| it.priority).min();
         let rivals = moves.iter().filter(|it| Some(it.priority) > lowest);
         let rivals = rivals.filter_map(|it| Some((it.priority, Shape::convex(self.enabling(it)?))));
         let rivals = Vec::from_iter(rivals);
-        let unrivalled = |it: Move| {
-            let higher = rivals.iter().filter(|rival| rival.0 > it.priority);
-            Shape::all(higher.map(|rival| rival.1.negated()))
+        let unrivalled = |priority| {
+            let higher = rivals.iter().filter(|rival| rival.0 > priority);
+            (priority, Shape::all(higher.map(|rival| rival.1.negated())))
         };
-        moves.iter().map(unrivalled).collect()
+        BTreeSet::from_iter(moves.iter().map(|it| it.priority))
+            .into_iter()
+            .map(unrivalled)
+            .collect()
     }
 
     /// Where, within the invariant, no move can be taken now or after a delay. Priorities have no
