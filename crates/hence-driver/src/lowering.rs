@@ -148,6 +148,9 @@ pub(crate) fn with_system_for<T: Send>(
                 || plain.always_settles(locator, limits)?;
             work(system, Fidelity { is_whole, settles })
         }
+        View::Automata(view) if view.automata.processes.is_empty() => {
+            Err(model.lacks_processes().into())
+        }
         View::Automata(view) => {
             let lowered = hence_compile::lower_automata(view.automata, goals);
             let system = lowered.map_err(|it| model.error(it))?.minding_errors();

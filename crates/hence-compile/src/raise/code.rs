@@ -1,7 +1,7 @@
 //! Expressions as terms, pieces as conditions, and assignments that happen at once as statements.
 
 use hence_logic::Term;
-use hence_logic::fol::{Expr, Linear, Op, RBig, Sort, Substitution};
+use hence_logic::fol::{self, Expr, Linear, Op, RBig, Sort, Substitution};
 use hence_model::automata::{Condition, Constraint, Read, Role, Statement, Variable, VariableId};
 
 use super::pieces::{Bound, Piece};
@@ -21,15 +21,26 @@ impl From<ways::Obstacle> for Obstacle {
 }
 
 impl Raiser<'_> {
+    /// For data. Where integers are compared as reals, they are compared as integers instead.
+    fn term(&mut self, expr: Expr) -> Result<Term> {
+        let exprs = self.exprs;
+        let is_real =
+            |&it: &Expr| exprs.operands(it).first().is_some_and(|&it| exprs.sort(it) == Sort::Real);
+        let atoms = exprs.atoms([expr]).into_iter().filter(is_real);
+        let images =
+            atoms.filter_map(|it| Some((it, fol::Constraint::of(exprs, it)?.to_expr(exprs))));
+        Ok(self.translator.term(Substitution::new(exprs, images).apply(expr))?)
+    }
+
     pub(super) fn condition(&mut self, piece: &Piece) -> Result<Condition> {
         let constraints = piece.bounds.iter().map(|&it| self.constraint(it));
         let constraints = constraints.collect::<Result<_>>()?;
-        Ok(Condition { constraints, ..Condition::of(self.translator.term(piece.test)?, self.span) })
+        Ok(Condition { constraints, ..Condition::of(self.term(piece.test)?, self.span) })
     }
 
     pub(super) fn constraint(&mut self, bound: Bound) -> Result<Constraint> {
         Ok(Constraint {
-            when: self.translator.term(bound.when)?,
+            when: self.term(bound.when)?,
             left: self.clock(bound.left),
             right: self.clock(bound.right),
             is_strict: bound.is_strict,
@@ -44,7 +55,7 @@ impl Raiser<'_> {
 
     /// In the units of the automata.
     fn duration(&mut self, time: Expr) -> Result<Term> {
-        Ok(self.translator.term(self.whole(time, &self.scale.into())?)?)
+        self.term(self.whole(time, &self.scale.into())?)
     }
 
     /// `factor` times `number`, as an integer.
@@ -85,7 +96,7 @@ impl Raiser<'_> {
         let assign = |variable, value| Statement::Assign { variable, indices: vec![], value, span };
         let mut last = Vec::new();
         for pair @ &(symbol, value) in &data {
-            let mut value = self.translator.number(value)?;
+            let mut value = self.term(value).map(|it| self.translator.terms.number(it))?;
             if data.iter().any(|other| reads(pair, other.0)) {
                 let scratch = self.scratch_for(symbol);
                 body.push(assign(scratch, value));
@@ -115,7 +126,7 @@ impl Raiser<'_> {
                 self.reset(clock, Substitution::new(exprs, [(cases, parts[at])]).apply(value))
             });
             let (then, otherwise) = (Vec::from_iter(then?), Vec::from_iter(otherwise?));
-            let test = self.translator.term(parts[0])?;
+            let test = self.term(parts[0])?;
             return Ok(Some(Statement::If { test, then, otherwise, span }));
         }
         let from = match &self.take_clocks(&mut sum)[..] {

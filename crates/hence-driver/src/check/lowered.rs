@@ -64,10 +64,13 @@ impl Check<'_> {
             Some(Ok(run)) => Run::Timed(run),
             Some(Err(Refusal::Fault(fault) | Refusal::Step(_, Illegal::Fault(fault)))) => {
                 *place = Some(Diagnostic::at(fault.span, &*fault.message));
-                return Ok(Verdict::Unknown(format!(
-                    "there is a run-time error: {}",
-                    fault.message
-                )));
+                return Ok(Verdict::Unknown(fault.to_string()));
+            }
+            // The system does not tell the errors of a model from the limits of the interpreter.
+            Some(Err(Refusal::NothingFails)) if matches!(claim, Claim::Faultless) => {
+                return Ok(Verdict::Unknown(
+                    "a move cannot be followed, and `--engine zones` tells why".into(),
+                ));
             }
             Some(Err(refusal))
                 if matches!(refusal, Refusal::Start(_) | Refusal::Step(..))

@@ -5,16 +5,21 @@ use std::time::Duration;
 
 use hence_audit::system::audit_path;
 use hence_compile::{Raised, raise};
-use hence_logic::Diagnostic;
-use hence_model::system::{Claim, System};
+use hence_logic::fol::{Expr, Op, Tense, Timed};
+use hence_logic::{Budget, Diagnostic};
+use hence_model::automata::{Outcome, Rules};
+use hence_model::system::{Claim, Failure, Goal, System};
+use hence_timed::Options;
 
 use super::Check;
-use crate::plan::{Answer, Conclusion, in_turns, warnings};
+use crate::plan::{in_turns, warnings};
 use crate::report::Run;
 use crate::{Engine, Error, Property, Report, Verdict};
 
 /// How long to seek a certificate for what an exhaustive search of zones has already shown.
 const CERTIFYING: Duration = Duration::from_secs(3);
+/// For each question that a warning takes, beyond the time that the verdicts have taken.
+const PATIENCE: Duration = Duration::from_secs(1);
 
 impl Check<'_> {
     pub(super) fn on_zones(&self, own: &System) -> Result<Vec<Report>, Error> {
@@ -124,18 +129,61 @@ impl Check<'_> {
         Ok(())
     }
 
-    /// Gives what holds on zones the warnings that any other engine would.
+    /// Gives what holds on zones the warnings that the other engines would.
     fn warn(&self, own: &System, reports: &mut [Report]) -> Result<(), Error> {
         let pairs = self.properties.iter().zip(reports);
         let pairs = pairs.filter(|it| it.1.engine == "zones" && it.1.verdict.holds());
-        let (goals, reports): (Vec<_>, Vec<_>) =
-            pairs.map(|it| (&own.goals[it.0.index], it.1)).unzip();
-        let mut conclusions =
-            Vec::from_iter(goals.iter().map(|_| Conclusion::new(Answer::Exhausted)));
-        warnings::add(&self.planner(own), &goals, &mut conclusions, &self.limits.for_planner())?;
-        for (report, conclusion) in reports.into_iter().zip(conclusions) {
-            report.warnings.extend(conclusion.warnings);
+        let pairs = Vec::from_iter(pairs.map(|it| (&own.goals[it.0.index], it.1)));
+        let Some(slowest) = pairs.iter().map(|it| it.1.seconds).reduce(f64::max) else {
+            return Ok(());
+        };
+        let (exprs, budget) = (&*own.exprs, &self.limits.for_planner());
+        let ask = |claim| {
+            self.ask(own, claim, &budget.within(PATIENCE + Duration::from_secs_f64(slowest)))
+        };
+        let faults = own
+            .goals
+            .iter()
+            .find(|it| it.name == "assertions")
+            .into_iter()
+            .flat_map(warnings::faults);
+        let faults = Vec::from_iter(faults.cloned());
+        let is_faultless = faults.is_empty()
+            || pairs.iter().any(|it| it.0.name == "assertions")
+            || ask(Claim::Safe(faults)) == Some(true);
+        let fault =
+            if is_faultless { None } else { warnings::fault_only(&self.planner(own), budget)? };
+        let has_no_run = pairs.iter().any(|it| matches!(it.0.claim, Claim::Extended(_)))
+            && ask(Claim::Extended(Expr::FALSE)) == Some(true);
+        for (goal, report) in pairs {
+            report.warnings = Vec::from_iter(fault.clone());
+            let Claim::Extended(claim) = goal.claim else { continue };
+            let negation = exprs.not(claim);
+            if let (Op::Timed(Timed::Until(Tense::Future)), &[Expr::TRUE, bad]) =
+                (exprs.op(negation), exprs.operands(negation))
+                && !exprs.is_timed([bad])
+                && let failures = vec![Failure::unless(exprs, exprs.not(bad), None)]
+                && ask(Claim::Safe(failures.clone())) == Some(false)
+            {
+                report.warnings.extend(warnings::only_in_timelocks(own, &failures));
+            }
+            report.warnings.extend(has_no_run.then(|| warnings::lacks_runs(own)));
         }
         Ok(())
+    }
+
+    /// What zones say of a claim that no verdict depends on.
+    fn ask(&self, own: &System, claim: Claim, budget: &Budget) -> Option<bool> {
+        let goals = vec![Goal { claim, ..own.goals[0].clone() }];
+        let automata = &raise(&System { goals, ..own.clone() }, &[0]).ok()?.automata;
+        let (rules, claim) = (&Rules::new(automata), &automata.queries[0].claim);
+        let (threads, compile_after) = (self.explicit.threads, hence_compile::COMPILE_AFTER);
+        let engine =
+            hence_timed::Engine::new(rules, Options { threads, walks: true, compile_after });
+        match engine.check(&[claim], budget).remove(0).outcome {
+            Outcome::Proved(_) | Outcome::Exhausted(_) => Some(true),
+            Outcome::Violated(_) => Some(false),
+            Outcome::Measured(_) | Outcome::Unknown(..) => None,
+        }
     }
 }

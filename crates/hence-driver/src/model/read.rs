@@ -158,6 +158,10 @@ pub(super) fn read_system(
         Format::Uppaal | Format::TChecker => {
             let LoadedAutomata { automata, warnings } =
                 read_automata(path, format, options, sources)?;
+            // A reader leaves no processes where it has met something that it cannot honour.
+            if let (true, Some(why)) = (automata.processes.is_empty(), warnings.last()) {
+                return Err(why.clone());
+            }
             Ok(LoadedSystem { system: bridges::importable(&automata)?, warnings })
         }
         Format::Promela => {

@@ -61,7 +61,7 @@ pub(crate) fn fault_only(planner: &Planner, budget: &Budget) -> Result<Option<Di
 }
 
 /// For `always p` that holds, though a reachable state has one of its `failures`.
-pub(super) fn only_in_timelocks(system: &System, failures: &[Failure]) -> Option<Diagnostic> {
+pub(crate) fn only_in_timelocks(system: &System, failures: &[Failure]) -> Option<Diagnostic> {
     system.timing.as_ref().filter(|_| system.requirements.is_empty())?;
     // A monitor that only assumptions tie down can have any value in a reachable state.
     let read = system.exprs.free_variables(failures.iter().map(|it| it.command.guard));
@@ -91,7 +91,7 @@ fn has_no_state(&Planner { system, locator, .. }: &Planner, budget: &Budget) -> 
     }
 }
 
-fn faults(goal: &Goal) -> impl Iterator<Item = &Failure> {
+pub(crate) fn faults(goal: &Goal) -> impl Iterator<Item = &Failure> {
     let failures = if let Claim::Safe(failures) = &goal.claim { &failures[..] } else { &[] };
     failures.iter().filter(|failure| failure.kind == FailureKind::Fault)
 }
@@ -141,6 +141,10 @@ fn no_run(planner: &Planner, budget: &Budget) -> Result<Option<Diagnostic>, Erro
     if !planner.ask(Claim::Temporal(never), &budget.within(patience))?.holds() {
         return Ok(None);
     }
+    Ok(Some(lacks_runs(system)))
+}
+
+pub(crate) fn lacks_runs(system: &System) -> Diagnostic {
     let message = match system.assumptions[..] {
         _ if system.timing.is_some() && system.requirements.is_empty() => {
             "time diverges on no fair run"
@@ -149,5 +153,5 @@ fn no_run(planner: &Planner, budget: &Budget) -> Result<Option<Diagnostic>, Erro
         [] => "the model has no infinite run",
         _ => "no fair run meets the assumptions",
     };
-    Ok(Some(Diagnostic::unlocated(message).with_help("so every temporal property holds")))
+    Diagnostic::unlocated(message).with_help("so every temporal property holds")
 }

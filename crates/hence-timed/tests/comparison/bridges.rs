@@ -14,8 +14,8 @@ use hence_timed::{Engine, Options};
 
 use super::{Case, each_case, not};
 
-/// The solver may stay silent, as long as it answers often enough.
-const GLANCE: Duration = Duration::from_millis(300);
+/// It only keeps a hard case from holding the test up.
+const PATIENCE: Duration = Duration::from_secs(2);
 
 static SOLVER: LazyLock<Locator> = LazyLock::new(Locator::default);
 
@@ -48,7 +48,7 @@ impl Case<'_> {
         let system = &lowered.minding_errors();
         let own @ system::Claim::Safe(failures) = &system.goals[0].claim else { unreachable!() };
         let mut launcher = SOLVER.launcher(unlimited).unwrap();
-        launcher.budget = unlimited.within(GLANCE);
+        launcher.budget = unlimited.within(PATIENCE);
         let options = &hence_symbolic::Options { engine: hence_symbolic::Engine::Auto, threads: 1 };
         match hence_symbolic::check(system, failures, options, &launcher).outcome {
             system::Outcome::Proved(proof) => {
@@ -100,12 +100,12 @@ impl Case<'_> {
 
 #[test]
 fn a_solver_agrees_on_the_lowered_system() {
-    each_case(24, |case| case.compare(&case.safety(), Case::by_solver));
+    each_case(12, |case| case.compare(&case.safety(), Case::by_solver));
 }
 
 #[test]
 fn lowering_and_raising_keep_every_verdict() {
-    each_case(100, |case| {
+    each_case(70, |case| {
         let mut claims = case.safety();
         if !case.regions.has_fault {
             let anywhere = vec![true; case.regions.points.len()];

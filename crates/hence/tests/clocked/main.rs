@@ -31,6 +31,18 @@ fn verdict(text: &str, name: &str) -> Option<bool> {
     verdicts(text, [name.into()])[0]
 }
 
+/// Zones would answer first, so each side is asked by name.
+fn by_zones_and_solver(text: &str, name: &str) -> [Option<bool>; 2] {
+    let file = tempfile::NamedTempFile::with_suffix(".hence").unwrap();
+    std::fs::write(&file, text).unwrap();
+    ["zones", "symbolic"].map(|engine| {
+        let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_hence"));
+        command.arg("check").arg(file.path()).args(["--threads", "1", "--property", name]);
+        let status = command.args(["--engine", engine]).output().unwrap().status;
+        status.code().filter(|&it| it <= 1).map(|it| it == 0)
+    })
+}
+
 /// A mode, a test of the clock, or both.
 #[derive(Clone, Copy)]
 struct Condition(Option<usize>, Option<Test>);
@@ -62,7 +74,11 @@ fn nonzeno() {
     let truths = Vec::from_iter(seeds(0..6).map(|seed| {
         let automaton = Automaton::random(&mut Rng::with_seed(seed));
         let (text, expected) = (automaton.text(""), automaton.is_nonzeno());
-        assert_eq!(verdict(&text, "nonzeno"), Some(expected), "seed {seed}\n{text}");
+        assert_eq!(
+            by_zones_and_solver(&text, "nonzeno"),
+            [Some(expected); 2],
+            "seed {seed}\n{text}"
+        );
         expected
     }));
     assert!(both(&truths));
@@ -76,7 +92,7 @@ fn response() {
         let [p, q] = [(); 2].map(|()| Condition::random(&mut rng));
         let text = automaton.text(&format!("property f: {p} ~> {q};\n"));
         let expected = automaton.leads_to(&|it| p.holds(it), &|it| q.holds(it));
-        assert_eq!(verdict(&text, "f"), Some(expected), "seed {seed}\n{text}");
+        assert_eq!(by_zones_and_solver(&text, "f"), [Some(expected); 2], "seed {seed}\n{text}");
         expected
     }));
     assert!(both(&truths));
