@@ -108,6 +108,20 @@ impl Writer {
         )
     }
 
+    fn untimed_members(&mut self) -> String {
+        let effects = ["b := !b;", "b := true;", "n := (n + 1) % 3;", "n := *;", "skip;"];
+        let statements = [&effects[..], &["await b;", "noncritical;", "request n;"]].concat();
+        let [one, two] = [(); 2].map(|()| self.pick(&statements));
+        let mut text = format!("var n: 0..2 = 0; var b: bool{};\n", self.pick(&["", " = false"]));
+        text += &format!("process P {{ loop {{ one: {one} two: {two} }} }}\n");
+        for number in 0..self.0.u8(..4) {
+            let (kind, effect) = (self.pick(&["", "just", "compassionate"]), self.pick(&effects));
+            text += &format!("{kind} action a{number} when {} {{ {effect} }}\n", self.data());
+        }
+        let operator = self.pick(&["~>", "until", "-> always eventually", "|| eventually always"]);
+        text + &format!("property live: {} {operator} {};\n", self.data(), self.data())
+    }
+
     fn system(&mut self) -> String {
         let start = self.pick(&[
             "var b: bool = false; clock y;",
@@ -186,4 +200,23 @@ fn zones_and_the_solver_agree_on_random_systems() {
         }
     }
     assert!(agreements >= seeds(0..5).count());
+}
+
+/// Where nothing reads the clock, fairness in a formula must mean what it does in a search without time.
+#[test]
+fn zones_keep_the_fairness_of_an_untimed_system() {
+    let (folder, mut statuses) = (tempfile::tempdir().unwrap(), Vec::new());
+    let file = folder.path().join("random.hence");
+    for seed in seeds(0..30) {
+        let members = Writer(Rng::with_seed(seed)).untimed_members();
+        let forms = [("{", "explicit"), ("in super_dense time { clock x;", "zones")];
+        let [untimed, timed] = forms.map(|(head, engine)| {
+            fs::write(&file, format!("system S {head}\n{members}}}")).unwrap();
+            let file = file.to_str().unwrap();
+            run(&["check", file, "--property", "live", "--engine", engine]).status.code().unwrap()
+        });
+        assert_eq!(untimed, timed, "seed {seed}:\n{members}");
+        statuses.push(timed);
+    }
+    assert!(statuses.contains(&0) && statuses.contains(&1));
 }
