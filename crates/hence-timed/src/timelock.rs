@@ -33,6 +33,9 @@ struct Place {
     is_settled: bool,
 }
 
+/// A node, its discrete state, and a part of it from which less than a unit of time can pass.
+type Stuck = (NodeId, Vec<u64>, Vec<Difference>);
+
 struct Fixpoint<'a> {
     job: Job<'a>,
     departure: Departure<'a>,
@@ -111,8 +114,7 @@ impl<'a> Fixpoint<'a> {
         })
     }
 
-    /// A node, its discrete state, and a part of it from which less than a unit of time can pass.
-    fn solve(mut self) -> Flow<Option<(NodeId, Vec<u64>, Vec<Difference>)>> {
+    fn solve(mut self) -> Flow<Option<Stuck>> {
         let goal = [Difference::at_least(self.job.rules.automata.stopwatch(), 1)];
         (0..self.places.len()).try_for_each(|place| self.add(place, goal.into_iter()))?;
         while let Some((place, zone)) = self.pending.pop_front() {

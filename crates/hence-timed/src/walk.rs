@@ -133,7 +133,7 @@ impl<'a> Walker<'a> {
                 self.left = if self.step() { self.left - 1 } else { 0 };
             }
             self.effort += (30 * (self.moves.len() + self.job.rules.counters.len()) + 300) as u64;
-            if self.left % 64 == 0 {
+            if self.left.is_multiple_of(64) {
                 self.job.budget.poll()?;
             }
         }

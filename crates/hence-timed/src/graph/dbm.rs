@@ -45,7 +45,8 @@ impl Dbm {
 
     /// No clock is negative.
     pub fn universe(size: usize) -> Self {
-        let entry = |at: usize| if at < size || at % (size + 1) == 0 { ZERO } else { UNBOUNDED };
+        let entry =
+            |at: usize| if at < size || at.is_multiple_of(size + 1) { ZERO } else { UNBOUNDED };
         Self { size, entries: (0..size * size).map(entry).collect() }
     }
 

@@ -14,6 +14,10 @@ use crate::graph::{Arrival, Edge, Graph, Node, is_within};
 /// What it takes to keep a node, beyond its state and its zone.
 const OVERHEAD: usize = 200;
 
+type Zones = Vec<Arc<[i32]>>;
+/// With the marks of the link to it, and which successor it is.
+type Successor = (Node, u64, u32);
+
 /// Choices among successors.
 pub struct Lasso {
     pub stem: Vec<u32>,
@@ -25,7 +29,7 @@ pub struct Cycles<'a> {
     budget: &'a Budget,
     /// By discrete state and tag: the largest zones from which no accepting run stays in its component
     /// of the automaton.
-    barren: FxHashMap<(Vec<u64>, u32), Vec<Arc<[i32]>>>,
+    barren: FxHashMap<(Vec<u64>, u32), Zones>,
     /// How many more nodes it may expand in this turn.
     allowance: u64,
     bytes: usize,
@@ -40,7 +44,7 @@ struct Live {
     links: Vec<Vec<Link>>,
     roots: Vec<Root>,
     /// The path of the search: nodes, each with its successors that are still to be tried.
-    path: Vec<(usize, Vec<(Node, u64, u32)>)>,
+    path: Vec<(usize, Vec<Successor>)>,
 }
 
 /// The first node of a component, the marks of the link into it, and those of the links inside it.

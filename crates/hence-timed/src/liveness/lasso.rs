@@ -67,7 +67,7 @@ fn repetition(
         if count == first {
             replay.forget_notes();
         }
-        if count >= first && (count - first) % period == 0 {
+        if count >= first && (count - first).is_multiple_of(period) {
             knots.push((count, replay.clocks.clone()));
         }
     }

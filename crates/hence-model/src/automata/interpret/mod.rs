@@ -3,6 +3,7 @@
 //! It knows one discrete state, and says what that asks of the clocks: its invariant, the guard of
 //! each move, where a predicate is true. So it serves single valuations and zones alike.
 
+mod channels;
 mod code;
 mod moves;
 mod rules;
@@ -83,7 +84,7 @@ pub struct Interpreter<'a, S = Plain> {
     /// The discrete state, and then the variables that are no part of it.
     record: Vec<u64>,
     shortcut: S,
-    offers: moves::Offers,
+    offers: channels::Offers,
     budget: Option<&'a Budget>,
     /// How often it has gone round a loop, or done as much work.
     effort: usize,
@@ -101,7 +102,7 @@ impl<'a, S: Shortcut> Interpreter<'a, S> {
             rules,
             record: rules.record.clone(),
             shortcut,
-            offers: moves::Offers::new(rules),
+            offers: channels::Offers::new(rules),
             budget: None,
             effort: 0,
         }
