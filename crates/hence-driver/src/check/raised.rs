@@ -12,6 +12,7 @@ use hence_model::system::{Claim, Failure, Goal, System};
 use hence_timed::Options;
 
 use super::Check;
+use crate::limits::OUT_OF_TIME;
 use crate::plan::{in_turns, warnings};
 use crate::report::Run;
 use crate::{Engine, Error, Property, Report, Verdict};
@@ -88,6 +89,9 @@ impl Check<'_> {
         let key = |it: &Property| (!Raised::is_about_data(own, claim(it))).then_some(it.index);
         self.in_groups(key, |_, group| {
             let goals = Vec::from_iter(group.properties.iter().map(|it| it.index));
+            if self.budget.poll().is_err() {
+                return Ok(group.unknown(&self.limits.spent().unwrap_or(OUT_OF_TIME.into())));
+            }
             let raised = match raise(own, &goals) {
                 Ok(raised) => raised,
                 Err(why) => return Ok(group.unknown(&why)),

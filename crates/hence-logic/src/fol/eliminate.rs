@@ -9,7 +9,7 @@ use rustc_hash::FxHashSet;
 
 use super::{Constraint, Expr, Exprs, Linear, Op, RBig, Relation, Substitution};
 
-/// How many terms may be copied for one variable.
+/// How many terms may be copied for one condition, whatever the number of variables.
 const MOST_COPIED: usize = 200_000;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -23,8 +23,9 @@ impl Exprs {
     /// That some values of the real `variables` make `body` true. The last is eliminated first, and one
     /// that cannot be stays under a quantifier.
     pub fn for_some_reals(&self, variables: &[Expr], body: Expr) -> Expr {
+        let mut effort = MOST_COPIED;
         variables.iter().rfold(body, |body, &variable| {
-            self.eliminate(variable, body).unwrap_or_else(|| {
+            self.eliminate_within(variable, body, &mut effort).unwrap_or_else(|| {
                 let bound = self.copy(variable);
                 self.exists(&[bound], Substitution::new(self, [(variable, bound)]).apply(body))
             })
@@ -33,14 +34,19 @@ impl Exprs {
 
     /// The same for one variable, with no new quantifier.
     pub fn eliminate(&self, variable: Expr, body: Expr) -> Option<Expr> {
+        self.eliminate_within(variable, body, &mut { MOST_COPIED })
+    }
+
+    fn eliminate_within(&self, variable: Expr, body: Expr, effort: &mut usize) -> Option<Expr> {
+        (*effort > 0).then_some(())?;
         let normal = self.map_literals(body, &|it| it == variable, &mut |atom, sign| {
             Some(self.signed(atom, sign))
         })?;
-        self.eliminate_inside(variable, normal)
+        self.eliminate_inside(variable, normal, effort)
     }
 
     /// Goes as far into the negation normal form as it can, so that little is copied.
-    fn eliminate_inside(&self, variable: Expr, body: Expr) -> Option<Expr> {
+    fn eliminate_inside(&self, variable: Expr, body: Expr, effort: &mut usize) -> Option<Expr> {
         let dependents = self.dependents([body], |it| it == variable);
         let (own, others): (Vec<Expr>, Vec<Expr>) =
             self.conjuncts(body).into_iter().partition(|it| dependents.contains(it));
@@ -52,14 +58,16 @@ impl Exprs {
                 let copies = Vec::from_iter(bound.iter().map(|&it| self.copy(it)));
                 let inside = Substitution::zip(self, bound, &copies).apply(inside);
                 let whole = self.and([&own[..at], &[inside], &own[at + 1..]].concat());
-                self.exists(&copies, self.eliminate_inside(variable, whole)?)
+                self.exists(&copies, self.eliminate_inside(variable, whole, effort)?)
             }
             (&[only], _) if *self.op(only) == Op::Or => {
-                let cases =
-                    self.operands(only).iter().map(|&it| self.eliminate_inside(variable, it));
+                let cases = self
+                    .operands(only)
+                    .iter()
+                    .map(|&it| self.eliminate_inside(variable, it, effort));
                 self.or(cases.collect::<Option<Vec<_>>>()?)
             }
-            _ => self.try_candidates(variable, self.and(own), &dependents)?,
+            _ => self.try_candidates(variable, self.and(own), &dependents, effort)?,
         };
         Some(self.and(others.into_iter().chain([some])))
     }
@@ -69,6 +77,7 @@ impl Exprs {
         variable: Expr,
         body: Expr,
         dependents: &FxHashSet<Expr>,
+        effort: &mut usize,
     ) -> Option<Expr> {
         // Of infinitely many bounds, none need be the nearest.
         let is_infinite =
@@ -94,7 +103,8 @@ impl Exprs {
                 self.free_variables(it.terms.keys().copied()).iter().any(|it| bound.contains(it))
             }
         };
-        if candidates.len() * dependents.len() > MOST_COPIED || candidates.iter().any(is_captured) {
+        *effort = effort.saturating_sub(candidates.len() * dependents.len());
+        if *effort == 0 || candidates.iter().any(is_captured) {
             return None;
         }
         let cases = candidates.iter().map(|candidate| {

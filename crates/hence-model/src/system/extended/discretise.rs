@@ -18,6 +18,9 @@ use crate::system::{Command, Domain, System, Transition};
 const UNSEEN: &str = "a run was found, but it may put off a compassionate step that is enabled only \
     inside its delays";
 
+const CURVES: &str = "a formula can speak of `der` only where runs are straight, which those of an \
+    affine flow are not";
+
 pub(super) struct Discretiser<'a> {
     exprs: &'a Exprs,
     is_open: Expr,
@@ -57,6 +60,9 @@ impl<'a> Discretiser<'a> {
             parts.iter().any(|&part| matches!(exprs.op(part), Op::Timed(op) if test(op)))
         };
         let has_slopes = has(|op| *op == Timed::Derivative);
+        if has_slopes && system.timing.as_ref().is_some_and(|it| it.exactness != Expr::TRUE) {
+            return Err(CURVES.into());
+        }
         let is_left = has_slopes.then(|| system.add_monitor("left", Sort::Bool, Domain::default()));
         // Where slopes matter, a point copies these from the interval before it or from the one after it,
         // as `is_left` says. Next to another point there is nothing to copy.

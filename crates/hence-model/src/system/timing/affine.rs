@@ -19,6 +19,8 @@ const MOST_LANDMARKS: usize = 8;
 const NO_COMPARISON: &str = "a flow can only compare sums of multiples of `der`, and must not have \
     very many cases";
 
+const QUANTIFIED: &str = "a rate cannot depend both on what varies and on an index of open range";
+
 /// What a flow asks of a tick.
 pub(super) struct Approximation {
     pub guard: Expr,
@@ -37,6 +39,8 @@ struct Approximator<'a> {
     exprs: &'a Exprs,
     flowing: &'a [Expr],
     tests: &'a [Expr],
+    /// By the quantifiers of the flow.
+    bound: Vec<Expr>,
     /// Each gives its own meaning to the names that stand for the rates.
     loose: Segment<'a>,
     exact: Segment<'a>,
@@ -52,7 +56,9 @@ impl Approximation {
         tests: &'a [Expr],
         [loose, exact]: [Segment<'a>; 2],
     ) -> Result<Self, String> {
-        let mut this = Approximator { exprs, flowing, tests, loose, exact, is_exact: true };
+        let parts = exprs.subexpressions([flow]);
+        let bound = parts.into_iter().flat_map(|it| exprs.bound_by(it)).copied().collect();
+        let mut this = Approximator { exprs, flowing, tests, bound, loose, exact, is_exact: true };
         let mut refusal = NO_COMPARISON.to_owned();
         let normal = exprs.map_literals(flow, &|it| flowing.contains(&it), &mut |atom, sign| {
             this.literal(atom, sign).map_err(|why| refusal = why).ok()
@@ -75,6 +81,8 @@ impl Approximator<'_> {
         let rest = linear - &slopes;
         if slopes.terms.is_empty() || self.varying(&rest).is_empty() {
             return Ok(exprs.signed(atom, sign));
+        } else if exprs.free_variables([atom]).iter().any(|it| self.bound.contains(it)) {
+            return Err(QUANTIFIED.into());
         }
         let rate = |factor: i8, relation| Rate {
             slopes: exprs.scale(factor, slopes.to_expr(exprs, Sort::Real)),

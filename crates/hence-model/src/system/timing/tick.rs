@@ -177,7 +177,11 @@ impl<'a> Builder<'a> {
     fn follow(&mut self, flow: Expr, tests: &[Expr]) -> Result<(), String> {
         let segments = [self.segment(), self.segment()];
         let approximation = Approximation::of(self.exprs, flow, &self.flowing, tests, segments)?;
-        self.is_whole &= approximation.exactness == Expr::TRUE && self.closure(flow).is_some();
+        // A flow may fail at some moments, so a delay can touch a border that a straight line cannot.
+        let is_about_values = |&atom: &Expr| self.varies(atom) && !self.exprs.is_timed([atom]);
+        self.is_whole &= approximation.exactness == Expr::TRUE
+            && self.closure(flow).is_some()
+            && !self.exprs.atoms([flow]).iter().any(is_about_values);
         self.guards.push(approximation.guard);
         self.exactness.push(approximation.exactness);
         Ok(())
