@@ -41,7 +41,7 @@ pub enum Read {
     Variable(VariableId),
     /// `(index)`: the index itself, into an array of clocks or channels of this length.
     Index(usize),
-    /// `()`. Only in queries.
+    /// `()`. Code that has it is not compiled.
     At { process: usize, location: usize },
 }
 
