@@ -6,6 +6,7 @@
 //!
 //! A fixed bug leaves such a model in `tests/regressions`.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
 
@@ -24,12 +25,18 @@ fn theories() {
 #[test]
 #[ignore = "needs cvc5"]
 fn theories_with_cvc5() {
-    check_claims(&folder("../../examples/theories"), true);
+    check_claims(&folder("../../examples/theories"), true, |_| true);
+}
+
+/// In two halves, which can run side by side.
+#[test]
+fn features_at_even_places() {
+    check_claims(&folder("tests/verdicts"), false, |place| place % 2 == 0);
 }
 
 #[test]
-fn features() {
-    check_folder(&folder("tests/verdicts"));
+fn features_at_odd_places() {
+    check_claims(&folder("tests/verdicts"), false, |place| place % 2 == 1);
 }
 
 #[test]
@@ -38,14 +45,13 @@ fn regressions() {
 }
 
 fn check_folder(folder: &Path) {
-    check_claims(folder, false);
+    check_claims(folder, false, |_| true);
 }
 
-/// Those that name a solver, which may be missing, or else the others.
-fn check_claims(folder: &Path, with_solver: bool) {
+/// Those that name a solver, which may be missing, or else the others; at the `wanted` places among them.
+fn check_claims(folder: &Path, with_solver: bool, wanted: fn(usize) -> bool) {
     let mut count = 0;
-    for entry in fs::read_dir(folder).unwrap() {
-        let path = entry.unwrap().path();
+    for path in BTreeSet::from_iter(fs::read_dir(folder).unwrap().map(|it| it.unwrap().path())) {
         let extension = path.extension().unwrap_or_default();
         if ["pml", "hence", "smv", "vmt", "smt2", "aag", "btor2", "xta", "tck"]
             .iter()
@@ -56,7 +62,9 @@ fn check_claims(folder: &Path, with_solver: bool) {
             assert!(!claims.is_empty(), "{} states no verdict", path.display());
             for (arguments, verdicts) in claims {
                 if arguments.contains("--solver cvc5") == with_solver {
-                    check_claim(folder, arguments, verdicts);
+                    if wanted(count) {
+                        check_claim(folder, arguments, verdicts);
+                    }
                     count += 1;
                 }
             }
