@@ -71,6 +71,10 @@ impl Builder {
     /// Gives a place only for an array, a record or a channel.
     pub(super) fn operand(&mut self, expr: &Expr) -> Result<Value> {
         let value = self.value(expr)?;
+        // Reading any other place checks its indices.
+        if let Value::Place(place @ Place { ty: Type::Real, .. }) = &value {
+            self.check_indices(place, expr.span);
+        }
         Ok(self.load(value))
     }
 

@@ -30,7 +30,8 @@ pub(super) enum Store {
         dimensions: Rc<[usize]>,
     },
     Fields(Rc<[Store]>),
-    Nothing,
+    /// A double, of which only the dimensions are known.
+    Nothing(Rc<[usize]>),
 }
 
 /// How the leaves of a new place are made.
@@ -88,7 +89,7 @@ impl Builder {
                 };
                 Ok(Store::Fields(fields.iter().map(store).collect::<Result<_>>()?))
             }
-            Type::Real => Ok(Store::Nothing),
+            Type::Real => Ok(Store::Nothing(dimensions.into())),
             Type::Void => error(span, "only a function can be `void`"),
             Type::Clock | Type::Channel { .. } if role != Role::State => {
                 error(span, "a clock or a channel cannot be constant, or local to a function")
@@ -186,11 +187,10 @@ impl Builder {
     fn lengths(&self, store: &Store) -> Vec<usize> {
         match store {
             &Store::Variable(id) => self.automata.variable(id).dimensions.clone(),
-            Store::Numbered { dimensions, .. } => dimensions.to_vec(),
+            Store::Numbered { dimensions, .. } | Store::Nothing(dimensions) => dimensions.to_vec(),
             Store::Fields(fields) => {
                 fields.iter().map(|it| self.lengths(it)).max_by_key(Vec::len).unwrap_or_default()
             }
-            Store::Nothing => Vec::new(),
         }
     }
 
@@ -220,7 +220,7 @@ impl Builder {
                 }
                 self.terms().offset(number, *first as i64)
             }
-            Store::Fields(_) | Store::Nothing => unreachable!("only leaves are read"),
+            Store::Fields(_) | Store::Nothing(_) => unreachable!("only leaves are read"),
         }
     }
 
