@@ -2,6 +2,7 @@
 
 use serde_json::json;
 
+use crate::charts::picture;
 use crate::evidence::Saved;
 use crate::{json, run, snapshot, transcript};
 
@@ -99,4 +100,11 @@ fn refusals() {
             &["convert", THERMOSTAT, "--to", "vmt"],
         ],
     );
+}
+
+#[test]
+fn a_hybrid_run_is_plotted_with_a_curve_for_each_real() {
+    let svg = picture(&["check", WATER_LEVEL, "--property", "narrower"]).1.unwrap();
+    assert_eq!(svg.matches("class=\"curve\"").count(), 2, "{svg}");
+    assert!(svg.contains(">level<") && svg.contains(">filling<"), "{svg}");
 }
