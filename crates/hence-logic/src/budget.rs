@@ -24,6 +24,15 @@ pub struct Progress {
     pub depth: AtomicU64,
 }
 
+impl Progress {
+    /// Says which properties are being checked.
+    pub fn announce<'a>(&self, names: impl Iterator<Item = &'a str>) {
+        if let Ok(mut subject) = self.subject.lock() {
+            *subject = Vec::from_iter(names).join(", ");
+        }
+    }
+}
+
 #[derive(Debug)]
 struct Shared {
     interrupted: Arc<AtomicBool>,

@@ -22,9 +22,7 @@ impl Check<'_> {
         self.in_groups(key, |_, group| {
             let (start, claims) =
                 (Instant::now(), Vec::from_iter(group.properties.iter().map(|it| claim(it))));
-            let names = Vec::from_iter(group.properties.iter().map(|it| &*it.name));
-            *group.budget.progress().subject.lock().expect("nobody panics with it") =
-                names.join(", ");
+            group.budget.progress().announce(group.properties.iter().map(|it| &*it.name));
             let findings = engine.check(&claims, group.budget);
 
             // The claims that are proved share their zones, which are audited once.

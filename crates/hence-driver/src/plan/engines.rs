@@ -177,8 +177,7 @@ fn open<'a, 'b>(entries: &[&'a Entry<'b>]) -> Vec<&'a Entry<'b>> {
 }
 
 pub(super) fn announce(entries: &[&Entry], budget: &Budget) {
-    let names: Vec<&str> = entries.iter().map(|entry| &*entry.goal.name).collect();
-    *budget.progress().subject.lock().expect("no holder panics") = names.join(", ");
+    budget.progress().announce(entries.iter().map(|entry| &*entry.goal.name));
 }
 
 /// Whatever an engine was doing when its time ran out, that is the reason.

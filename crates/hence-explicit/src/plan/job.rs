@@ -49,10 +49,7 @@ impl<'a> Job<'a> {
     pub fn run(&mut self, portfolio: &mut Portfolio, stage: Stage, budget: &Budget) {
         let (start, program) = (Instant::now(), portfolio.program);
         let open: Vec<&mut Entry> = self.entries.iter_mut().filter(|entry| entry.is_open).collect();
-        if let Ok(mut subject) = budget.progress().subject.lock() {
-            *subject =
-                open.iter().map(|entry| &*entry.property.name).collect::<Vec<_>>().join(", ");
-        }
+        budget.progress().announce(open.iter().map(|entry| &*entry.property.name));
         let mut answer = match (&mut self.refutation, &open[0].property.requirement) {
             (Some(refutation), _) => refutation.run(portfolio, stage, budget),
             (None, &Requirement::Never(observer)) => {

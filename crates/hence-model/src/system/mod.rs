@@ -259,6 +259,20 @@ impl Command {
     }
 }
 
+impl Transition {
+    /// One that does nothing, and is unfair.
+    pub fn idle() -> Self {
+        Self {
+            name: "idle".into(),
+            text: String::new(),
+            span: None,
+            command: Command::guarded(Expr::TRUE),
+            actors: Vec::new(),
+            task: None,
+        }
+    }
+}
+
 impl Failure {
     /// The failure of the invariant `condition`.
     pub fn unless(exprs: &Exprs, condition: Expr, span: Option<Span>) -> Self {

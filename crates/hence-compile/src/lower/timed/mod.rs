@@ -85,14 +85,7 @@ pub fn lower_automata(automata: &Automata, queries: &[usize]) -> Result<LoweredA
         system.transitions.push(it.transition(exprs));
         errors.extend(it.error(exprs));
     }
-    system.transitions.push(Transition {
-        name: "idle".into(),
-        text: String::new(),
-        span: None,
-        command: Command::guarded(Expr::TRUE),
-        actors: Vec::new(),
-        task: None,
-    });
+    system.transitions.push(Transition::idle());
     let laws =
         frame.haste(&offers).into_iter().map(|it| Law { condition: exprs.not(it), span: None });
     let clocks = frame.clocks.iter().map(|it| it.0).collect();

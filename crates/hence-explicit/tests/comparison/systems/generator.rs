@@ -5,21 +5,13 @@ use hence_logic::fol::{Expr, Sort};
 use hence_logic::{Formula, Infix, Prefix};
 use hence_model::Strength;
 use hence_model::system::random::{self, Sorts};
-use hence_model::system::{Choice, Claim, Command, Goal, System, Task, Transition};
+use hence_model::system::{Choice, Claim, Goal, System, Task, Transition};
 
 pub fn temporal(seed: u64) -> System {
     let mut system = random::system(seed, Sorts { reals: false, bits: seed.is_multiple_of(7) });
     let rng = &mut Rng::with_seed(!seed);
     if rng.bool() {
-        let idle = Transition {
-            name: "idle".into(),
-            text: String::new(),
-            span: None,
-            command: Command::guarded(Expr::TRUE),
-            actors: Vec::new(),
-            task: None,
-        };
-        system.transitions.push(idle);
+        system.transitions.push(Transition::idle());
     }
     for index in 0..rng.usize(..5) {
         let strength = if rng.u8(..3) == 0 { Strength::Strong } else { Strength::Weak };
