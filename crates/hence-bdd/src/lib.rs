@@ -11,19 +11,21 @@
 
 mod check;
 mod diagram;
+mod eliminate;
 mod encode;
 mod machine;
 
 use std::fmt;
 use std::time::Instant;
 
+use hence_logic::Budget;
 use hence_logic::fol::Expr;
 use hence_logic::gates::Unfit;
-use hence_logic::{Budget, Stop};
 use hence_model::system::{Claim, Finding, Goal, Outcome, System};
 
 use check::{Answer, Arena, Evaluator, Plan};
 use diagram::Halt;
+pub use eliminate::eliminate;
 use encode::{Assumptions, Design, Question};
 use machine::Machine;
 
@@ -132,9 +134,7 @@ fn with_machine<T>(
     if (0..aig.size()).filter(|&node| aig.operands(node).is_none()).count() > MOST_BITS {
         return Err(Unfit::Has("too many bits for decision diagrams"));
     }
-    Machine::new(design, reduce, budget).and_then(|machine| job(&machine)).map_err(|halt| {
-        Unfit::Stop(if let Halt::Stop(stop) = halt { stop } else { Stop::Interrupted })
-    })
+    Machine::new(design, reduce, budget).and_then(|machine| job(&machine)).map_err(Halt::unfit)
 }
 
 impl fmt::Display for Steps {

@@ -5,7 +5,7 @@ use hence_logic::Formula;
 use hence_logic::fol::Expr;
 use hence_model::system::proof::{Edge, Method, Node, Proof};
 
-use crate::{Tools, labels, strengthen};
+use crate::{Tools, abstraction, labels, strengthen};
 
 pub fn complete(context: &Context, written: &Proof, tools: Tools) -> Result<Proof, Misfit> {
     let (mut proof, method) = (written.clone(), written.method.clone()?);
@@ -20,6 +20,21 @@ pub fn complete(context: &Context, written: &Proof, tools: Tools) -> Result<Proo
             proof.nodes =
                 vec![Node { is_initial: true, edges, ..Node::new("any", Formula::Constant(true)) }];
             proof.method = Ok(Method::GeneralizedDiagram);
+            labels::add_labels(context, &mut proof.nodes, tools)?;
+        }
+        (Method::Abstraction, _) => {
+            proof.abstraction = Some(abstraction::build(context, &proof, tools)?.into());
+        }
+        (Method::PredicateDiagram, _) if context.system.timing.is_none() => {
+            return Err("a predicate diagram is for a clocked system".into());
+        }
+        (Method::PredicateDiagram, Ok(Shape::Invariance(_))) => {
+            proof.method = Ok(Method::Diagram);
+        }
+        (Method::PredicateDiagram, _) => {
+            for (at, node) in proof.nodes.iter_mut().enumerate() {
+                node.edges.push(Edge::to(Some(at)));
+            }
             labels::add_labels(context, &mut proof.nodes, tools)?;
         }
         (Method::GeneralizedDiagram, _) => labels::add_labels(context, &mut proof.nodes, tools)?,

@@ -53,8 +53,7 @@ fn search(
         shrink(exprs, &mut solver, &Vec::from_iter(first.chain(others.iter().copied())))?;
 
         let mut values = |named: Vec<(Expr, Expr)>| -> Result<Vec<(Expr, Value)>, Trouble> {
-            let named =
-                Vec::from_iter(named.into_iter().filter(|it| has_no_quantifier(exprs, it.1)));
+            let named = Vec::from_iter(named.into_iter().filter(|it| !exprs.has_quantifier(it.1)));
             let values = solver.values(&Vec::from_iter(named.iter().map(|it| it.1)))?;
             Ok(named.iter().zip(values).filter_map(|(it, value)| Some((it.0, value?))).collect())
         };
@@ -89,10 +88,6 @@ fn instance(exprs: &Exprs, term: Expr) -> Expr {
         (Op::Or, parts) => exprs.or(parts.iter().map(|&part| instance(exprs, part))),
         _ => term,
     }
-}
-
-fn has_no_quantifier(exprs: &Exprs, term: Expr) -> bool {
-    exprs.subexpressions([term]).into_iter().all(|part| exprs.bound_by(part).is_empty())
 }
 
 /// The places of the variables that are worth showing, the constants first.

@@ -3,12 +3,13 @@
 //!
 //! Internal to Hence: nothing here is a stable interface.
 //!
-//! `complete` fills in what a proof leaves unsaid, the auditor makes its conditions, and `discharge` has
+//! `complete` fills in what a proof leaves unsaid, which may be a whole `abstraction`, the auditor makes its conditions, and `discharge` has
 //! them decided. Where one fails, `explain` finds small states that break it, and `strengthen` looks for
 //! what an invariant lacks. A condition may have a script instead: `scripts` replays it, and
 //! `tactics` turns its steps into rules of the auditor. Of all this only `discharge`, its `cache` and
 //! `scripts` must be trusted.
 
+pub mod abstraction;
 mod axioms;
 mod cache;
 mod complete;

@@ -83,8 +83,6 @@ pub enum Engine {
     Either(hence_circuit::Engine, hence_symbolic::Engine),
 }
 
-const FUTURE_ENGINES: [&str; 1] = ["abstraction"];
-
 impl Engine {
     pub fn named(name: &str) -> Result<Self, Diagnostic> {
         use {hence_circuit::Engine as Gates, hence_symbolic::Engine as Terms};
@@ -101,8 +99,7 @@ impl Engine {
             ("bdd", Self::Diagrams),
             ("zones", Self::Zones),
         ];
-        let all = all.into_iter().chain(symbolic).map(|(name, engine)| (name, Some(engine)));
-        choose("engine", name, all.chain(FUTURE_ENGINES.map(|name| (name, None))))
+        choose("engine", name, all.into_iter().chain(symbolic).map(|(name, it)| (name, Some(it))))
     }
 }
 

@@ -3,6 +3,7 @@
 //!
 //! Internal to Hence: nothing here is a stable interface. It never knows the terminal.
 
+pub mod abstraction;
 mod bridges;
 mod check;
 mod choices;
@@ -36,6 +37,7 @@ pub use delays::{Delay, delays};
 pub use error::Error;
 pub use export::{Export, exports};
 pub use hence_explicit::Storage;
+pub use hence_formats::language::{Addition, Steering};
 pub use invariants::invariants;
 pub use limits::Limits;
 pub use model::{GivenProperties, Model, ModelOptions, Property};

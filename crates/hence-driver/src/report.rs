@@ -32,6 +32,21 @@ pub struct Report {
     pub warnings: Vec<Diagnostic>,
 }
 
+impl Report {
+    pub(crate) fn unknown(property: &str, engine: &'static str, reason: String) -> Self {
+        let (attempt, states, seconds, warnings) = Default::default();
+        Self {
+            property: property.into(),
+            verdict: Verdict::Unknown(reason),
+            attempt,
+            engine,
+            states,
+            seconds,
+            warnings,
+        }
+    }
+}
+
 /// On the claim of a property, which is the opposite of one that is [negated](Property::is_negated).
 #[derive(Debug)]
 pub enum Verdict {

@@ -54,6 +54,7 @@ pub struct ReadOptions {
     pub queries: Option<PathBuf>,
     /// The importing file has an `assume`, so no temporal property may become an invariant.
     pub under_assumptions: bool,
+    pub addition: Option<language::Addition>,
 }
 
 #[derive(Debug)]

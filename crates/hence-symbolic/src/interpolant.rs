@@ -72,9 +72,7 @@ impl Interpolator {
     fn consequences(&mut self, premise: Expr, guesses: &[Expr]) -> Result<Vec<Expr>, Trouble> {
         let exprs = &self.exprs;
         let mut kept = guesses.to_vec();
-        kept.retain(|&guess| {
-            exprs.subexpressions([guess]).iter().all(|&e| exprs.bound_by(e).is_empty())
-        });
+        kept.retain(|&guess| !exprs.has_quantifier(guess));
         while !kept.is_empty()
             && self.solver.check(&[premise, exprs.not(exprs.and(kept.clone()))])?
         {

@@ -6,6 +6,7 @@
 //!
 //! Internal to Hence: nothing here is a stable interface.
 
+pub mod abstraction;
 mod accelerate;
 mod bmc;
 mod divergence;
@@ -88,7 +89,7 @@ fn counters(system: &System) -> Vec<Expr> {
 }
 
 /// `moves` are those of [`Problem::of`].
-fn violation(system: &System, moves: Vec<Move>) -> Outcome {
+pub fn violation(system: &System, moves: Vec<Move>) -> Outcome {
     let step = |taken: &Move, first: usize| {
         Some(Step { command: taken.edge.checked_sub(first)?, choices: taken.choices.clone() })
     };

@@ -15,7 +15,7 @@
 
 use hence_logic::fol::{Expr, Sort, Substitution};
 use hence_logic::{Formula, Prefix};
-use hence_model::system::proof::Proof;
+use hence_model::system::proof::{Edge, Proof};
 use hence_model::system::{Claim, Command, System};
 
 use super::lemmas::conjuncts;
@@ -74,6 +74,11 @@ pub(super) fn require_sampling(
 }
 
 impl Context {
+    /// In a predicate diagram, a time edge is for the tick, and a discrete edge for the other transitions.
+    pub(super) fn is_for(&self, edge: &Edge, transition: usize) -> bool {
+        edge.is_delay.is_none_or(|it| it == self.system.delay_of(transition).is_some())
+    }
+
     /// The rule for `nonzeno`. From any state, moves lower the rank only finitely often before one gains
     /// the time. A *move* is a delay, a step, or a delay and then a step.
     pub(super) fn escape(

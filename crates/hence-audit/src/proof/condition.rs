@@ -33,6 +33,9 @@ pub enum Premise {
     Acceptance,
     Labelling,
     Escape,
+    Totality,
+    Existence,
+    Operation,
 }
 
 /// A part of a conclusion, which helps to explain a failure where it is false. It means nothing.
@@ -58,6 +61,9 @@ impl Premise {
             Self::Acceptance => "acceptance",
             Self::Labelling => "labelling",
             Self::Escape => "escape",
+            Self::Totality => "totality",
+            Self::Existence => "existence",
+            Self::Operation => "operation",
         }
     }
 }

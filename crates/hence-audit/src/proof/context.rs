@@ -8,7 +8,7 @@ use hence_model::system::{Claim, Command, Goal, System};
 
 use super::clocked::require_sampling;
 use super::lemmas::{Knowledge, Lemma};
-use super::past::History;
+use super::past::{History, StepFlags};
 use super::{Clue, Condition, Misfit, Premise};
 
 pub struct Context {
@@ -19,6 +19,7 @@ pub struct Context {
     pub(super) statement: Option<Statement>,
     pub(super) history: History,
     pub(super) known: Knowledge,
+    own_variables: usize,
 }
 
 /// A condition that has its hypotheses so far, and the state at which it has arrived.
@@ -36,7 +37,11 @@ impl Context {
         } else if matches!(goal.claim, Claim::NonZeno) && method != Method::Escape {
             return Err("the only rule for `nonzeno` is `escape`".into());
         }
-        let statement = statement(system, goal, true)?;
+        let is_abstraction = method == Method::Abstraction;
+        let mut statement = match goal.claim {
+            Claim::Branching(_) if is_abstraction => None,
+            _ => statement(system, goal, true)?,
+        };
         let mut lemmas = Lemma::all(system, &proof.using, statement.is_some())?;
         let stated = statement.iter().chain(lemmas.iter().filter_map(Lemma::statement));
         let formulas = (stated.map(|it| &it.formula))
@@ -56,8 +61,21 @@ impl Context {
                 fits(stated, false).map_err(|why| format!("`{name}` cannot be used: {why}"))?;
             }
         }
-        let known = Knowledge::of(system, &history, &lemmas, statement.is_some(), method)?;
-        Ok(Self { system: extended, claim: goal.claim.clone(), statement, history, known })
+        let mut of_runs = Vec::new();
+        if is_abstraction {
+            let mut steps = StepFlags::new(&mut extended);
+            statement.iter_mut().for_each(|it| it.formula = steps.replaced(&it.formula));
+            lemmas.iter_mut().for_each(|lemma| lemma.replace_steps(&mut steps));
+            of_runs.extend(proof.rank.iter().map(|rank| steps.well_founded(rank)));
+            if let Claim::Branching(_) = goal.claim {
+                of_runs.extend_from_slice(&system.assumptions);
+            }
+        }
+        let mut known = Knowledge::of(system, &history, &lemmas, statement.is_some(), method)?;
+        known.of_runs.extend(of_runs);
+        let (claim, own_variables) = (goal.claim.clone(), system.variables.len());
+        let context = Self { system: extended, claim, statement, history, known, own_variables };
+        context.is_bounded(&proof.rank).map(|_| context)
     }
 
     pub fn exprs(&self) -> &Exprs {
@@ -66,6 +84,26 @@ impl Context {
 
     pub fn parameters(&self) -> &[Expr] {
         self.statement.as_ref().map_or(&[], |it| &it.parameters)
+    }
+
+    /// How many variables come before those that remember the past.
+    pub fn own_variables(&self) -> usize {
+        self.own_variables
+    }
+
+    /// What a temporal goal says of each value of the parameters.
+    pub fn formula(&self) -> Option<&Formula<Expr>> {
+        self.statement.as_ref().map(|it| &it.formula)
+    }
+
+    /// The lemmas and assumptions that are true of each run that counts, and are no invariants.
+    pub fn of_runs(&self) -> &[Formula<Expr>] {
+        &self.known.of_runs
+    }
+
+    /// What is true of every step that matters. It mentions next values.
+    pub fn of_steps(&self) -> Expr {
+        self.known.of_steps
     }
 
     /// Each history variable, with the formula whose value in the previous state it has.
@@ -93,7 +131,7 @@ impl Context {
         self.exprs().free_variables([term]).iter().all(|it| rigid.contains(it))
     }
 
-    pub(super) fn guard(&self) -> Expr {
+    pub fn guard(&self) -> Expr {
         self.statement.as_ref().map_or(Expr::TRUE, |it| it.guard)
     }
 
@@ -158,6 +196,11 @@ impl Draft<'_> {
 
     pub fn at_node(mut self, node: usize, name: &str) -> Self {
         self.condition.node = Some(node);
+        self.about(name)
+    }
+
+    /// Puts `name` into that of the condition.
+    pub fn about(mut self, name: &str) -> Self {
         self.condition.name.insert_str(self.condition.premise.name().len(), &format!(" {name}"));
         self
     }
@@ -197,7 +240,9 @@ pub(super) fn statement(
     let statement = match (&goal.claim, system.book.statements.get(&goal.name)) {
         (Claim::Safe(_) | Claim::NonZeno, _) => return Ok(None),
         (Claim::Unsupported(why), _) => return Err(why.clone()),
-        (Claim::Branching(_), _) => return Err("no rule applies to branching time".into()),
+        (Claim::Branching(_), _) => {
+            return Err("only `abstraction` applies to branching time".into());
+        }
         (Claim::Temporal(formula), stated) if stated.is_none() || !keeps_parameters => {
             Some(Statement::plain(formula.clone()))
         }

@@ -190,7 +190,7 @@ impl Diagram<'_> {
         let mut cases = Vec::new();
         for edge in &node.edges {
             let may_follow = edge.step.as_ref().map_or(Expr::TRUE, |it| context.is_step(it, by));
-            if may_follow == Expr::FALSE {
+            if may_follow == Expr::FALSE || !context.is_for(edge, by) {
                 continue;
             }
             let Some(to) = edge.target else {

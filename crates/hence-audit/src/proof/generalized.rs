@@ -5,6 +5,8 @@
 //! 2. Consecution: each step follows an edge. No loop goes without saying.
 //! 3. Enabled and helpful: a step that labels an edge from a node is enabled in it, and follows such an edge.
 //! 4. Acceptance and bound: ranks drop on bad edges, are not negative before those, and rise only on good ones.
+//!    A bad edge that is named with its step is followed by that step alone. Where a step could follow several
+//!    edges again and again, the path takes them in turns.
 //! 5. Labelling: the atoms have none of the values that a node excludes.
 
 use hence_logic::fol::Expr;
@@ -67,30 +69,46 @@ impl Context {
             (self.assertions(nodes)?, self.atoms(nodes)?, self.labels(nodes)?);
         let inside =
             |draft, at: usize| Draft::at_node(draft, at, &nodes[at].name).given([assertions[at]]);
-        let arrives = |mut draft: Draft, targets: &[usize], says| {
-            targets
-                .iter()
-                .for_each(|&to| draft.watch(&format!("`{}`", nodes[to].name), assertions[to]));
-            let conclusion = draft.after(exprs.or(targets.iter().map(|&to| assertions[to])));
-            draft.shows(vec![conclusion], says)
+        // Each target comes with the condition under which it may be taken.
+        let arrives = |mut draft: Draft, targets: &[(usize, Expr)], says| {
+            let mut cases = Vec::new();
+            for &(to, is_open) in targets.iter().filter(|it| it.1 != Expr::FALSE) {
+                draft.watch(&format!("`{}`", nodes[to].name), assertions[to]);
+                cases.push(exprs.and([is_open, draft.after(assertions[to])]));
+            }
+            draft.shows(vec![exprs.or(cases)], says)
         };
-        let initial: Vec<usize> = (0..nodes.len()).filter(|&at| nodes[at].is_initial).collect();
+        let initial = (0..nodes.len()).filter(|&at| nodes[at].is_initial);
+        let initial = Vec::from_iter(initial.map(|at| (at, Expr::TRUE)));
         let mut conditions: Vec<Condition> = (self.at_each_start(Premise::Initiation))
             .map(|draft| arrives(draft, &initial, "the start lies in an initial node".into()))
             .collect();
+        let may_follow = |edge: (usize, usize), transition| {
+            if !self.is_for(&nodes[edge.0].edges[edge.1], transition) {
+                Expr::FALSE
+            } else if proof.acceptance.iter().any(|it| it.bad_steps.contains(&edge)) {
+                self.is_label(&labels, edge, transition)
+            } else {
+                Expr::TRUE
+            }
+        };
         for (at, node) in nodes.iter().enumerate() {
             let (name, all) =
                 (&node.name, Vec::from_iter(node.edges.iter().filter_map(|it| it.target)));
             for (index, transition) in self.system.transitions.iter().enumerate() {
                 let says = format!("`{}` follows an edge from `{name}`", transition.name);
+                let targets =
+                    all.iter().enumerate().map(|it| (*it.1, may_follow((at, it.0), index)));
                 conditions.push(arrives(
                     inside(self.over_a_step(Premise::Consecution, index), at),
-                    &all,
+                    &Vec::from_iter(targets),
                     says,
                 ));
             }
             for Label { text, step, edges } in &labels {
-                let own = Vec::from_iter(edges.iter().filter(|it| it.0 == at).map(|it| all[it.1]));
+                let own = Vec::from_iter(
+                    edges.iter().filter(|it| it.0 == at).map(|it| (all[it.1], Expr::TRUE)),
+                );
                 if own.is_empty() {
                     continue;
                 }
@@ -115,16 +133,23 @@ impl Context {
             conditions.push(draft.shows(label.collect(), format!("`{name}` implies its label")));
         }
         for acceptance in &proof.acceptance {
-            conditions.extend(self.acceptance(nodes, &assertions, acceptance)?);
+            conditions.extend(self.acceptance(nodes, &assertions, &labels, acceptance)?);
         }
         Ok(conditions)
+    }
+
+    /// That `transition`, with its choices, is the step that labels `edge`.
+    fn is_label(&self, labels: &[Label], edge: (usize, usize), transition: usize) -> Expr {
+        let own = labels.iter().find(|label| label.edges.contains(&edge));
+        own.map_or(Expr::FALSE, |label| label.step.is_taken_by(self, transition))
     }
 
     fn acceptance(
         &self,
         nodes: &[Node],
         assertions: &[Expr],
-        Acceptance { bad, good, ranks }: &Acceptance,
+        labels: &[Label],
+        Acceptance { bad, good, bad_steps, good_steps, ranks }: &Acceptance,
     ) -> Result<Vec<Condition>, Misfit> {
         let (exprs, mut conditions) = (self.exprs(), Vec::new());
         for (at, node) in nodes.iter().enumerate() {
@@ -135,7 +160,7 @@ impl Context {
                 ));
             }
             let is_bounded = self.is_bounded(&ranks[at])?;
-            if bad.iter().any(|edge| edge.0 == at) {
+            if bad.iter().chain(bad_steps).any(|edge| edge.0 == at) {
                 let draft =
                     self.in_a_state(Premise::Bound).at_node(at, name).given([assertions[at]]);
                 let says = format!("the rank of `{name}` is bounded");
@@ -145,16 +170,26 @@ impl Context {
                 node.edges.iter().filter_map(|edge| edge.target).collect();
             targets.sort_unstable();
             targets.dedup();
-            targets.retain(|&to| bad.contains(&(at, to)) || !good.contains(&(at, to)));
             for (index, transition) in self.system.transitions.iter().enumerate() {
                 let mut draft = self.over_a_step(Premise::Acceptance, index).at_node(at, name);
                 let mut conclusions = Vec::new();
                 for &to in &targets {
                     let rank =
                         compare(exprs, &ranks[at], &mapped(&ranks[to], |it| draft.after(it)));
-                    let (needed, complaint) = match bad.contains(&(at, to)) {
-                        true => (rank.drops, "does not drop on the bad"),
-                        false => (rank.never_rises, "rises on the"),
+                    let is_among = |pairs: &[(usize, usize)], steps: &[(usize, usize)]| {
+                        let own = steps
+                            .iter()
+                            .filter(|it| it.0 == at && node.edges[it.1].target == Some(to));
+                        let is_step = own.map(|&edge| self.is_label(labels, edge, index));
+                        exprs.or(is_step.chain([exprs.bool(pairs.contains(&(at, to)))]))
+                    };
+                    let (is_bad, is_good) = (is_among(bad, bad_steps), is_among(good, good_steps));
+                    let (needed, complaint) = match is_bad {
+                        Expr::FALSE => (exprs.or([is_good, rank.never_rises]), "rises on the"),
+                        _ => (
+                            exprs.ite(is_bad, rank.drops, exprs.or([is_good, rank.never_rises])),
+                            "does not drop on the bad",
+                        ),
                     };
                     let conclusion = exprs.implies(draft.after(assertions[to]), needed);
                     draft.note(

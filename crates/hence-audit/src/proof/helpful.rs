@@ -60,7 +60,13 @@ impl Context {
             .or(cases.map(|it| self.chooses(transition, it.when, it.first_choice, &it.index)))
     }
 
-    fn chooses(&self, transition: usize, when: Expr, first: usize, index: &[Expr]) -> Expr {
+    pub(super) fn chooses(
+        &self,
+        transition: usize,
+        when: Expr,
+        first: usize,
+        index: &[Expr],
+    ) -> Expr {
         let (exprs, choices) = (self.exprs(), &self.system.transitions[transition].command.choices);
         let same =
             choices[first..].iter().zip(index).map(|(it, &value)| exprs.equal(it.symbol, value));

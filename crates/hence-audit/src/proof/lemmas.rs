@@ -6,7 +6,7 @@ use hence_model::system::proof::{Method, Statement};
 use hence_model::system::{Claim, Failure, System};
 
 use super::context::{for_all, statement};
-use super::past::History;
+use super::past::{History, StepFlags};
 use super::{Misfit, Shape};
 
 pub(super) enum Lemma<'a> {
@@ -64,6 +64,16 @@ impl<'a> Lemma<'a> {
         named.chain(assumptions).collect()
     }
 
+    /// An invariant of steps serves better as it is.
+    pub fn replace_steps(&mut self, steps: &mut StepFlags) {
+        let Self::Temporal(_, Statement { parameters, formula, .. }) = self else { return };
+        let replaced = |part: &Formula<Expr>| match part.as_invariant(steps.exprs()) {
+            None if parameters.is_empty() => steps.replaced(part),
+            _ => part.clone(),
+        };
+        *formula = Formula::And(conjuncts(formula).into_iter().map(replaced).collect());
+    }
+
     pub fn statement(&self) -> Option<&Statement> {
         if let Self::Temporal(_, statement) = self { Some(statement) } else { None }
     }
@@ -80,8 +90,14 @@ impl Knowledge {
         let exprs = &*system.exprs;
         let (mut facts, mut responses, mut of_runs) =
             (system.book.types.clone(), Vec::new(), Vec::new());
-        let takes_any =
-            about_runs && [Method::Validity, Method::GeneralizedDiagram].contains(&method);
+        let takes_any = about_runs
+            && matches!(
+                method,
+                Method::Validity
+                    | Method::GeneralizedDiagram
+                    | Method::PredicateDiagram
+                    | Method::Abstraction
+            );
         for lemma in lemmas {
             let (name, Statement { parameters, guard, formula }) = match lemma {
                 Lemma::Safe(failures) => {

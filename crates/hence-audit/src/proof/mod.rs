@@ -17,12 +17,15 @@
 //! | wait-for diagram | `always (p -> a unless (b unless ..))` | Implication: each node implies the operand of its phase. No edge leads to an earlier phase. |
 //! | response diagram | `p ~> q` | A step that stays does not raise the rank, and keeps the helpful step unless it lowers the rank. An edge on a cycle lowers it. Bound: ranks are not negative. Helpful: that step is fair, and follows an edge. Enabled: it is enabled in its node, or again and again if it is compassionate. |
 //! | generalized diagram | any formula | See `generalized` and `paths`. |
+//! | predicate diagram | any formula | An invariance diagram, or a generalized one, in which each edge is for the tick or for the other steps. |
+//! | abstraction | any formula | See `abstraction`. |
 //! | a node with a deadline | | Bound: the deadline is not negative. A step that stays and keeps the rank lowers the deadline by its delay at least. Time diverges, so no run stays. |
 //! | escape | `nonzeno` | See `clocked`, which also says to which formulas the rules apply in dense time. |
 //!
 //! The other rules are diagrams whose edges go without saying, so they need no trust of their own.
 //! Whether the lemmas are proved, and not in a circle, is for the caller to see to.
 
+mod abstraction;
 mod clocked;
 mod condition;
 mod context;
@@ -50,7 +53,7 @@ pub type Misfit = String;
 
 pub struct Premises {
     pub conditions: Vec<Condition>,
-    /// For a generalized diagram. Its claim must hold too.
+    /// For a generalized diagram or an abstraction. Its claim must hold too.
     pub finite_check: Option<FiniteCheck>,
 }
 
@@ -64,7 +67,13 @@ impl Context {
             Method::BackTo => self.backwards(&proof.assertions, false)?,
             Method::Causality => self.backwards(&proof.assertions, true)?,
             Method::Escape => self.escape(proof)?,
-            Method::GeneralizedDiagram => {
+            Method::Abstraction => {
+                let abstraction = proof.abstraction.as_ref().ok_or("it has not been built")?;
+                let (conditions, check) = self.simulation(abstraction, &proof.recipe.operations)?;
+                finite_check = Some(check);
+                conditions
+            }
+            Method::GeneralizedDiagram | Method::PredicateDiagram => {
                 let conditions = self.generalized(proof)?;
                 finite_check = Some(self.finite_check(proof)?);
                 conditions

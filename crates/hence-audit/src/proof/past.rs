@@ -3,11 +3,13 @@
 
 use std::collections::HashMap;
 
-use hence_logic::fol::{Expr, Exprs, Sort};
+use hence_logic::fol::{Expr, Exprs, Sort, Substitution};
 use hence_logic::{Formula, Infix, Prefix};
+use hence_model::system::proof::Rank;
 use hence_model::system::{Domain, System};
 
 use super::Misfit;
+use super::ranks::{compare, mapped};
 
 #[derive(Default)]
 pub(super) struct History {
@@ -16,6 +18,68 @@ pub(super) struct History {
     pub variables: Vec<(Expr, Formula<Expr>)>,
     /// Whether what they remember depends on the parameters of the goal.
     pub has_parameters: bool,
+}
+
+/// Flags that say which conditions were true of the last step.
+pub(super) struct StepFlags<'a> {
+    system: &'a mut System,
+    flags: HashMap<Expr, Expr>,
+}
+
+impl<'a> StepFlags<'a> {
+    pub fn new(system: &'a mut System) -> Self {
+        Self { system, flags: HashMap::new() }
+    }
+
+    pub fn exprs(&self) -> &Exprs {
+        &self.system.exprs
+    }
+
+    /// `formula`, in which no atom mentions the next state any more.
+    pub fn replaced(&mut self, formula: &Formula<Expr>) -> Formula<Expr> {
+        for &atom in formula.atoms() {
+            if self.system.mentions_next(atom) && !self.flags.contains_key(&atom) {
+                self.add(atom);
+            }
+        }
+        formula.substitute(&|atom| match self.flags.get(atom) {
+            Some(&flag) => Formula::prefix(Prefix::Next, Formula::Atom(flag)),
+            None => Formula::Atom(*atom),
+        })
+    }
+
+    /// That `rank` drops within its bound only finitely often, unless it rises again and again.
+    pub fn well_founded(&mut self, rank: &Rank) -> Formula<Expr> {
+        let (exprs, variables) = (&*self.system.exprs.clone(), &self.system.variables);
+        let primes = variables.iter().filter(|it| !it.frozen).map(|it| (it.symbol, it.next));
+        let (mut primed, rank) = (Substitution::new(exprs, primes), std::slice::from_ref(rank));
+        let change = compare(exprs, rank, &mapped(rank, |it| primed.apply(it)));
+        let is_bounded = match rank[0] {
+            Rank::Number { value, .. } => exprs.at_most(exprs.number(0, exprs.sort(value)), value),
+            Rank::Set { .. } => Expr::TRUE,
+        };
+        let [drops, rises] = [exprs.and([is_bounded, change.drops]), exprs.not(change.never_rises)]
+            .map(|it| {
+                let again = Formula::prefix(Prefix::Eventually, Formula::Atom(self.add(it)));
+                Formula::prefix(Prefix::Always, again)
+            });
+        Formula::infix(Infix::Implies, drops, rises)
+    }
+
+    fn add(&mut self, atom: Expr) -> Expr {
+        let (system, name) = (&mut *self.system, format!("step.{}", self.flags.len()));
+        let next = Vec::from_iter(system.variables.iter().map(|it| it.next));
+        let results =
+            Vec::from_iter(system.transitions.iter().map(|it| system.result(&it.command)));
+        let id = system.declare(&name, Sort::Bool, Domain::default(), None);
+        system.starts.iter_mut().for_each(|it| it.assignments.push((id, Expr::FALSE)));
+        for (transition, result) in system.transitions.iter_mut().zip(results) {
+            let is_true = Substitution::zip(&system.exprs, &next, &result).apply(atom);
+            transition.command.assignments.push((id, is_true));
+        }
+        self.flags.insert(atom, system.variable(id).symbol);
+        system.variable(id).symbol
+    }
 }
 
 impl History {

@@ -3,17 +3,17 @@
 
 use hence_logic::fol::{Expr, Sort, Substitution};
 use hence_logic::{Formula, Prefix};
-use hence_model::system::proof::Proof;
+use hence_model::system::proof::{Acceptance, Proof};
 use hence_model::system::{Choice, Claim, Command, Domain, System, Transition, VariableId};
 
 use super::{Context, Misfit};
 
 pub struct FiniteCheck {
-    /// Its first variable is the edge that is about to be taken, and the others are the atoms.
+    /// For a diagram, its first variable is the edge that is about to be taken, and the others are the atoms.
     pub system: System,
     pub claim: Claim,
-    /// The node from which each edge starts.
-    pub sources: Vec<usize>,
+    /// For a diagram, the node from which each edge starts.
+    pub sources: Option<Vec<usize>>,
 }
 
 impl Context {
@@ -89,8 +89,12 @@ impl Context {
             });
         }
         for acceptance in &proof.acceptance {
-            let [bad, good] = [&acceptance.bad, &acceptance.good]
-                .map(|pairs| takes(&|from, _, to| pairs.contains(&(from, to))));
+            let Acceptance { bad, good, bad_steps, good_steps, .. } = acceptance;
+            let [bad, good] = [(bad, bad_steps), (good, good_steps)].map(|(pairs, steps)| {
+                takes(&|from, place, to| {
+                    pairs.contains(&(from, to)) || steps.contains(&(from, place))
+                })
+            });
             system.assumptions.push(answers(bad, good));
         }
         let spelled =
@@ -98,6 +102,6 @@ impl Context {
         system.assumptions.extend(self.known.of_runs.iter().map(spelled));
         let claim =
             Claim::Temporal(spelled(&self.statement.as_ref().expect("it has atoms").formula));
-        Ok(FiniteCheck { system, claim, sources: edges.iter().map(|edge| edge.0).collect() })
+        Ok(FiniteCheck { system, claim, sources: Some(edges.iter().map(|edge| edge.0).collect()) })
     }
 }

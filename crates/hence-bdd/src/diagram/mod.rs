@@ -61,6 +61,16 @@ pub enum Halt {
     Effort,
 }
 
+impl Halt {
+    pub fn unfit(self) -> hence_logic::gates::Unfit {
+        hence_logic::gates::Unfit::Stop(if let Self::Stop(stop) = self {
+            stop
+        } else {
+            Stop::Interrupted
+        })
+    }
+}
+
 impl From<Stop> for Halt {
     fn from(stop: Stop) -> Self {
         Self::Stop(stop)
@@ -188,6 +198,11 @@ impl Manager {
 impl Bdd {
     pub fn manager(&self) -> &Manager {
         &self.manager
+    }
+
+    /// The same for equal functions, for as long as one of them lives.
+    pub fn identity(&self) -> u32 {
+        self.edge
     }
 
     pub fn is_true(&self) -> bool {

@@ -1,6 +1,6 @@
 //! A system as decision diagrams.
 
-mod gates;
+pub(crate) mod gates;
 mod part;
 mod paths;
 mod relation;

@@ -1,7 +1,7 @@
 //! Finding where a general equation applies.
 
 use hence_logic::fol::{Expr, Exprs, Op, Substitution};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 /// With `terms` for its variables, the equation says that `from` is `to`.
 pub(super) struct Instance {
@@ -34,32 +34,9 @@ pub(super) fn instance(
     let open = exprs.dependents(parts.iter().copied(), |part| bound.contains(&part));
     parts.retain(|part| !open.contains(part));
     let at = |from: Expr| {
-        let mut values = FxHashMap::default();
-        matches(exprs, pattern, from, &variables, &mut values).then_some(())?;
-        let terms =
-            variables.iter().map(|it| values.get(it).copied()).collect::<Option<Vec<_>>>()?;
+        let terms = exprs.matching(pattern, &variables, from)?;
         let to = Substitution::zip(exprs, &variables, &terms).apply(image);
         (to != from).then_some(Instance { terms, from, to })
     };
     parts.into_iter().find_map(at).ok_or_else(|| "no term of the goal matches the equation".into())
-}
-
-fn matches(
-    exprs: &Exprs,
-    pattern: Expr,
-    term: Expr,
-    variables: &[Expr],
-    values: &mut FxHashMap<Expr, Expr>,
-) -> bool {
-    let (wanted, given) = (exprs.node(pattern), exprs.node(term));
-    if wanted.sort != given.sort {
-        return false;
-    } else if let Some(&known) = values.get(&pattern) {
-        return known == term;
-    }
-    values.insert(pattern, term);
-    variables.contains(&pattern)
-        || (&wanted.op, wanted.operands.len()) == (&given.op, given.operands.len())
-            && (wanted.operands.iter().zip(&given.operands))
-                .all(|(&pattern, &term)| matches(exprs, pattern, term, variables, values))
 }

@@ -41,7 +41,7 @@ pub struct Genes {
 impl Genes {
     pub fn new(rng: &mut Rng) -> Self {
         Self {
-            numbers: (0..5 * STRETCH).map(|_| rng.usize(..)).collect(),
+            numbers: (0..6 * STRETCH).map(|_| rng.usize(..)).collect(),
             next: 0,
             used: Vec::new(),
         }
@@ -112,7 +112,13 @@ impl Genes {
             let [bad, good] =
                 [2, 4].map(|odds| pairs.clone().filter(|_| self.one_in(odds)).collect());
             let ranks = (0..nodes).map(|_| self.rank(problem, order)).collect();
-            proof.acceptance.push(Acceptance { bad, good, ranks });
+            let edges = proof.nodes.iter().enumerate().flat_map(|(at, node)| {
+                let labelled = node.edges.iter().enumerate().filter(|it| it.1.step.is_some());
+                labelled.map(move |it| (at, it.0))
+            });
+            let [bad_steps, good_steps] =
+                [2, 4].map(|odds| edges.clone().filter(|_| self.one_in(odds)).collect());
+            proof.acceptance.push(Acceptance { bad, good, bad_steps, good_steps, ranks });
         }
         proof
     }
@@ -151,7 +157,7 @@ impl Genes {
                 self.one_in(if kind == GeneralizedDiagram { 3 } else { 8 }),
             );
             node.edges.extend(
-                (!self.one_in(4)).then_some(Edge { target, step: is_labelled.then_some(step) }),
+                (!self.one_in(4)).then_some(Edge { step: is_labelled.then_some(step), ..Edge::to(target) }),
             );
         }
         match kind {

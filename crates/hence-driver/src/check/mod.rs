@@ -47,6 +47,23 @@ pub struct CheckOptions {
     pub assumed: Vec<String>,
 }
 
+impl Default for CheckOptions {
+    fn default() -> Self {
+        let (engine, solver, certify, threads, fairness, cache, assumed) = Default::default();
+        Self {
+            engine,
+            solver,
+            certify,
+            threads,
+            reduce: true,
+            fairness,
+            storage: Storage::Auto,
+            cache,
+            assumed,
+        }
+    }
+}
+
 /// One report for each of `properties`, in order.
 pub fn check(
     model: &Model,
@@ -104,7 +121,7 @@ pub fn satisfy(
     })
 }
 
-fn with_check<T: Send>(
+pub(crate) fn with_check<T: Send>(
     model: &Model,
     properties: &[&Property],
     options: &CheckOptions,
@@ -145,23 +162,23 @@ fn with_check<T: Send>(
 }
 
 #[derive(Clone, Copy)]
-struct Check<'a> {
-    properties: &'a [&'a Property],
-    style: Style,
-    engine: Engine,
-    certify: bool,
-    explicit: &'a hence_explicit::Options,
-    locator: &'a Locator,
-    limits: &'a Limits,
-    cache: Option<&'a Path>,
-    assumed: &'a [String],
+pub(crate) struct Check<'a> {
+    pub properties: &'a [&'a Property],
+    pub style: Style,
+    pub engine: Engine,
+    pub certify: bool,
+    pub explicit: &'a hence_explicit::Options,
+    pub locator: &'a Locator,
+    pub limits: &'a Limits,
+    pub cache: Option<&'a Path>,
+    pub assumed: &'a [String],
     /// For the planner.
-    budget: &'a Budget,
+    pub budget: &'a Budget,
 }
 
 impl Check<'_> {
     /// An extended claim has a system of its own.
-    fn system(&self, own: &System) -> Result<Vec<Report>, Error> {
+    pub fn system(&self, own: &System) -> Result<Vec<Report>, Error> {
         let key = |property: &Property| std::ptr::from_ref(property.system(own));
         self.in_groups(key, |_, group| {
             let conclusions = group.plan(group.properties[0].system(own), group.properties)?;
@@ -209,16 +226,7 @@ impl Check<'_> {
 
     /// The same reason for each property.
     fn unknown(&self, reason: &str) -> Vec<Report> {
-        let unknown = |property: &&Property| Report {
-            attempt: None,
-            property: property.name.clone(),
-            verdict: Verdict::Unknown(reason.into()),
-            engine: "auto",
-            states: None,
-            seconds: 0.0,
-            warnings: Vec::new(),
-        };
-        self.properties.iter().map(unknown).collect()
+        self.properties.iter().map(|it| Report::unknown(&it.name, "auto", reason.into())).collect()
     }
 
     fn planner<'s>(&'s self, system: &'s System) -> Planner<'s> {

@@ -12,9 +12,12 @@ use crate::{Engine, Error, Model, Property, Report, Verdict};
 const ENGINE: &str = "proof";
 
 impl Check<'_> {
-    pub(super) fn with_proofs(&self, model: &Model, own: &System) -> Result<Vec<Report>, Error> {
-        let deducer =
-            Deducer { planner: self.planner(own), cache: self.cache, assumed: self.assumed };
+    pub fn deducer<'s>(&'s self, system: &'s System) -> Deducer<'s> {
+        Deducer { planner: self.planner(system), cache: self.cache, assumed: self.assumed }
+    }
+
+    pub fn with_proofs(&self, model: &Model, own: &System) -> Result<Vec<Report>, Error> {
+        let deducer = self.deducer(own);
         // Whoever names an engine wants it used, for instance to see whether a proof fails for good reason.
         let is_written =
             |it: &&Property| self.engine == Engine::Auto && own.book.proofs.contains_key(&it.name);

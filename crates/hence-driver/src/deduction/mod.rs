@@ -10,7 +10,7 @@ use std::time::Instant;
 use hence_audit::proof::{FiniteCheck, Misfit};
 use hence_deduce::{Attempt, Standing, Tools};
 use hence_logic::{Budget, Diagnostic};
-use hence_model::system::{End, Goal, System};
+use hence_model::system::{Goal, System};
 use serde::Serialize;
 
 use crate::limits::OUT_OF_TIME;
@@ -18,6 +18,9 @@ use crate::plan::{Answer, Planner, Style};
 use crate::{Engine, Error, Proof};
 pub use failures::{Binding, Failure};
 pub(crate) use lemmas::{Casebook, Leaf};
+
+/// Of a path in a reason.
+const MOST_NAMES: usize = 24;
 
 /// What has become of a written proof. `--json` prints it, so add fields, but do not change them.
 #[derive(Debug, Default, Serialize)]
@@ -138,6 +141,15 @@ impl<'a> Deducer<'a> {
         );
         let (mut fault, mut is_audited) = (None, true);
         match &attempt {
+            // An abstraction takes time to build.
+            Err(_) if let Err(stop) = budget.poll() => {
+                let why = if stop == hence_logic::Stop::Time {
+                    OUT_OF_TIME.into()
+                } else {
+                    stop.to_string()
+                };
+                fault = Some(Fault { reason: why, is_conclusive: false });
+            }
             Err(misfit) => {
                 fault = Some(Fault::certain(format!("the proof does not apply: {misfit}")))
             }
@@ -190,33 +202,59 @@ fn unmet(attempt: &Attempt, budget: &Budget) -> Option<Fault> {
     })
 }
 
-/// Why a generalized diagram does not imply its property, if it does not.
+/// Why a generalized diagram or an abstraction does not imply its property, if it does not.
 fn uncovered(attempt: &Attempt, check: &FiniteCheck, answer: Answer) -> Option<Fault> {
+    let what = if check.sources.is_some() { "diagram" } else { "abstraction" };
     let path = match &answer {
         Answer::Exhausted | Answer::Proved(_) => return None,
         Answer::Violated { audited, .. } => audited.path(),
-        Answer::Refuted => unreachable!("the claim is of linear time"),
+        Answer::Refuted => {
+            return Some(Fault::certain("the property is false of the abstraction".into()));
+        }
         Answer::Unknown(why) => {
-            let reason = format!("it is open whether the diagram implies the property: {why}");
+            let reason = format!("it is open whether the {what} implies the property: {why}");
             return Some(Fault { reason, is_conclusive: false });
         }
     };
+    let Some(sources) = &check.sources else {
+        let steps = path.steps.iter().map(|step| &*check.system.transitions[step.command].name);
+        let run = told(&Vec::from_iter(steps), path, ["takes", "takes"]);
+        let help = "`hence abstract` replays that, and can refine";
+        return Some(Fault::certain(format!(
+            "the property is false of the abstraction, on a path that {run}; {help}"
+        )));
+    };
     let nodes = [&path.start].into_iter().chain(&path.steps).filter_map(|step| {
         let edge = usize::try_from(step.choices[0].as_ref()?.as_number()?.numerator()).ok()?;
-        Some(&*attempt.proof.nodes[*check.sources.get(edge)?].name)
+        Some(&*attempt.proof.nodes[*sources.get(edge)?].name)
     });
-    let nodes: Vec<&str> = nodes.collect();
-    let run = match path.end {
-        End::Loop(0) => format!("repeats {}", nodes[..nodes.len() - 1].join(", ")),
-        End::Loop(stem) => format!(
-            "goes {} and then repeats {}",
-            nodes[..stem].join(", "),
-            nodes[stem..nodes.len() - 1].join(", ")
-        ),
-        _ => format!("starts {}", nodes.join(", ")),
+    let nodes =
+        Vec::from_iter(nodes.take(path.steps.len() + usize::from(path.end.stem().is_none())));
+    let run = told(&nodes, path, ["goes", "starts"]);
+    Some(Fault::certain(
+        match attempt.proof.nodes.first().filter(|it| it.name == "any" && it.span.is_none()) {
+            Some(_) => "the lemmas do not imply the property".into(),
+            None => {
+                format!("the diagram does not imply the property: a fair, accepting path {run}")
+            }
+        },
+    ))
+}
+
+/// `path` by the `names` of its parts. The verbs are for the stem of a lasso, and for a finite path.
+fn told(names: &[&str], path: &hence_model::system::Path, [before, alone]: [&str; 2]) -> String {
+    let listed = |names: &[&str]| match names.len() {
+        0 => "no step".into(),
+        1..=MOST_NAMES => names.join(", "),
+        more => format!("{} and {} more", names[..MOST_NAMES].join(", "), more - MOST_NAMES),
     };
-    Some(Fault::certain(match attempt.proof.nodes[0].span {
-        None => "the lemmas do not imply the property".into(),
-        Some(_) => format!("the diagram does not imply the property: a fair, accepting path {run}"),
-    }))
+    match path.end.stem() {
+        Some(0) => format!("repeats {}", listed(names)),
+        Some(stem) => format!(
+            "{before} {} and then repeats {}",
+            listed(&names[..stem]),
+            listed(&names[stem..])
+        ),
+        None => format!("{alone} {}", listed(names)),
+    }
 }

@@ -21,7 +21,8 @@ pub(super) fn diagram<'a>(system: &System, property: &Property) -> Result<Graph<
     let (attempt, written) = (case.attempt.as_ref().ok(), &system.book.proofs[name]);
     let nodes = &attempt.map_or(written, |it| &it.proof).nodes;
     if nodes.is_empty() {
-        return Err(Diagnostic::unlocated(format!("the proof of `{name}` has no diagram")).into());
+        let error = Diagnostic::unlocated(format!("the proof of `{name}` has no diagram"));
+        return Err(error.with_help("`hence abstract --to dot` draws an abstraction").into());
     }
     let standing = case.fault.map_or("all its conditions are met".into(), |fault| fault.reason);
     let mut part = Part { title: vec![standing], ..Part::default() };
@@ -36,11 +37,18 @@ pub(super) fn diagram<'a>(system: &System, property: &Property) -> Result<Graph<
         let lines = [vec![node.name.clone()], caption(attempt, node), marks].concat();
         part.nodes.push(Node { label: Label::Lines(lines), role });
         part.initial.extend((is_marked && node.is_initial).then_some(at));
-        part.links.extend(node.edges.iter().map(|edge| Link {
-            source: at,
-            target: edge.target.unwrap_or(nodes.len()),
-            label: edge.step.iter().map(|step| step.text.clone()).collect(),
-            role: standing_of(attempt, at, is_about_steps).0,
+        part.links.extend(node.edges.iter().map(|edge| {
+            Link {
+                source: at,
+                target: edge.target.unwrap_or(nodes.len()),
+                label: edge
+                    .step
+                    .iter()
+                    .map(|step| step.text.clone())
+                    .chain((edge.is_delay == Some(true)).then(|| "delay".into()))
+                    .collect(),
+                role: standing_of(attempt, at, is_about_steps).0,
+            }
         }));
         Frame::put(&mut part.frames, &node.boxes, at);
     }

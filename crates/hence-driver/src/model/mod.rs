@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
-use hence_formats::language::CONSISTENCY;
+use hence_formats::language::{Addition, CONSISTENCY, LIBRARY, Steering};
 use hence_logic::{Diagnostic, SourceFile, Sources, Span};
 use hence_model::Program;
 use hence_model::automata::Automata;
@@ -42,6 +42,8 @@ pub struct ModelOptions {
     pub reach: Option<String>,
     pub queries: Option<PathBuf>,
     pub reset: Option<String>,
+    /// With one, a model in another format is read as an import of it would be.
+    pub addition: Option<Addition>,
 }
 
 /// Properties that are given beside the model. Each is named as its field is.
@@ -268,9 +270,16 @@ impl Model {
             .with_help(help))
     }
 
-    /// Whether `path` names the model's own file, in whatever way.
+    /// Whether `path` names the model's file or one that it reads, in whatever way.
     pub fn is_file(&self, path: &Path) -> bool {
-        path.canonicalize().is_ok_and(|path| self.path.canonicalize().is_ok_and(|own| own == path))
+        let mut own = self.files().map(|file| Path::new(&file.name)).chain([&*self.path]);
+        path.canonicalize()
+            .is_ok_and(|path| own.any(|it| it.canonicalize().is_ok_and(|it| it == path)))
+    }
+
+    /// Whether `property` is more than what an abstraction is made for where none is named.
+    pub fn is_stated(&self, property: &Property) -> bool {
+        property.name != Steering::ANY
     }
 
     pub fn properties(&self) -> &[Property] {
@@ -340,7 +349,9 @@ impl Model {
         let (name, imports) = (self.path.display().to_string(), self.format == Format::Hence);
         self.sources.files().iter().filter(move |file| {
             let is_flag = ["-D", "--ltl", "--invariant"].contains(&file.name.as_str());
-            file.included_at.is_some() || file.name == name || imports && !is_flag
+            // What comes with Hence may be improved, and a proof that uses it is checked anew.
+            let is_shipped = imports && file.name.starts_with(LIBRARY) && file.name != name;
+            !is_shipped && (file.included_at.is_some() || file.name == name || imports && !is_flag)
         })
     }
 

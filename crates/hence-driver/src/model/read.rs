@@ -38,7 +38,16 @@ pub(super) fn read(
             .with_help("it takes a lone formula, or requirements in the Hence language"));
     }
     let ModelOptions {
-        defines, include_dirs, given, automaton, top, without, reach, queries, ..
+        defines,
+        include_dirs,
+        given,
+        automaton,
+        top,
+        without,
+        reach,
+        queries,
+        addition,
+        ..
     } = options.clone();
     let GivenProperties { ltl, invariant, consistency } = given;
     let options = ReadOptions {
@@ -53,17 +62,32 @@ pub(super) fn read(
         reach,
         queries,
         under_assumptions: false,
+        addition,
     };
-    Ok(if format == Format::Promela {
+    let is_imported = options.addition.is_some() && format != Format::Hence;
+    if is_imported
+        && (options.reach.is_some()
+            || options.queries.is_some()
+            || options.automaton.is_some()
+            || Format::of(path).ok() != Some(format))
+    {
+        let message = "the model is read as an `import` reads it, which takes no `--format`, `--automaton`, `--reach` or `--queries`";
+        return Err(Diagnostic::unlocated(message));
+    }
+    Ok(if format == Format::Promela && !is_imported {
         let Loaded { program, warnings } = read_program(path, &options, sources)?;
         (Form::Program(program.into()), warnings)
-    } else if [Format::Uppaal, Format::TChecker].contains(&format) {
+    } else if [Format::Uppaal, Format::TChecker].contains(&format) && !is_imported {
         let LoadedAutomata { automata, warnings } = read_automata(path, format, &options, sources)?;
         (Form::Automata(automata.into()), warnings)
     } else {
         match (read_system(path, format, &options, sources, importer), &importer.cut_short) {
             (Err(_), Some(cut)) => {
-                let stated = language::stated_properties(path, &options)?;
+                let stated = if is_imported {
+                    vec![language::Steering::ANY.into()]
+                } else {
+                    language::stated_properties(path, &options)?
+                };
                 (Form::System(cut.outline(stated).into()), Vec::new())
             }
             (loaded, _) => loaded.map(|it| (Form::System(it.system.into()), it.warnings))?,
@@ -141,14 +165,16 @@ pub(super) fn read_system(
     importer: &mut Importer,
 ) -> Result<LoadedSystem, Diagnostic> {
     match format {
-        Format::Hence => {
-            let mut loaded =
-                language::read(path, options, sources, &mut |path, options, sources| {
-                    importer.import(path, options, sources)
-                })?;
+        _ if format == Format::Hence || options.addition.is_some() => {
+            let read =
+                if format == Format::Hence { language::read } else { language::read_imported };
+            let mut loaded = read(path, options, sources, &mut |path, options, sources| {
+                importer.import(path, options, sources)
+            })?;
             importer.sampling.take().iter().for_each(|it| it.apply(&mut loaded.system));
             Ok(loaded)
         }
+        Format::Hence => unreachable!("it has been read"),
         Format::Smv => smv::read(path, options, sources),
         Format::Aiger => aiger::read(path, options, sources),
         Format::Btor2 => btor2::read(path, options, sources),

@@ -9,6 +9,15 @@ use super::syntax::{Declaration, Name};
 use super::{Result, limits, parse};
 use crate::file;
 
+/// Before the name of a file that comes with Hence.
+pub const LIBRARY: &str = "hence:";
+
+const SHIPPED: [(&str, &str); 3] = [
+    ("buffers", include_str!("library/buffers.hence")),
+    ("counters", include_str!("library/counters.hence")),
+    ("signs", include_str!("library/signs.hence")),
+];
+
 /// In the order of the text, with each file in the place of its first import. The imports that are
 /// left are those of other formats.
 #[derive(Default)]
@@ -50,7 +59,12 @@ impl Gatherer<'_> {
         self.open.push(identity);
         let id = file::load(path, imported_at, self.sources)?;
         for declaration in parse::file(self.sources, id)? {
-            if let Declaration::Import { path: name, alias } = &declaration {
+            if let Declaration::Import { path: name, alias: None } = &declaration
+                && name.text.starts_with(LIBRARY)
+            {
+                self.shipped(name)?;
+                continue;
+            } else if let Declaration::Import { path: name, alias } = &declaration {
                 let imported = self.find(name, path)?;
                 let is_ours =
                     imported.extension().is_some_and(|it| it.eq_ignore_ascii_case("hence"));
@@ -73,6 +87,19 @@ impl Gatherer<'_> {
             self.found.all.push(declaration);
         }
         self.open.pop();
+        Ok(())
+    }
+
+    fn shipped(&mut self, name: &Name) -> Result<()> {
+        let Some((_, text)) = SHIPPED.iter().find(|it| it.0 == &name.text[LIBRARY.len()..]) else {
+            let known = SHIPPED.map(|it| format!("`{LIBRARY}{}`", it.0)).join(", ");
+            let error = Diagnostic::at(name.span, format!("Hence comes with no `{}`", name.text));
+            return Err(error.with_help(format!("it has {known}")));
+        };
+        if self.done.insert(name.text.clone().into()) {
+            let file = self.sources.add_file(name.text.clone(), (*text).into(), Some(name.span));
+            self.found.all.extend(parse::file(self.sources, file)?);
+        }
         Ok(())
     }
 

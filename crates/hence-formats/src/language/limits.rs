@@ -24,3 +24,6 @@ pub const OCCURRENCES: usize = 100;
 const fn limit(most: usize, what: &'static str) -> Limit {
     Limit { whole: "model", most, what }
 }
+
+/// Of a term that an abstraction observes.
+pub const ABSTRACT_VALUES: usize = 1024;

@@ -4,6 +4,7 @@
 //! text -> lexer -> parse -> syntax -> imports -> top -> elaborate -> System
 //! ```
 
+mod addition;
 mod elaborate;
 mod imports;
 mod lexer;
@@ -18,6 +19,8 @@ use std::path::Path;
 use hence_logic::{Diagnostic, Sources};
 
 use crate::{LoadedSystem, ReadOptions};
+pub use addition::{Addition, Steering, read_imported};
+pub use imports::LIBRARY;
 pub use lexer::quote;
 use question::Asked;
 pub use question::{Context, Question, ask, length, terminated};
@@ -57,7 +60,11 @@ fn read_declared(
     sources: &mut Sources,
     importer: &mut Importer,
 ) -> Result<LoadedSystem> {
-    let top = Top::find(&declarations.all, options.top.as_deref(), path)?;
+    let addition = options.addition.as_ref().map(|it| it.parse(sources)).transpose()?;
+    let (added, steering) = addition.unwrap_or_default();
+    let mut top = Top::find(&declarations.all, options.top.as_deref(), path)?;
+    top.add(&added);
+    top.steering = steering.as_ref();
     let (values, defines) = top.values(&options.defines, sources)?;
     let base = match declarations.foreign.iter().find(|each| each.0 == top.name.text) {
         Some((_, path)) => {
@@ -82,7 +89,8 @@ pub(crate) fn add_given(
         return Err(Diagnostic::unlocated("the model has no state for a property to speak of"));
     };
     let name = Name { text: base.system.name.clone(), span };
-    let top = Top { declarations: &[], name: &name, system: None, members: Vec::new() };
+    let top =
+        Top { declarations: &[], name: &name, system: None, members: Vec::new(), steering: None };
     extend(&top, &Vec::new(), None, base, options, sources)
 }
 
@@ -102,6 +110,14 @@ fn extend(
     let (consistency, without) = (options.consistency, options.without.clone());
     let given = elaborate::Given { ltl, invariant, consistency, without, asked };
     elaborate::run(top, values, given, base, sources)
+}
+
+/// What a proof may call each variable of `system`, whatever the model calls it.
+pub(crate) fn cell_names(system: &hence_model::system::System) -> Vec<String> {
+    let mut taken = Default::default();
+    let name =
+        |it: &_| crate::spelling::unused(&format!("#{}", system.exprs.name(*it)), &mut taken);
+    system.symbols().iter().map(name).collect()
 }
 
 /// Whether these declarations of types and functions are free of mistakes.

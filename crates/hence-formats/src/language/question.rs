@@ -4,10 +4,11 @@ use std::path::Path;
 
 use hence_logic::{FileId, Sources, Span};
 
+use super::addition::import_of;
 use super::imports::{self, Declarations};
 use super::syntax::{Declaration, Name, ScriptItem, System, Term};
 use super::{Importer, Result, lexer, parse, read_declared};
-use crate::{LoadedSystem, ReadOptions, file};
+use crate::{LoadedSystem, ReadOptions};
 
 /// The texts of [`System::question`](hence_model::system::System::question).
 #[derive(Clone, Debug, Default)]
@@ -48,11 +49,7 @@ pub fn ask(
     let (path, mut declarations) = match context {
         Context::Alone => (Path::new("the formula"), Declarations::default()),
         Context::Own(path) => (path, imports::gather(path, &options.include_dirs, sources)?),
-        Context::Foreign(path) => {
-            let alias = Some(name(file::stem(path)));
-            let all = vec![Declaration::Import { path: name(String::new()), alias }];
-            (path, Declarations { all, foreign: vec![(file::stem(path), path.into())] })
-        }
+        Context::Foreign(path) => (path, import_of(path, Span::new(script, 0..0))),
     };
     let mut asked = Asked {
         formulas: Vec::new(),

@@ -5,6 +5,7 @@ use std::path::Path;
 use hence_logic::{Diagnostic, Sources};
 use rustc_hash::FxHashSet;
 
+use super::syntax::abstraction::Steering;
 use super::syntax::{Declaration, Member, Name, System, Term};
 use super::{Result, parse};
 use crate::spelling;
@@ -16,6 +17,7 @@ pub struct Top<'a> {
     pub system: Option<&'a System>,
     /// With those of its extensions.
     pub members: Vec<&'a Member>,
+    pub steering: Option<&'a Steering>,
 }
 
 /// Constants by their names. Of two values for one, the later counts.
@@ -54,7 +56,8 @@ impl<'a> Top<'a> {
             let error = Diagnostic::unlocated(format!("`{}` has no system{named}", path.display()));
             missing(error, wanted.unwrap_or_default(), &known)
         })?;
-        let mut top = Self { declarations, name, system: None, members: Vec::new() };
+        let mut top =
+            Self { declarations, name, system: None, members: Vec::new(), steering: None };
         for declaration in declarations {
             match declaration {
                 Declaration::System(system) if system.name.text == name.text => {
@@ -71,6 +74,16 @@ impl<'a> Top<'a> {
             Some(Member::Unsupported(refusal)) => Err(refusal.clone()),
             _ => Ok(top),
         }
+    }
+
+    /// A proof among `members` takes the place of the one that its property has.
+    pub fn add(&mut self, members: &'a [Member]) {
+        let proved = |member: &'a Member| {
+            if let Member::Proof(it) = member { Some(&it.property.text) } else { None }
+        };
+        let replaced = Vec::from_iter(members.iter().filter_map(proved));
+        self.members.retain(|member| proved(member).is_none_or(|it| !replaced.contains(&it)));
+        self.members.extend(members);
     }
 
     /// That each of `names` is an axiom, or a lemma of a proof.

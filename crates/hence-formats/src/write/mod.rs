@@ -8,6 +8,7 @@ mod commands;
 mod horn;
 mod language;
 mod notation;
+mod proof;
 mod sharing;
 mod smv;
 mod tables;
@@ -22,6 +23,7 @@ pub use circuit::{aiger, aiger_witness, btor2, btor2_witness, witness_circuit};
 pub use horn::horn;
 pub use language::language;
 pub use notation::{show, show_all, show_sort, show_value, show_with_history};
+pub use proof::{Spelling, invariant, proof};
 pub use smv::smv;
 pub use vmt::vmt;
 pub use waveform::waveform;
@@ -60,7 +62,7 @@ fn left_out(goal: &Goal, why: &str) -> Diagnostic {
 }
 
 /// One line, whatever `text` holds.
-fn comment(sign: &str, text: &str) -> String {
+pub fn comment(sign: &str, text: &str) -> String {
     format!("{sign} {}\n", printable(text))
 }
 

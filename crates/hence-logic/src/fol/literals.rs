@@ -21,6 +21,11 @@ impl Exprs {
         if sign { atom } else { self.not(atom) }
     }
 
+    /// A literal without its negation.
+    pub fn unsigned(&self, literal: Expr) -> Expr {
+        self.signed(literal, *self.op(literal) != Op::Not)
+    }
+
     /// Pushes negations down to the atoms that depend on what `is_marked`, and replaces each, with its
     /// sign, by its `image`. So the result is monotone in the images. Numeric cases that depend on what
     /// is marked become cases of the condition. `None` if an image is, or if it grows too large.

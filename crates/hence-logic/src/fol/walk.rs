@@ -118,6 +118,37 @@ impl Exprs {
         all
     }
 
+    /// The terms for all of `variables` that make `pattern` into `term`, as they are written.
+    pub fn matching(&self, pattern: Expr, variables: &[Expr], term: Expr) -> Option<Vec<Expr>> {
+        let (mut images, mut pending) = (FxHashMap::default(), vec![(pattern, term)]);
+        while let Some((pattern, term)) = pending.pop() {
+            let (wanted, given) = (self.node(pattern), self.node(term));
+            match images.insert(pattern, term) {
+                _ if wanted.sort != given.sort => return None,
+                Some(known) => (known == term).then_some(())?,
+                None if variables.contains(&pattern) => {}
+                None if (&wanted.op, wanted.operands.len())
+                    == (&given.op, given.operands.len()) =>
+                {
+                    pending.extend(
+                        wanted.operands.iter().copied().zip(given.operands.iter().copied()),
+                    );
+                }
+                None => return None,
+            }
+        }
+        variables.iter().map(|it| images.get(it).copied()).collect()
+    }
+
+    /// The parts of a disjunction, through nested ones and negated conjunctions.
+    pub fn disjuncts(&self, expr: Expr) -> Vec<Expr> {
+        self.conjuncts(self.not(expr)).into_iter().map(|part| self.not(part)).collect()
+    }
+
+    pub fn has_quantifier(&self, expr: Expr) -> bool {
+        self.subexpressions([expr]).into_iter().any(|part| !self.bound_by(part).is_empty())
+    }
+
     /// The parts of a conjunction, through nested ones and negated disjunctions.
     pub fn conjuncts(&self, expr: Expr) -> Vec<Expr> {
         let (mut seen, mut parts) = (FxHashSet::default(), Vec::new());
@@ -140,6 +171,19 @@ impl Exprs {
         let is_bool = |&expr: &Expr| self.sort(expr) == super::Sort::Bool;
         matches!(self.op(expr), Op::Bool(_) | Op::Not | Op::And | Op::Or | Op::Ite | Op::Equal)
             && self.operands(expr).iter().all(is_bool)
+    }
+
+    /// The same as [`Self::atoms`], but for those inside a quantifier.
+    pub fn outer_atoms(&self, roots: impl IntoIterator<Item = Expr>) -> Vec<Expr> {
+        let roots = Vec::from_iter(roots);
+        let parts = self.subexpressions(roots.iter().copied());
+        let bound =
+            FxHashSet::from_iter(parts.into_iter().flat_map(|it| self.bound_by(it)).copied());
+        let mut atoms = self.atoms(roots);
+        atoms.retain(|&atom| {
+            bound.is_empty() || self.free_variables([atom]).iter().all(|it| !bound.contains(it))
+        });
+        atoms
     }
 
     /// The conditions under `roots` that are no Boolean combinations of others.

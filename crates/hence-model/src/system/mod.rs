@@ -8,6 +8,7 @@
 //! result is no state cannot be taken. A *run* is an infinite path. A path that cannot go on is no
 //! run, but its states are reachable. The meaning of all this is in `interpret`.
 
+pub mod abstraction;
 pub mod bits;
 mod census;
 mod evidence;

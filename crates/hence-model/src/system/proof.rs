@@ -6,6 +6,8 @@ use std::collections::BTreeMap;
 use hence_logic::fol::Expr;
 use hence_logic::{Formula, Span};
 
+use super::abstraction::{Abstraction, Recipe};
+
 /// What a model says about proving its goals. It has no bearing on what they mean.
 #[derive(Clone, Debug, Default)]
 pub struct Book {
@@ -47,7 +49,7 @@ pub struct Proof {
     pub method: Result<Method, String>,
     /// The goals that it takes for granted.
     pub using: Vec<String>,
-    /// The auxiliary assertions of a rule for safety.
+    /// The auxiliary assertions of a rule for safety, or the predicates of an abstraction.
     pub assertions: Vec<Formula<Expr>>,
     /// How often invariance may add weakest preconditions to them.
     pub strengthenings: usize,
@@ -55,9 +57,13 @@ pub struct Proof {
     pub nodes: Vec<Node>,
     pub acceptance: Vec<Acceptance>,
     /// For an escape: what each move lowers, unless it lasts for the gain, which is 1 if it is not given.
+    /// For an abstraction: each on its own cannot drop for ever, unless it also rises.
     pub rank: Vec<Rank>,
     pub gain: Option<Expr>,
     pub shows: Vec<super::script::Show>,
+    pub recipe: Recipe,
+    /// What has been built from the recipe.
+    pub abstraction: Option<Box<Abstraction>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -72,7 +78,9 @@ pub enum Method {
     WellFounded,
     Diagram,
     GeneralizedDiagram,
+    PredicateDiagram,
     Escape,
+    Abstraction,
 }
 
 #[derive(Clone, Debug)]
@@ -103,6 +111,8 @@ pub struct Edge {
     pub target: Option<usize>,
     /// The only step that may follow it. In a generalized diagram, the fair step that must.
     pub step: Option<NamedStep>,
+    /// In a predicate diagram, whether it is for the tick alone, or for all other transitions.
+    pub is_delay: Option<bool>,
 }
 
 /// What gets a run out of a node.
@@ -148,12 +158,15 @@ pub struct Acceptance {
     /// Each from one node to another.
     pub bad: Vec<(usize, usize)>,
     pub good: Vec<(usize, usize)>,
+    /// Single edges with a step, each as a node and a place among its edges. Only that step follows a bad one.
+    pub bad_steps: Vec<(usize, usize)>,
+    pub good_steps: Vec<(usize, usize)>,
     /// One for each node.
     pub ranks: Vec<Vec<Rank>>,
 }
 
 impl Method {
-    pub const NAMES: [(&'static str, Self); 11] = [
+    pub const NAMES: [(&'static str, Self); 13] = [
         ("validity", Self::Validity),
         ("invariance", Self::Invariance),
         ("wait_for", Self::WaitFor),
@@ -164,7 +177,9 @@ impl Method {
         ("well_founded", Self::WellFounded),
         ("diagram", Self::Diagram),
         ("generalized_diagram", Self::GeneralizedDiagram),
+        ("predicate_diagram", Self::PredicateDiagram),
         ("escape", Self::Escape),
+        ("abstraction", Self::Abstraction),
     ];
 
     pub fn name(self) -> &'static str {
@@ -194,6 +209,8 @@ impl Proof {
             rank,
             gain,
             shows,
+            recipe: Recipe::default(),
+            abstraction: None,
         }
     }
 }
@@ -219,7 +236,7 @@ impl Node {
 
 impl Edge {
     pub fn to(target: Option<usize>) -> Self {
-        Self { target, step: None }
+        Self { target, step: None, is_delay: None }
     }
 }
 

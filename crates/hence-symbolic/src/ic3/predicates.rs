@@ -34,11 +34,10 @@ impl Predicates {
         let exprs = &problem.exprs;
         let mut has_grown = false;
         for &(location, condition) in conditions {
-            let variables = &problem.locations[location].variables;
             for atom in exprs.atoms([condition]) {
                 let atom = Constraint::of(exprs, atom).map_or(atom, |each| each.to_expr(exprs));
                 let is_known = self.0[location].contains(&opposite(exprs, atom));
-                if !is_known && exprs.free_variables([atom]).iter().all(|v| variables.contains(v)) {
+                if !is_known && problem.is_about(location, atom) {
                     has_grown |= self.0[location].insert(atom);
                 }
             }

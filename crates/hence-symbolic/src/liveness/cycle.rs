@@ -33,7 +33,14 @@ pub(super) struct Cycle<'a> {
 }
 
 impl<'a> Cycle<'a> {
-    pub fn of(product: &'a Product, path: &Path, solver: &'a mut Solver) -> Result<Self, Trouble> {
+    /// `None` unless the choices that `path` leaves open can make its loop a round, and `ends` true of the states
+    /// before and after that.
+    pub fn of(
+        product: &'a Product,
+        path: &Path,
+        ends: Expr,
+        solver: &'a mut Solver,
+    ) -> Result<Option<Self>, Trouble> {
         let (system, exprs) = (&product.system, &*product.system.exprs);
         let End::Loop(length) = path.end else { unreachable!("it is a lasso") };
         let (before, after): (Vec<Expr>, Vec<Expr>) =
@@ -70,24 +77,20 @@ impl<'a> Cycle<'a> {
         let stem = exprs.and(stem.into_iter().chain([equal(&before, &state)]));
         let round =
             product.round(loop_steps.iter().map(|(command, choices)| (*command, &choices[..])));
-        let whole = exprs.and(
-            round
-                .conditions
-                .iter()
-                .copied()
-                .chain([system.is_state(), equal(&after, &round.result)]),
-        );
+        let whole = exprs.and(round.conditions.iter().copied().chain([
+            system.is_state(),
+            equal(&after, &round.result),
+            ends,
+        ]));
 
         let choices = stem_steps.iter().chain(&loop_steps).flat_map(|step| step.1.iter().copied());
         let wanted = observables(exprs, choices.chain([stem, whole, round.duration]));
         solver.declare(&wanted);
-        let lost = || Trouble::Unknown("a fair loop cannot be followed again".into());
         if !solver.check(&[exprs.and(given.into_iter().chain([stem, whole]))])? {
-            return Err(lost());
+            return Ok(None);
         }
         let mut model = solver.model(exprs, &wanted)?;
-        let literals = implicant(exprs, whole, &mut model).ok_or_else(lost)?;
-        Ok(Self {
+        Ok(implicant(exprs, whole, &mut model).map(|literals| Self {
             exprs,
             product,
             solver,
@@ -99,7 +102,7 @@ impl<'a> Cycle<'a> {
             round,
             model,
             literals,
-        })
+        }))
     }
 
     /// `false` also if the solver gives up.

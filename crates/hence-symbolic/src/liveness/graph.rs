@@ -9,28 +9,22 @@ use hence_logic::fol::{Expr, Valuation, Value};
 use hence_model::system::liveness::{Method, Ranking};
 use hence_model::system::{Certificate, table};
 use hence_solvers::smt::{Launcher, Trouble};
-use indexmap::IndexSet;
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::DiGraph;
 
 use super::{Found, Task};
 use crate::Engine;
+use crate::abstraction::{Node, Refinement, Successors};
 use crate::problem::Problem;
-use crate::unroll::{Frame, Naming, onward};
+use crate::unroll::onward;
 
 const MOST_NODES: usize = 4_000;
-const MOST_EDGES: usize = 40_000;
-
-struct Graph {
-    /// What a node gives values to.
-    terms: Vec<Expr>,
-    nodes: IndexSet<Vec<Value>>,
-    edges: DiGraph<(), (), usize>,
-}
 
 pub(super) fn run(task: &Task, launcher: &Launcher) -> Found {
     let (product, exprs) = (&task.product, &*task.system.exprs);
-    let Graph { terms, nodes, edges } = Graph::of(task, launcher)?;
+    let problem = Problem::of(&product.system, &[]);
+    let terms = basis(task, &problem);
+    let (nodes, edges) = explore(&problem, &terms, launcher)?;
     // For each node, the height of its component, and a justice condition that is false all over that.
     let mut labels = vec![(0, None); nodes.len()];
     for component in kosaraju_scc(&edges) {
@@ -79,72 +73,47 @@ pub(super) fn run(task: &Task, launcher: &Launcher) -> Found {
         exprs.implies(exprs.or(seen.iter().copied()), is_saved),
         exprs.implies(is_saved, exprs.or([exprs.less(rank, saved_rank), is_level])),
     ];
-    Ok((Engine::Invariants, task.proved(method, &reduced, Certificate::new(lemmas, 1))))
+    Ok((Engine::Abstraction, task.proved(method, &reduced, Certificate::new(lemmas, 1))))
 }
 
-impl Graph {
-    fn of(task: &Task, launcher: &Launcher) -> Result<Self, Trouble> {
-        let (system, exprs) = (&task.product.system, &*task.system.exprs);
-        let problem = Problem::of(system, &[]);
-        let mut terms = task.control();
-        let tests =
-            onward(&problem).flat_map(|(_, edge)| edge.values.iter().copied().chain([edge.guard]));
-        let is_about_data = |&atom: &Expr| {
-            system.are_about_states([atom])
-                && exprs.free_variables([atom]).iter().any(|it| !terms.contains(it))
-        };
-        let atoms = exprs.atoms(tests.chain(task.product.justice.iter().copied()));
-        terms.extend(Vec::from_iter(atoms.into_iter().filter(is_about_data)));
+/// What a node gives values to.
+fn basis(task: &Task, problem: &Problem) -> Vec<Expr> {
+    let (system, exprs) = (&task.product.system, &*task.system.exprs);
+    let mut terms = task.control();
+    let tests =
+        onward(problem).flat_map(|(_, edge)| edge.values.iter().copied().chain([edge.guard]));
+    let is_about_data = |&atom: &Expr| {
+        system.are_about_states([atom])
+            && exprs.free_variables([atom]).iter().any(|it| !terms.contains(it))
+    };
+    let atoms = exprs.atoms(tests.chain(task.product.justice.iter().copied()));
+    terms.extend(Vec::from_iter(atoms.into_iter().filter(is_about_data)));
+    terms
+}
 
-        let mut graph = Self { terms, nodes: IndexSet::new(), edges: DiGraph::default() };
-        let mut solver = launcher.start(&system.exprs)?;
-        for frame in [Frame::entry(), Frame::anywhere(&problem, 0..1)] {
-            let step = frame.step(&problem, onward(&problem), Naming::Fresh);
-            let [before, after] =
-                [&frame, &step.after].map(|it| it.instance(exprs).all(&graph.terms));
-            let has = |terms: &[Expr], values: &[Value]| {
-                let literal = |term, value| {
-                    exprs.literal(value, exprs.sort(term)).expect("it is of its sort")
-                };
-                exprs.and(
-                    terms
-                        .iter()
-                        .zip(values)
-                        .map(|(&term, value)| exprs.equal(term, literal(term, value))),
-                )
-            };
-            solver.push();
-            solver.declare(&after);
-            solver.assert(exprs.and([frame.meets(exprs, &problem.facts(0)), step.formula]));
-            let mut source = (!frame.places.contains_key(&None)).then_some(0);
-            while source.is_none_or(|node| node < graph.nodes.len()) {
-                solver.push();
-                source.iter().for_each(|&node| solver.assert(has(&before, &graph.nodes[node])));
-                while solver.check(&[])? {
-                    let values: Option<Vec<Value>> = solver.values(&after)?.into_iter().collect();
-                    let values = values
-                        .ok_or_else(|| Trouble::Unknown("a predicate has no value".into()))?;
-                    solver.assert(exprs.not(has(&after, &values)));
-                    graph.add(source, values)?;
-                }
-                solver.pop();
-                let Some(node) = &mut source else { break };
-                *node += 1;
-            }
-            solver.pop();
-        }
-        Ok(graph)
+/// The values of each node, and the arcs.
+fn explore(
+    problem: &Problem,
+    terms: &[Expr],
+    launcher: &Launcher,
+) -> Result<(Vec<Vec<Value>>, DiGraph<(), (), usize>), Trouble> {
+    let mut refinement =
+        Refinement::new(problem, vec![terms.into()], Successors::Complete, launcher)?;
+    refinement.explore(MOST_NODES)?;
+    let (nodes, mut constants) = (&refinement.graph.nodes, Valuation::new(&problem.exprs, []));
+    let values = |node: &Node| {
+        let values = node.facts.iter().filter_map(|it| constants.value(it.1));
+        Some(Vec::from_iter(values)).filter(|it| node.is_expanded && it.len() == terms.len())
+    };
+    let values = nodes.iter().map(values).collect::<Option<_>>();
+    let values =
+        values.ok_or_else(|| Trouble::Unknown("the abstract state graph is too large".into()))?;
+    let mut arcs = DiGraph::default();
+    for _ in nodes {
+        arcs.add_node(());
     }
-
-    fn add(&mut self, source: Option<usize>, values: Vec<Value>) -> Result<(), Trouble> {
-        let (target, is_new) = self.nodes.insert_full(values);
-        if is_new {
-            self.edges.add_node(());
-        }
-        self.edges.extend_with_edges(source.map(|source| (source, target)));
-        if self.nodes.len() > MOST_NODES || self.edges.edge_count() > MOST_EDGES {
-            return Err(Trouble::Unknown("the abstract state graph is too large".into()));
-        }
-        Ok(())
+    for (source, node) in nodes.iter().enumerate() {
+        arcs.extend_with_edges(node.arcs.iter().filter_map(|arc| Some((source, arc.target?))));
     }
+    Ok((values, arcs))
 }

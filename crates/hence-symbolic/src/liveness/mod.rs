@@ -10,6 +10,7 @@
 //! whose rounds must grow ever longer is not found.
 
 mod cycle;
+mod examine;
 mod farkas;
 mod graph;
 mod lassos;
@@ -27,6 +28,7 @@ use hence_solvers::smt::{Launcher, Trouble};
 
 use crate::portfolio::race;
 use crate::{Engine, Options};
+pub(crate) use examine::{Lesson, examine};
 
 /// A variable with more values is more likely a counter than control.
 const MOST_CONTROL_VALUES: usize = 256;
@@ -78,6 +80,7 @@ pub fn check_temporal(
         Engine::Auto => &[LASSOS, RANKS, GRAPH, ROUNDS],
         Engine::Bmc => &[LASSOS, RANKS],
         Engine::Ic3 | Engine::Ic3ia => &[ROUNDS, RANKS],
+        Engine::Abstraction => &[RANKS, GRAPH],
         _ => &[RANKS],
     };
     let weights: Vec<u32> = searches.iter().map(|search| search.weight).collect();

@@ -34,7 +34,8 @@ pub(super) fn run(task: &Task, launcher: &Launcher) -> Found {
         };
         let lasso = product.system.closed_lasso(&path);
         let lasso = lasso.ok_or_else(|| Trouble::Failed("its model has no loop".into()))?;
-        let mut cycle = Cycle::of(product, &lasso, &mut solver)?;
+        let lost = || Trouble::Unknown("a fair loop cannot be followed again".into());
+        let mut cycle = Cycle::of(product, &lasso, Expr::TRUE, &mut solver)?.ok_or_else(lost)?;
         let hints = match recurrence::find(task, &mut cycle)? {
             Search::Found(path) => {
                 return Ok((engine, Outcome::Violated { path, shortest: false }));
@@ -59,7 +60,7 @@ pub(super) fn run(task: &Task, launcher: &Launcher) -> Found {
 
 /// Ranks of which one drops on the loop. What supports them is only a guess at an invariant, since the
 /// safety engines will have to show that they drop.
-fn synthesise(cycle: &mut Cycle, ranking: &Ranking) -> Result<Vec<Linear>, Trouble> {
+pub(super) fn synthesise(cycle: &mut Cycle, ranking: &Ranking) -> Result<Vec<Linear>, Trouble> {
     let (exprs, system) = (cycle.exprs, &cycle.product.system);
     let mut primed = Substitution::zip(exprs, &cycle.before, &cycle.after);
     let mut facts = cycle.literals.clone();
@@ -130,7 +131,7 @@ fn kept(
 }
 
 /// A rank that is there with a smaller constant makes way, and the constant at least doubles.
-fn add_rank(exprs: &Exprs, ranks: &mut Vec<Expr>, mut rank: Linear) {
+pub(super) fn add_rank(exprs: &Exprs, ranks: &mut Vec<Expr>, mut rank: Linear) {
     let sort = if rank.has_integer_leaves(exprs) { Sort::Int } else { Sort::Real };
     rank.constant = RBig::from(rank.constant.ceil()).max(RBig::ZERO);
     if let Some(at) = ranks.iter().position(|&old| Linear::of(exprs, old).slope() == rank.slope()) {
@@ -145,7 +146,7 @@ fn add_rank(exprs: &Exprs, ranks: &mut Vec<Expr>, mut rank: Linear) {
 }
 
 /// What has different values at the two ends of the loop: if possible, conditions that it needs or sets.
-fn separators(cycle: &mut Cycle, known: &[Expr]) -> Vec<Expr> {
+pub(super) fn separators(cycle: &mut Cycle, known: &[Expr]) -> Vec<Expr> {
     let (exprs, whole) = (cycle.exprs, cycle.exprs.and(cycle.literals.iter().copied()));
     let mut primed = Substitution::zip(exprs, &cycle.before, &cycle.after);
     let ending = Substitution::zip(exprs, &cycle.after, &cycle.before)

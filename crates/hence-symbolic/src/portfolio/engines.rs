@@ -3,7 +3,7 @@
 use hence_solvers::smt::{Launcher, Trouble};
 
 use crate::problem::{Answer, Problem};
-use crate::{accelerate, bmc, ic3, implicit, induction, interpolation, invariants};
+use crate::{abstraction, accelerate, bmc, ic3, implicit, induction, interpolation, invariants};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Engine {
@@ -19,10 +19,11 @@ pub enum Engine {
     AbstractKInduction,
     Acceleration,
     Invariants,
+    Abstraction,
 }
 
 impl Engine {
-    pub const ALL: [Self; 10] = [
+    pub const ALL: [Self; 11] = [
         Self::Auto,
         Self::Bmc,
         Self::KInduction,
@@ -33,6 +34,7 @@ impl Engine {
         Self::AbstractKInduction,
         Self::Acceleration,
         Self::Invariants,
+        Self::Abstraction,
     ];
 
     pub fn name(self) -> &'static str {
@@ -47,6 +49,7 @@ impl Engine {
             Self::AbstractKInduction => "kind-ia",
             Self::Acceleration => "accelerate",
             Self::Invariants => "invariants",
+            Self::Abstraction => "abstraction",
         }
     }
 }
@@ -85,5 +88,17 @@ pub(super) const ENTRIES: &[Entry] = &[
         view: View::Blocks,
         weight: 0,
         run: implicit::induction,
+    },
+    Entry {
+        engine: Engine::Abstraction,
+        view: View::Blocks,
+        weight: 0,
+        run: abstraction::with_predicates,
+    },
+    Entry {
+        engine: Engine::Abstraction,
+        view: View::Blocks,
+        weight: 0,
+        run: abstraction::with_splits,
     },
 ];

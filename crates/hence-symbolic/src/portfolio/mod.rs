@@ -76,11 +76,15 @@ fn compete<T: Send + Sync>(
     let mut runners: Vec<(&Entry, View)> = Vec::new();
     for entry in ENTRIES.iter().filter(is_chosen) {
         let view = views.offer(entry.view);
-        if !runners.iter().any(|other| (other.0.engine, other.1) == (entry.engine, view)) {
+        // An engine runs once in each view, unless it has several forms for the same one.
+        let is_repeated = |other: &(&Entry, View)| {
+            (other.0.engine, other.1) == (entry.engine, view) && other.0.view != entry.view
+        };
+        if !runners.iter().any(is_repeated) {
             runners.push((entry, view));
         }
     }
-    let weights: Vec<u32> = runners.iter().map(|(entry, _)| entry.weight).collect();
+    let weights: Vec<u32> = runners.iter().map(|(entry, _)| entry.weight.max(1)).collect();
     let search = |index: usize, own: &Launcher| run(runners[index].0, runners[index].1, own);
     let (winner, answer) = race(&weights, options.threads, launcher, search)?;
     Ok((runners[winner].0.engine, runners[winner].1, answer))

@@ -141,6 +141,18 @@ impl Problem {
         location.map_or(&[], |location| &self.locations[location].variables)
     }
 
+    /// Whether `term` mentions only variables of `location`.
+    pub fn is_about(&self, location: usize, term: Expr) -> bool {
+        let variables = &self.locations[location].variables;
+        self.exprs.free_variables([term]).iter().all(|it| variables.contains(it))
+    }
+
+    /// The facts of `location`, as one condition.
+    pub fn known(&self, location: usize) -> Expr {
+        let facts = self.facts.lock().expect("no user of the facts panics");
+        self.exprs.and(facts.iter().filter(|it| it.0 == location).map(|it| it.1))
+    }
+
     /// Turns a condition on the target of `edge` into one on its source and its choices.
     pub fn preimage(&self, edge: &Edge) -> Substitution<'_> {
         Substitution::zip(&self.exprs, self.variables(edge.target), &edge.values)

@@ -33,25 +33,67 @@ impl<'a> Refuter<'a> {
     /// `path` has the locations between the entry and the exit, each with a condition on its
     /// variables. Any edges between those locations may be taken.
     pub fn refute(&mut self, path: &[(usize, Expr)]) -> Result<Refutation, Trouble> {
-        let exprs = &*self.problem.exprs;
-        let facts = self.problem.facts(0);
-        let (mut steps, mut parts) = (Vec::<Step>::new(), Vec::new());
-        let (mut frame, mut state) = (Frame::entry(), Expr::TRUE);
-        for next in path.iter().map(Some).chain([None]) {
-            let target = next.map(|&(location, _)| location);
-            let edges = self.problem.edges.iter().enumerate();
-            let edges = edges.filter(|(_, edge)| edge.target == target);
-            let step = frame.step(self.problem, edges, Naming::Fresh);
-            parts.push(exprs.and([frame.meets(exprs, &facts), state, step.formula]));
-            frame = step.after.clone();
-            state = frame.meets(exprs, next.copied().as_slice());
-            steps.push(step);
-        }
+        self.refute_along(path, None)
+    }
 
+    /// The same along given `edges`. If there are only as many as states, the path ends in its last state.
+    pub fn refute_along(
+        &mut self,
+        path: &[(usize, Expr)],
+        edges: Option<&[usize]>,
+    ) -> Result<Refutation, Trouble> {
+        let (steps, parts) = self.unroll(path, edges);
         self.solver.push();
         let result = self.decide(path, &steps, &parts);
         self.solver.pop();
         result
+    }
+
+    /// The real path along `edges`, if there is one.
+    pub fn follow(
+        &mut self,
+        path: &[(usize, Expr)],
+        edges: &[usize],
+    ) -> Result<Option<Vec<Move>>, Trouble> {
+        let (steps, parts) = self.unroll(path, Some(edges));
+        self.solver.push();
+        let result = self.real(&steps, &parts);
+        self.solver.pop();
+        result
+    }
+
+    fn unroll(&self, path: &[(usize, Expr)], given: Option<&[usize]>) -> (Vec<Step>, Vec<Expr>) {
+        let exprs = &*self.problem.exprs;
+        let facts = self.problem.facts(0);
+        let (mut steps, mut parts) = (Vec::<Step>::new(), Vec::new());
+        let (mut frame, mut state) = (Frame::entry(), Expr::TRUE);
+        for (at, next) in path.iter().map(Some).chain([None]).enumerate() {
+            let known = exprs.and([frame.meets(exprs, &facts), state]);
+            if given.is_some_and(|edges| edges.len() == at) {
+                parts.push(known);
+                break;
+            }
+            let target = next.map(|&(location, _)| location);
+            let edges = self.problem.edges.iter().enumerate();
+            let edges = edges.filter(|(index, edge)| {
+                edge.target == target && given.is_none_or(|it| it[at] == *index)
+            });
+            let step = frame.step(self.problem, edges, Naming::Fresh);
+            parts.push(exprs.and([known, step.formula]));
+            frame = step.after.clone();
+            state = frame.meets(exprs, next.copied().as_slice());
+            steps.push(step);
+        }
+        (steps, parts)
+    }
+
+    fn real(&mut self, steps: &[Step], parts: &[Expr]) -> Result<Option<Vec<Move>>, Trouble> {
+        steps.iter().for_each(|step| self.solver.declare(&step.unknowns()));
+        if !self.solver.check(parts)? {
+            return Ok(None);
+        }
+        let branches = trace(&mut self.solver, &steps.iter().collect::<Vec<_>>())?;
+        moves(&mut self.solver, &branches).map(Some)
     }
 
     /// Each part is a step with what is known of the state before it.
@@ -62,10 +104,8 @@ impl<'a> Refuter<'a> {
         parts: &[Expr],
     ) -> Result<Refutation, Trouble> {
         let exprs = &*self.problem.exprs;
-        steps.iter().for_each(|step| self.solver.declare(&step.unknowns()));
-        if self.solver.check(parts)? {
-            let branches = trace(&mut self.solver, &steps.iter().collect::<Vec<_>>())?;
-            return Ok(Refutation::Real(moves(&mut self.solver, &branches)?));
+        if let Some(moves) = self.real(steps, parts)? {
+            return Ok(Refutation::Real(moves));
         }
         let core = self.solver.core()?;
         let needed = |&part: &Expr| if core.contains(&part) { part } else { Expr::TRUE };

@@ -30,7 +30,9 @@ fn each_search_agrees_with_the_sat_engines() {
             system.constraints.push(domain.contains(&system.exprs, variable.symbol));
         }
         let claim = Claim::Temporal(formula.clone());
-        for engine in [Engine::Auto, Engine::Ic3, Engine::KInduction, Engine::Bmc] {
+        for engine in
+            [Engine::Auto, Engine::Ic3, Engine::KInduction, Engine::Bmc, Engine::Abstraction]
+        {
             let time = if engine == Engine::Auto { PATIENCE } else { GLANCE * 4 };
             let launcher = SOLVER
                 .launcher(&budget)

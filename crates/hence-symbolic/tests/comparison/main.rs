@@ -64,6 +64,7 @@ fn must_answer(engine: Engine, holds: bool) -> bool {
         | Engine::Interpolation
         | Engine::Ic3
         | Engine::Ic3ia
+        | Engine::Abstraction
         | Engine::AbstractKInduction => true,
     }
 }
@@ -131,4 +132,5 @@ agree! {
     abstract_induction_agrees: AbstractKInduction,
     acceleration_agrees: Acceleration,
     invariants_agree: Invariants,
+    abstraction_agrees: Abstraction,
 }

@@ -6,10 +6,11 @@ use std::time::Duration;
 
 use bytesize::ByteSize;
 use clap::{Args, Parser, ValueEnum};
-use hence_driver::{Error, GivenProperties, Model, ModelOptions};
+use hence_driver::{Addition, Error, GivenProperties, Model, ModelOptions, Steering};
 use hence_logic::Diagnostic;
 use hence_model::{Fairness, Strength, Unit};
 
+use super::abstraction::AbstractArguments;
 use super::prove::{ProveArguments, SimplifyArguments};
 
 const MOST_THREADS: u16 = 1024;
@@ -46,6 +47,10 @@ pub enum Command {
     #[command(after_help = "Exit status: 0 done, 2 bad input, 3 the search was cut short, \
                             4 an internal error.")]
     Invariants(InvariantsArguments),
+    /// Build a finite abstraction of a model, refine it, and show it
+    #[command(after_help = "Exit status: 0 the property holds, 1 it is violated, 2 bad input, \
+                            3 it is unknown or nothing is written, 4 an internal error.")]
+    Abstract(AbstractArguments),
     /// Tell whether a first-order formula, or a condition of a written proof, is valid
     #[command(
         override_usage = "hence prove [OPTIONS] <FORMULA> [FILE]\n       \
@@ -74,13 +79,16 @@ pub struct CheckArguments {
     /// Do not prove this lemma; what rests on it stays unknown (may be repeated)
     #[arg(long = "assume", value_name = "NAME")]
     pub assumed: Vec<String>,
+    /// Write a .hence file that extends the model with a written proof of each property that holds
+    #[arg(long, value_name = "FILE")]
+    pub proofs: Option<PathBuf>,
     #[command(flatten)]
     pub search: SearchArguments,
 }
 
 #[derive(Args)]
 pub struct SearchArguments {
-    /// auto, explicit, bdd, symbolic, bmc, kind, imc, ic3, ic3ia, bmc-ia, kind-ia, accelerate or invariants
+    /// auto, explicit, bdd, symbolic, bmc, kind, imc, ic3, ic3ia, bmc-ia, kind-ia, accelerate, invariants, abstraction or zones
     #[arg(long, value_name = "NAME", default_value = "auto")]
     pub engine: String,
     #[command(flatten)]
@@ -362,6 +370,31 @@ impl ModelArguments {
         let given = GivenProperties { consistency: true, ..GivenProperties::default() };
         super::interrupt::catch(limits);
         Model::load_within(&self.file, ModelOptions { given, ..self.options() }, limits)
+    }
+
+    /// The same as `load_within`, with a proof by abstraction for one property, whose name it returns.
+    pub fn load_steered(
+        &self,
+        named: &Option<String>,
+        using: &[String],
+        items: Vec<String>,
+        steps: &[String],
+        limits: &hence_driver::Limits,
+    ) -> Result<(Model, String), Error> {
+        let given = [("ltl", &self.ltl), ("invariant", &self.invariant)].into_iter();
+        let property = match (named, &Vec::from_iter(given.filter(|it| it.1.is_some()))[..]) {
+            (None, [_, _]) => {
+                return Err(Diagnostic::unlocated("an abstraction is for one property").into());
+            }
+            (_, given) => named.clone().or(given.first().map(|it| it.0.into())),
+        };
+        let name = property.clone().unwrap_or(Steering::ANY.into());
+        let steering = Some(Steering { property, using: using.into(), items, steps: steps.into() });
+        let addition = Some(Addition { steering, ..Addition::default() });
+        Ok((
+            Model::load_within(&self.file, ModelOptions { addition, ..self.options() }, limits)?,
+            name,
+        ))
     }
 
     fn options(&self) -> ModelOptions {

@@ -4,6 +4,7 @@ use std::fs::{self, File};
 use std::io::BufWriter;
 use std::path::{Path, PathBuf};
 
+use hence_driver::abstraction::written_proofs;
 use hence_driver::story::Story;
 use hence_driver::{
     CheckOptions, Conflict, Delay, Engine, Error, Export, Limits, Model, Property, Report, Verdict,
@@ -29,19 +30,26 @@ pub struct Results<'a> {
 }
 
 pub fn run(arguments: &CheckArguments) -> Result<Status, Error> {
-    let CheckArguments { properties: names, cache, assumed, search } = arguments;
+    let CheckArguments { properties: names, cache, assumed, proofs, search } = arguments;
     let (limits, options) = settings(search)?;
     let options = CheckOptions { cache: cache.clone(), assumed: assumed.clone(), ..options };
     let model = search.model.load_within(&limits)?;
     let properties = model.select(names)?;
     begin(&model, search)?;
+    proofs.iter().try_for_each(|path| output::spare(&model, path))?;
     cache.iter().try_for_each(|folder| create(folder))?;
     let reports =
         progress::show(&limits, || hence_driver::check(&model, &properties, &options, &limits))?;
     let is_whole_model = names.is_empty() && model.given_properties().count() == 0;
     let delays = if is_whole_model { hence_driver::delays(&model, &limits)? } else { Vec::new() };
     let status = status(&properties, &reports);
-    present(&model, &Results { properties, reports, delays, conflict: None }, search)?;
+    let results = Results { properties, reports, delays, conflict: None };
+    present(&model, &results, search)?;
+    if let Some(path) = proofs {
+        let (text, warnings) = written_proofs(&model, &results.reports, path, &options, &limits)?;
+        output::warnings(&model, &warnings);
+        fs::write(path, text).map_err(|cause| Error::file("write", path, &cause))?;
+    }
     Ok(status)
 }
 
@@ -67,8 +75,7 @@ fn settings(arguments: &SearchArguments) -> Result<(Limits, CheckOptions), Error
         reduce: !arguments.no_reduce,
         fairness: arguments.model.fairness(),
         storage: arguments.storage.into(),
-        cache: None,
-        assumed: Vec::new(),
+        ..CheckOptions::default()
     };
     Ok((Limits::start(arguments.timeout, arguments.memory), options))
 }
@@ -209,7 +216,7 @@ fn save_picture(model: &Model, reports: &[Report], view: &ViewArguments) -> Resu
     view.save_picture(&title, |most_moves| Story::tell(model, first, most_moves))
 }
 
-fn status(properties: &[&Property], reports: &[Report]) -> Status {
+pub fn status(properties: &[&Property], reports: &[Report]) -> Status {
     let answers = || properties.iter().zip(reports).map(|(it, report)| report.verdict.answer(it));
     if answers().any(|it| it == Some(false)) {
         Status::No

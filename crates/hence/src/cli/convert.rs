@@ -1,17 +1,13 @@
 //! `hence convert`.
 
 use hence_driver::Error;
-use hence_logic::Diagnostic;
 
 use super::arguments::ConvertArguments;
 use super::{Status, output};
 
 pub fn run(arguments: &ConvertArguments) -> Result<Status, Error> {
     let model = arguments.model.load()?;
-    if let Some(path) = arguments.output.as_ref().filter(|path| model.is_file(path)) {
-        let message = format!("writing `{}` would replace the model", path.display());
-        return Err(Diagnostic::unlocated(message).with_help("name another file").into());
-    }
+    arguments.output.iter().try_for_each(|path| output::spare(&model, path))?;
     let properties = model.select(&arguments.properties)?;
     let (fairness, destination) = (arguments.model.fairness(), arguments.output.as_deref());
     let (bytes, warnings) =

@@ -32,6 +32,13 @@ pub struct Checked<'a> {
 }
 
 #[derive(Serialize)]
+pub struct Abstracted<'a> {
+    #[serde(flatten)]
+    pub checked: Checked<'a>,
+    pub graph: Option<&'a hence_driver::abstraction::AbstractGraph>,
+}
+
+#[derive(Serialize)]
 struct Conflict<'a> {
     minimal: bool,
     assumptions: Vec<Assumption<'a>>,

@@ -1,5 +1,6 @@
 //! The command line. See `docs/cli.md`.
 
+mod abstraction;
 mod arguments;
 mod check;
 mod convert;
@@ -53,6 +54,7 @@ pub fn main() -> ExitCode {
         Command::Simulate(arguments) => simulate::run(&arguments),
         Command::Graph(arguments) => graph::run(&arguments),
         Command::Invariants(arguments) => invariants::run(&arguments),
+        Command::Abstract(arguments) => abstraction::run(&arguments),
         Command::Prove(arguments) => prove::prove(&arguments),
         Command::Simplify(arguments) => prove::simplify(&arguments),
         Command::Convert(arguments) => convert::run(&arguments),

@@ -53,3 +53,13 @@ pub fn ask() -> Result<Option<String>, Error> {
     }
     Ok((length > 0).then_some(command))
 }
+
+/// An error if writing `path` would replace the model, or a file that it reads.
+pub fn spare(model: &Model, path: &std::path::Path) -> Result<(), Error> {
+    let message = format!("writing `{}` would replace the model", path.display());
+    if model.is_file(path) {
+        Err(Diagnostic::unlocated(message).with_help("name another file").into())
+    } else {
+        Ok(())
+    }
+}

@@ -1,6 +1,7 @@
 //! Text for people. Apart from SVG and DOT it carries colour codes, which are stripped where they
 //! are not wanted.
 
+pub mod abstraction;
 pub mod chart;
 mod conflict;
 mod deduction;

@@ -19,6 +19,9 @@ impl<'a> Elaborator<'a> {
             Declaration::Constant(constant) => return self.constant(constant, values),
             Declaration::Function(function) => return self.function(function),
             Declaration::Axiom(name, term) => return self.axiom(name.as_ref(), term),
+            Declaration::Operation(name, parameters, fact) => {
+                return self.operation(name, parameters, fact);
+            }
             Declaration::Type(name, None) => {
                 (name, Type::Opaque(self.exprs.compound_sort(Compound::Opaque(name.text.clone()))))
             }

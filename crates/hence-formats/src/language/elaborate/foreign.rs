@@ -52,7 +52,7 @@ impl<'a> Elaborator<'a> {
         Ok(())
     }
 
-    fn type_of_sort(&mut self, sort: Sort) -> Option<Type> {
+    pub fn type_of_sort(&mut self, sort: Sort) -> Option<Type> {
         Some(match sort {
             Sort::Bool => Type::Bool,
             Sort::Int => INT,
@@ -115,7 +115,8 @@ impl<'a> Elaborator<'a> {
     ) -> Result<Option<Vec<(Expr, String)>>> {
         let (TermKind::Index(owner, _) | TermKind::Field(owner, _)) = &*term.kind else {
             let TermKind::Name(name) = &*term.kind else { return Ok(None) };
-            let is_free = self.find(&name.text, scope).is_none();
+            let is_cell = self.cells.as_ref().is_some_and(|it| it.contains_key(&name.text));
+            let is_free = !is_cell && self.find(&name.text, scope).is_none();
             return Ok(is_free.then(|| vec![(Expr::TRUE, name.text.clone())]));
         };
         let Some(mut starts) = self.spelled(owner, scope)? else { return Ok(None) };

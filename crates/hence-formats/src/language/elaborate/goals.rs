@@ -3,23 +3,29 @@
 use hence_logic::fol::Expr;
 use hence_logic::{Formula, Prefix, Span};
 use hence_model::system::{Claim, Command, Failure, FailureKind, Goal};
+use rustc_hash::FxHashMap;
 
 use super::steps::EventKind;
 use super::{Cause, Elaborator, Refusal, Result, Scope, distinct, refuse, unsupported};
-use crate::language::CONSISTENCY;
 use crate::language::syntax::{Member, Name, Term};
+use crate::language::top::Top;
+use crate::language::{CONSISTENCY, cell_names};
 use crate::spelling;
 
 impl<'a> Elaborator<'a> {
     pub fn goals(
         &mut self,
-        members: &[&'a Member],
+        top: &Top<'a>,
         ltl: Option<&'a Term>,
         invariant: Option<&'a Term>,
     ) -> Result<()> {
         self.built_in_goals();
         let mut stated = Vec::new();
-        for member in members {
+        // An invariant that Hence has written may name cells, as its proofs do.
+        self.cells = Some(FxHashMap::from_iter(
+            cell_names(&self.system).into_iter().zip(self.system.symbols()),
+        ));
+        for member in &top.members {
             match member {
                 Member::Abbreviation(name, term) => self.check_abbreviation(name, term)?,
                 Member::Assume(term) => {
@@ -40,15 +46,16 @@ impl<'a> Elaborator<'a> {
             }
             self.system.goals.push(goal);
         }
-        for (name, term, is_temporal) in stated {
-            self.goal(name, term, is_temporal)?;
-        }
-        self.proofs(members)?;
         for (text, term, is_temporal) in [("ltl", ltl, true), ("invariant", invariant, false)] {
-            let Some(term) = term else { continue };
-            self.goal(Name { text: text.into(), span: term.span }, term, is_temporal)?;
+            stated.extend(
+                term.map(|term| (Name { text: text.into(), span: term.span }, term, is_temporal)),
+            );
         }
-        Ok(())
+        for (name, term, is_temporal) in &stated {
+            self.goal(name.clone(), term, *is_temporal)?;
+        }
+        let temporal = stated.into_iter().filter(|it| it.2).map(|it| (it.0.text, it.1));
+        self.proofs(top, &temporal.collect())
     }
 
     /// Claims that no run counts, in place of any property of the same name.

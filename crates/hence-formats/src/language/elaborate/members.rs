@@ -109,7 +109,7 @@ impl<'a> Elaborator<'a> {
         let idling = self.read_environment(members, actors.is_empty())?;
         for member in members {
             if let Member::Action(action) = member {
-                self.action(action)?;
+                self.action(action, &Scope::default())?;
             }
         }
         self.run_processes()?;

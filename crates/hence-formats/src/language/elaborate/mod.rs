@@ -20,6 +20,7 @@ mod variables;
 
 use hence_logic::fol::{CompoundId, Expr, Exprs};
 use hence_logic::{Diagnostic, FileId, Sources, Span};
+use hence_model::system::abstraction::Operations;
 use hence_model::system::script::Quotation;
 use hence_model::system::timing::Dynamics;
 use hence_model::system::{Command, Failure, System, VariableId};
@@ -62,7 +63,7 @@ pub fn run(
     let is_name = |word: &str| elaborator.is_name(word);
     let ltl = given.ltl.map(|file| parse::option(sources, file, Some(&is_name))).transpose()?;
     let invariant = given.invariant.map(|file| parse::option(sources, file, None)).transpose()?;
-    elaborator.goals(&top.members, ltl.as_ref(), invariant.as_ref()).map_err(plain)?;
+    elaborator.goals(top, ltl.as_ref(), invariant.as_ref()).map_err(plain)?;
     if given.consistency {
         elaborator.consistency();
     }
@@ -118,6 +119,9 @@ struct Elaborator<'a> {
     is_foreign: bool,
     /// The axioms and lemmas that are switched off.
     without: Vec<String>,
+    operations: Operations,
+    /// Once the behaviour has been read: the variables of the system by their cell names.
+    cells: Option<FxHashMap<String, Expr>>,
     undeclared: Option<scripts::Undeclared>,
     quotations: Option<Vec<Quotation>>,
 
@@ -169,6 +173,8 @@ impl<'a> Elaborator<'a> {
             cell_names: FxHashSet::default(),
             is_foreign: false,
             without: Vec::new(),
+            operations: Operations::default(),
+            cells: None,
             undeclared: None,
             quotations: None,
             abbreviations: FxHashMap::default(),

@@ -138,7 +138,7 @@ impl<'a> Elaborator<'a> {
         self.require_one_moment(&cells, term).map(|()| cells)
     }
 
-    fn require_one_moment(&self, cells: &[Expr], term: &Term) -> Result<()> {
+    pub fn require_one_moment(&self, cells: &[Expr], term: &Term) -> Result<()> {
         if self.exprs.is_timed(cells.iter().copied()) {
             return refuse(term.span, "only a `property` or an `assume` can look at other moments");
         }

@@ -9,7 +9,8 @@ use crate::language::Result;
 use crate::language::lexer::{Kind, Token};
 use crate::language::syntax::*;
 
-const DECLARATIONS: &str = "axiom codata const data extend fn import synchronous system type";
+const DECLARATIONS: &str =
+    "axiom codata const data extend fn import operation synchronous system type";
 const MEMBERS: &str = "action assume clock compassionate continuous contract flow in init \
     invariant just let out part process progress proof property rely shared sync urgent var";
 
@@ -42,6 +43,11 @@ impl Parser<'_> {
                 let name = (self.ahead(1).text == ":").then(|| self.closed(":", Self::name));
                 Declaration::Axiom(name.transpose()?, self.term()?)
             }
+            "operation" => Declaration::Operation(
+                self.name()?,
+                self.closed(":", Self::parameters)?,
+                self.term()?,
+            ),
             "extend" => {
                 let name = self.closed("{", Self::name)?;
                 return Ok(Declaration::Extension(name, self.until_brace(Self::member)?));
@@ -91,7 +97,7 @@ impl Parser<'_> {
         Ok(Declaration::System(System { name, synchronous, time, parameters, members }))
     }
 
-    fn member(&mut self) -> Result<Member> {
+    pub(super) fn member(&mut self) -> Result<Member> {
         if !self.at("if") && !MEMBERS.split(' ').any(|word| self.at(word)) {
             let what = "a member of a system, such as `var`, `action` or `invariant`";
             return Err(self.expected_keyword(what, MEMBERS));

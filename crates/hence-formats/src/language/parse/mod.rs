@@ -1,5 +1,6 @@
 //! Tokens to syntax, by recursive descent.
 
+mod abstractions;
 mod declarations;
 mod proofs;
 mod scripts;
@@ -10,20 +11,18 @@ mod types;
 use hence_logic::{Diagnostic, FileId, Sources, Span};
 
 use super::lexer::{self, Kind, Token};
-use super::syntax::{Declaration, Name, Term};
+use super::syntax::{Declaration, Member, Name, Term};
 use super::{Result, limits};
 use crate::spelling;
+pub use abstractions::{item, step};
 pub use scripts::{formula, script};
 
 pub fn file(sources: &Sources, file: FileId) -> Result<Vec<Declaration>> {
-    let mut parser = Parser::new(sources, file)?;
-    let mut declarations = Vec::new();
-    while parser.peek().kind != Kind::End {
-        if !parser.eat(";") {
-            declarations.push(parser.declaration()?);
-        }
-    }
-    Ok(declarations)
+    Parser::new(sources, file)?.until_end(Parser::declaration)
+}
+
+pub fn members(sources: &Sources, file: FileId) -> Result<Vec<Member>> {
+    Parser::new(sources, file)?.until_end(Parser::member)
 }
 
 /// A term from the command line. With `is_name`, temporal operators have their short spellings too,
@@ -49,6 +48,16 @@ impl<'a> Parser<'a> {
     fn new(sources: &'a Sources, file: FileId) -> Result<Self> {
         let tokens = lexer::tokenize(&sources.file(file).text, file)?;
         Ok(Self { tokens, position: 0, end: 0, depth: 0, is_name: None })
+    }
+
+    fn until_end<T>(&mut self, item: impl Fn(&mut Self) -> Result<T>) -> Result<Vec<T>> {
+        let mut items = Vec::new();
+        while self.peek().kind != Kind::End {
+            if !self.eat(";") {
+                items.push(item(self)?);
+            }
+        }
+        Ok(items)
     }
 
     fn last_term(&mut self) -> Result<Term> {

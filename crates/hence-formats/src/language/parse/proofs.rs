@@ -7,10 +7,11 @@ use super::Parser;
 use crate::language::Result;
 use crate::language::lexer::Kind;
 use crate::language::syntax::Name;
+use crate::language::syntax::abstraction::Part;
 use crate::language::syntax::proof::*;
 use crate::spelling;
 
-const PLANNED: [&str; 2] = ["abstraction", "induction"];
+const PLANNED: [&str; 1] = ["induction"];
 const ATTRIBUTES: &str = "helpful initial phase rank to within";
 
 impl Parser<'_> {
@@ -30,7 +31,10 @@ impl Parser<'_> {
         proof.method = Ok(method);
         proof.using = self.after("using", |it| it.separated(",", Self::word))?.unwrap_or_default();
         if self.eat("{") {
-            proof.items = self.until_brace(|parser| parser.proof_item(method))?;
+            proof.items = self.until_brace(|parser| {
+                let start = parser.peek().span;
+                Ok((parser.proof_item(method)?, parser.since(start)))
+            })?;
         } else {
             self.expect(";")?;
         }
@@ -42,11 +46,17 @@ impl Parser<'_> {
         use Method::*;
         match method {
             _ if self.at_show() => self.show().map(Item::Show),
+            Abstraction => match self.abstraction_item()? {
+                item @ Item::Part(Part::StandIn(_)) => Ok(item),
+                item => self.expect(";").map(|()| item),
+            },
             GeneralizedDiagram if self.eat("acceptance") => {
                 self.expect("{")?;
                 self.until_brace(|parser| parser.closed(";", Self::clause)).map(Item::Acceptance)
             }
-            Diagram | GeneralizedDiagram => self.node().map(|it| Item::Node(it.into())),
+            Diagram | GeneralizedDiagram | PredicateDiagram => {
+                self.node().map(|it| Item::Node(it.into()))
+            }
             Response | Chain | WellFounded if self.at("node") && self.is_word(1) => {
                 self.node().map(|it| Item::Node(it.into()))
             }
@@ -109,6 +119,7 @@ impl Parser<'_> {
 
     fn attribute(&mut self, node: &mut Node) -> Result<()> {
         let is_attribute = |word: &str| ATTRIBUTES.split(' ').any(|it| it == word);
+        let is_delay = self.ahead(1).text == "to" && self.eat("delay");
         if !is_attribute(self.peek().text) {
             let what = "`rank`, `helpful`, `within`, `to`, `initial` or `phase`";
             return Err(self.expected_keyword(what, ATTRIBUTES));
@@ -121,8 +132,9 @@ impl Parser<'_> {
             "phase" => node.phase.replace(self.count()?).is_some(),
             "rank" => node.rank.replace(self.rank()?).is_some(),
             _ => loop {
-                node.edges.push((self.word()?, self.after("by", Self::target)?));
-                if is_attribute(self.ahead(1).text) || !self.eat(",") {
+                node.edges.push(self.edge(is_delay)?);
+                if is_attribute(self.ahead(1).text) || self.ahead(2).text == "to" || !self.eat(",")
+                {
                     break false;
                 }
             },
@@ -136,7 +148,11 @@ impl Parser<'_> {
         }
     }
 
-    fn rank(&mut self) -> Result<Rank> {
+    fn edge(&mut self, is_delay: bool) -> Result<Edge> {
+        Ok(Edge { target: self.word()?, step: self.after("by", Self::target)?, is_delay })
+    }
+
+    pub(super) fn rank(&mut self) -> Result<Rank> {
         let start = self.peek().span;
         let component = |it: &mut Self| Ok((it.term()?, it.after("by", Self::term)?));
         let components = match self.at_tuple() {
@@ -163,7 +179,7 @@ impl Parser<'_> {
 
     fn clause(&mut self) -> Result<Clause> {
         let edges = |parser: &mut Self| {
-            parser.separated(",", |it| Ok((it.closed("->", Self::word)?, it.word()?)))
+            parser.separated(",", |it| Ok((it.closed("->", Self::word)?, it.edge(false)?)))
         };
         if self.eat("bad") {
             edges(self).map(Clause::Bad)

@@ -1,5 +1,6 @@
 //! A file as it is written.
 
+pub mod abstraction;
 pub mod proof;
 
 use hence_logic::fol::{RBig, Tense};
@@ -25,6 +26,7 @@ pub enum Declaration {
     Data(Data),
     Function(Function),
     Axiom(Option<Name>, Term),
+    Operation(Name, Vec<Binder>, Term),
     System(System),
     Extension(Name, Vec<Member>),
 }

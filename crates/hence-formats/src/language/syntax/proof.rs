@@ -10,7 +10,7 @@ pub struct Proof {
     /// Or the name of one that is not supported yet.
     pub method: Result<Method, String>,
     pub using: Vec<Name>,
-    pub items: Vec<Item>,
+    pub items: Vec<(Item, Span)>,
     /// From the name of the property to the end.
     pub span: Span,
 }
@@ -23,6 +23,7 @@ pub enum Item {
     Rank(Rank),
     Gain(Term),
     Show(Show),
+    Part(super::abstraction::Part),
 }
 
 pub struct Show {
@@ -42,12 +43,18 @@ pub struct Node {
     pub helpful: Option<Term>,
     /// What follows `within`.
     pub deadline: Option<Term>,
-    /// Each target, and the step after `by`.
-    pub edges: Vec<(Name, Option<Term>)>,
+    pub edges: Vec<Edge>,
     pub is_initial: bool,
     /// From 1.
     pub phase: Option<usize>,
     pub inner: Vec<Node>,
+}
+
+pub struct Edge {
+    pub target: Name,
+    /// What follows `by`.
+    pub step: Option<Term>,
+    pub is_delay: bool,
 }
 
 pub struct Rank {
@@ -57,8 +64,9 @@ pub struct Rank {
 }
 
 pub enum Clause {
-    Bad(Vec<(Name, Name)>),
-    Good(Vec<(Name, Name)>),
+    /// Each edge with its source.
+    Bad(Vec<(Name, Edge)>),
+    Good(Vec<(Name, Edge)>),
     /// For these nodes, or for all that have no other.
     Rank(Vec<Name>, Rank),
 }

@@ -36,7 +36,7 @@ pub fn show_with_history(system: &System, history: &[(Expr, Formula<Expr>)], exp
     notation.text(expr, Level::Binder)
 }
 
-fn for_people(system: &System) -> Notation<'_> {
+pub(super) fn for_people(system: &System) -> Notation<'_> {
     let mut notation = Notation::new(&system.exprs, Audience::People);
     // The model's own names come first.
     for variable in &system.variables {
@@ -193,6 +193,10 @@ impl<'a> Notation<'a> {
 
     pub fn variable(&mut self, variable: Expr) -> String {
         self.name(Named::Symbol(self.exprs.as_variable(variable).expect("a variable")))
+    }
+
+    pub fn is_real(&self, term: Expr) -> bool {
+        self.exprs.sort(term) == Sort::Real
     }
 
     pub fn sort(&mut self, sort: Sort) -> String {

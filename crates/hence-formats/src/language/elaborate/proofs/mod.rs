@@ -1,21 +1,26 @@
 //! Written proofs. A mistake in a name or a type is an error here. Whether a proof is right is not.
 
+mod abstract_state;
+mod abstractions;
 mod nodes;
 mod ranks;
 
 use std::sync::Arc;
 
-use hence_logic::Diagnostic;
 use hence_logic::fol::Expr;
-use hence_model::system::Claim;
+use hence_logic::{Diagnostic, Formula, Span};
 use hence_model::system::proof::{Method, Proof, Statement};
-use rustc_hash::FxHashSet;
+use hence_model::system::{Claim, Goal};
+use indexmap::IndexSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::goals::unless_unsupported;
 use super::values::Value;
 use super::{Elaborator, Result, Scope, refuse};
+use crate::language::syntax::abstraction::{Part, Steering};
 use crate::language::syntax::proof::{self as syntax, Item};
 use crate::language::syntax::{Binary, Binder, Member, Name, Term, TermKind};
+use crate::language::top::Top;
 use crate::spelling;
 
 /// Names that stand for any values that meet the guard.
@@ -26,28 +31,46 @@ struct Setting<'a> {
     guard: Expr,
 }
 
+/// The formula of each `property`.
+type Stated<'a> = FxHashMap<String, &'a Term>;
+
+impl Default for Setting<'_> {
+    fn default() -> Self {
+        Self { scope: Scope::default(), variables: Vec::new(), guard: Expr::TRUE }
+    }
+}
+
 impl<'a> Elaborator<'a> {
-    pub fn proofs(&mut self, members: &[&'a Member]) -> Result<()> {
-        for member in members {
+    pub fn proofs(&mut self, top: &Top<'a>, stated: &Stated<'a>) -> Result<()> {
+        let mut steered =
+            top.steering.map(|it| self.steered_goal(it).map(|name| (name, it))).transpose()?;
+        for member in &top.members {
             let Member::Proof(written) = member else { continue };
             let name = self.goal_named(&written.property)?;
             if self.system.book.proofs.contains_key(&name) {
                 return refuse(written.property.span, format!("`{name}` has a proof already"));
             }
-            let setting = self.state(&name, members);
+            let setting = self.state(&name, stated);
             let mut proof = Proof { span: Some(written.span), ..Proof::by(Method::Validity) };
-            for lemma in &written.using {
-                let is_axiom = self.system.book.axioms.iter().any(|it| it.name == lemma.text);
-                let named = self.goal_named(lemma);
-                if !(self.without.contains(&lemma.text) || is_axiom && named.is_err()) {
-                    proof.using.push(named?);
-                }
-            }
+            proof.using = self.lemmas(&written.using)?;
+            let steering = steered.take_if(|it| it.0 == name).map(|it| it.1);
+            // Its items are read together with those of the steering.
+            let is_continued = steering.is_some() && written.method == Ok(Method::Abstraction);
             proof.method = match &written.method {
+                _ if is_continued => Ok(Method::Abstraction),
                 Ok(method) => unless_unsupported(self.argument(written, &setting, &mut proof))?
                     .map(|()| *method),
                 Err(method) => Err(format!("a proof by {method} is not supported yet")),
             };
+            if let Some(steering) = steering {
+                let items = if is_continued { &written.items[..] } else { &[] };
+                proof = self.steered(&proof, items, steering, &setting)?;
+            }
+            Arc::make_mut(&mut self.system.book).proofs.insert(name, proof);
+        }
+        if let Some((name, steering)) = steered {
+            let setting = self.state(&name, stated);
+            let proof = self.steered(&Proof::by(Method::Abstraction), &[], steering, &setting)?;
             Arc::make_mut(&mut self.system.book).proofs.insert(name, proof);
         }
         if !self.system.book.proofs.is_empty() {
@@ -56,10 +79,57 @@ impl<'a> Elaborator<'a> {
         let book = self.system.book.clone();
         for lemma in book.proofs.values().flat_map(|proof| &proof.using) {
             if !self.system.book.statements.contains_key(lemma) {
-                self.state(lemma, members);
+                self.state(lemma, stated);
             }
         }
         Ok(())
+    }
+
+    fn lemmas(&self, names: &[Name]) -> Result<Vec<String>> {
+        let mut lemmas = Vec::new();
+        for lemma in names {
+            let is_axiom = self.system.book.axioms.iter().any(|it| it.name == lemma.text);
+            let named = self.goal_named(lemma);
+            if !(self.without.contains(&lemma.text) || is_axiom && named.is_err()) {
+                lemmas.push(named?);
+            }
+        }
+        Ok(lemmas)
+    }
+
+    fn steered_goal(&mut self, steering: &Steering) -> Result<String> {
+        if let Some(name) = &steering.property {
+            return self.goal_named(name);
+        }
+        let (name, claim) = (crate::language::Steering::ANY, Claim::Safe(Vec::new()));
+        self.system.goals.push(Goal {
+            name: name.into(),
+            description: String::new(),
+            span: None,
+            claim,
+        });
+        Ok(name.into())
+    }
+
+    /// A proof by abstraction with the lemmas of `written`, the atoms of what that asserts, and `items`.
+    fn steered(
+        &mut self,
+        written: &Proof,
+        items: &'a [(Item, Span)],
+        steering: &'a Steering,
+        setting: &Setting<'a>,
+    ) -> Result<Proof> {
+        let mut proof = Proof { span: written.span, ..Proof::by(Method::Abstraction) };
+        let using = written.using.iter().cloned().chain(self.lemmas(&steering.using)?);
+        proof.using = IndexSet::<String>::from_iter(using).into_iter().collect();
+        self.items(Method::Abstraction, items.iter().chain(&steering.items), setting, &mut proof)?;
+        let nodes = written.nodes.iter().filter(|it| it.indices.is_empty()).map(|it| &it.assertion);
+        let atoms = written.assertions.iter().chain(nodes).flat_map(Formula::atoms).copied();
+        proof.assertions.extend(self.exprs.outer_atoms(atoms).into_iter().map(Formula::Atom));
+        for (step, span) in &steering.steps {
+            proof.recipe.steps.push((self.steer(step, &setting.scope)?, *span));
+        }
+        Ok(proof)
     }
 
     pub fn types(&mut self) -> Vec<Expr> {
@@ -84,15 +154,9 @@ impl<'a> Elaborator<'a> {
     }
 
     /// Notes the statement of a `property`, and returns its parameters.
-    fn state(&mut self, name: &str, members: &[&'a Member]) -> Setting<'a> {
-        let mut setting =
-            Setting { scope: Scope::default(), variables: Vec::new(), guard: Expr::TRUE };
-        let Some(mut term) = members.iter().find_map(|member| match member {
-            Member::Property(own, term) if own.text == name => Some(term),
-            _ => None,
-        }) else {
-            return setting;
-        };
+    fn state(&mut self, name: &str, stated: &Stated<'a>) -> Setting<'a> {
+        let mut setting = Setting::default();
+        let Some(mut term) = stated.get(name).copied() else { return setting };
         while let Some(inner) = self.lead(term, &setting) {
             (setting, term) = inner;
         }
@@ -148,8 +212,33 @@ impl<'a> Elaborator<'a> {
         setting: &Setting<'a>,
         proof: &mut Proof,
     ) -> Result<()> {
-        for item in &written.items {
+        let method = *written.method.as_ref().expect("it is supported");
+        self.items(method, written.items.iter(), setting, proof)?;
+        self.nodes(written, setting, proof)
+    }
+
+    /// All but the nodes.
+    fn items(
+        &mut self,
+        method: Method,
+        items: impl Iterator<Item = &'a (Item, Span)>,
+        setting: &Setting<'a>,
+        proof: &mut Proof,
+    ) -> Result<()> {
+        let (is_abstraction, mut parts) = (method == Method::Abstraction, Vec::new());
+        for (item, span) in items {
+            if is_abstraction {
+                let text = self.sources.text(*span);
+                let is_closed = text.ends_with(';')
+                    || matches!(item, Item::Part(Part::StandIn(_)) | Item::Show(_));
+                proof.recipe.texts.push(format!("{text}{}", if is_closed { "" } else { ";" }));
+            }
             match item {
+                Item::Part(part) => {
+                    self.recipe_part(part, &setting.scope, &mut proof.recipe)?;
+                    parts.push(part);
+                }
+                Item::Assertion(term) if is_abstraction => self.predicate(term, setting, proof)?,
                 Item::Assertion(term) => proof.assertions.push(self.assertion(term, setting)?),
                 Item::Strengthen(times) => proof.strengthenings += times,
                 Item::Show(show) => proof.shows.push(self.show(show, &proof.shows)?),
@@ -161,14 +250,14 @@ impl<'a> Elaborator<'a> {
                 Item::Node(_) | Item::Acceptance(_) => {}
             }
         }
-        self.nodes(written, setting, proof)
+        if is_abstraction {
+            proof.recipe.given = [proof.assertions.len(), proof.rank.len()];
+            proof.recipe.operations = self.operations.clone();
+        }
+        self.abstract_state(&parts, &setting.scope, &mut proof.recipe)
     }
 
-    fn assertion(
-        &mut self,
-        term: &'a Term,
-        setting: &Setting<'a>,
-    ) -> Result<hence_logic::Formula<Expr>> {
+    fn assertion(&mut self, term: &'a Term, setting: &Setting<'a>) -> Result<Formula<Expr>> {
         self.unprimed(|this| this.guarded_formula(term, &setting.scope, setting.guard))
     }
 }

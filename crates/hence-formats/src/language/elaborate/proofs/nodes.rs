@@ -26,7 +26,7 @@ struct Drawing<'a> {
     places: IndexMap<&'a str, Range<usize>>,
 }
 
-type Arrow<'a> = (&'a Name, Option<NamedStep>);
+type Arrow<'a> = (&'a syntax::Edge, Option<NamedStep>);
 
 impl Drawing<'_> {
     fn find(&self, name: &Name) -> Result<Range<usize>> {
@@ -46,26 +46,31 @@ impl<'a> Elaborator<'a> {
     ) -> Result<()> {
         let (mut drawing, outside) = (Drawing::default(), Node::new("", Formula::And(Vec::new())));
         let own = Setting { variables: Vec::new(), ..setting.clone() };
-        for item in &written.items {
+        for (item, _) in &written.items {
             if let Item::Node(node) = item {
                 self.node(node, written, &own, (outside.clone(), Vec::new()), &mut drawing)?;
             }
         }
         for (node, arrows) in &drawing.nodes {
             let mut node = node.clone();
-            for (name, step) in arrows {
+            for (syntax::Edge { target: name, is_delay, .. }, step) in arrows {
+                let is_delay =
+                    (written.method == Ok(Method::PredicateDiagram)).then_some(*is_delay);
                 let targets = match &*name.text {
                     GOAL => vec![None],
                     _ => drawing.find(name)?.map(Some).collect(),
                 };
                 self.spend(targets.len() * self.system.transitions.len(), name.span)?;
-                node.edges
-                    .extend(targets.into_iter().map(|target| Edge { target, step: step.clone() }));
+                node.edges.extend(targets.into_iter().map(|target| Edge {
+                    target,
+                    step: step.clone(),
+                    is_delay,
+                }));
             }
             proof.nodes.push(node);
         }
         align(self.exprs, proof.nodes.iter_mut().map(|node| &mut node.rank).collect());
-        for item in &written.items {
+        for (item, _) in &written.items {
             if let Item::Acceptance(clauses) = item {
                 proof.acceptance.push(self.acceptance(clauses, setting, &drawing, &proof.nodes)?);
             }
@@ -89,8 +94,15 @@ impl<'a> Elaborator<'a> {
                 "`goal` is the goal of the property, and names no other node",
             );
         }
-        if let Some((target, _)) = written.edges.first()
-            && !matches!(proof.method, Ok(Method::Diagram | Method::GeneralizedDiagram))
+        if let Some(edge) = written.edges.iter().find(|edge| edge.is_delay)
+            && proof.method != Ok(Method::PredicateDiagram)
+        {
+            return refuse(edge.target.span, "only a `predicate_diagram` has `delay to`");
+        } else if let Some(syntax::Edge { target, .. }) = written.edges.first()
+            && !matches!(
+                proof.method,
+                Ok(Method::Diagram | Method::GeneralizedDiagram | Method::PredicateDiagram)
+            )
         {
             return refuse(
                 target.span,
@@ -127,10 +139,10 @@ impl<'a> Elaborator<'a> {
             }
             node.helpful = Some(Helpful::Deadline(self.length_of_time(term, &setting.scope)?));
         }
-        for (target, step) in &written.edges {
+        for edge in &written.edges {
             arrows.push((
-                target,
-                step.as_ref().map(|it| self.named_step(it, &setting.scope)).transpose()?,
+                edge,
+                edge.step.as_ref().map(|it| self.named_step(it, &setting.scope)).transpose()?,
             ));
         }
         if written.inner.is_empty() {
@@ -177,29 +189,44 @@ impl<'a> Elaborator<'a> {
         drawing: &Drawing,
         nodes: &[Node],
     ) -> Result<Acceptance> {
-        let drawn = |pairs: &[(Name, Name)]| {
-            let mut edges = Vec::new();
-            for (from, to) in pairs {
-                let (known, targets) = (edges.len(), drawing.find(to)?);
+        let sources = self.sources;
+        // Those that are named with a step go by their places, and the others by their targets.
+        let drawn = |named: &[(Name, syntax::Edge)], pairs: &mut Vec<_>, steps: &mut Vec<_>| {
+            for (from, syntax::Edge { target: to, step, .. }) in named {
+                let (known, targets) = (pairs.len() + steps.len(), drawing.find(to)?);
+                let text = step.as_ref().map(|it| spelling::one_line(sources.text(it.span)));
                 for source in drawing.find(from)? {
-                    let own = nodes[source].edges.iter().filter_map(|edge| edge.target);
-                    edges.extend(own.filter(|it| targets.contains(it)).map(|it| (source, it)));
+                    for (place, edge) in nodes[source].edges.iter().enumerate() {
+                        let Some(target) = edge.target.filter(|it| targets.contains(it)) else {
+                            continue;
+                        };
+                        match &text {
+                            None => pairs.push((source, target)),
+                            Some(text) if edge.step.as_ref().is_some_and(|it| it.text == *text) => {
+                                steps.push((source, place))
+                            }
+                            Some(_) => {}
+                        }
+                    }
                 }
-                if edges.len() == known {
+                if pairs.len() + steps.len() == known {
+                    let by = text.map(|it| format!(" by `{it}`")).unwrap_or_default();
                     return refuse(
                         from.span,
-                        format!("there is no edge from `{}` to `{}`", from.text, to.text),
+                        format!("there is no edge from `{}` to `{}`{by}", from.text, to.text),
                     );
                 }
             }
-            Ok(edges)
+            Ok(())
         };
         let (mut acceptance, mut ranks, mut usual) =
             (Acceptance::default(), vec![None; nodes.len()], Vec::new());
         for clause in clauses {
             match clause {
-                Clause::Bad(pairs) => acceptance.bad.extend(drawn(pairs)?),
-                Clause::Good(pairs) => acceptance.good.extend(drawn(pairs)?),
+                Clause::Bad(pairs) => drawn(pairs, &mut acceptance.bad, &mut acceptance.bad_steps)?,
+                Clause::Good(pairs) => {
+                    drawn(pairs, &mut acceptance.good, &mut acceptance.good_steps)?
+                }
                 Clause::Rank(names, written) => {
                     let rank = self.rank(written, &setting.scope)?;
                     for name in names {

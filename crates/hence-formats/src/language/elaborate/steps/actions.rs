@@ -77,17 +77,16 @@ impl<'a> Elaborator<'a> {
         }
     }
 
-    pub fn action(&mut self, action: &'a Action) -> Result<()> {
+    pub fn action(&mut self, action: &'a Action, outer: &Scope<'a>) -> Result<()> {
         let family = self.family(action.index.as_ref())?;
         self.require_no_fault()?;
         for instance in self.instances_of(&action.name.text, family.as_deref()) {
             let ((), step) = self.new_step(|this| {
                 let index =
                     action.index.as_ref().zip(this.index_of(&instance, action.index.as_ref()));
-                let scope =
-                    index.map(|(written, value)| Scope::default().with_value(&written.0, value));
-                let scope =
-                    this.unprimed(|this| this.enter_action(action, scope.unwrap_or_default()))?;
+                let scope = index.map(|(written, value)| outer.with_value(&written.0, value));
+                let scope = this
+                    .unprimed(|this| this.enter_action(action, scope.unwrap_or(outer.clone())))?;
                 match &action.effect {
                     Effect::Statements(body) => this.unprimed(|this| this.run_block(body, &scope)),
                     Effect::Relation { changes, relation } => {

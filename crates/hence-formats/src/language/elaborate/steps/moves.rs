@@ -74,9 +74,7 @@ impl<'a> Elaborator<'a> {
         let (owner, key) = match &*term.kind {
             TermKind::Field(owner, label) => {
                 let process = self.process_named(owner, scope)?;
-                let has_label = |it: &(usize, _)| {
-                    self.processes[it.0].control.labels.contains_key(&*label.text)
-                };
+                let has_label = |it: &(usize, _)| self.node_named(it.0, &label.text).is_some();
                 return Ok(process
                     .filter(has_label)
                     .map(|it| self.statement_cases(it.0, it.1.as_ref(), label)));
@@ -112,7 +110,7 @@ impl<'a> Elaborator<'a> {
         label: &Name,
     ) -> Vec<StepCase> {
         let control = &self.processes[process].control;
-        let node = control.labels[&*label.text];
+        let node = self.node_named(process, &label.text).expect("it has that label");
         let is_meant = |mover: &Mover| matches!(*mover, Mover::Statement(own, from) if own == process && control.starts(node, from));
         self.cases(is_meant, index.map_or(&[], |it| &it.cells))
     }

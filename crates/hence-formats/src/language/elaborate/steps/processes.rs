@@ -75,7 +75,6 @@ impl<'a> Elaborator<'a> {
         control: &Control,
     ) -> Result<Vec<usize>> {
         let (exprs, mut counters) = (self.exprs, Vec::new());
-        let suffix = |thread: usize| if thread == 0 { String::new() } else { thread.to_string() };
         for (at, thread) in control.threads.iter().enumerate() {
             let ty = Type::Int(Some(exprs.int(0)), Some(exprs.int(thread.locations.len() - 1)));
             let own = Name { text: format!("pc{}", suffix(at)), span: name.span };
@@ -156,6 +155,32 @@ impl<'a> Elaborator<'a> {
         Ok(Some((process, index)))
     }
 
+    /// Its counters, each with its locations, and its variables.
+    pub fn state_of(
+        &mut self,
+        process: usize,
+        index: Option<&Value>,
+    ) -> Vec<(String, Value, Option<Vec<system::Location>>)> {
+        let Process { locals, control, counters, .. } = &self.processes[process];
+        let threads = counters.iter().zip(&control.threads).enumerate();
+        let counters = threads.map(|(at, (&it, thread))| {
+            (format!("pc{}", suffix(at)), it, Some(thread.locations.clone()))
+        });
+        let all =
+            Vec::from_iter(counters.chain(locals.iter().map(|it| (it.0.text.clone(), it.1, None))));
+        all.into_iter()
+            .map(|(name, variable, locations)| (name, self.read(variable, index), locations))
+            .collect()
+    }
+
+    /// The node with this label. One that has none goes by the name that a counterexample gives it.
+    pub(super) fn node_named(&self, process: usize, label: &str) -> Option<NodeId> {
+        let control = &self.processes[process].control;
+        let unlabelled =
+            || control.nodes.iter().position(|it| self.cells.is_some() && it.name == label);
+        control.labels.get(label).copied().or_else(unlabelled)
+    }
+
     pub fn local_named(&self, process: usize, name: &Name) -> Result<usize> {
         let process = &self.processes[process];
         process.local(&name.text).ok_or_else(|| {
@@ -174,7 +199,7 @@ impl<'a> Elaborator<'a> {
     ) -> Result<Expr> {
         let (control, mut cases) = (self.processes[process].control.clone(), Vec::new());
         for label in labels {
-            let Some(&node) = control.labels.get(&*label.text) else {
+            let Some(node) = self.node_named(process, &label.text) else {
                 let owner = &self.processes[process].syntax.name.text;
                 let error =
                     Diagnostic::at(label.span, format!("`{owner}` has no label `{}`", label.text));
@@ -198,4 +223,9 @@ impl<'a> Elaborator<'a> {
             self.read(self.processes[process].counters[control.nodes[node].thread], index).cells[0];
         exprs.or(control.before(node).map(|number| exprs.equal(counter, exprs.int(number))))
     }
+}
+
+/// What follows `pc` in the name of the counter of a thread.
+fn suffix(thread: usize) -> String {
+    if thread == 0 { String::new() } else { thread.to_string() }
 }

@@ -50,6 +50,25 @@ impl<'a> Elaborator<'a> {
         }
     }
 
+    /// The function `name` of `first` and `others`.
+    pub fn call_on(
+        &mut self,
+        name: &Name,
+        first: &Value,
+        others: &'a [Term],
+        scope: &Scope<'a>,
+    ) -> Result<Value> {
+        let Meaning::Function(function) = self.look_up(name, scope)? else {
+            return refuse(name.span, format!("`{}` is no function", name.text));
+        };
+        require_arguments(name, function.parameters.len(), others.len() + 1, name.span)?;
+        let mut cells = self.coerce(first, &function.parameters[0], name.span)?;
+        for (argument, ty) in others.iter().zip(&function.parameters[1..]) {
+            cells.extend(self.typed(argument, scope, ty)?);
+        }
+        self.apply(&function, &cells, name.span)
+    }
+
     fn apply(&mut self, function: &Function, arguments: &[Expr], span: Span) -> Result<Value> {
         let (exprs, mut result, mark) =
             (self.exprs, function.result.clone(), self.step.events.len());

@@ -219,6 +219,11 @@ impl<'a> Elaborator<'a> {
             return Ok(value);
         } else if name.text == "time" && self.find("time", scope).is_none() {
             return self.time(name);
+        } else if let Some(&cell) = self.cells.as_ref().and_then(|it| it.get(&name.text))
+            && self.find(&name.text, scope).is_none()
+            && let Some(ty) = self.type_of_sort(self.exprs.sort(cell))
+        {
+            return Ok(Value::scalar(ty, cell));
         }
         match self.look_up(name, scope)? {
             Meaning::Value(value) => Ok(value),
