@@ -6,7 +6,7 @@ use hence_model::system::abstraction::{Construction, Recipe};
 use hence_solvers::smt::{Launcher, Trouble};
 use hence_symbolic::abstraction::{Graph, Refinement, Successors};
 use hence_symbolic::problem::Problem;
-use indexmap::IndexSet;
+use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxHashMap;
 
 use super::transitions::Rewriter;
@@ -106,7 +106,9 @@ impl<'a> Table<'a> {
             }
             found.push((wide, result));
         }
-        exprs.or(found.iter().map(|(cube, result)| exprs.and([self.condition(cube), *result])))
+        let mut cases = IndexMap::<Expr, Vec<Expr>>::new();
+        found.iter().for_each(|(cube, result)| cases.entry(*result).or_default().push(self.condition(cube)));
+        exprs.or(cases.into_iter().map(|(result, cubes)| exprs.and([exprs.or(cubes), result])))
     }
 
     /// Those come first.
@@ -136,14 +138,17 @@ impl Abstractor for Table<'_> {
             &self.subject.system.transitions[step].command,
             self.subject.system.starts.len() + step,
         );
-        let after = self.subject.after(command).all(&terms);
+        let arcs = self.graph.nodes.iter().flat_map(|node| &node.arcs).filter(|arc| arc.edge == edge);
+        let targets = Vec::from_iter(arcs.filter_map(|arc| Some(&self.cubes[arc.target?])));
+        // A variable that always gets one value is said to get that, also where it has had it.
+        let is_set = Vec::from_iter((0..terms.len()).map(|at| targets.iter().all(|it| it[at] == targets[0][at])));
         let effect = |source: &Cube, target: &Cube| {
             let part = |at: usize| {
                 let (variable, value) = (&variables[at], target[at]?);
                 Some(match (changes.contains(&at), source[at] == Some(value)) {
                     (false, true) => Expr::TRUE,
                     (false, false) => exprs.equal(variable.symbol, value),
-                    (true, true) if !exprs.is_literal(after[at]) => {
+                    (true, true) if !is_set[at] => {
                         exprs.equal(variable.next, variable.symbol)
                     }
                     (true, _) => exprs.equal(variable.next, value),
@@ -161,7 +166,7 @@ impl Abstractor for Table<'_> {
         };
         let known = self.cover(
             &Vec::from_iter((0..self.expanded()).map(result)),
-            &Vec::from_iter(command.exprs()),
+            &Vec::from_iter(command.exprs().chain(changes.iter().map(|&at| terms[at]))),
         );
         if self.graph.is_complete() {
             return Ok(known);

@@ -1,13 +1,17 @@
 //! The questions that an abstraction asks of a solver. Where that gives up, the answer allows for more.
+//!
+//! A solver is slow to find a model of a quantifier, and often quick to refute one. So each quantifier is taken for a
+//! flag while cases are sought, and is put back only for a short attempt to rule a case out.
 
 use std::sync::Arc;
 
-use hence_logic::fol::{Expr, Exprs, Sort};
+use hence_logic::fol::{Expr, Exprs, Sort, Substitution};
 use hence_solvers::smt::{Launcher, Solver, Trouble};
 use rustc_hash::FxHashMap;
 
 /// For one query.
 const TICKS: u64 = 4_000_000;
+const TICKS_WITH_QUANTIFIERS: u64 = 150_000;
 
 /// For each term, its value if that is known.
 pub type Monomial = Vec<Option<Expr>>;
@@ -17,8 +21,6 @@ pub struct Probe {
     exprs: Arc<Exprs>,
     solver: Solver,
     answers: FxHashMap<(Expr, Vec<Expr>, usize), Vec<Monomial>>,
-    /// How often it has asked the solver.
-    pub calls: usize,
 }
 
 /// What one query gives.
@@ -31,7 +33,7 @@ enum Sample {
 impl Probe {
     pub fn new(exprs: &Arc<Exprs>, launcher: &Launcher) -> Result<Self, Trouble> {
         let (solver, answers) = (launcher.start(exprs)?, FxHashMap::default());
-        Ok(Self { exprs: exprs.clone(), solver, answers, calls: 0 })
+        Ok(Self { exprs: exprs.clone(), solver, answers })
     }
 
     pub fn is_possible(&mut self, condition: Expr) -> Result<bool, Trouble> {
@@ -71,8 +73,7 @@ impl Probe {
             }
             _ => {
                 self.solver.push();
-                self.solver.assert(context);
-                let cases = self.ask(&open, most);
+                let cases = self.ask(context, &open, most);
                 self.solver.pop();
                 self.answers.entry((context, open, most)).or_insert(cases?).clone()
             }
@@ -84,18 +85,15 @@ impl Probe {
         Ok(cases.into_iter().map(whole).collect())
     }
 
-    fn ask(&mut self, terms: &[Expr], most: usize) -> Result<Vec<Monomial>, Trouble> {
+    fn ask(&mut self, context: Expr, terms: &[Expr], most: usize) -> Result<Vec<Monomial>, Trouble> {
         let exprs = &*self.exprs.clone();
-        // A solver gives no value to a quantifier.
-        let name = |&term: &Expr| {
-            if !exprs.has_quantifier(term) {
-                return term;
-            }
-            let name = exprs.variable("observed", exprs.sort(term));
-            self.solver.assert(exprs.equal(name, term));
-            name
-        };
-        let terms = Vec::from_iter(terms.iter().map(name));
+        let mut quantifiers = exprs.outer_atoms(terms.iter().copied().chain([context]));
+        quantifiers.retain(|&it| !exprs.bound_by(it).is_empty());
+        let flags = Vec::from_iter(quantifiers.iter().map(|_| exprs.variable("quantifier", Sort::Bool)));
+        let meanings = exprs.and(flags.iter().zip(&quantifiers).map(|(&a, &b)| exprs.equal(a, b)));
+        let mut relaxed = Substitution::zip(exprs, &quantifiers, &flags);
+        let terms = relaxed.all(terms);
+        self.solver.assert(relaxed.apply(context));
         self.solver.declare(&terms);
         let all_are = |values: &[Option<Expr>]| {
             exprs.and(terms.iter().zip(values).filter_map(|(&a, &b)| Some(exprs.equal(a, b?))))
@@ -109,7 +107,12 @@ impl Probe {
                 Sample::Values(values) => values,
                 Sample::Unknown => return Ok(vec![self.one_by_one(&terms)?]),
             };
-            cases.push(values.into_iter().map(Some).collect());
+            let case = Vec::from_iter(values.into_iter().map(Some));
+            if self.is_refuted(meanings, all_are(&case))? {
+                others.push(exprs.not(all_are(&case)));
+                continue;
+            }
+            cases.push(case);
             is_merged |= cases.len() > most;
             if is_merged {
                 let agreed = |at: usize| {
@@ -118,14 +121,25 @@ impl Probe {
                 cases = vec![(0..terms.len()).map(agreed).collect()];
             }
             others.push(exprs.not(all_are(&cases[cases.len() - 1])));
-            if others.contains(&Expr::FALSE) {
-                return Ok(cases);
-            }
         }
     }
 
+    fn is_refuted(&mut self, quantifiers: Expr, case: Expr) -> Result<bool, Trouble> {
+        if quantifiers == Expr::TRUE {
+            return Ok(false);
+        }
+        self.solver.push();
+        self.solver.assert(self.exprs.and([quantifiers, case]));
+        let answer = self.check(&[], TICKS_WITH_QUANTIFIERS);
+        self.solver.pop();
+        Ok(answer? == Some(false))
+    }
+
     fn sample(&mut self, conditions: &[Expr], terms: &[Expr]) -> Result<Sample, Trouble> {
-        Ok(match self.check(conditions)? {
+        if conditions.contains(&Expr::FALSE) {
+            return Ok(Sample::None);
+        }
+        Ok(match self.check(conditions, TICKS)? {
             Some(false) => Sample::None,
             None => Sample::Unknown,
             Some(true) => {
@@ -144,7 +158,7 @@ impl Probe {
             for value in [true, false] {
                 if known.is_none()
                     && self.exprs.sort(term) == Sort::Bool
-                    && self.check(&[self.exprs.signed(term, !value)])? == Some(false)
+                    && self.check(&[self.exprs.signed(term, !value)], TICKS)? == Some(false)
                 {
                     *known = Some(self.exprs.bool(value));
                 }
@@ -153,9 +167,8 @@ impl Probe {
         Ok(monomial)
     }
 
-    fn check(&mut self, conditions: &[Expr]) -> Result<Option<bool>, Trouble> {
-        self.calls += 1;
-        match self.solver.check_within(conditions, TICKS) {
+    fn check(&mut self, conditions: &[Expr], ticks: u64) -> Result<Option<bool>, Trouble> {
+        match self.solver.check_within(conditions, ticks) {
             Err(Trouble::Unknown(_)) => Ok(None),
             answer => answer,
         }
