@@ -231,9 +231,7 @@ impl Driver<'_, '_> {
             let refuse = |message: String| Refusal::Step(Diagnostic::at(*span, message));
             match (step, &mut self.tableau) {
                 (Steer::Split(node, divider), _) => self.split(*node, divider)?.map_err(refuse)?,
-                (&Steer::Rank(rank), Some(tableau)) => {
-                    _ = self.refinement.add_rank(tableau, rank)
-                }
+                (&Steer::Rank(rank), Some(tableau)) => _ = self.refinement.add_rank(tableau, rank),
                 (Steer::Rank(_), None) => {
                     return Err(refuse("an invariant has no use for a rank".into()));
                 }

@@ -107,7 +107,9 @@ impl<'a> Table<'a> {
             found.push((wide, result));
         }
         let mut cases = IndexMap::<Expr, Vec<Expr>>::new();
-        found.iter().for_each(|(cube, result)| cases.entry(*result).or_default().push(self.condition(cube)));
+        found.iter().for_each(|(cube, result)| {
+            cases.entry(*result).or_default().push(self.condition(cube))
+        });
         exprs.or(cases.into_iter().map(|(result, cubes)| exprs.and([exprs.or(cubes), result])))
     }
 
@@ -138,19 +140,20 @@ impl Abstractor for Table<'_> {
             &self.subject.system.transitions[step].command,
             self.subject.system.starts.len() + step,
         );
-        let arcs = self.graph.nodes.iter().flat_map(|node| &node.arcs).filter(|arc| arc.edge == edge);
+        let arcs =
+            self.graph.nodes.iter().flat_map(|node| &node.arcs).filter(|arc| arc.edge == edge);
         let targets = Vec::from_iter(arcs.filter_map(|arc| Some(&self.cubes[arc.target?])));
         // A variable that always gets one value is said to get that, also where it has had it.
-        let is_set = Vec::from_iter((0..terms.len()).map(|at| targets.iter().all(|it| it[at] == targets[0][at])));
+        let is_set = Vec::from_iter(
+            (0..terms.len()).map(|at| targets.iter().all(|it| it[at] == targets[0][at])),
+        );
         let effect = |source: &Cube, target: &Cube| {
             let part = |at: usize| {
                 let (variable, value) = (&variables[at], target[at]?);
                 Some(match (changes.contains(&at), source[at] == Some(value)) {
                     (false, true) => Expr::TRUE,
                     (false, false) => exprs.equal(variable.symbol, value),
-                    (true, true) if !is_set[at] => {
-                        exprs.equal(variable.next, variable.symbol)
-                    }
+                    (true, true) if !is_set[at] => exprs.equal(variable.next, variable.symbol),
                     (true, _) => exprs.equal(variable.next, value),
                 })
             };

@@ -5,6 +5,7 @@
 //! nothing else, so that the first check would fail if the premise were dropped. The bound of a rank is
 //! the exception, since no finite system needs it: `tests/verdicts/near_misses.hence` in `hence` has that.
 
+mod abstractions;
 mod oracle;
 mod problem;
 mod proofs;

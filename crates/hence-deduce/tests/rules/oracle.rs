@@ -13,23 +13,22 @@ pub fn holds(system: &System, claim: &Claim) -> bool {
     let goal =
         Goal { name: String::new(), description: String::new(), span: None, claim: claim.clone() };
     let options = Options { threads: 1, reduce: false, fairness: None, storage: Storage::Whole };
-    match hence_explicit::check_system(
-        &without_families(system),
-        &[&goal],
-        &options,
-        &Budget::unlimited(),
-    )
-    .remove(0)
-    .outcome
-    {
+    let (system, budget) = (&without_families(system), &Budget::unlimited());
+    let mut findings = match claim {
+        Claim::Branching(_) => {
+            hence_bdd::check(system, &[goal], &Default::default(), budget).unwrap()
+        }
+        _ => hence_explicit::check_system(system, &[&goal], &options, budget),
+    };
+    match findings.remove(0).outcome {
         Outcome::Exhausted => true,
-        Outcome::Violated { .. } => false,
+        Outcome::Violated { .. } | Outcome::Refuted => false,
         other => panic!("{other:?}"),
     }
 }
 
 /// Each family has two tasks.
-fn without_families(system: &System) -> System {
+pub fn without_families(system: &System) -> System {
     let mut plain = system.clone();
     for transition in std::mem::take(&mut plain.transitions) {
         let Some(family) = transition.task.filter(|&it| system.tasks[it].indices > 0) else {

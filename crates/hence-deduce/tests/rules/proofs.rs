@@ -157,7 +157,8 @@ impl Genes {
                 self.one_in(if kind == GeneralizedDiagram { 3 } else { 8 }),
             );
             node.edges.extend(
-                (!self.one_in(4)).then_some(Edge { step: is_labelled.then_some(step), ..Edge::to(target) }),
+                (!self.one_in(4))
+                    .then_some(Edge { step: is_labelled.then_some(step), ..Edge::to(target) }),
             );
         }
         match kind {

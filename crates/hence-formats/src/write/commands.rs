@@ -99,8 +99,11 @@ pub fn merge(system: &System, commands: &[&Command]) -> Command {
         }
         for &(id, value) in &command.assignments {
             // Where every case assigns it, the first needs no test.
-            let is_always = || commands.iter().all(|it| it.assignments.iter().any(|own| own.0 == id));
-            let other = values.entry(id).or_insert_with(|| if is_always() { value } else { system.variable(id).symbol });
+            let is_always =
+                || commands.iter().all(|it| it.assignments.iter().any(|own| own.0 == id));
+            let other = values
+                .entry(id)
+                .or_insert_with(|| if is_always() { value } else { system.variable(id).symbol });
             *other = exprs.ite(is_taken, value, *other);
         }
     }

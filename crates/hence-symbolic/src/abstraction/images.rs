@@ -1,6 +1,6 @@
 //! Preconditions and postconditions of edges, without quantifiers.
 
-use hence_logic::fol::{Expr, Exprs, Substitution};
+use hence_logic::fol::{Constraint, Expr, Exprs, Substitution};
 use hence_solvers::smt::{Solver, Trouble};
 use rustc_hash::FxHashSet;
 
@@ -42,6 +42,11 @@ fn for_some(
     kept: &[Expr],
     solver: &mut Solver,
 ) -> Result<Expr, Trouble> {
+    // Substitution leaves comparisons such as `y < y + 1`.
+    let tidy = |atom| Some((atom, Constraint::of(exprs, atom)?.to_expr(exprs)));
+    let formula =
+        Substitution::new(exprs, exprs.outer_atoms([formula]).into_iter().filter_map(tidy))
+            .apply(formula);
     let kept = FxHashSet::from_iter(kept.iter().copied());
     let is_plain = |it: &Expr| exprs.free_variables([*it]).iter().all(|it| kept.contains(it));
     let (plain, rest): (Vec<Expr>, Vec<Expr>) =

@@ -85,11 +85,17 @@ impl Probe {
         Ok(cases.into_iter().map(whole).collect())
     }
 
-    fn ask(&mut self, context: Expr, terms: &[Expr], most: usize) -> Result<Vec<Monomial>, Trouble> {
+    fn ask(
+        &mut self,
+        context: Expr,
+        terms: &[Expr],
+        most: usize,
+    ) -> Result<Vec<Monomial>, Trouble> {
         let exprs = &*self.exprs.clone();
         let mut quantifiers = exprs.outer_atoms(terms.iter().copied().chain([context]));
         quantifiers.retain(|&it| !exprs.bound_by(it).is_empty());
-        let flags = Vec::from_iter(quantifiers.iter().map(|_| exprs.variable("quantifier", Sort::Bool)));
+        let flags =
+            Vec::from_iter(quantifiers.iter().map(|_| exprs.variable("quantifier", Sort::Bool)));
         let meanings = exprs.and(flags.iter().zip(&quantifiers).map(|(&a, &b)| exprs.equal(a, b)));
         let mut relaxed = Substitution::zip(exprs, &quantifiers, &flags);
         let terms = relaxed.all(terms);

@@ -18,6 +18,11 @@ fn examples() {
 }
 
 #[test]
+fn abstractions() {
+    check_folder(&folder("../../examples/abstraction"));
+}
+
+#[test]
 fn theories() {
     check_folder(&folder("../../examples/theories"));
 }
