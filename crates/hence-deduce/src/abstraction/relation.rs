@@ -49,9 +49,8 @@ impl<'a> Oscar<'a> {
         let free = exprs.free_variables(roots.iter().copied().chain([links]));
         let is_within =
             |part: &Expr| exprs.free_variables([*part]).iter().all(|it| free.contains(it));
-        exprs.and(
-            exprs.conjuncts(self.subject.background).into_iter().filter(is_within).chain([links]),
-        )
+        let known = exprs.conjuncts(self.finite_part(self.subject.background, &[]));
+        exprs.and(known.into_iter().filter(is_within).chain([links]))
     }
 
     fn sandwich(&self, command: &Command, is_start: bool) -> Sandwich {
@@ -59,7 +58,8 @@ impl<'a> Oscar<'a> {
         let mut after = self.subject.after(command);
         let mut primed =
             Substitution::new(exprs, small.variables.iter().map(|it| (it.symbol, it.next)));
-        let mut parts = vec![self.subject.system.allows(command)];
+        let mut parts =
+            vec![self.finite_part(self.subject.system.allows(command), &command.choices)];
         for link in &self.basis.links {
             if is_start || after.apply(link.tie()) != link.tie() {
                 parts.push(primed.apply(after.apply(self.condition(link))));
@@ -72,6 +72,18 @@ impl<'a> Oscar<'a> {
             before: if is_start { Expr::TRUE } else { self.around(&roots) },
             step: exprs.and(parts),
         }
+    }
+
+    /// `condition` without the conjuncts that need a variable with infinitely many values, or such a choice. Those are forgotten.
+    fn finite_part(&self, condition: Expr, choices: &[Choice]) -> Expr {
+        let exprs = self.exprs;
+        let state = self.subject.system.variables.iter().map(|it| (it.symbol, &it.domain));
+        let all = state.chain(choices.iter().map(|it| (it.symbol, &it.domain)));
+        let infinite =
+            Vec::from_iter(all.filter(|it| it.1.shape(exprs, it.0).is_err()).map(|it| it.0));
+        let is_finite =
+            |part: &Expr| !exprs.free_variables([*part]).iter().any(|it| infinite.contains(it));
+        exprs.and(exprs.conjuncts(condition).into_iter().filter(is_finite))
     }
 
     /// For some `choices`, and for some concrete state or for all.
@@ -94,7 +106,7 @@ impl<'a> Oscar<'a> {
             |unfit| match unfit {
                 Unfit::Stop(stop) => stop.into(),
                 Unfit::Has(_) => {
-                    Trouble::Unknown(format!("`relate` is for finite systems, but {unfit}"))
+                    Trouble::Unknown(format!("what `relate` speaks of must be finite, and so must what is assigned to that, but {unfit}"))
                 }
             },
         )
@@ -116,11 +128,16 @@ impl Abstractor for Oscar<'_> {
     }
 
     fn upper(&mut self, condition: Expr) -> Result<Expr, Trouble> {
+        let condition = self.finite_part(condition, &[]);
         self.eliminate(self.exprs.and([self.around(&[condition]), condition]), &[], false)
     }
 
     fn must(&mut self, step: usize) -> Result<Expr, Trouble> {
         let command = &self.subject.system.transitions[step].command;
+        let allowed = self.exprs.and(self.exprs.conjuncts(self.subject.system.allows(command)));
+        if self.finite_part(allowed, &command.choices) != allowed {
+            return Ok(Expr::FALSE);
+        }
         let Sandwich { before, step } = self.sandwich(command, false);
         let is_related = self.eliminate(before, &[], false)?;
         Ok(self.exprs.and([

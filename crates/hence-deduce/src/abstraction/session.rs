@@ -18,6 +18,8 @@ use crate::Tools;
 
 /// Unless a step says how many. Refinement need not end.
 const MOST_ROUNDS: usize = 300;
+const SPURIOUS: &str = "the abstract counterexample is spurious";
+const UNCONFIRMED: &str = "no run is found that follows the abstract counterexample";
 
 #[derive(Clone, Copy)]
 pub struct Steering {
@@ -258,9 +260,10 @@ impl Driver<'_, '_> {
         let ending = match doubt {
             Some(why) => Ending::Open(why),
             None => match self.refinement.rehearse(self.tableau.as_mut()) {
-                Ok(round) => self.ending(round).unwrap_or(Ending::Open(
-                    "the abstraction is too coarse: its counterexample is spurious".into(),
-                )),
+                Ok(round) => self.ending(round).unwrap_or(Ending::Open(format!(
+                    "{}; `--refine` goes on",
+                    if suspect.cycle.is_empty() { SPURIOUS } else { UNCONFIRMED }
+                ))),
                 Err(Trouble::Unknown(why)) => Ending::Open(why),
                 Err(trouble) => return Err(trouble.into()),
             },

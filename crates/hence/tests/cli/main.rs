@@ -3,6 +3,7 @@
 //! Reductions may change state counts, and the choice among equally short traces. So counts are
 //! filtered, and each model with a snapshot has only one shortest counterexample.
 
+mod abstractions;
 mod bridges;
 mod charts;
 mod circuits;

@@ -102,7 +102,7 @@ fn check_claim(folder: &Path, arguments: &str, verdicts: &str) {
     let ways: &[&[&str]] = if words[0].ends_with(".pml") {
         // Naming a storage skips the first look at a model, which is unreduced and decides small ones.
         &[&[], &["--storage", "whole"], &["--no-reduce"]]
-    } else if folder.ends_with("examples") {
+    } else if folder.ends_with("examples") || folder.ends_with("abstraction") {
         // Some take a minute on one thread.
         &[&["--threads", "2"]]
     } else {
