@@ -8,8 +8,8 @@ use serde_json::json;
 
 use crate::{assert_unknown, command, compare, folder, run, snapshot, transcript};
 
-const TURNS: [&str; 4] = ["abstract", "turns.hence", "--top", "Turns"];
-const DRAIN: [&str; 4] = ["abstract", "turns.hence", "--property", "empties"];
+const TURNS: [&str; 4] = ["abstract", "refill.hence", "--top", "Turns"];
+const DRAIN: [&str; 4] = ["abstract", "refill.hence", "--property", "empties"];
 
 fn turns(flags: &[&'static str]) -> Vec<&'static str> {
     [&TURNS[..], flags].concat()
@@ -95,7 +95,7 @@ fn the_reachable_states_serve_as_a_lemma() {
         "--to",
         "invariant",
     ]));
-    let model = fs::read_to_string(folder("tests/models/turns.hence")).unwrap();
+    let model = fs::read_to_string(folder("tests/models/refill.hence")).unwrap();
     let text =
         format!("{model}extend Turns {{\n{lemma}proof ahead by validity using reachable; }}");
     assert_eq!(verdicts("a.hence", &text, &["--property", "ahead"]), ["ahead holds"]);
@@ -114,7 +114,7 @@ fn a_graph_that_is_stopped_early_is_still_an_abstraction() {
 #[test]
 fn what_is_said_of_some_path_is_refused() {
     assert_unknown(
-        &run(&["abstract", "turns.hence", "--json", "--property", "refills"]),
+        &run(&["abstract", "refill.hence", "--json", "--property", "refills"]),
         "speaks of some path",
     );
 }
@@ -158,7 +158,7 @@ fn mistakes_are_located() {
             &turns(&["--property", "ahead", "--step", "rank a"]),
             &turns(&["--property", "ahead", "--method", "transitions", "--refine"]),
             &turns(&["--property", "ahead", "--to", "proof"]),
-            &["check", "turns.hence", "--proofs", "turns.hence"],
+            &["check", "refill.hence", "--proofs", "refill.hence"],
         ],
     );
 }
@@ -166,7 +166,7 @@ fn mistakes_are_located() {
 #[test]
 fn what_the_engines_find_is_written_out() {
     let models = [
-        ("tests/models/turns.hence", "ic3", &["--top", "Turns"][..], &["ahead", "catches_up"][..]),
+        ("tests/models/refill.hence", "ic3", &["--top", "Turns"][..], &["ahead", "catches_up"][..]),
         ("../../examples/peterson.pml", "auto", &[], &["mutex"]),
         ("../../examples/fischer.hence", "auto", &[], &["mutex_if_slow"]),
     ];
