@@ -17,6 +17,7 @@ pub enum Format {
     Ltl,
     Uppaal,
     TChecker,
+    Ocra,
 }
 
 /// Each format's name, its extensions, and its reader if it has one.
@@ -32,7 +33,7 @@ const FORMATS: &[(&str, &[&str], Option<Format>)] = &[
     ("verilog", &["v", "sv"], None),
     ("uppaal", &["xml", "xta", "ta"], Some(Format::Uppaal)),
     ("tchecker", &["tck"], Some(Format::TChecker)),
-    ("ocra", &["oss"], None),
+    ("ocra", &["oss"], Some(Format::Ocra)),
 ];
 
 impl Format {
@@ -65,6 +66,7 @@ impl fmt::Display for Format {
             Self::Horn => "Horn clauses",
             Self::Ltl => "a lone formula",
             Self::Uppaal => "a UPPAAL model",
+            Self::Ocra => "a specification of OCRA",
             Self::TChecker => "a TChecker model",
         })
     }

@@ -26,6 +26,7 @@ pub fn convert(
     destination: Option<&Path>,
 ) -> Result<(Vec<u8>, Vec<Diagnostic>), Error> {
     let format = Format::named(format)?;
+    model.flattened()?;
     model.mind_fairness(fairness.is_some())?;
     // Fairness has no bearing on safety.
     let fairness = fairness.filter(|_| format != Format::Horn);
@@ -53,7 +54,7 @@ pub fn convert(
             Format::Aiger => write::aiger(system, &goals, is_binary, &Budget::unlimited()),
             Format::Btor2 => write::btor2(system, &goals, &Budget::unlimited()).map(bytes),
             Format::Smv => write::smv(system, &goals).map(bytes),
-            Format::Promela | Format::Ltl | Format::Uppaal | Format::TChecker => {
+            Format::Promela | Format::Ocra | Format::Ltl | Format::Uppaal | Format::TChecker => {
                 Err(Diagnostic::unlocated(format!("{format} cannot be written")))
             }
         };

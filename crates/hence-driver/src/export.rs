@@ -17,6 +17,12 @@ pub struct Export {
 
 /// A script for an SMT solver, a waveform, a witness and a witness circuit, as far as they apply.
 pub fn exports(model: &Model, found: Evidence) -> Result<Vec<Export>, Error> {
+    if let Evidence::Composition(composition) = found {
+        let run = composition
+            .counterexample()
+            .map(|(_, model, it)| exports(model, Evidence::Counterexample(it)));
+        return run.unwrap_or(Ok(Vec::new()));
+    }
     let text = |extension, text: String| Export { extension, contents: Ok(text.into_bytes()) };
     let mut all = Vec::from_iter(evidence::script(model, found)?.map(|it| text("smt2", it)));
     let property = model.property(found.property())?;

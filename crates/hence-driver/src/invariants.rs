@@ -15,6 +15,7 @@ pub fn invariants(
     solver: Option<String>,
     limits: &Limits,
 ) -> Result<Result<Vec<String>, String>, Error> {
+    model.flattened()?;
     if let Some(reason) = &model.cut_short {
         return Ok(Err(reason.clone()));
     }

@@ -13,6 +13,7 @@ use hence_model::system::System;
 use hence_model::system::liveness::Method;
 use serde::Serialize;
 
+use crate::composition::Composition;
 use crate::deduction::Deduction;
 use crate::lowering::Lowering;
 use crate::{Error, Model, Property, invariants, worker};
@@ -24,6 +25,8 @@ pub struct Report {
     pub verdict: Verdict,
     /// A written proof that has not succeeded.
     pub attempt: Option<Box<Deduction>>,
+    /// The obligations of a property that has a plan, whether that has succeeded or not.
+    pub composition: Option<Arc<Composition>>,
     pub engine: &'static str,
     /// From an explicit search, the states that it stored.
     pub states: Option<u64>,
@@ -34,11 +37,12 @@ pub struct Report {
 
 impl Report {
     pub(crate) fn unknown(property: &str, engine: &'static str, reason: String) -> Self {
-        let (attempt, states, seconds, warnings) = Default::default();
+        let (attempt, composition, states, seconds, warnings) = Default::default();
         Self {
             property: property.into(),
             verdict: Verdict::Unknown(reason),
             attempt,
+            composition,
             engine,
             states,
             seconds,
@@ -58,6 +62,8 @@ pub enum Verdict {
     Measured(Vec<Bound>),
     /// It holds by its written proof.
     Deduced(Box<Deduction>),
+    /// Its obligations settle it, one way or the other.
+    Composed(Arc<Composition>),
     Violated(Box<Counterexample>),
     /// A branching-time formula is false, and no single run shows it. There is nothing to audit.
     Refuted,
@@ -72,6 +78,7 @@ pub enum Evidence<'a> {
     Proof(&'a Proof),
     Zones(&'a Zones),
     Deduction(&'a Deduction),
+    Composition(&'a Composition),
 }
 
 #[derive(Clone, Debug)]
@@ -116,6 +123,7 @@ impl Verdict {
         match self {
             Self::Holds(proof) => proof.as_deref().map(Evidence::Proof),
             Self::Deduced(it) => it.certificates.is_some().then_some(Evidence::Deduction(it)),
+            Self::Composed(it) => it.has_evidence().then_some(Evidence::Composition(it)),
             Self::Violated(counterexample) => Some(Evidence::Counterexample(counterexample)),
             Self::Covered(zones) => Some(Evidence::Zones(zones)),
             Self::Measured(_) | Self::Refuted | Self::Unknown(_) => None,
@@ -140,10 +148,24 @@ impl Verdict {
 
     pub fn holds(&self) -> bool {
         matches!(self, Self::Holds(_) | Self::Covered(_) | Self::Measured(_) | Self::Deduced(_))
+            || self.composed() == Some(true)
+    }
+
+    fn composed(&self) -> Option<bool> {
+        if let Self::Composed(it) = self { it.answer } else { None }
+    }
+
+    /// Whether the auditor has checked all of it in this run.
+    pub fn is_audited(&self) -> bool {
+        match self {
+            Self::Deduced(it) => it.is_audited,
+            Self::Composed(it) => it.is_audited(),
+            _ => self.evidence().is_some(),
+        }
     }
 
     pub fn is_violated(&self) -> bool {
-        matches!(self, Self::Violated(_) | Self::Refuted)
+        matches!(self, Self::Violated(_) | Self::Refuted) || self.composed() == Some(false)
     }
 
     pub fn counterexample(&self) -> Option<&Counterexample> {
@@ -158,6 +180,7 @@ impl<'a> Evidence<'a> {
             Self::Proof(proof) => &proof.property,
             Self::Zones(zones) => &zones.property,
             Self::Deduction(deduction) => &deduction.property,
+            Self::Composition(composition) => &composition.property,
         }
     }
 

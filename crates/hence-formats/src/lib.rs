@@ -11,6 +11,7 @@ pub mod language;
 mod limit;
 pub mod ltl;
 mod netlist;
+pub mod ocra;
 mod partial;
 pub mod promela;
 mod script;
@@ -28,6 +29,7 @@ use hence_logic::Diagnostic;
 use hence_model::Program;
 use hence_model::automata::Automata;
 use hence_model::system::System;
+use hence_model::system::hierarchy::Focus;
 pub use spelling::one_line;
 
 /// What the command line adds to a model file.
@@ -55,6 +57,8 @@ pub struct ReadOptions {
     /// The importing file has an `assume`, so no temporal property may become an invariant.
     pub under_assumptions: bool,
     pub addition: Option<language::Addition>,
+    /// Something other than the whole system, for a [plan](hence_model::system::hierarchy::Plan).
+    pub focus: Option<Focus>,
 }
 
 #[derive(Debug)]

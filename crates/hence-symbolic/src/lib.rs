@@ -26,6 +26,7 @@ mod portfolio;
 pub mod problem;
 mod project;
 mod reduce;
+pub mod synthesis;
 mod unroll;
 
 use std::time::Instant;

@@ -20,6 +20,8 @@ pub struct Context {
     pub(super) history: History,
     pub(super) known: Knowledge,
     own_variables: usize,
+    /// Of the system itself. With history variables, even idling changes something.
+    pub(super) is_machine_closed: bool,
 }
 
 /// A condition that has its hypotheses so far, and the state at which it has arrived.
@@ -74,7 +76,16 @@ impl Context {
         let mut known = Knowledge::of(system, &history, &lemmas, statement.is_some(), method)?;
         known.of_runs.extend(of_runs);
         let (claim, own_variables) = (goal.claim.clone(), system.variables.len());
-        let context = Self { system: extended, claim, statement, history, known, own_variables };
+        let is_machine_closed = system.is_machine_closed();
+        let context = Self {
+            system: extended,
+            claim,
+            statement,
+            history,
+            known,
+            own_variables,
+            is_machine_closed,
+        };
         context.is_bounded(&proof.rank).map(|_| context)
     }
 

@@ -107,7 +107,11 @@ impl Basis {
                 let name = if is_variable {
                     exprs.name(predicate).into()
                 } else {
-                    format!("p{}", known.len())
+                    let is_taken = |name: &String| {
+                        system.variables.iter().any(|it| exprs.name(it.symbol) == name)
+                    };
+                    let names = (0..).map(|marks| format!("p{}{}", known.len(), "_".repeat(marks)));
+                    names.into_iter().find(|it| !is_taken(it)).expect("there is no end of names")
                 };
                 let observation =
                     Observation { name, term: predicate, domain: Domain::default(), process: None };

@@ -81,8 +81,10 @@ impl<'a> Oscar<'a> {
         let all = state.chain(choices.iter().map(|it| (it.symbol, &it.domain)));
         let infinite =
             Vec::from_iter(all.filter(|it| it.1.shape(exprs, it.0).is_err()).map(|it| it.0));
-        let is_finite =
-            |part: &Expr| !exprs.free_variables([*part]).iter().any(|it| infinite.contains(it));
+        let is_finite = |part: &Expr| {
+            !exprs.has_quantifier(*part)
+                && !exprs.free_variables([*part]).iter().any(|it| infinite.contains(it))
+        };
         exprs.and(exprs.conjuncts(condition).into_iter().filter(is_finite))
     }
 

@@ -101,7 +101,7 @@ impl Subject {
                 subject.origins.push(vec![at]);
             }
         }
-        subject.add_stand_in(&replaced);
+        subject.add_stand_in(context, &replaced);
         subject
     }
 
@@ -172,8 +172,30 @@ impl Subject {
     }
 
     /// It may always do nothing that can be seen.
-    fn add_stand_in(&mut self, replaced: &[usize]) {
-        let Some(stand_in) = &self.recipe.stand_in else { return };
+    fn add_stand_in(&mut self, context: &Context, replaced: &[usize]) {
+        // With `-D` the processes may all be there.
+        let Some(stand_in) = self.recipe.stand_in.as_ref().filter(|_| !replaced.is_empty()) else {
+            return;
+        };
+        let (concrete, exprs) = (&context.system, context.exprs());
+        // What remembers the past changes as the replaced steps change it, or at will if those differ.
+        let mut history = Command::guarded(Expr::TRUE);
+        for id in (context.own_variables()..concrete.variables.len()).map(VariableId::new) {
+            let Variable { symbol, ref domain, .. } = *concrete.variable(id);
+            let values = replaced
+                .iter()
+                .map(|&it| concrete.result(&concrete.transitions[it].command)[id.index()]);
+            let value = match Vec::from_iter(indexmap::IndexSet::<Expr>::from_iter(values))[..] {
+                [only] if concrete.are_about_states([only]) => only,
+                _ => {
+                    history
+                        .choices
+                        .push(Choice { symbol: exprs.copy(symbol), domain: domain.clone() });
+                    history.choices[history.choices.len() - 1].symbol
+                }
+            };
+            history.assignments.extend((value != symbol).then_some((id, value)));
+        }
         let symbols = self.system.symbols();
         let id = |symbol| {
             VariableId::new(symbols.iter().position(|&it| it == symbol).expect("a variable"))
@@ -181,15 +203,20 @@ impl Subject {
         for Action { name, choices, guard, assignments } in &stand_in.actions {
             let assignments =
                 assignments.iter().map(|&(symbol, value)| (id(symbol), value)).collect();
-            let command = Command { choices: choices.clone(), guard: *guard, assignments };
+            let command = Command { choices: choices.clone(), guard: *guard, assignments }
+                .with(exprs, &history);
             let name = format!("{}.{name}", stand_in.name);
             self.system.transitions.push(Transition { name, command, ..Transition::idle() });
             self.origins.push(replaced.into());
         }
-        let idle =
-            self.system.transitions.iter().position(|it| it.command.is_idle() && it.task.is_none());
+        let idle = self
+            .system
+            .transitions
+            .iter()
+            .position(|it| it.command.is_idle() && it.task.is_none())
+            .filter(|_| history.is_idle());
         let idle = idle.unwrap_or_else(|| {
-            self.system.transitions.push(Transition::idle());
+            self.system.transitions.push(Transition { command: history, ..Transition::idle() });
             self.origins.push(Vec::new());
             self.origins.len() - 1
         });

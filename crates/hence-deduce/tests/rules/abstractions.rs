@@ -23,7 +23,7 @@ use crate::oracle;
 use crate::problem::{Problem, among, table};
 use crate::proofs::Kind;
 
-const DAMAGES: usize = 25;
+const DAMAGES: usize = 60;
 
 fn problem(rng: &mut Rng, is_branching: bool) -> Problem {
     let kinds =

@@ -110,7 +110,12 @@ pub fn abstracted(
         };
         (report.engine, report.seconds) = (ENGINE, start.elapsed().as_secs_f64());
         let product = product
-            .map(|product| write(model, system, property, &session, product, &check))
+            .map(|product| match product {
+                Product::Proof | Product::Diagram if !report.verdict.holds() => {
+                    Ok(Err(format!("`{}` is not proved", property.name)))
+                }
+                _ => write(model, system, property, &session, product, &check),
+            })
             .transpose()?;
         Ok(Abstracted { graph: Some(AbstractGraph::of(&session.picture)), report, product })
     })
@@ -161,9 +166,6 @@ fn write(
         Product::Smv => ("--", write::smv),
         Product::Vmt => (";", write::vmt),
         Product::Invariant => return proofs::invariant(model, system, session, check),
-        Product::Proof | Product::Diagram if !matches!(session.ending, Ending::Unchallenged) => {
-            return Ok(Err(format!("`{name}` is not proved")));
-        }
         Product::Proof => {
             return proofs::first_accepted(model, system, name, &best(session), check);
         }
@@ -201,10 +203,10 @@ fn write(
     let written: write::Written =
         writer(&small.system, &Vec::from_iter(&goals)).map_err(|it| model.error(it))?;
     if let Some(warning) = written.warnings.into_iter().next() {
-        return Err(model.error(Diagnostic {
-            help: Some("`--to smv` writes branching time".into()),
-            ..warning
-        }));
+        let is_for_smv = matches!(&small.claim, hence_model::system::Claim::Branching(it) if it.is_ctl())
+            && !matches!(product, Product::Smv);
+        let help = is_for_smv.then(|| "`--to smv` writes CTL".into());
+        return Err(model.error(Diagnostic { help, ..warning }));
     }
     let mut legend = vec!["An abstraction. Its variables stand for:".to_owned()];
     for link in attempt.proof.abstraction.iter().flat_map(|it| &it.links) {

@@ -64,6 +64,7 @@ impl Check<'_> {
                     property: stated.name.clone(),
                     verdict: verdict.or_else(|refusal| doubt(stated, &refusal))?,
                     attempt: None,
+                    composition: None,
                     engine: "zones",
                     states: (!matches!(claim(stated), Claim::Unsupported(_)))
                         .then_some(finding.states),

@@ -2,6 +2,7 @@
 
 mod automata;
 mod lowered;
+mod plans;
 mod program;
 mod proofs;
 mod raised;
@@ -15,10 +16,12 @@ use std::sync::Arc;
 use hence_audit::system::AuditedPath;
 use hence_explicit::Storage;
 use hence_logic::Diagnostic;
+use hence_model::system::hierarchy::Subject;
 use hence_model::system::{Goal, System};
 use hence_model::{Budget, Fairness};
 use hence_solvers::smt::Locator;
 
+use crate::composition::Memory;
 use crate::lowering::Lowering;
 use crate::model::View;
 use crate::plan::{Answer, Conclusion, Planner, Style, in_turns, warnings};
@@ -81,22 +84,7 @@ pub fn check(
         let nothing = Diagnostic::unlocated("the model has no property to check");
         return Err(nothing.with_help("give one with `--invariant` or `--ltl`").into());
     }
-    with_check(model, properties, options, limits, |check| match (model.view(), check.engine) {
-        (View::Automata(view), Engine::Auto | Engine::Zones) => check.automata(view.automata),
-        (View::Automata(view), Engine::Symbolic(_) | Engine::Either(..)) => {
-            check.lowered_automata(model, view.automata)
-        }
-        (View::System(view), Engine::Zones) if view.system.timing.is_some() => {
-            check.on_zones(view.system)
-        }
-        (View::Automata(_), _) | (_, Engine::Zones) => {
-            Err(Diagnostic::unlocated(format!("this engine does not apply to {}", model.format))
-                .into())
-        }
-        (View::Program(view), Engine::Auto | Engine::Explicit) => check.program(view.program),
-        (View::Program(view), _) => check.lowered(view.program),
-        (View::System(view), _) => check.with_proofs(model, view.system),
-    })
+    with_check(model, properties, options, limits, |check| check.model(model))
 }
 
 /// Answers a `question` that [seeks a witness](Property::seeks_witness). Requirements that have none
@@ -157,6 +145,8 @@ pub(crate) fn with_check<T: Send>(
         limits,
         cache: options.cache.as_deref(),
         assumed,
+        memory: &Memory::default(),
+        trail: &[],
     };
     worker::run(|| work(check))
 }
@@ -172,11 +162,36 @@ pub(crate) struct Check<'a> {
     pub limits: &'a Limits,
     pub cache: Option<&'a Path>,
     pub assumed: &'a [String],
+    pub memory: &'a Memory,
+    /// The properties whose plans have led here, outermost first.
+    pub trail: &'a [(Subject, String)],
     /// For the planner.
     pub budget: &'a Budget,
 }
 
 impl Check<'_> {
+    pub fn model(&self, model: &Model) -> Result<Vec<Report>, Error> {
+        match (model.view(), self.engine) {
+            (View::Automata(view), Engine::Auto | Engine::Zones) => self.automata(view.automata),
+            (View::Automata(view), Engine::Symbolic(_) | Engine::Either(..)) => {
+                self.lowered_automata(model, view.automata)
+            }
+            (View::System(view), Engine::Zones) if view.system.timing.is_some() => {
+                self.with_plans(model, view.system, |it| it.on_zones(view.system))
+            }
+            (View::Automata(_), _) | (_, Engine::Zones) => Err(Diagnostic::unlocated(format!(
+                "this engine does not apply to {}",
+                model.format
+            ))
+            .into()),
+            (View::Program(view), Engine::Auto | Engine::Explicit) => self.program(view.program),
+            (View::Program(view), _) => self.lowered(view.program),
+            (View::System(view), _) => {
+                self.with_plans(model, view.system, |it| it.with_proofs(model, view.system))
+            }
+        }
+    }
+
     /// An extended claim has a system of its own.
     pub fn system(&self, own: &System) -> Result<Vec<Report>, Error> {
         let key = |property: &Property| std::ptr::from_ref(property.system(own));
@@ -229,7 +244,7 @@ impl Check<'_> {
         self.properties.iter().map(|it| Report::unknown(&it.name, "auto", reason.into())).collect()
     }
 
-    fn planner<'s>(&'s self, system: &'s System) -> Planner<'s> {
+    pub fn planner<'s>(&'s self, system: &'s System) -> Planner<'s> {
         let Self { style, engine, certify, explicit, locator, limits, .. } = *self;
         Planner { system, style, engine, certify, explicit, locator, limits }
     }
@@ -268,5 +283,14 @@ fn report(
         Answer::Refuted => Verdict::Refuted,
         Answer::Unknown(reason) => Verdict::Unknown(reason),
     };
-    Ok(Report { property, verdict, attempt: None, engine, states, seconds, warnings })
+    Ok(Report {
+        property,
+        verdict,
+        attempt: None,
+        composition: None,
+        engine,
+        states,
+        seconds,
+        warnings,
+    })
 }

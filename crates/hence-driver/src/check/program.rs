@@ -25,6 +25,7 @@ impl Check<'_> {
         for (property, finding) in properties.iter().zip(findings) {
             reports.push(Report {
                 attempt: None,
+                composition: None,
                 property: property.name.clone(),
                 verdict: judge(
                     program,

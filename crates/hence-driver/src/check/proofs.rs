@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use hence_model::system::System;
 
 use super::Check;
-use crate::deduction::{Deducer, Leaf};
+use crate::deduction::{Deducer, Leaf, with_inherited};
 use crate::plan::{Answer, Conclusion, warnings};
 use crate::{Engine, Error, Model, Property, Report, Verdict};
 
@@ -17,17 +17,27 @@ impl Check<'_> {
     }
 
     pub fn with_proofs(&self, model: &Model, own: &System) -> Result<Vec<Report>, Error> {
-        let deducer = self.deducer(own);
         // Whoever names an engine wants it used, for instance to see whether a proof fails for good reason.
         let is_written =
             |it: &&Property| self.engine == Engine::Auto && own.book.proofs.contains_key(&it.name);
         let (written, mut automatic): (Vec<&Property>, Vec<_>) =
             self.properties.iter().copied().partition(is_written);
         let names = Vec::from_iter(written.iter().map(|it| &*it.name));
+        let may_inherit =
+            names.iter().any(|name| !own.hierarchy.duties.iter().any(|it| it == name));
+        let inherited = if may_inherit { self.inherited(model, own)? } else { Vec::new() };
+        let informed = &with_inherited(own, inherited.iter().map(|it| &it.property));
+        let deducer = self.deducer(informed);
         let book = deducer.cases(&names, self.budget)?;
 
         let lemmas = book.leaves(&names);
-        let is_new = |lemma: &&&str| automatic.iter().all(|it| it.name != **lemma);
+        let is_new = |lemma: &&&str| {
+            automatic
+                .iter()
+                .map(|it| &it.name)
+                .chain(inherited.iter().map(|it| &it.property))
+                .all(|it| it != **lemma)
+        };
         let unasked: Result<Vec<_>, _> =
             lemmas.iter().filter(is_new).map(|it| model.property(it)).collect();
         automatic.extend(unasked?);
@@ -42,9 +52,11 @@ impl Check<'_> {
             (spared.as_ref().unwrap_or(self.budget), self.certify || !lemmas.is_empty());
         let check = Check { properties: &automatic, certify, budget, ..*self };
         // The evidence of a written proof has no room for zones.
-        let found = if lemmas.is_empty() { check.on_zones_too(own)? } else { check.system(own)? };
+        let found = check.with_plans(model, own, |it| {
+            if lemmas.is_empty() { it.on_zones_too(own) } else { it.system(own) }
+        })?;
         let mut reports: HashMap<String, Report> =
-            found.into_iter().map(|it| (it.property.clone(), it)).collect();
+            found.into_iter().chain(inherited).map(|it| (it.property.clone(), it)).collect();
         let leaves: BTreeMap<&str, Leaf> =
             lemmas.iter().map(|&it| (it, leaf(&reports[it].verdict))).collect();
 
@@ -59,6 +71,7 @@ impl Check<'_> {
                 property,
                 verdict,
                 attempt,
+                composition: None,
                 engine: ENGINE,
                 states: None,
                 seconds,
@@ -87,7 +100,8 @@ impl Check<'_> {
 fn leaf(verdict: &Verdict) -> Leaf {
     match verdict {
         Verdict::Holds(proof) => Leaf::Holds(proof.as_deref().cloned()),
-        Verdict::Violated(_) | Verdict::Refuted => Leaf::Violated,
+        Verdict::Composed(it) if verdict.holds() => Leaf::Composed(it.clone()),
+        Verdict::Violated(_) | Verdict::Refuted | Verdict::Composed(_) => Leaf::Violated,
         Verdict::Unknown(why) => Leaf::Unknown(why.clone()),
         Verdict::Covered(_) | Verdict::Measured(_) => Leaf::Holds(None),
         Verdict::Deduced(_) => unreachable!("it has no written proof"),

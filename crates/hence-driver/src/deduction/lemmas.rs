@@ -1,17 +1,20 @@
 //! A property is deduced if its proof has no fault, and the same is true of each lemma that it rests on,
 //! in no circle, down to those that the engines have proved.
 
+use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use hence_audit::system::script;
 use hence_deduce::scripts::script_for;
 use hence_deduce::{Attempt, Standing};
 use hence_logic::{Budget, Diagnostic, Sources};
-use hence_model::system::Claim;
+use hence_model::system::{Claim, System};
 use indexmap::IndexSet;
 
 use super::{Case, Deducer, Deduction, Fault, Finding, Support, failures};
 use crate::Proof;
+use crate::composition::Composition;
 
 /// The proofs that have been tried.
 pub(crate) struct Casebook<'a> {
@@ -26,8 +29,27 @@ pub(crate) struct Casebook<'a> {
 pub(crate) enum Leaf {
     /// With no proof, by an exhaustive search.
     Holds(Option<Proof>),
+    /// It holds by its plan.
+    Composed(Arc<Composition>),
     Violated,
     Unknown(String),
+}
+
+/// The system in which each proof also uses these invariants of its parts. They rest on the duties, so those do not.
+pub(crate) fn with_inherited<'s, 'n>(
+    system: &'s System,
+    lemmas: impl Iterator<Item = &'n String>,
+) -> Cow<'s, System> {
+    let mut informed = Cow::Borrowed(system);
+    for lemma in lemmas.filter(|it| !system.book.proofs.contains_key(*it)) {
+        let proofs = Arc::make_mut(&mut informed.to_mut().book).proofs.iter_mut();
+        for (_, proof) in proofs.filter(|(name, it)| {
+            !system.hierarchy.duties.contains(name) && !it.using.contains(lemma)
+        }) {
+            proof.using.push(lemma.clone());
+        }
+    }
+    informed
 }
 
 impl<'a> Deducer<'a> {
@@ -101,6 +123,10 @@ impl<'a> Casebook<'a> {
                 Some(Leaf::Holds(Some(proof))) => {
                     certificates.iter_mut().for_each(|all| all.push(proof.clone()))
                 }
+                Some(Leaf::Composed(it)) if it.has_evidence() => {
+                    deduction.is_audited &= it.is_audited();
+                    deduction.compositions.push(it.clone());
+                }
                 Some(_) => (certificates, deduction.is_audited) = (None, false),
                 None => {}
             }
@@ -169,6 +195,7 @@ impl<'a> Casebook<'a> {
             (Some(_), _) => Ok("written".into()),
             (None, Some(Leaf::Holds(Some(_)))) => Ok("proved by an engine".into()),
             (None, Some(Leaf::Holds(None))) => Ok("proved by an exhaustive search".into()),
+            (None, Some(Leaf::Composed(it))) => Ok(format!("proved by {}", it.method)),
             (None, Some(Leaf::Violated)) => Err(Fault::certain("violated".into())),
             (None, Some(Leaf::Unknown(why))) => open(format!("unknown: {why}")),
             (None, None) => open("not tried".into()),

@@ -17,7 +17,7 @@ use crate::limits::OUT_OF_TIME;
 use crate::plan::{Answer, Planner, Style};
 use crate::{Engine, Error, Proof};
 pub use failures::{Binding, Failure};
-pub(crate) use lemmas::{Casebook, Leaf};
+pub(crate) use lemmas::{Casebook, Leaf, with_inherited};
 
 /// Of a path in a reason.
 const MOST_NAMES: usize = 24;
@@ -45,6 +45,9 @@ pub struct Deduction {
     /// For each lemma that the engines have proved; `None` if one has no certificate.
     #[serde(skip)]
     pub(crate) certificates: Option<Vec<Proof>>,
+    /// For each lemma that a plan has settled.
+    #[serde(skip)]
+    pub(crate) compositions: Vec<std::sync::Arc<crate::composition::Composition>>,
     /// Its own conditions, for any SMT solver.
     #[serde(skip)]
     pub(crate) script: String,

@@ -57,6 +57,8 @@ pub(super) enum Kind {
     Invariant,
     /// One that is written in the model.
     Proof,
+    /// Of a property that has a plan.
+    Obligations,
     /// Of timed automata.
     Run,
     Zones,
@@ -83,7 +85,9 @@ impl Identity {
             hash.update(text);
         }
         let system = match model.view() {
-            View::System(view) if model.format == Format::Hence => Some(view.system.name.clone()),
+            View::System(view) if [Format::Hence, Format::Ocra].contains(&model.format) => {
+                Some(view.system.name.clone())
+            }
             _ => None,
         };
         Self { sha256: format!("{:x}", hash.finalize()), defines, system }

@@ -2,6 +2,7 @@
 //! `docs/evidence.md`.
 
 mod automata;
+mod composition;
 mod deduction;
 mod divergence;
 mod file;

@@ -12,6 +12,7 @@ use hence_solvers::smt::Locator;
 use serde::de::DeserializeOwned;
 
 use super::automata::SavedRun;
+use super::composition::SavedComposition;
 use super::deduction::SavedDeduction;
 use super::file::{
     Header, Identity, Kind, SavedMove, SavedTrace, VERSION, Version, automaton_sha256,
@@ -76,7 +77,8 @@ pub fn audit(
         Ok(property) => property,
         Err(missing) => return Ok(Judgement::Refused(missing.message)),
     };
-    let audit = Audit { property, locator: &Locator::new(solver), budget: limits.for_search() };
+    let audit =
+        Audit { property, locator: &Locator::new(solver.clone()), budget: limits.for_search() };
     let verdict = worker::run(|| {
         Ok(match (&header.kind, model.view_for(property)) {
             (Kind::Counterexample, View::Program(view)) => {
@@ -89,8 +91,15 @@ pub fn audit(
                 audit.proof(view.system, &parse(contents)?, None).map(holds)
             }
             (Kind::Proof, View::System(_)) if let View::System(own) = model.view() => {
-                parse::<SavedDeduction>(contents)?.audit(&audit, model, own.system, limits)?
+                parse::<SavedDeduction>(contents)?
+                    .audit(&audit, model, own.system, &solver, limits)?
             }
+            (Kind::Obligations, _) => parse::<SavedComposition>(contents)?.audit(
+                model,
+                &property.name,
+                &solver,
+                limits,
+            )?,
             (Kind::Invariant, View::Program(view)) => {
                 audit.lowered(view.program, &parse(contents)?, fairness).map(holds)
             }

@@ -9,6 +9,7 @@ use serde::{Serialize, Serializer};
 use sha2::{Digest, Sha256};
 
 use super::automata::{SavedCover, SavedRun};
+use super::composition::SavedComposition;
 use super::deduction::SavedDeduction;
 use super::file::{File, Header, Identity, Kind, SavedMove, SavedTrace, VERSION, automaton_sha256};
 use super::terms::{SavedCertificate, SavedPath};
@@ -41,6 +42,9 @@ pub fn write(
     };
     worker::run(|| {
         Ok(match evidence {
+            Evidence::Composition(it) => {
+                put(&header(Kind::Obligations), SavedComposition::new(it)?, out)
+            }
             Evidence::Counterexample(counterexample) => {
                 match (model.view_for(stated), &counterexample.run) {
                     (View::Program(model), Run::Trace { audited, .. }) => {
@@ -81,7 +85,7 @@ pub fn write(
                 put(&header(Kind::Invariant), body, out)
             }
             Evidence::Deduction(it) => {
-                put(&header(Kind::Proof), SavedDeduction::new(model, it), out)
+                put(&header(Kind::Proof), SavedDeduction::new(model, it)?, out)
             }
         })
     })

@@ -11,6 +11,7 @@ use crate::{Error, Model, worker};
 
 /// Gives up as soon as it has seen more than `most_states`, those inside steps included.
 pub fn states(model: &Model, most_states: usize) -> Result<Graph<'_>, Error> {
+    model.flattened()?;
     let part = worker::run(|| match model.view() {
         View::Program(view) => Ok(explore(view, most_states)?),
         View::System(view) => Ok(systems::states(view, most_states)?),

@@ -75,8 +75,8 @@ impl<'a> Importer<'a> {
             let message = "a file in the Hence language is imported without `as`";
             return Err(Diagnostic::unlocated(message));
         }
-        if format == Format::Ltl {
-            return Err(Diagnostic::unlocated("a lone formula cannot be imported"));
+        if [Format::Ltl, Format::Ocra].contains(&format) {
+            return Err(Diagnostic::unlocated(format!("{format} cannot be imported")));
         }
         read_system(path, format, options, sources, self)
     }

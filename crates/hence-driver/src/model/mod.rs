@@ -1,5 +1,6 @@
 //! Loading a model, and choosing among its properties.
 
+mod focus;
 mod import;
 mod question;
 mod read;
@@ -13,6 +14,7 @@ use hence_formats::language::{Addition, CONSISTENCY, LIBRARY, Steering};
 use hence_logic::{Diagnostic, SourceFile, Sources, Span};
 use hence_model::Program;
 use hence_model::automata::Automata;
+use hence_model::system::hierarchy::{Focus, Lens};
 use hence_model::system::{Claim, System};
 use serde::{Deserialize, Serialize};
 
@@ -44,6 +46,8 @@ pub struct ModelOptions {
     pub reset: Option<String>,
     /// With one, a model in another format is read as an import of it would be.
     pub addition: Option<Addition>,
+    /// No flag sets this. It is for the questions of a plan.
+    pub focus: Option<Focus>,
 }
 
 /// Properties that are given beside the model. Each is named as its field is.
@@ -176,14 +180,18 @@ impl Model {
                 Form::Automata(automata) => Some(&automata.queries[index]),
                 _ => None,
             };
+            let is_optional =
+                |name| matches!(&form, Form::System(it) if it.hierarchy.optional.contains(name));
+            let seeks_run = options.focus.as_ref().is_some_and(|it| it.lens == Lens::Consistency);
             let properties: Vec<_> = (headings.into_iter().enumerate())
                 .map(|(index, (name, description, span))| Property {
                     name: name.clone(),
                     description: description.clone(),
                     span,
                     seeks_witness: format == Format::Ltl || options.given.only(name).consistency,
-                    is_negated: query(index).is_some_and(|it| it.is_negated),
-                    is_optional: query(index).is_some_and(|it| it.is_built_in),
+                    is_negated: query(index).is_some_and(|it| it.is_negated)
+                        || seeks_run && !is_optional(name),
+                    is_optional: query(index).is_some_and(|it| it.is_built_in) || is_optional(name),
                     index,
                     plain: OnceLock::new(),
                     clocked: OnceLock::new(),

@@ -3,12 +3,13 @@
 use std::path::Path;
 
 use hence_formats::{
-    Loaded, LoadedAutomata, LoadedSystem, ReadOptions, aiger, btor2, horn, language, ltl, promela,
-    smv, tchecker, uppaal, vmt,
+    Loaded, LoadedAutomata, LoadedSystem, ReadOptions, aiger, btor2, horn, language, ltl, ocra,
+    promela, smv, tchecker, uppaal, vmt,
 };
 use hence_logic::{Diagnostic, Sources};
 use hence_model::Interpreter;
 use hence_model::automata::{Illegal, Replay, Rules};
+use hence_model::system::hierarchy::Lens;
 
 use super::import::{Importer, Observed};
 use super::{Form, GivenProperties, ModelOptions};
@@ -23,7 +24,7 @@ pub(super) fn read(
     importer: &mut Importer,
 ) -> Result<(Form, Vec<Diagnostic>), Diagnostic> {
     let foreign = [
-        ("--top", options.top.is_some() && format != Format::Hence),
+        ("--top", options.top.is_some() && ![Format::Hence, Format::Ocra].contains(&format)),
         ("--without", !options.without.is_empty() && format != Format::Hence),
         ("--automaton", options.automaton.is_some() && format != Format::Promela),
         ("--reach", options.reach.is_some() && format != Format::TChecker),
@@ -47,6 +48,7 @@ pub(super) fn read(
         reach,
         queries,
         addition,
+        focus,
         ..
     } = options.clone();
     let GivenProperties { ltl, invariant, consistency } = given;
@@ -63,7 +65,11 @@ pub(super) fn read(
         queries,
         under_assumptions: false,
         addition,
+        focus,
     };
+    if format == Format::Ocra && options.addition.is_some() {
+        return Err(Diagnostic::unlocated(format!("{format} has no behaviour")));
+    }
     let is_imported = options.addition.is_some() && format != Format::Hence;
     if is_imported
         && (options.reach.is_some()
@@ -171,10 +177,17 @@ pub(super) fn read_system(
             let mut loaded = read(path, options, sources, &mut |path, options, sources| {
                 importer.import(path, options, sources)
             })?;
+            let is_twin = options.focus.as_ref().is_some_and(|it| matches!(it.lens, Lens::Twin(_)));
+            if is_twin && importer.sampling.is_some() {
+                return Err(Diagnostic::unlocated(
+                    "a diagnosis cannot look at a model whose atomic sequences are long or have loops",
+                ));
+            }
             importer.sampling.take().iter().for_each(|it| it.apply(&mut loaded.system));
             Ok(loaded)
         }
         Format::Hence => unreachable!("it has been read"),
+        Format::Ocra => ocra::read(path, options, sources),
         Format::Smv => smv::read(path, options, sources),
         Format::Aiger => aiger::read(path, options, sources),
         Format::Btor2 => btor2::read(path, options, sources),

@@ -22,7 +22,7 @@ impl Style {
     pub fn of(format: Format) -> Self {
         match format {
             Format::Aiger | Format::Btor2 => Self::Circuit,
-            Format::Ltl => Self::Formula,
+            Format::Ltl | Format::Ocra => Self::Formula,
             Format::Smv => Self::Synchronous,
             Format::Promela
             | Format::Hence

@@ -17,6 +17,7 @@ pub fn simulate<T: Send>(
     seed: u64,
     work: impl FnOnce(&mut dyn Simulation) -> Result<T, Error> + Send,
 ) -> Result<T, Error> {
+    model.flattened()?;
     worker::run(|| match model.view() {
         View::Program(view) => work(&mut program::Run::new(view)),
         View::System(view) => work(&mut system::Run::new(view, seed)?),

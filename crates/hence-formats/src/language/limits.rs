@@ -10,6 +10,9 @@ pub const TYPE_DEPTH: Limit = limit(100, "levels of types within types");
 pub const CELLS: Limit = limit(200_000, "values in variables and channels");
 pub const WIDTH: Limit = limit(1 << 16, "bits in a value");
 pub const TRANSITIONS: Limit = limit(200_000, "transitions");
+pub const PARTS: Limit = limit(10_000, "parts");
+pub const PART_DEPTH: Limit = limit(500, "levels of parts within parts");
+pub const CASES: Limit = limit(64, "ways for the `if`s of a system to go");
 pub const NODES: Limit = limit(1_000, "nodes in a diagram");
 pub const FORMULA: Limit =
     limit(100_000, "operators in a formula, with bounds and quantifiers expanded");

@@ -7,16 +7,17 @@
 mod addition;
 mod elaborate;
 mod imports;
-mod lexer;
-mod limits;
-mod parse;
+pub(crate) mod lexer;
+pub(crate) mod limits;
+pub(crate) mod parse;
 mod question;
-mod syntax;
+pub(crate) mod syntax;
 mod top;
 
 use std::path::Path;
 
 use hence_logic::{Diagnostic, Sources};
+use hence_model::system::hierarchy::Lens;
 
 use crate::{LoadedSystem, ReadOptions};
 pub use addition::{Addition, Steering, read_imported};
@@ -24,7 +25,7 @@ pub use imports::LIBRARY;
 pub use lexer::quote;
 use question::Asked;
 pub use question::{Context, Question, ask, length, terminated};
-use syntax::{Member, Name};
+use syntax::{Declaration, Member, Name};
 use top::{Top, Values};
 
 /// The name of the property that [`ReadOptions::consistency`] adds.
@@ -66,7 +67,11 @@ fn read_declared(
     top.add(&added);
     top.steering = steering.as_ref();
     let (values, defines) = top.values(&options.defines, sources)?;
-    let base = match declarations.foreign.iter().find(|each| each.0 == top.name.text) {
+    top.require_switches(&options.without)?;
+    let top = focused(top, options);
+    // Only the ports of an imported part bear on whether its contracts can be met.
+    let is_read = options.focus.as_ref().is_none_or(|it| it.lens != Lens::Consistency);
+    let base = match declarations.foreign.iter().find(|it| is_read && it.0 == top.name.text) {
         Some((_, path)) => {
             let include_dirs = options.include_dirs.clone();
             let under_assumptions = top.members.iter().any(|it| matches!(it, Member::Assume(_)));
@@ -79,6 +84,30 @@ fn read_declared(
     extend(&top, &values, asked, base, options, sources)
 }
 
+/// Reads a file in another format that has only components and contracts, of which the last is the root.
+pub(crate) fn read_specification(
+    path: &Path,
+    declarations: &[Declaration],
+    options: &ReadOptions,
+    sources: &mut Sources,
+) -> Result<LoadedSystem> {
+    let top = Top::find(declarations, options.top.as_deref(), path)?;
+    let (values, _) = top.values(&options.defines, sources)?;
+    let top = Top { is_specification: true, ..focused(top, options) };
+    let base = LoadedSystem { system: Default::default(), warnings: Vec::new() };
+    extend(&top, &values, None, base, options, sources)
+}
+
+/// The system from which the focus is reached.
+fn focused<'a>(top: Top<'a>, options: &ReadOptions) -> Top<'a> {
+    let wanted =
+        options.focus.as_ref().map(|it| &it.subject.system).filter(|it| **it != top.name.text);
+    match top.systems().find(|it| Some(&it.text) == wanted) {
+        Some(name) => Top::named(top.declarations, name),
+        None => top,
+    }
+}
+
 /// Adds the properties of `--ltl` and `--invariant` to a model whose format has no syntax for them.
 pub(crate) fn add_given(
     base: LoadedSystem,
@@ -89,9 +118,7 @@ pub(crate) fn add_given(
         return Err(Diagnostic::unlocated("the model has no state for a property to speak of"));
     };
     let name = Name { text: base.system.name.clone(), span };
-    let top =
-        Top { declarations: &[], name: &name, system: None, members: Vec::new(), steering: None };
-    extend(&top, &Vec::new(), None, base, options, sources)
+    extend(&Top::named(&[], &name), &Vec::new(), None, base, options, sources)
 }
 
 fn extend(
@@ -106,9 +133,9 @@ fn extend(
         text.clone().map(|text| sources.add_file(flag.into(), text, None))
     };
     let (ltl, invariant) = (given("--ltl", &options.ltl), given("--invariant", &options.invariant));
-    top.require_switches(&options.without)?;
-    let (consistency, without) = (options.consistency, options.without.clone());
-    let given = elaborate::Given { ltl, invariant, consistency, without, asked };
+    let (consistency, without, focus) =
+        (options.consistency, &*options.without, options.focus.as_ref());
+    let given = elaborate::Given { ltl, invariant, consistency, without, asked, focus };
     elaborate::run(top, values, given, base, sources)
 }
 

@@ -10,6 +10,7 @@ use super::syntax::{Declaration, Member, Name, System, Term};
 use super::{Result, parse};
 use crate::spelling;
 
+#[derive(Clone)]
 pub struct Top<'a> {
     pub declarations: &'a [Declaration],
     pub name: &'a Name,
@@ -18,6 +19,8 @@ pub struct Top<'a> {
     /// With those of its extensions.
     pub members: Vec<&'a Member>,
     pub steering: Option<&'a Steering>,
+    /// The file has only components and their contracts, all of which count.
+    pub is_specification: bool,
 }
 
 /// Constants by their names. Of two values for one, the later counts.
@@ -56,8 +59,13 @@ impl<'a> Top<'a> {
             let error = Diagnostic::unlocated(format!("`{}` has no system{named}", path.display()));
             missing(error, wanted.unwrap_or_default(), &known)
         })?;
-        let mut top =
-            Self { declarations, name, system: None, members: Vec::new(), steering: None };
+        Ok(Self::named(declarations, name))
+    }
+
+    /// With no members, if nothing declares it.
+    pub fn named(declarations: &'a [Declaration], name: &'a Name) -> Self {
+        let (system, members, steering, is_specification) = Default::default();
+        let mut top = Self { declarations, name, system, members, steering, is_specification };
         for declaration in declarations {
             match declaration {
                 Declaration::System(system) if system.name.text == name.text => {
@@ -70,16 +78,24 @@ impl<'a> Top<'a> {
                 _ => {}
             }
         }
-        match top.members.iter().find(|member| matches!(member, Member::Unsupported(_))) {
-            Some(Member::Unsupported(refusal)) => Err(refusal.clone()),
-            _ => Ok(top),
-        }
+        top
+    }
+
+    /// The names of all systems, with those of the imported models.
+    pub fn systems(&self) -> impl Iterator<Item = &'a Name> + use<'a> {
+        self.declarations.iter().filter_map(|declaration| match declaration {
+            Declaration::System(System { name, .. })
+            | Declaration::Import { alias: Some(name), .. } => Some(name),
+            _ => None,
+        })
     }
 
     /// A proof among `members` takes the place of the one that its property has.
     pub fn add(&mut self, members: &'a [Member]) {
-        let proved = |member: &'a Member| {
-            if let Member::Proof(it) = member { Some(&it.property.text) } else { None }
+        let proved = |member: &'a Member| match member {
+            Member::Proof(it) => Some(&it.property.text),
+            Member::ModularProof(it) => Some(&it.property.text),
+            _ => None,
         };
         let replaced = Vec::from_iter(members.iter().filter_map(proved));
         self.members.retain(|member| proved(member).is_none_or(|it| !replaced.contains(&it)));
@@ -94,6 +110,7 @@ impl<'a> Top<'a> {
         });
         let lemmas = self.members.iter().flat_map(|member| match member {
             Member::Proof(proof) => &proof.using[..],
+            Member::ModularProof(proof) => &proof.using[..],
             _ => &[],
         });
         let known: Vec<&str> = axioms.chain(lemmas).map(|it| &*it.text).collect();

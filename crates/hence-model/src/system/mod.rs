@@ -13,9 +13,11 @@ pub mod bits;
 mod census;
 mod evidence;
 pub mod extended;
+pub mod hierarchy;
 mod interpret;
 pub mod liveness;
 mod open;
+mod product;
 pub mod proof;
 #[cfg(feature = "random")]
 pub mod random;
@@ -81,6 +83,7 @@ pub struct System {
     /// Conditions on the variables that may make good predicates. They mean nothing.
     pub hints: Vec<Expr>,
     pub book: Arc<proof::Book>,
+    pub hierarchy: Arc<hierarchy::Hierarchy>,
     pub question: script::Question,
 }
 

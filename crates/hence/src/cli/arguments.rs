@@ -11,6 +11,7 @@ use hence_logic::Diagnostic;
 use hence_model::{Fairness, Strength, Unit};
 
 use super::abstraction::AbstractArguments;
+use super::design::{FaultsArguments, SynthesizeArguments};
 use super::prove::{ProveArguments, SimplifyArguments};
 
 const MOST_THREADS: u16 = 1024;
@@ -51,6 +52,15 @@ pub enum Command {
     #[command(after_help = "Exit status: 0 the property holds, 1 it is violated, 2 bad input, \
                             3 it is unknown or nothing is written, 4 an internal error.")]
     Abstract(AbstractArguments),
+    /// Find the values of the open constants for which a property holds
+    #[command(after_help = "Exit status: 0 exact, 2 bad input, 3 partial, 4 an internal error.")]
+    Synthesize(SynthesizeArguments),
+    /// Find minimal cut sets and fault trees, and check diagnoses and propagation graphs
+    #[command(
+        after_help = "Exit status: 0 done, 1 a diagnosis or a graph is violated, 2 bad input, \
+                            3 something is incomplete or unknown, 4 an internal error."
+    )]
+    Faults(FaultsArguments),
     /// Tell whether a first-order formula, or a condition of a written proof, is valid
     #[command(
         override_usage = "hence prove [OPTIONS] <FORMULA> [FILE]\n       \
@@ -259,7 +269,7 @@ pub struct ModelArguments {
     automaton: Option<PathBuf>,
     #[command(flatten)]
     reading: ReadingArguments,
-    /// Read the file as `hence`, `promela`, `smv`, `aiger`, `btor2`, `vmt`, `horn` or `ltl`, whatever its extension
+    /// Read the file as `hence`, `promela`, `smv`, `aiger`, `btor2`, `vmt`, `horn`, `uppaal`, `tchecker`, `ocra` or `ltl`, whatever its extension
     #[arg(long, value_name = "NAME")]
     format: Option<String>,
     /// Weak fairness: what stays enabled is taken in the end
@@ -426,7 +436,7 @@ impl ModelArguments {
     }
 }
 
-fn threads(text: &str) -> Result<NonZeroU16, String> {
+pub fn threads(text: &str) -> Result<NonZeroU16, String> {
     let number = text.parse().ok().filter(|number: &NonZeroU16| number.get() <= MOST_THREADS);
     number.ok_or_else(|| format!("expected a number from 1 to {MOST_THREADS}"))
 }

@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 use hence_driver::abstraction::written_proofs;
 use hence_driver::story::Story;
 use hence_driver::{
-    CheckOptions, Conflict, Delay, Engine, Error, Export, Limits, Model, Property, Report, Verdict,
-    evidence,
+    CheckOptions, Conflict, Counterexample, Delay, Engine, Error, Export, Limits, Model, Property,
+    Report, Verdict, evidence,
 };
 use hence_logic::Diagnostic;
 
@@ -129,6 +129,9 @@ fn present(model: &Model, results: &Results, arguments: &SearchArguments) -> Res
         if let Some(conflict) = conflict {
             output::text(&render::conflict(model, conflict))?;
         }
+        if reports.iter().any(|it| it.composition.is_some()) {
+            output::text(&render::parts::tree(model, reports))?;
+        }
         if !reports.is_empty() {
             output::text(&render::summary(properties, reports, &saved, fairness))?;
         }
@@ -140,7 +143,7 @@ fn present(model: &Model, results: &Results, arguments: &SearchArguments) -> Res
 }
 
 /// One for each report, and how many are left out because there are over `most`: proofs, if possible.
-fn exhibits<'a>(
+pub fn exhibits<'a>(
     model: &'a Model,
     reports: &'a [Report],
     most: usize,
@@ -148,6 +151,7 @@ fn exhibits<'a>(
 ) -> Result<(Vec<Exhibit<'a>>, usize), Error> {
     let mut order: Vec<usize> = (0..reports.len()).collect();
     order.retain(|&at| match &reports[at].verdict {
+        _ if reports[at].composition.is_some() => true,
         Verdict::Deduced(_) => true,
         Verdict::Covered(_) => false,
         Verdict::Unknown(_) => {
@@ -158,9 +162,10 @@ fn exhibits<'a>(
     order.sort_by_key(|&at| reports[at].verdict.holds());
     let mut exhibits: Vec<Exhibit> = reports.iter().map(|_| Exhibit::Nothing).collect();
     for &at in order.iter().take(most) {
-        exhibits[at] = match &reports[at].attempt {
-            Some(attempt) => Exhibit::Attempt(attempt),
-            None => Exhibit::of(model, &reports[at].verdict, most_moves)?,
+        exhibits[at] = match (&reports[at].attempt, &reports[at].composition) {
+            (Some(attempt), _) => Exhibit::Attempt(attempt),
+            (_, Some(composition)) => Exhibit::composed(composition, most_moves)?,
+            _ => Exhibit::of(model, &reports[at].verdict, most_moves)?,
         };
     }
     Ok((exhibits, order.len().saturating_sub(most)))
@@ -199,8 +204,10 @@ fn save(model: &Model, report: &Report, folder: &Path) -> Result<Option<PathBuf>
 
 /// A picture has room for one counterexample, which is the first.
 fn save_picture(model: &Model, reports: &[Report], view: &ViewArguments) -> Result<(), Error> {
-    let mut counterexamples = reports.iter().filter_map(|report| report.verdict.counterexample());
-    let Some(first) = counterexamples.next() else {
+    let mut counterexamples = reports
+        .iter()
+        .filter_map(|report| Some((&report.property, run_against(model, &report.verdict)?)));
+    let Some((name, (own, first))) = counterexamples.next() else {
         let seeks_witness = model.properties().iter().any(|it| it.seeks_witness);
         let run = if seeks_witness { "witness" } else { "counterexample" };
         let nothing = Diagnostic::unlocated(format!("there is no {run}, so no chart is saved"));
@@ -208,12 +215,22 @@ fn save_picture(model: &Model, reports: &[Report], view: &ViewArguments) -> Resu
         return Ok(());
     };
     if counterexamples.next().is_some() {
-        let only =
-            Diagnostic::unlocated(format!("the saved chart shows only `{}`", first.property()));
+        let only = Diagnostic::unlocated(format!("the saved chart shows only `{name}`"));
         output::warnings(model, [&only.with_help("choose another with `--property`")]);
     }
-    let title = render::title(model.property(first.property())?);
-    view.save_picture(&title, |most_moves| Story::tell(model, first, most_moves))
+    let title = render::title(model.property(name)?);
+    view.save_picture(&title, |most_moves| Story::tell(own, first, most_moves))
+}
+
+/// With the model that it is a run of.
+pub fn run_against<'a>(
+    model: &'a Model,
+    verdict: &'a Verdict,
+) -> Option<(&'a Model, &'a Counterexample)> {
+    match verdict {
+        Verdict::Composed(it) => it.counterexample().map(|(_, own, run)| (&**own, run)),
+        _ => Some((model, verdict.counterexample()?)),
+    }
 }
 
 pub fn status(properties: &[&Property], reports: &[Report]) -> Status {

@@ -35,7 +35,7 @@ pub fn replay(arguments: &ReplayArguments) -> Result<Status, Error> {
     } else {
         output::text(&(exhibit.text(property, view) + &render::judgement(model, &judgement)))?;
     }
-    if let Some(found) = verdict.counterexample() {
+    if let Some((model, found)) = super::check::run_against(model, verdict) {
         view.save_picture(&render::title(property), |most| Story::tell(model, found, most))?;
     } else if view.svg.is_some() {
         output::warnings(model, [&Diagnostic::unlocated("a proof has no chart, so none is saved")]);

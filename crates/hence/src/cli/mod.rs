@@ -4,6 +4,7 @@ mod abstraction;
 mod arguments;
 mod check;
 mod convert;
+mod design;
 mod evidence;
 mod graph;
 mod interrupt;
@@ -55,6 +56,8 @@ pub fn main() -> ExitCode {
         Command::Graph(arguments) => graph::run(&arguments),
         Command::Invariants(arguments) => invariants::run(&arguments),
         Command::Abstract(arguments) => abstraction::run(&arguments),
+        Command::Synthesize(arguments) => design::synthesize(&arguments),
+        Command::Faults(arguments) => design::faults(&arguments),
         Command::Prove(arguments) => prove::prove(&arguments),
         Command::Simplify(arguments) => prove::simplify(&arguments),
         Command::Convert(arguments) => convert::run(&arguments),
@@ -87,7 +90,9 @@ fn list(arguments: &ListArguments) -> Result<Status, Error> {
     if arguments.json {
         output::json(&json::list(&model))?;
     } else {
-        output::text(&render::properties(model.properties()))?;
+        output::text(
+            &(render::parts::tree(&model, &[]) + &render::properties(model.properties())),
+        )?;
     }
     Ok(Status::Yes)
 }

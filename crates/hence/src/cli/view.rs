@@ -1,5 +1,6 @@
 //! How evidence is shown, in each command that shows some.
 
+use hence_driver::composition::{Composition, Obligation};
 use hence_driver::deduction::Deduction;
 use hence_driver::story::Story;
 use hence_driver::{Error, Model, Property, Verdict};
@@ -19,6 +20,8 @@ pub enum Exhibit<'a> {
     Deduction(&'a Deduction),
     /// A written proof that has not succeeded.
     Attempt(&'a Deduction),
+    /// With the run against one obligation, if there is one.
+    Composition(&'a Composition, Option<(&'a Obligation, Box<Story<'a>>)>),
 }
 
 impl<'a> Exhibit<'a> {
@@ -34,12 +37,20 @@ impl<'a> Exhibit<'a> {
                 escapes: proof.escapes(model),
             }),
             Verdict::Deduced(deduction) => Self::Deduction(deduction),
+            Verdict::Composed(composition) => Self::composed(composition, most_moves)?,
             Verdict::Holds(None)
             | Verdict::Covered(_)
             | Verdict::Measured(_)
             | Verdict::Refuted
             | Verdict::Unknown(_) => Self::Nothing,
         })
+    }
+
+    pub fn composed(composition: &'a Composition, most_moves: usize) -> Result<Self, Error> {
+        let tell = |(obligation, model, run): (_, &'a std::sync::Arc<Model>, _)| {
+            Story::tell(model, run, most_moves).map(|it| (obligation, it.into()))
+        };
+        Ok(Self::Composition(composition, composition.counterexample().map(tell).transpose()?))
     }
 
     pub fn text(&self, property: &Property, view: &ViewArguments) -> String {
@@ -50,6 +61,20 @@ impl<'a> Exhibit<'a> {
             }
             Self::Attempt(it) => {
                 format!("{}{}\n", render::unproved(property), render::deduction(it))
+            }
+            Self::Composition(composition, run) => {
+                let heading = composition.answer.map_or_else(
+                    || render::unproved(property),
+                    |it| render::heading(property, !it),
+                );
+                let run = run
+                    .as_ref()
+                    .map(|it| render::parts::against(it.0) + &render::story(&it.1, view.layout()));
+                format!(
+                    "{heading}{}{}\n",
+                    render::parts::obligations(composition, view.full_trace),
+                    run.unwrap_or_default()
+                )
             }
             Self::Story(story) => {
                 format!(
@@ -81,7 +106,10 @@ impl<'a> Exhibit<'a> {
     }
 
     pub fn story(&self) -> Option<&Story<'a>> {
-        if let Self::Story(story) = self { Some(story) } else { None }
+        match self {
+            Self::Story(story) | Self::Composition(_, Some((_, story))) => Some(story),
+            _ => None,
+        }
     }
 
     pub fn deduction(&self) -> Option<&'a Deduction> {

@@ -85,6 +85,10 @@ impl Model {
                 bounds = found.iter().map(ToString::to_string).collect();
                 Verdict::Holds
             }
+            driver::Verdict::Composed(found) if found.answer == Some(false) => {
+                Counterexample::among(self.0.clone(), found)?
+                    .map_or(Verdict::Refuted, Verdict::Violated)
+            }
             driver::Verdict::Refuted => Verdict::Refuted,
             driver::Verdict::Unknown(reason) => Verdict::Unknown(reason),
             found => {

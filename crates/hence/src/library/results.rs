@@ -35,7 +35,7 @@ pub enum Verdict {
     Holds,
     /// Refuted, by a counterexample that the auditor has accepted.
     Violated(Counterexample),
-    /// A branching-time formula is violated, and no single run shows it.
+    /// It is violated, and no single run shows it, as with branching time or contracts that contradict each other.
     Refuted,
     /// Neither. The text says why, and what to try.
     Unknown(String),
@@ -44,7 +44,8 @@ pub enum Verdict {
 /// A run that violates a property. It is displayed as `hence check` shows it.
 pub struct Counterexample {
     model: Arc<driver::Model>,
-    found: Box<driver::Counterexample>,
+    /// It has evidence.
+    found: driver::Verdict,
     text: String,
 }
 
@@ -53,15 +54,30 @@ impl Counterexample {
         model: Arc<driver::Model>,
         found: Box<driver::Counterexample>,
     ) -> Result<Self, Error> {
-        let story = Story::tell(&model, &found, render::MOST_MOVES).map_err(Error)?;
-        let text = render::plain(&render::story(&story, render::Layout::Table));
-        Ok(Self { model, found, text })
+        Ok(Self { text: told(&model, &found)?, model, found: driver::Verdict::Violated(found) })
+    }
+
+    /// The run against the first obligation that is violated, if that has one.
+    pub(super) fn among(
+        model: Arc<driver::Model>,
+        found: Arc<driver::composition::Composition>,
+    ) -> Result<Option<Self>, Error> {
+        let Some((obligation, own, run)) = found.counterexample() else { return Ok(None) };
+        let text =
+            format!("  {} is violated\n{}", render::visible(&obligation.title()), told(own, run)?);
+        let found = driver::Verdict::Composed(found);
+        Ok(found.evidence().is_some().then_some(Self { model, found, text }))
     }
 
     /// The text of its evidence file, for [`Model::audit`](crate::Model::audit) or `hence audit`.
     pub fn evidence(&self) -> Result<String, Error> {
-        file_text(&self.model, Evidence::Counterexample(&self.found))
+        file_text(&self.model, self.found.evidence().expect("it is audited"))
     }
+}
+
+fn told(model: &driver::Model, found: &driver::Counterexample) -> Result<String, Error> {
+    let story = Story::tell(model, found, render::MOST_MOVES).map_err(Error)?;
+    Ok(render::plain(&render::story(&story, render::Layout::Table)))
 }
 
 fn file_text(model: &driver::Model, found: Evidence) -> Result<String, Error> {

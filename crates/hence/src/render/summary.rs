@@ -113,6 +113,16 @@ fn remark(
         (Verdict::Deduced(_), _) => {
             format!("proof checked, not all of it audited in this run{saved}")
         }
+        (Verdict::Composed(it), _) if it.answer == Some(false) => {
+            let failed = it.obligations.iter().find(|own| own.answer() == Some(false));
+            let audited = if it.is_audited() { ", audited" } else { "" };
+            format!("at {}{audited}{saved}", failed.expect("one is violated").title())
+        }
+        (Verdict::Composed(it), _) => {
+            let met = it.obligations.iter().filter(|own| own.answer() == Some(true)).count();
+            let how = if it.is_audited() { "audited" } else { "met, not all of them audited" };
+            format!("{} {how}{saved}", count(met as u64, "obligation"))
+        }
         (Verdict::Violated(_), _) if property.seeks_witness || property.is_negated => {
             format!("witness audited{saved}")
         }

@@ -23,6 +23,7 @@ const MOST_EQUIVALENCES: usize = 10;
 /// Turns formulas about the concrete system into formulas about the abstraction.
 struct Translation<'a> {
     system: &'a System,
+    is_machine_closed: bool,
     exprs: &'a Exprs,
     upper: &'a mut dyn FnMut(Expr) -> Expr,
     /// That the last step was a must step, if there are any.
@@ -91,7 +92,8 @@ impl Context {
         if deepest.chain([branching]).any(|depth| depth > MOST_EQUIVALENCES) {
             return Err(format!("over {MOST_EQUIVALENCES} `<->` lie inside each other"));
         }
-        let mut translation = Translation { system, exprs, upper, must };
+        let mut translation =
+            Translation { system, is_machine_closed: self.is_machine_closed, exprs, upper, must };
         let (assumptions, claim) = match (&self.statement, &self.claim) {
             (Some(statement), _) => {
                 (self.of_runs(), Claim::Temporal(translation.linear(&statement.formula, true)))
@@ -195,7 +197,7 @@ impl Translation<'_> {
         };
         let is_all_fair = system.tasks.is_empty() && system.assumptions.is_empty();
         // A finite path counts only if a fair one goes on from its end.
-        let last = |part| match (system.is_machine_closed(), is_all_fair) {
+        let last = |part| match (self.is_machine_closed, is_all_fair) {
             (true, _) => Ok(part),
             (false, true) => Ok(And(vec![part, staying(Constant(true))])),
             (false, false) => Err(UNFAIR),

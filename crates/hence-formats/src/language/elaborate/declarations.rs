@@ -10,13 +10,12 @@ use super::names::declared_twice;
 use super::values::{Type, Value, require_values};
 use super::{Elaborator, Meaning, Result, Scope, bounds, refuse};
 use crate::language::syntax::{Constant, Declaration, Name, Role, Term, TypeKind};
-use crate::language::top::Values;
 use crate::one_line;
 
 impl<'a> Elaborator<'a> {
-    pub fn declaration(&mut self, declaration: &'a Declaration, values: &'a Values) -> Result<()> {
+    pub fn declaration(&mut self, declaration: &'a Declaration) -> Result<()> {
         let (name, ty) = match declaration {
-            Declaration::Constant(constant) => return self.constant(constant, values),
+            Declaration::Constant(constant) => return self.constant(constant, self.values),
             Declaration::Function(function) => return self.function(function),
             Declaration::Axiom(name, term) => return self.axiom(name.as_ref(), term),
             Declaration::Operation(name, parameters, fact) => {
@@ -50,7 +49,7 @@ impl<'a> Elaborator<'a> {
         self.constrain(condition, span, "this axiom is false")
     }
 
-    pub fn constant(&mut self, constant: &'a Constant, values: &'a Values) -> Result<()> {
+    pub fn constant(&mut self, constant: &'a Constant, values: &'a [(String, Term)]) -> Result<()> {
         let (name, scope) = (&constant.name, Scope::default());
         let ty = constant.ty.as_ref().map(|ty| self.constant_type(ty)).transpose()?;
         ty.iter().try_for_each(|ty| require_values(ty, name.span))?;
@@ -62,14 +61,21 @@ impl<'a> Elaborator<'a> {
             (Some(ty), None) => self.open_constant(name, ty)?,
             (None, None) => return refuse(name.span, "a constant needs a type or a value"),
         };
+        self.define_constant(constant, value, written.is_some())
+    }
+
+    /// Takes its `where` for granted.
+    pub fn define_constant(
+        &mut self,
+        constant: &'a Constant,
+        value: Value,
+        is_given: bool,
+    ) -> Result<()> {
+        let (name, scope) = (&constant.name, Scope::default());
         self.define(name, Meaning::Value(value))?;
         let Some(term) = &constant.condition else { return Ok(()) };
         let condition = self.unprimed(|this| this.condition(term, &scope))?;
-        let which = if written.is_some() {
-            "this is false of the value of"
-        } else {
-            "no value will do for"
-        };
+        let which = if is_given { "this is false of the value of" } else { "no value will do for" };
         self.constrain(condition, term.span, &format!("{which} `{}`", name.text))
     }
 
@@ -83,7 +89,7 @@ impl<'a> Elaborator<'a> {
         Ok(Value::new(ty.clone(), self.first_value(term, &scope, &ty)?))
     }
 
-    fn open_constant(&mut self, name: &Name, ty: Type) -> Result<Value> {
+    pub fn open_constant(&mut self, name: &Name, ty: Type) -> Result<Value> {
         let variable = self.declare(name, &ty, Role::Own, None)?;
         let symbols = self.variables[variable].symbols.clone();
         for symbol in &symbols {
@@ -95,7 +101,7 @@ impl<'a> Elaborator<'a> {
     }
 
     /// Takes a condition on constants for granted. What bounds one of them goes into its domain.
-    fn constrain(&mut self, condition: Expr, span: Span, complaint: &str) -> Result<()> {
+    pub fn constrain(&mut self, condition: Expr, span: Span, complaint: &str) -> Result<()> {
         // A condition must not excuse its own errors.
         self.require_no_fault()?;
         if self.cannot_happen(condition) {

@@ -10,16 +10,26 @@ use rustc_hash::FxHashSet;
 
 use super::values::{INT, Map, Type, Value};
 use super::{Elaborator, Meaning, Result, Scope, refuse};
-use crate::language::syntax::{Member, Name, Term, TermKind};
-use crate::language::top::Top;
+use crate::language::syntax::{Member, Name, Role, Term, TermKind};
 use crate::spelling;
 
 impl<'a> Elaborator<'a> {
     /// Gives names to the first `inherited` variables, and to their values.
-    pub fn adopt_foreign(&mut self, top: &Top, inherited: usize) -> Result<()> {
+    pub fn adopt_foreign(&mut self, inherited: usize) -> Result<()> {
         self.is_foreign = true;
-        for member in &top.members {
+        for member in self.members() {
             let span = match member {
+                Member::Variables(it)
+                    if it.is_output
+                        && it.role == Role::Own
+                        && it.is_definition == it.value.is_some() =>
+                {
+                    continue;
+                }
+                Member::Variables(it) if it.role == Role::Input && it.value.is_none() => continue,
+                Member::Part(part) => part.name.span,
+                Member::Sync(sync) => sync.span,
+                Member::Fault(fault) if !fault.members.is_empty() => fault.name.span,
                 Member::Variables(variables) => variables.binder.names[0].span,
                 Member::Init(term) | Member::Rely(term) => term.span,
                 Member::Law(law) => law.condition.span,
@@ -29,7 +39,7 @@ impl<'a> Elaborator<'a> {
             };
             let error = Diagnostic::at(span, "this cannot be added to a model in another format");
             return Err(error
-                .with_help("it takes `let`, `assume`, `invariant`, `property` and `proof`")
+                .with_help("it takes `let`, `assume`, properties, proofs, contracts, and ports for its own variables")
                 .into());
         }
         let (exprs, variables) = (self.exprs, self.system.variables[..inherited].to_vec());
@@ -40,7 +50,7 @@ impl<'a> Elaborator<'a> {
                 self.bounds.declare(exprs.op(symbol).clone(), &variable.domain);
             }
             let Some(ty) = self.type_of_sort(exprs.sort(variable.symbol)) else { continue };
-            let name = Name { text: exprs.name(variable.symbol).into(), span: top.name.span };
+            let name = Name { text: exprs.name(variable.symbol).into(), span: self.top.name.span };
             if seen.insert(name.text.clone()) {
                 self.define(&name, Meaning::Value(Value::scalar(ty, variable.symbol)))?;
             }

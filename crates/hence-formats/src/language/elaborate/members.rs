@@ -2,71 +2,56 @@
 
 use hence_logic::Diagnostic;
 use hence_logic::fol::Expr;
+use hence_model::system::extended::Time;
+use hence_model::system::hierarchy::{Lens, Placement};
 
-use super::start::Initialiser;
+use super::parts::synced_actions;
+use super::steps::Takers;
 use super::values::Type;
-use super::{Elaborator, Meaning, Result, Scope, distinct, refuse};
-use crate::language::syntax::{Member, Role, System, Variables};
-use crate::language::top::{Top, Values};
+use super::{Elaborator, Result, Scope, distinct, refuse};
+use crate::language::syntax::{Member, Role, Variables};
 
 impl<'a> Elaborator<'a> {
     /// Everything but the properties.
-    pub fn behaviour(&mut self, top: &Top<'a>, values: &'a Values) -> Result<()> {
+    pub fn behaviour(&mut self) -> Result<()> {
         let inherited = self.system.variables.len();
-        self.system.name.clone_from(&top.name.text);
-        for declaration in top.declarations {
-            self.declaration(declaration, values)?;
+        self.descend()?;
+        self.unfold()?;
+        self.system.name.clone_from(&self.modules[0].name.text);
+        let mut initialisers = Vec::new();
+        if self.modules[0].system.is_none() && !self.modules[0].is_shell {
+            self.adopt_foreign(inherited)?;
+            self.adopt_ports()?;
+        } else {
+            self.set_time()?;
+            self.in_each_module(|this| this.declare_state().map(|more| initialisers.extend(more)))?;
         }
-        for parameter in top.system.iter().flat_map(|system| &system.parameters) {
-            self.constant(parameter, values)?;
-        }
-        match top.system {
-            Some(system) => self.set_time(system.time, &top.members)?,
-            None => self.adopt_foreign(top, inherited)?,
-        }
-        for member in &top.members {
-            if let Member::Abbreviation(name, term) = member {
-                self.define(name, Meaning::Abbreviation(term))?;
-            }
-        }
-        let initialisers = self.declare_state(&top.members)?;
         self.initialise(&initialisers)?;
-        for member in &top.members {
-            if let Member::Init(term) = member {
-                let condition = self.unprimed(|this| this.condition(term, &Scope::default()))?;
-                self.wait_for(condition);
-            }
-        }
+        self.in_each_module(Self::narrow_start)?;
+        self.remember_starts(!matches!(
+            self.focus.lens,
+            Lens::Refinement | Lens::Failures | Lens::Consistency
+        ))?;
         self.finish_start(inherited)?;
         self.state_open_ranges();
-        top.system.map_or(Ok(()), |system| self.steps(system, &top.members))
+        if !self.is_foreign {
+            self.steps()?;
+        }
+        self.check_wires()?;
+        if self.is_foreign { Ok(()) } else { self.add_tick() }
     }
 
-    fn declare_state(&mut self, members: &[&'a Member]) -> Result<Vec<Initialiser<'a>>> {
-        let mut initialisers = Vec::new();
-        for member in members {
-            match member {
-                Member::Variables(variables) => {
-                    let ty = self.variable_type(variables)?;
-                    for name in &variables.binder.names {
-                        let variable = self.declare(name, &ty, variables.role, None)?;
-                        self.define(name, Meaning::Variable(variable, None))?;
-                        initialisers.push(Initialiser {
-                            variable,
-                            process: None,
-                            value: variables.value.as_ref(),
-                        });
-                    }
-                }
-                Member::Process(process) => initialisers.extend(self.declare_process(process)?),
-                _ => {}
-            }
-        }
-        Ok(initialisers)
+    /// A module comes before its parts.
+    pub fn in_each_module(&mut self, mut build: impl FnMut(&mut Self) -> Result<()>) -> Result<()> {
+        (0..self.modules.len()).try_for_each(|module| self.within(module, &mut build))
     }
 
     pub fn variable_type(&mut self, variables: &'a Variables) -> Result<Type> {
         let ty = self.constant_type(&variables.binder.ty)?;
+        self.require_storage(variables, &ty).map(|()| ty)
+    }
+
+    pub fn require_storage(&self, variables: &Variables, ty: &Type) -> Result<()> {
         match &variables.value {
             Some(value) if ty.has_channel() => {
                 refuse(value.span, "a channel starts empty, and takes no value")
@@ -76,9 +61,11 @@ impl<'a> Elaborator<'a> {
                     variables.binder.ty.span,
                     "the environment cannot set a channel",
                 );
-                Err(error.with_help("declare it with `var`").into())
+                Err(error
+                    .with_help("declare it with `var`, or connect a `shared` port to one")
+                    .into())
             }
-            _ => Ok(ty),
+            _ => Ok(()),
         }
     }
 
@@ -96,26 +83,42 @@ impl<'a> Elaborator<'a> {
         }
     }
 
-    fn steps(&mut self, system: &System, members: &[&'a Member]) -> Result<()> {
-        let actors: Vec<_> = members
-            .iter()
-            .filter_map(|member| match member {
+    fn steps(&mut self) -> Result<()> {
+        let idling = self.read_environment()?;
+        self.in_each_module(|this| {
+            let members = this.members();
+            distinct(members.iter().filter_map(|member| match member {
                 Member::Action(action) => Some(&action.name),
                 Member::Process(process) => Some(&process.name),
                 _ => None,
+            }))?;
+            members.into_iter().try_for_each(|member| match member {
+                Member::Action(action) if !this.modules[this.module].is_shell => {
+                    this.action(action, &Scope::default())
+                }
+                _ => Ok(()),
             })
-            .collect();
-        distinct(actors.iter().copied())?;
-        let idling = self.read_environment(members, actors.is_empty())?;
-        for member in members {
-            if let Member::Action(action) = member {
-                self.action(action, &Scope::default())?;
-            }
-        }
+        })?;
         self.run_processes()?;
-        if !system.synchronous || actors.is_empty() {
+        if self.compose()? {
             self.system.transitions.extend(idling);
         }
-        self.add_tick(members)
+        self.takers.resize_with(self.system.transitions.len(), Takers::default);
+        Ok(())
+    }
+
+    /// What its context can do to the system in focus. That may be a shell in it, or in an induction a larger copy.
+    pub fn placement_in_focus(&self) -> Placement {
+        let (mut placement, root) = (self.focus.subject.placement.clone(), &self.modules[0]);
+        let is_open = self.focus.subject.is_generic || self.modules.iter().any(|it| it.is_shell);
+        placement.is_blocked |= is_open
+            && root.is_synchronous()
+            && (placement.stalls || self.system.extension.time != Time::Discrete);
+        if self.focus.subject.is_generic && matches!(self.focus.lens, Lens::Composition(_)) {
+            let written =
+                crate::language::top::Top::named(self.top.declarations, root.name).members;
+            placement.synced.extend(synced_actions(&written, None));
+        }
+        placement
     }
 }

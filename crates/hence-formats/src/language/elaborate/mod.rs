@@ -5,11 +5,13 @@
 
 mod bounds;
 mod declarations;
+mod faults;
 mod foreign;
 mod formulas;
 mod goals;
 mod members;
 mod names;
+mod parts;
 mod proofs;
 mod scripts;
 mod start;
@@ -21,6 +23,7 @@ mod variables;
 use hence_logic::fol::{CompoundId, Expr, Exprs};
 use hence_logic::{Diagnostic, FileId, Sources, Span};
 use hence_model::system::abstraction::Operations;
+use hence_model::system::hierarchy::{Focus, Hierarchy, Lens, Subject};
 use hence_model::system::script::Quotation;
 use hence_model::system::timing::Dynamics;
 use hence_model::system::{Command, Failure, System, VariableId};
@@ -33,17 +36,19 @@ use super::{limits, parse};
 use crate::LoadedSystem;
 use bounds::Bounds;
 use names::{Meaning, Scope, distinct};
+use parts::Survey;
 use values::Type;
 use variables::Variable;
 
 /// The texts of `--ltl` and `--invariant`, the questions of `hence sat` and `hence prove`, and what is switched off.
-#[derive(Default)]
+#[derive(Clone, Copy, Default)]
 pub struct Given<'a> {
     pub ltl: Option<FileId>,
     pub invariant: Option<FileId>,
     pub consistency: bool,
-    pub without: Vec<String>,
+    pub without: &'a [String],
     pub asked: Option<&'a Asked>,
+    pub focus: Option<&'a Focus>,
 }
 
 /// Adds to `base`, which is the foreign model, or else empty.
@@ -54,23 +59,39 @@ pub fn run(
     base: LoadedSystem,
     sources: &Sources,
 ) -> super::Result<LoadedSystem> {
-    let exprs = base.system.exprs.clone();
-    let mut elaborator = Elaborator::new(&exprs, sources, base.system);
-    elaborator.without = given.without;
-    let plain = |refusal: Refusal| refusal.diagnostic;
-    elaborator.behaviour(top, values).map_err(plain)?;
-    // A name of the model is never a temporal operator.
-    let is_name = |word: &str| elaborator.is_name(word);
-    let ltl = given.ltl.map(|file| parse::option(sources, file, Some(&is_name))).transpose()?;
-    let invariant = given.invariant.map(|file| parse::option(sources, file, None)).transpose()?;
-    elaborator.goals(top, ltl.as_ref(), invariant.as_ref()).map_err(plain)?;
-    if given.consistency {
-        elaborator.consistency();
+    let whole = Subject { system: top.name.text.clone(), ..Subject::default() };
+    let focus = &given.focus.cloned().unwrap_or(Focus::new(whole, Lens::Whole));
+    let system = Reading { top, values, given, sources }.system(focus, base.system);
+    Ok(LoadedSystem { system: system.map_err(|it| it.diagnostic)?, warnings: base.warnings })
+}
+
+/// All that is the same for each focus.
+#[derive(Clone, Copy)]
+struct Reading<'a> {
+    top: &'a Top<'a>,
+    values: &'a Values,
+    given: Given<'a>,
+    sources: &'a Sources,
+}
+
+impl Reading<'_> {
+    fn build(self, focus: &Focus, survey: &Survey, base: System) -> Result<System> {
+        let (Self { given, sources, .. }, exprs) = (self, base.exprs.clone());
+        let mut elaborator = Elaborator::new(&exprs, self, focus, survey, base);
+        elaborator.behaviour()?;
+        // A name of the model is never a temporal operator.
+        let is_name = |word: &str| elaborator.is_name(word);
+        let ltl = given.ltl.map(|file| parse::option(sources, file, Some(&is_name))).transpose()?;
+        let invariant = given.invariant.map(|it| parse::option(sources, it, None)).transpose()?;
+        elaborator.goals(ltl.as_ref(), invariant.as_ref())?;
+        if given.consistency {
+            elaborator.consistency();
+        }
+        if let Some(asked) = given.asked {
+            elaborator.system.question = elaborator.question(asked)?;
+        }
+        Ok(System { hierarchy: elaborator.hierarchy.into(), ..elaborator.system })
     }
-    if let Some(asked) = given.asked {
-        elaborator.system.question = elaborator.question(asked).map_err(plain)?;
-    }
-    Ok(LoadedSystem { system: elaborator.system, warnings: base.warnings })
 }
 
 type Result<T> = std::result::Result<T, Refusal>;
@@ -109,6 +130,20 @@ struct Elaborator<'a> {
     system: System,
     bounds: Bounds<'a>,
 
+    top: &'a Top<'a>,
+    values: &'a Values,
+    focus: &'a Focus,
+    survey: &'a Survey,
+    hierarchy: Hierarchy,
+    /// The system in focus, and then its parts.
+    modules: Vec<parts::Module<'a>>,
+    /// The one whose text is being read.
+    module: usize,
+    wiring: parts::Wiring<'a>,
+
+    /// Those of the file, which every module starts with.
+    globals: FxHashMap<String, Meaning<'a>>,
+    /// Those of the current module.
     names: FxHashMap<String, Meaning<'a>>,
     types: FxHashMap<String, Type>,
     variables: Vec<Variable>,
@@ -118,14 +153,15 @@ struct Elaborator<'a> {
     cell_names: FxHashSet<String>,
     is_foreign: bool,
     /// The axioms and lemmas that are switched off.
-    without: Vec<String>,
+    without: &'a [String],
     operations: Operations,
     /// Once the behaviour has been read: the variables of the system by their cell names.
     cells: Option<FxHashMap<String, Expr>>,
     undeclared: Option<scripts::Undeclared>,
     quotations: Option<Vec<Quotation>>,
 
-    abbreviations: FxHashMap<Span, terms::Abbreviation>,
+    /// By their modules and places.
+    abbreviations: FxHashMap<(usize, Span), terms::Abbreviation>,
     some_values: FxHashMap<CompoundId, Expr>,
     words: terms::WordFunctions,
 
@@ -137,6 +173,10 @@ struct Elaborator<'a> {
     master_clock: Option<VariableId>,
     /// Those of `assertions`, by their guards and places.
     failures: IndexMap<(Expr, Span), Failure>,
+    /// The steps of all modules, until they are put together.
+    pieces: Vec<steps::Piece>,
+    /// For each transition of the system.
+    takers: Vec<steps::Takers>,
     /// For each step but idling, a command that can be taken where the step is enabled.
     enabling: Vec<Command>,
     /// The transitions of the actions, and of the statements of processes.
@@ -156,7 +196,14 @@ struct Elaborator<'a> {
 }
 
 impl<'a> Elaborator<'a> {
-    fn new(exprs: &'a Exprs, sources: &'a Sources, system: System) -> Self {
+    fn new(
+        exprs: &'a Exprs,
+        reading: Reading<'a>,
+        focus: &'a Focus,
+        survey: &'a Survey,
+        system: System,
+    ) -> Self {
+        let Reading { top, values, given, sources } = reading;
         let nat = Type::Int(Some(exprs.int(0)), None);
         let types =
             [("bool", Type::Bool), ("int", values::INT), ("nat", nat), ("real", Type::Real)];
@@ -165,6 +212,15 @@ impl<'a> Elaborator<'a> {
             sources,
             system,
             bounds: Bounds::new(exprs),
+            top,
+            values,
+            focus,
+            survey,
+            hierarchy: Hierarchy::default(),
+            modules: vec![parts::Module::of(top)],
+            module: 0,
+            wiring: parts::Wiring::default(),
+            globals: FxHashMap::default(),
             names: FxHashMap::default(),
             types: types.into_iter().map(|(name, ty)| (name.into(), ty)).collect(),
             variables: Vec::new(),
@@ -172,7 +228,7 @@ impl<'a> Elaborator<'a> {
             ids: FxHashMap::default(),
             cell_names: FxHashSet::default(),
             is_foreign: false,
-            without: Vec::new(),
+            without: given.without,
             operations: Operations::default(),
             cells: None,
             undeclared: None,
@@ -185,6 +241,8 @@ impl<'a> Elaborator<'a> {
             dynamics: None,
             master_clock: None,
             failures: IndexMap::new(),
+            pieces: Vec::new(),
+            takers: Vec::new(),
             enabling: Vec::new(),
             moves: Vec::new(),
             obstacle: None,

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use hence_logic::{Diagnostic, Span};
 use rustc_hash::FxHashSet;
 
+use super::parts::Parts;
 use super::terms::Function;
 use super::values::{Data, Value};
 use super::{Elaborator, Result, refuse};
@@ -20,6 +21,13 @@ pub enum Meaning<'a> {
     Function(Rc<Function>),
     Constructor(Rc<Data>, usize),
     Process(usize),
+    Part(Rc<Parts>),
+    /// A port that has the value of a term, as an index into the wires.
+    Wire(usize),
+    /// A shared port that is connected, to a variable or to one element of it.
+    Alias(usize, Option<Value>),
+    /// What a shell has not.
+    Hidden,
     /// The variable of a fixpoint, which is declared there.
     Fixpoint(Span),
 }
@@ -63,7 +71,8 @@ impl<'a> Elaborator<'a> {
     pub fn look_up(&self, name: &Name, scope: &Scope<'a>) -> Result<Meaning<'a>> {
         self.find(&name.text, scope).ok_or_else(|| {
             let error = Diagnostic::at(name.span, format!("`{}` is not declared", name.text));
-            let owner = self.processes.iter().find(|each| each.local(&name.text).is_some());
+            let mut own = self.processes.iter().filter(|each| each.module == self.module);
+            let owner = own.find(|each| each.local(&name.text).is_some());
             if let Some(owner) = owner {
                 let index = if owner.family.is_some() { "[i]" } else { "" };
                 let help =

@@ -61,22 +61,55 @@ impl<'a> Elaborator<'a> {
                 self.wait_for(rest);
             }
         }
-        for &Initialiser { variable, process, value } in initialisers {
-            let Some(term) = value else { continue };
-            let mark = self.step.events.len();
-            let used = self.give_first_value(variable, process, term)?;
-            let faults =
-                self.step.events[mark..].iter().filter(|it| !matches!(it.kind, EventKind::Block));
-            let used =
-                self.exprs.free_variables(used.into_iter().chain(faults.map(|it| it.condition)));
-            if let Some(&early) = used.iter().find(|symbol| pending.contains(*symbol)) {
-                return refuse(term.span, format!("`{}` has no value yet", self.exprs.name(early)));
+        // Parts may start from each other's outputs, in whichever order they are declared.
+        let mut waiting = Vec::from_iter(initialisers.iter().filter(|it| it.value.is_some()));
+        while !waiting.is_empty() {
+            let (mut later, mut complaint) = (Vec::new(), None);
+            for &initialiser in &waiting {
+                if let Some(early) = self.initialise_unless(&mut pending, initialiser)? {
+                    let span = initialiser.value.expect("it has a value").span;
+                    let refusal =
+                        refuse(span, format!("`{}` has no value yet", self.exprs.name(early)));
+                    if self.modules.len() == 1 {
+                        return refusal;
+                    }
+                    complaint.get_or_insert(refusal);
+                    later.push(initialiser);
+                }
             }
-            for symbol in &self.variables[variable].symbols {
-                pending.remove(symbol);
+            match complaint {
+                Some(refusal) if later.len() == waiting.len() => return refusal,
+                _ => waiting = later,
             }
         }
         Ok(())
+    }
+
+    /// Does nothing if its value needs one of the `pending` cells, and returns that.
+    fn initialise_unless(
+        &mut self,
+        pending: &mut FxHashSet<Expr>,
+        initialiser: &Initialiser<'a>,
+    ) -> Result<Option<Expr>> {
+        let &Initialiser { variable, process, value: Some(term) } = initialiser else {
+            return Ok(None);
+        };
+        let (mark, module) = (self.step.events.len(), self.variables[variable].module);
+        let used = self.within(module, |this| this.give_first_value(variable, process, term))?;
+        let faults =
+            self.step.events[mark..].iter().filter(|it| !matches!(it.kind, EventKind::Block));
+        let used = self.exprs.free_variables(used.into_iter().chain(faults.map(|it| it.condition)));
+        let early = used.into_iter().find(|symbol| pending.contains(symbol));
+        for symbol in &self.variables[variable].symbols {
+            match early {
+                Some(_) => drop(self.step.written.remove(symbol)),
+                None => drop(pending.remove(symbol)),
+            }
+        }
+        if early.is_some() {
+            self.step.events.truncate(mark);
+        }
+        Ok(early)
     }
 
     /// Returns the cells of what `term` came to.

@@ -16,6 +16,7 @@ pub struct Variable {
     pub ty: Type,
     pub symbols: Vec<Expr>,
     pub role: Role,
+    pub module: usize,
 }
 
 /// The name of a process, and for an array a map from its indices.
@@ -51,7 +52,7 @@ impl Elaborator<'_> {
                 return refuse(name.span, format!("the type `{}` has no value", self.describe(ty)));
             }
             let text = spelling::unused(
-                &format!("{prefix}{}{}", name.text, cell.suffix),
+                &self.qualified(&format!("{prefix}{}{}", name.text, cell.suffix)),
                 &mut self.cell_names,
             );
             let domain =
@@ -62,15 +63,16 @@ impl Elaborator<'_> {
                 && (!keys.is_empty() || cell.ends.iter().any(is_open))
             {
                 let owner = owner.filter(|_| family.is_some_and(|it| it.keys.is_none()));
-                self.system.open_types.push(OpenType {
+                let open = OpenType {
                     variable: id,
                     keys: keys.clone(),
                     domain: cell.domain.clone(),
                     low: cell.ends[0],
                     high: cell.ends[1],
-                    family: owner.map(|it| it.0.into()),
+                    family: owner.map(|it| self.qualified(it.0)),
                     locations: Vec::new(),
-                });
+                };
+                self.system.open_types.push(open);
             }
             let variable = self.system.variable(id);
             for symbol in [variable.symbol, variable.next] {
@@ -80,7 +82,7 @@ impl Elaborator<'_> {
             symbols.push(variable.symbol);
         }
         self.note_flowing(&symbols, role, name.span)?;
-        self.variables.push(Variable { ty: whole, symbols, role });
+        self.variables.push(Variable { ty: whole, symbols, role, module: self.module });
         Ok(self.variables.len() - 1)
     }
 

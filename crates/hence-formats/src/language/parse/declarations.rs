@@ -1,6 +1,5 @@
 //! The declarations of a file, and the members of a system.
 
-use hence_logic::{Diagnostic, Span};
 use hence_model::Strength;
 use hence_model::system::extended::Time;
 
@@ -11,8 +10,9 @@ use crate::language::syntax::*;
 
 const DECLARATIONS: &str =
     "axiom codata const data extend fn import operation synchronous system type";
-const MEMBERS: &str = "action assume clock compassionate continuous contract flow in init \
-    invariant just let out part process progress proof property rely shared sync urgent var";
+const MEMBERS: &str = "action assume clock compassionate continuous contract diagnosis fault flow in \
+    init invariant just let out part process progress proof propagation property rely shared sync \
+    transient urgent var";
 
 impl Parser<'_> {
     pub(super) fn declaration(&mut self) -> Result<Declaration> {
@@ -104,7 +104,12 @@ impl Parser<'_> {
         }
         let keyword = self.advance();
         let member = match keyword.text {
-            "var" | "out" => Member::Variables(self.variables(Role::Own)?),
+            "var" => Member::Variables(self.variables(Role::Own)?),
+            "out" => Member::Variables(self.output()?),
+            "in" if self.at_continuous() => {
+                let keyword = self.advance();
+                Member::Variables(Variables { role: Role::Signal, ..self.reals(keyword)? })
+            }
             "in" => Member::Variables(self.variables(Role::Input)?),
             "shared" => Member::Variables(self.variables(Role::Shared)?),
             "clock" | "continuous" => Member::Variables(self.reals(keyword)?),
@@ -117,54 +122,57 @@ impl Parser<'_> {
             "property" => Member::Property(self.closed(":", Self::word)?, self.term()?),
             "action" | "just" | "compassionate" | "urgent" => return self.action(keyword),
             "process" => return self.process(),
-            "proof" => return self.proof().map(Member::Proof),
-            word => {
-                self.skip_member()?;
-                let what = if word == "if" { "`if` among members" } else { &format!("`{word}`") };
-                return Ok(unsupported(keyword.span, what));
-            }
+            "proof" => return self.proof(),
+            "part" => return self.part(),
+            "if" => return self.conditional(),
+            "contract" => return self.contract(),
+            "propagation" => return self.propagation(),
+            "sync" => self.sync(keyword.span)?,
+            "diagnosis" => self.diagnosis()?,
+            "transient" => self.expect("fault").and_then(|()| self.fault(true))?,
+            _ => self.fault(false)?,
         };
         self.expect(";")?;
         Ok(member)
     }
 
-    /// Goes past the next `;` or closing brace that is not nested.
-    pub(super) fn skip_member(&mut self) -> Result<()> {
-        let mut open = 0;
-        loop {
-            if self.peek().kind == Kind::End || open == 0 && self.at("}") {
-                return Err(self.expected(if open == 0 { "`;`" } else { "`}`" }));
-            }
-            let text = self.advance().text;
-            open = open + usize::from(text == "{") - usize::from(text == "}");
-            let starts_member = self.at("}") || self.is_word(0) && !self.at("else");
-            if open == 0 && (text == ";" || text == "}" && starts_member) {
-                return Ok(());
-            }
+    fn at_continuous(&self) -> bool {
+        self.at("continuous") && self.is_word(1)
+    }
+
+    fn output(&mut self) -> Result<Variables> {
+        let is_definition = self.eat("let");
+        let variables = match self.at_continuous().then(|| self.advance()) {
+            Some(keyword) => self.reals(keyword)?,
+            None => self.variables(Role::Own)?,
+        };
+        if is_definition && variables.value.is_none() {
+            return Err(self.expected("`=`"));
         }
+        Ok(Variables { is_output: true, is_definition, ..variables })
     }
 
     fn variables(&mut self, role: Role) -> Result<Variables> {
-        Ok(Variables { role, binder: self.binder()?, value: self.after("=", Self::term)? })
+        Ok(Variables::new(role, self.binder()?, self.after("=", Self::term)?))
     }
 
     /// What follows `clock` or `continuous`. A clock starts at 0, unless it says otherwise.
     fn reals(&mut self, Token { text, span, .. }: Token) -> Result<Variables> {
-        let ty = Type { span, kind: TypeKind::Named(Name { text: "real".into(), span }).into() };
-        let binder = Binder { names: self.separated(",", Self::name)?, ty };
+        let binder =
+            Binder { names: self.separated(",", Self::name)?, ty: Type::named("real", span) };
         let value = self.after("=", Self::term)?;
         if text == "continuous" {
-            return Ok(Variables { role: Role::Continuous, binder, value });
+            return Ok(Variables::new(Role::Continuous, binder, value));
         }
         let zero = Term { kind: TermKind::Real(0.into()).into(), span };
-        Ok(Variables { role: Role::Clock, binder, value: value.or(Some(zero)) })
+        Ok(Variables::new(Role::Clock, binder, value.or(Some(zero))))
     }
 
     fn law(&mut self, keyword: Token) -> Result<Law> {
         Ok(Law { is_flow: keyword.text == "flow", condition: self.term()? })
     }
 
-    fn index(&mut self) -> Result<Option<(Name, Type)>> {
+    pub(super) fn index(&mut self) -> Result<Option<(Name, Type)>> {
         self.after("[", |it| Ok((it.closed(":", Self::name)?, it.closed("]", Self::ty)?)))
     }
 
@@ -219,8 +227,4 @@ impl Parser<'_> {
         let body = self.until_brace(Self::statement)?;
         Ok(Member::Process(Process { name, index, variables, laws, body }))
     }
-}
-
-fn unsupported(span: Span, what: &str) -> Member {
-    Member::Unsupported(Diagnostic::at(span, format!("{what} is not supported yet")))
 }

@@ -2,6 +2,7 @@
 
 mod abstractions;
 mod declarations;
+mod parts;
 mod proofs;
 mod scripts;
 mod statements;
@@ -16,6 +17,7 @@ use super::{Result, limits};
 use crate::spelling;
 pub use abstractions::{item, step};
 pub use scripts::{formula, script};
+pub use terms::number;
 
 pub fn file(sources: &Sources, file: FileId) -> Result<Vec<Declaration>> {
     Parser::new(sources, file)?.until_end(Parser::declaration)
@@ -35,7 +37,8 @@ pub fn option(
     Parser { is_name, ..Parser::new(sources, file)? }.last_term()
 }
 
-struct Parser<'a> {
+/// Its cursor serves the reader of OCRA too.
+pub struct Parser<'a> {
     tokens: Vec<Token<'a>>,
     position: usize,
     /// Where the last token that was taken ends.
@@ -46,8 +49,11 @@ struct Parser<'a> {
 
 impl<'a> Parser<'a> {
     fn new(sources: &'a Sources, file: FileId) -> Result<Self> {
-        let tokens = lexer::tokenize(&sources.file(file).text, file)?;
-        Ok(Self { tokens, position: 0, end: 0, depth: 0, is_name: None })
+        lexer::tokenize(&sources.file(file).text, file).map(Self::of)
+    }
+
+    pub fn of(tokens: Vec<Token<'a>>) -> Self {
+        Self { tokens, position: 0, end: 0, depth: 0, is_name: None }
     }
 
     fn until_end<T>(&mut self, item: impl Fn(&mut Self) -> Result<T>) -> Result<Vec<T>> {
@@ -66,30 +72,30 @@ impl<'a> Parser<'a> {
         if self.peek().kind == Kind::End { Ok(term) } else { Err(self.expected("an operator")) }
     }
 
-    fn ahead(&self, distance: usize) -> Token<'a> {
+    pub fn ahead(&self, distance: usize) -> Token<'a> {
         self.tokens[(self.position + distance).min(self.tokens.len() - 1)]
     }
 
-    fn peek(&self) -> Token<'a> {
+    pub fn peek(&self) -> Token<'a> {
         self.ahead(0)
     }
 
-    fn advance(&mut self) -> Token<'a> {
+    pub fn advance(&mut self) -> Token<'a> {
         let token = self.peek();
         self.position += 1;
         self.end = token.span.end;
         token
     }
 
-    fn at(&self, text: &str) -> bool {
+    pub fn at(&self, text: &str) -> bool {
         self.peek().text == text
     }
 
-    fn eat(&mut self, text: &str) -> bool {
+    pub fn eat(&mut self, text: &str) -> bool {
         self.at(text).then(|| self.advance()).is_some()
     }
 
-    fn expect(&mut self, text: &str) -> Result<()> {
+    pub fn expect(&mut self, text: &str) -> Result<()> {
         if self.eat(text) {
             return Ok(());
         }
@@ -97,7 +103,7 @@ impl<'a> Parser<'a> {
         Err(if self.at("=") { error.with_help("`==` compares, and `:=` assigns") } else { error })
     }
 
-    fn expected(&self, what: &str) -> Diagnostic {
+    pub fn expected(&self, what: &str) -> Diagnostic {
         let token = self.peek();
         let found = match token.kind {
             Kind::End => "the end of the text".into(),
@@ -107,21 +113,21 @@ impl<'a> Parser<'a> {
     }
 
     /// As `expected`, where one of the `keywords` would do.
-    fn expected_keyword(&self, what: &str, keywords: &str) -> Diagnostic {
+    pub fn expected_keyword(&self, what: &str, keywords: &str) -> Diagnostic {
         spelling::suggest(self.expected(what), self.peek().text, keywords.split(' '))
     }
 
     /// From `start` to the last token that was taken.
-    fn since(&self, start: Span) -> Span {
+    pub fn since(&self, start: Span) -> Span {
         Span { end: self.end.max(start.end), ..start }
     }
 
-    fn deepen(&mut self) -> Result<()> {
+    pub fn deepen(&mut self) -> Result<()> {
         self.depth += 1;
         limits::NESTING.check(self.depth, self.peek().span)
     }
 
-    fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+    pub fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         let depth = self.depth;
         self.deepen()?;
         let result = parse(self);
@@ -129,12 +135,12 @@ impl<'a> Parser<'a> {
         result
     }
 
-    fn is_word(&self, distance: usize) -> bool {
+    pub fn is_word(&self, distance: usize) -> bool {
         matches!(self.ahead(distance).kind, Kind::Word | Kind::Quoted)
     }
 
     /// A name where even a reserved word can be nothing else.
-    fn word(&mut self) -> Result<Name> {
+    pub fn word(&mut self) -> Result<Name> {
         if !self.is_word(0) {
             return Err(self.expected("a name"));
         }
@@ -156,7 +162,7 @@ impl<'a> Parser<'a> {
     }
 
     /// One or more items.
-    fn separated<T>(
+    pub fn separated<T>(
         &mut self,
         separator: &str,
         mut item: impl FnMut(&mut Self) -> Result<T>,
@@ -169,7 +175,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Items with commas between them, up to and including `close`.
-    fn list<T>(
+    pub fn list<T>(
         &mut self,
         close: &str,
         mut item: impl FnMut(&mut Self) -> Result<T>,
@@ -198,7 +204,7 @@ impl<'a> Parser<'a> {
     }
 
     /// What follows `keyword`, if that comes next.
-    fn after<T>(
+    pub fn after<T>(
         &mut self,
         keyword: &str,
         item: impl FnOnce(&mut Self) -> Result<T>,
@@ -207,7 +213,11 @@ impl<'a> Parser<'a> {
     }
 
     /// An item and then `close`.
-    fn closed<T>(&mut self, close: &str, item: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+    pub fn closed<T>(
+        &mut self,
+        close: &str,
+        item: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<T> {
         let item = item(self)?;
         self.expect(close)?;
         Ok(item)

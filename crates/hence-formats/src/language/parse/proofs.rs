@@ -6,30 +6,33 @@ use hence_model::system::proof::Method;
 use super::Parser;
 use crate::language::Result;
 use crate::language::lexer::Kind;
-use crate::language::syntax::Name;
 use crate::language::syntax::abstraction::Part;
+use crate::language::syntax::parts::ModularProof;
 use crate::language::syntax::proof::*;
+use crate::language::syntax::{Member, Name};
 use crate::spelling;
 
-const PLANNED: [&str; 1] = ["induction"];
+const MODULAR: [&str; 2] = ["composition", "induction"];
 const ATTRIBUTES: &str = "helpful initial phase rank to within";
 
 impl Parser<'_> {
     /// What follows the keyword.
-    pub(super) fn proof(&mut self) -> Result<Proof> {
-        let (property, written) = (self.closed("by", Self::word)?, self.word()?);
-        let (span, method) = (property.span, Err(written.text.clone()));
-        let mut proof = Proof { property, method, using: Vec::new(), items: Vec::new(), span };
-        if PLANNED.contains(&&*written.text) {
-            return self.skip_member().map(|()| proof);
+    pub(super) fn proof(&mut self) -> Result<Member> {
+        let (property, written) = (self.closed("by", Self::property_name)?, self.word()?);
+        let parameter = (written.text == "induction").then(|| self.name()).transpose()?;
+        let using =
+            self.after("using", |it| it.separated(",", Self::property_name))?.unwrap_or_default();
+        if MODULAR.contains(&&*written.text) {
+            self.expect(";")?;
+            return Ok(Member::ModularProof(ModularProof { property, parameter, using }));
         }
         let Some(&(_, method)) = Method::NAMES.iter().find(|it| it.0 == written.text) else {
             let error =
                 Diagnostic::at(written.span, format!("there is no method `{}`", written.text));
-            return Err(spelling::suggest(error, &written.text, Method::NAMES.map(|it| it.0)));
+            let known = Method::NAMES.map(|it| it.0).into_iter().chain(MODULAR);
+            return Err(spelling::suggest(error, &written.text, known));
         };
-        proof.method = Ok(method);
-        proof.using = self.after("using", |it| it.separated(",", Self::word))?.unwrap_or_default();
+        let mut proof = Proof { span: property.span, property, method, using, items: Vec::new() };
         if self.eat("{") {
             proof.items = self.until_brace(|parser| {
                 let start = parser.peek().span;
@@ -39,7 +42,7 @@ impl Parser<'_> {
             self.expect(";")?;
         }
         proof.span = self.since(proof.property.span);
-        Ok(proof)
+        Ok(Member::Proof(proof))
     }
 
     fn proof_item(&mut self, method: Method) -> Result<Item> {

@@ -146,7 +146,7 @@ impl Parser<'_> {
         })
     }
 
-    fn window(&mut self, strictly: bool) -> Result<Window> {
+    pub(super) fn window(&mut self, strictly: bool) -> Result<Window> {
         let mut window = Window { strictly, ..Window::default() };
         if !self.at("[") || self.ahead(1).text == "]" {
             return Ok(window);
@@ -266,7 +266,7 @@ impl Parser<'_> {
         Ok(self.finish(start, kind))
     }
 
-    fn definition(&mut self) -> Result<(Name, Term)> {
+    pub(super) fn definition(&mut self) -> Result<(Name, Term)> {
         Ok((self.closed("=", Self::name)?, self.term()?))
     }
 
@@ -330,7 +330,7 @@ impl Parser<'_> {
     }
 }
 
-fn number(text: &str, span: Span) -> Result<TermKind> {
+pub fn number(text: &str, span: Span) -> Result<TermKind> {
     limits::DIGITS.check(text.len(), span)?;
     let digits = text.replace('_', "");
     let kind = match digits.split_once('.') {

@@ -1,13 +1,16 @@
 //! A file as it is written.
 
 pub mod abstraction;
+mod mentions;
+pub mod parts;
 pub mod proof;
 
 use hence_logic::fol::{RBig, Tense};
-use hence_logic::{Diagnostic, Extreme, Infix, Paths, Prefix, Span};
+use hence_logic::{Extreme, Infix, Paths, Prefix, Span};
 use hence_model::Strength;
 use hence_model::system::extended::Time;
 use hence_model::system::script::Tactic;
+pub use mentions::mentions;
 
 #[derive(Clone)]
 pub struct Name {
@@ -78,8 +81,14 @@ pub enum Member {
     Invariant(Name, Term),
     Property(Name, Term),
     Proof(proof::Proof),
-    /// Why a system with this member cannot be read.
-    Unsupported(Diagnostic),
+    Part(parts::Part),
+    Conditional(parts::Conditional),
+    Sync(parts::Sync),
+    Contract(parts::Contract),
+    ModularProof(parts::ModularProof),
+    Fault(parts::Fault),
+    Diagnosis(parts::Diagnosis),
+    Propagation(parts::Propagation),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -88,6 +97,8 @@ pub enum Role {
     Input,
     Shared,
     Continuous,
+    /// An input that is continuous.
+    Signal,
     Clock,
 }
 
@@ -107,6 +118,15 @@ pub struct Variables {
     pub role: Role,
     pub binder: Binder,
     pub value: Option<Term>,
+    pub is_output: bool,
+    /// It says that it always has that value.
+    pub is_definition: bool,
+}
+
+impl Variables {
+    pub fn new(role: Role, binder: Binder, value: Option<Term>) -> Self {
+        Self { role, binder, value, is_output: false, is_definition: false }
+    }
 }
 
 pub struct Action {
@@ -173,16 +193,28 @@ pub struct Type {
     pub span: Span,
 }
 
+impl Type {
+    pub fn named(name: &str, span: Span) -> Self {
+        Self { span, kind: TypeKind::Named(Name { text: name.into(), span }).into() }
+    }
+}
+
 pub enum TypeKind {
     Named(Name),
     Range(Term, Term),
     Enum(Vec<Name>),
+    /// An enumeration whose members are no names, so that others can have them too. `is` tests for one.
+    Symbols(Vec<Name>),
     Bits(Term),
     Map(Type, Type),
     Set(Type),
     Sequence(Type),
     Record(Vec<Binder>),
-    Channel { message: Type, capacity: Option<Term>, lossy: bool },
+    Channel {
+        message: Type,
+        capacity: Option<Term>,
+        lossy: bool,
+    },
 }
 
 /// An expression or a formula.

@@ -7,8 +7,7 @@ use super::{Binder, Name, ScriptItem, Term};
 
 pub struct Proof {
     pub property: Name,
-    /// Or the name of one that is not supported yet.
-    pub method: Result<Method, String>,
+    pub method: Method,
     pub using: Vec<Name>,
     pub items: Vec<(Item, Span)>,
     /// From the name of the property to the end.

@@ -176,6 +176,11 @@ impl System {
         self.assumptions.push(Formula::prefix(Prefix::Always, Formula::And(parts)));
     }
 
+    /// A new open constant that may be true or false.
+    pub fn add_switch(&mut self, name: &str) -> Expr {
+        self.add_free(name, Sort::Bool, Domain::default(), true).symbol
+    }
+
     /// A variable that starts with any value, and gets any at each step unless it is `frozen`.
     fn add_free(&mut self, name: &str, sort: Sort, domain: Domain, frozen: bool) -> &Variable {
         let id = self.declare(name, sort, domain.clone(), None);

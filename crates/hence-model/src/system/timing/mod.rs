@@ -11,9 +11,11 @@
 //! | `tick` | the transition, and what can be after it |
 //! | `affine` | constant bounds for the rates that are not constant |
 //! | `divergence` | evidence for and against [`Claim::NonZeno`](super::Claim::NonZeno) |
+//! | `receptive` | whether a part lets time diverge in every context |
 
 mod affine;
 mod divergence;
+mod receptive;
 mod segment;
 mod tick;
 

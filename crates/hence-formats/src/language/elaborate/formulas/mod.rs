@@ -23,7 +23,7 @@ pub use branching::Branch;
 const WEIGHT: usize = 20;
 
 #[derive(Clone, Copy)]
-struct Atom {
+pub struct Atom {
     truth: Expr,
     /// Where working it out is a run-time error.
     fault: Expr,
@@ -31,16 +31,20 @@ struct Atom {
     branch: Option<usize>,
 }
 
-type Draft = Formula<Atom>;
+pub type Draft = Formula<Atom>;
 
 impl<'a> Elaborator<'a> {
     /// An atom that has an error takes the value that is worst for a claim, and best for an
     /// assumption. So no error helps a property to hold.
     pub fn claim(&mut self, term: &'a Term) -> Result<Claim> {
         let draft = self.whole_draft(term)?;
-        let claim = match is_branching(&draft) {
-            true => Claim::Branching(self.branching(&draft, true, &[], term.span)?),
-            false => Claim::Temporal(self.settled(&draft, true, term.span)?),
+        self.claim_of(&draft, term.span)
+    }
+
+    pub fn claim_of(&mut self, draft: &Draft, span: Span) -> Result<Claim> {
+        let claim = match is_branching(draft) {
+            true => Claim::Branching(self.branching(draft, true, &[], span)?),
+            false => Claim::Temporal(self.settled(draft, true, span)?),
         };
         Ok(self.under_extension(claim))
     }
@@ -83,11 +87,21 @@ impl<'a> Elaborator<'a> {
     }
 
     pub fn assume(&mut self, term: &'a Term) -> Result<()> {
+        let draft = self.linear_draft(term, "an `assume`")?;
+        self.assume_draft(&draft, term.span)
+    }
+
+    /// The formula of `what`.
+    pub fn linear_draft(&mut self, term: &'a Term, what: &str) -> Result<Draft> {
         let draft = self.whole_draft(term)?;
         if is_branching(&draft) {
-            return refuse(term.span, "an `assume` speaks of one run, so it cannot branch");
+            return refuse(term.span, format!("{what} speaks of one run, so it cannot branch"));
         }
-        let formula = self.settled(&draft, false, term.span)?;
+        Ok(draft)
+    }
+
+    pub fn assume_draft(&mut self, draft: &Draft, span: Span) -> Result<()> {
+        let formula = self.settled(draft, false, span)?;
         let assumed = if self.is_extended(&formula) {
             self.system.extension.assumptions.push(formula.as_term(self.exprs));
             let book = Arc::make_mut(&mut self.system.book);
@@ -97,7 +111,7 @@ impl<'a> Elaborator<'a> {
             self.system.assumptions.push(formula);
             Assumed::Plain(self.system.assumptions.len() - 1)
         };
-        self.system.requirements.push((term.span, assumed));
+        self.system.requirements.push((span, assumed));
         Ok(())
     }
 
@@ -106,7 +120,7 @@ impl<'a> Elaborator<'a> {
             || self.exprs.is_timed(formula.atoms().into_iter().copied())
     }
 
-    fn whole_draft(&mut self, term: &'a Term) -> Result<Draft> {
+    pub fn whole_draft(&mut self, term: &'a Term) -> Result<Draft> {
         let draft = self.as_formula(|this| this.draft(term, &Scope::default()))?;
         self.require_small(&draft, 1, term.span)?;
         Ok(draft)
@@ -134,7 +148,7 @@ impl<'a> Elaborator<'a> {
     }
 
     /// An extended operator, which is true the more the truer its operands are.
-    fn monotone<const N: usize>(
+    pub fn monotone<const N: usize>(
         &mut self,
         operands: [Draft; N],
         span: Span,
@@ -179,7 +193,7 @@ impl<'a> Elaborator<'a> {
         }
     }
 
-    fn atom(&self, truth: Expr, events: &[Event]) -> Draft {
+    pub fn atom(&self, truth: Expr, events: &[Event]) -> Draft {
         Formula::Atom(Atom {
             truth,
             fault: self.exprs.or(events.iter().map(|event| event.condition)),
@@ -338,10 +352,35 @@ impl<'a> Elaborator<'a> {
     }
 }
 
-fn not(draft: Draft) -> Draft {
+pub fn all(parts: Vec<Draft>) -> Draft {
+    let mut parts = Vec::from_iter(parts.into_iter().filter(|it| !is_true(it)));
+    match parts.len() {
+        0 => Formula::Constant(true),
+        1 => parts.remove(0),
+        _ => Formula::And(parts),
+    }
+}
+
+pub fn implies(premise: Draft, conclusion: Draft) -> Draft {
+    if is_true(&premise) || is_true(&conclusion) {
+        conclusion
+    } else {
+        Formula::infix(Infix::Implies, premise, conclusion)
+    }
+}
+
+pub fn is_true(draft: &Draft) -> bool {
+    matches!(
+        draft,
+        Formula::Constant(true)
+            | Formula::Atom(Atom { truth: Expr::TRUE, fault: Expr::FALSE, branch: None })
+    )
+}
+
+pub fn not(draft: Draft) -> Draft {
     Formula::prefix(Prefix::Not, draft)
 }
 
-fn is_branching(draft: &Draft) -> bool {
+pub fn is_branching(draft: &Draft) -> bool {
     draft.atoms().iter().any(|atom| atom.branch.is_some())
 }

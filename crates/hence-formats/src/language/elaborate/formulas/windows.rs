@@ -18,7 +18,7 @@ struct Reach {
 }
 
 impl<'a> Elaborator<'a> {
-    pub(super) fn prefix(
+    pub fn prefix(
         &mut self,
         operator: Prefix,
         window: &'a Window,
@@ -50,7 +50,7 @@ impl<'a> Elaborator<'a> {
         self.infix(operator, window, [Formula::Constant(neutral), operand], scope, span)
     }
 
-    pub(super) fn infix(
+    pub fn infix(
         &mut self,
         operator: Infix,
         written: &'a Window,
@@ -153,6 +153,9 @@ impl<'a> Elaborator<'a> {
         scope: &Scope<'a>,
         span: Span,
     ) -> Result<(isize, Option<isize>)> {
+        if self.system.extension.time != Time::Discrete {
+            return unsupported(span, "branching time needs discrete time");
+        }
         let window = extended::Window { is_strict: false, ..self.window(written, scope)? };
         match self.reach(window) {
             Some(Reach { from, to }) if written.times.is_none() => Ok((from, to)),

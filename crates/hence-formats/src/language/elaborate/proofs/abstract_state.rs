@@ -91,12 +91,13 @@ impl<'a> Elaborator<'a> {
         }
         let variables =
             own.into_iter().zip(meanings).map(|(it, term)| (it.term, Observation { term, ..it }));
-        let (variables, first) = (variables.collect(), self.system.transitions.len());
+        let (variables, first) = (variables.collect(), self.pieces.len());
         for action in &written.actions {
             self.action(action, scope)?;
         }
         let action = |transition: &hence_model::system::Transition| {
-            let Command { choices, guard, assignments } = transition.command.clone();
+            let Command { choices, guard, assignments } =
+                transition.command.with(self.exprs, &self.environment.command);
             let assignments =
                 assignments.into_iter().map(|(id, it)| (self.system.variable(id).symbol, it));
             Action {
@@ -106,15 +107,19 @@ impl<'a> Elaborator<'a> {
                 assignments: assignments.collect(),
             }
         };
-        let actions = self.system.transitions[first..].iter().map(action).collect();
+        let transitions = self.pieces[first..].iter().map(|it| &it.transition);
+        let actions = transitions
+            .filter(|it| it.command.guard != hence_logic::fol::Expr::FALSE)
+            .map(action)
+            .collect();
         Ok(StandIn { name: name.text.clone(), family: family.text.clone(), variables, actions })
     }
 
     /// Forgets the names, variables and transitions that `build` adds.
     fn aside<T>(&mut self, span: Span, build: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
-        let (cells, transitions) = (self.system.variables.len(), self.system.transitions.len());
-        let (variables, moves, enabling) =
-            (self.variables.len(), self.moves.len(), self.enabling.len());
+        let (cells, tasks, pieces) =
+            (self.system.variables.len(), self.system.tasks.len(), self.pieces.len());
+        let (variables, moves) = (self.variables.len(), self.moves.len());
         let saved =
             (self.names.clone(), self.ids.clone(), self.cell_names.clone(), self.failures.clone());
         let (clock, result) = (self.master_clock, build(self));
@@ -124,10 +129,10 @@ impl<'a> Elaborator<'a> {
         (self.names, self.ids, self.cell_names, self.failures) = saved;
         self.system.variables.truncate(cells);
         self.system.open_types.retain(|it| it.variable.index() < cells);
-        self.system.transitions.truncate(transitions);
+        self.system.tasks.truncate(tasks);
         self.variables.truncate(variables);
         self.moves.truncate(moves);
-        self.enabling.truncate(enabling);
+        self.pieces.truncate(pieces);
         result
     }
 }

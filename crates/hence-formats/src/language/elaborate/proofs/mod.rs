@@ -20,7 +20,6 @@ use super::{Elaborator, Result, Scope, refuse};
 use crate::language::syntax::abstraction::{Part, Steering};
 use crate::language::syntax::proof::{self as syntax, Item};
 use crate::language::syntax::{Binary, Binder, Member, Name, Term, TermKind};
-use crate::language::top::Top;
 use crate::spelling;
 
 /// Names that stand for any values that meet the guard.
@@ -31,8 +30,8 @@ struct Setting<'a> {
     guard: Expr,
 }
 
-/// The formula of each `property`.
-type Stated<'a> = FxHashMap<String, &'a Term>;
+/// The formula of each `property`, with its module.
+pub type Stated<'a> = FxHashMap<String, (usize, &'a Term)>;
 
 impl Default for Setting<'_> {
     fn default() -> Self {
@@ -41,10 +40,11 @@ impl Default for Setting<'_> {
 }
 
 impl<'a> Elaborator<'a> {
-    pub fn proofs(&mut self, top: &Top<'a>, stated: &Stated<'a>) -> Result<()> {
+    pub fn proofs(&mut self, stated: &Stated<'a>) -> Result<()> {
+        self.wiring.sees_all = true;
         let mut steered =
-            top.steering.map(|it| self.steered_goal(it).map(|name| (name, it))).transpose()?;
-        for member in &top.members {
+            self.top.steering.map(|it| self.steered_goal(it).map(|name| (name, it))).transpose()?;
+        for member in self.members() {
             let Member::Proof(written) = member else { continue };
             let name = self.goal_named(&written.property)?;
             if self.system.book.proofs.contains_key(&name) {
@@ -55,12 +55,11 @@ impl<'a> Elaborator<'a> {
             proof.using = self.lemmas(&written.using)?;
             let steering = steered.take_if(|it| it.0 == name).map(|it| it.1);
             // Its items are read together with those of the steering.
-            let is_continued = steering.is_some() && written.method == Ok(Method::Abstraction);
-            proof.method = match &written.method {
-                _ if is_continued => Ok(Method::Abstraction),
-                Ok(method) => unless_unsupported(self.argument(written, &setting, &mut proof))?
-                    .map(|()| *method),
-                Err(method) => Err(format!("a proof by {method} is not supported yet")),
+            let is_continued = steering.is_some() && written.method == Method::Abstraction;
+            proof.method = match is_continued {
+                true => Ok(Method::Abstraction),
+                false => unless_unsupported(self.argument(written, &setting, &mut proof))?
+                    .map(|()| written.method),
             };
             if let Some(steering) = steering {
                 let items = if is_continued { &written.items[..] } else { &[] };
@@ -143,7 +142,7 @@ impl<'a> Elaborator<'a> {
         facts
     }
 
-    fn goal_named(&self, name: &Name) -> Result<String> {
+    pub fn goal_named(&self, name: &Name) -> Result<String> {
         let own = self.system.aliases.get(&name.text).unwrap_or(&name.text);
         let known = self.system.goals.iter().map(|goal| &*goal.name);
         if known.clone().any(|it| it == own) {
@@ -155,8 +154,12 @@ impl<'a> Elaborator<'a> {
 
     /// Notes the statement of a `property`, and returns its parameters.
     fn state(&mut self, name: &str, stated: &Stated<'a>) -> Setting<'a> {
+        let Some(&(module, term)) = stated.get(name) else { return Setting::default() };
+        self.within(module, |this| this.state_formula(name, term))
+    }
+
+    fn state_formula(&mut self, name: &str, mut term: &'a Term) -> Setting<'a> {
         let mut setting = Setting::default();
-        let Some(mut term) = stated.get(name).copied() else { return setting };
         while let Some(inner) = self.lead(term, &setting) {
             (setting, term) = inner;
         }
@@ -212,8 +215,7 @@ impl<'a> Elaborator<'a> {
         setting: &Setting<'a>,
         proof: &mut Proof,
     ) -> Result<()> {
-        let method = *written.method.as_ref().expect("it is supported");
-        self.items(method, written.items.iter(), setting, proof)?;
+        self.items(written.method, written.items.iter(), setting, proof)?;
         self.nodes(written, setting, proof)
     }
 

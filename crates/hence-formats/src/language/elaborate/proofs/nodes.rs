@@ -54,8 +54,7 @@ impl<'a> Elaborator<'a> {
         for (node, arrows) in &drawing.nodes {
             let mut node = node.clone();
             for (syntax::Edge { target: name, is_delay, .. }, step) in arrows {
-                let is_delay =
-                    (written.method == Ok(Method::PredicateDiagram)).then_some(*is_delay);
+                let is_delay = (written.method == Method::PredicateDiagram).then_some(*is_delay);
                 let targets = match &*name.text {
                     GOAL => vec![None],
                     _ => drawing.find(name)?.map(Some).collect(),
@@ -95,13 +94,13 @@ impl<'a> Elaborator<'a> {
             );
         }
         if let Some(edge) = written.edges.iter().find(|edge| edge.is_delay)
-            && proof.method != Ok(Method::PredicateDiagram)
+            && proof.method != Method::PredicateDiagram
         {
             return refuse(edge.target.span, "only a `predicate_diagram` has `delay to`");
         } else if let Some(syntax::Edge { target, .. }) = written.edges.first()
             && !matches!(
                 proof.method,
-                Ok(Method::Diagram | Method::GeneralizedDiagram | Method::PredicateDiagram)
+                Method::Diagram | Method::GeneralizedDiagram | Method::PredicateDiagram
             )
         {
             return refuse(

@@ -8,9 +8,10 @@ use hence_model::Strength;
 use hence_model::system::Task;
 
 use super::commands::Case;
-use super::moves::{Move, Mover};
+use super::composition::Label;
+use super::moves::Mover;
 use crate::language::elaborate::values::{Map, Type, Value, require_values};
-use crate::language::elaborate::{Elaborator, Result, Scope, distinct};
+use crate::language::elaborate::{Elaborator, Result, Scope, distinct, refuse};
 use crate::language::syntax::{self, Action, Effect, Name, Term};
 use crate::spelling;
 
@@ -43,17 +44,14 @@ impl Instance {
 
 impl<'a> Elaborator<'a> {
     /// A map from the indices of an array.
-    pub(super) fn family(
-        &mut self,
-        index: Option<&'a (Name, syntax::Type)>,
-    ) -> Result<Option<Rc<Map>>> {
+    pub fn family(&mut self, index: Option<&'a (Name, syntax::Type)>) -> Result<Option<Rc<Map>>> {
         let Some((_, written)) = index else { return Ok(None) };
         let key = self.constant_type(written)?;
         self.require_storable(&key, written.span)?;
         Ok(Some(self.map_type(key, Type::Bool, false)))
     }
 
-    pub(super) fn instances_of(&self, name: &str, family: Option<&Map>) -> Vec<Instance> {
+    pub fn instances_of(&self, name: &str, family: Option<&Map>) -> Vec<Instance> {
         let only = |index| vec![Instance { name: name.into(), index }];
         let Some(family) = family else { return only(Index::None) };
         let Some(keys) = &family.keys else { return only(Index::Open(family.key.clone())) };
@@ -80,13 +78,16 @@ impl<'a> Elaborator<'a> {
     pub fn action(&mut self, action: &'a Action, outer: &Scope<'a>) -> Result<()> {
         let family = self.family(action.index.as_ref())?;
         self.require_no_fault()?;
-        for instance in self.instances_of(&action.name.text, family.as_deref()) {
+        let name = self.qualified(&action.name.text);
+        for instance in self.instances_of(&name, family.as_deref()) {
+            let mut parameters = Vec::new();
             let ((), step) = self.new_step(|this| {
                 let index =
                     action.index.as_ref().zip(this.index_of(&instance, action.index.as_ref()));
                 let scope = index.map(|(written, value)| outer.with_value(&written.0, value));
-                let scope = this
-                    .unprimed(|this| this.enter_action(action, scope.unwrap_or(outer.clone())))?;
+                let scope = scope.unwrap_or(outer.clone());
+                let scope =
+                    this.unprimed(|this| this.enter_action(action, scope, &mut parameters))?;
                 match &action.effect {
                     Effect::Statements(body) => this.unprimed(|this| this.run_block(body, &scope)),
                     Effect::Relation { changes, relation } => {
@@ -96,11 +97,16 @@ impl<'a> Elaborator<'a> {
             })?;
             let task = action.fairness.map(|strength| instance.task(&instance.name, strength));
             let case = Case { step, text: self.action_text(action), actors: Vec::new() };
-            let transitions =
-                self.add_transitions(&instance.name, action.span, task, vec![case])?;
-            self.urge(action.urgency, transitions.clone())?;
-            let mover = Mover::Action(action.name.text.clone());
-            self.moves.push(Move { mover, index: instance.index, transitions, first_choice: 0 });
+            let pieces = self.add_pieces(&instance.name, action.span, task, vec![case])?;
+            self.urge(action.urgency, pieces.clone())?;
+            let label = Label {
+                module: self.module,
+                action: action.name.text.clone(),
+                instance: instance.name,
+                parameters,
+            };
+            self.pieces[pieces.start].labels.push(label);
+            self.note_move(Mover::Action(name.clone()), instance.index, 0, pieces);
         }
         Ok(())
     }
@@ -116,10 +122,16 @@ impl<'a> Elaborator<'a> {
         spelling::one_line(self.sources.text(span))
     }
 
-    fn enter_action(&mut self, action: &'a Action, mut scope: Scope<'a>) -> Result<Scope<'a>> {
+    fn enter_action(
+        &mut self,
+        action: &'a Action,
+        mut scope: Scope<'a>,
+        parameters: &mut Vec<Value>,
+    ) -> Result<Scope<'a>> {
         for (name, written) in Self::each_bound(&action.parameters)? {
             let ty = self.value_type(written, &scope)?;
-            scope = scope.with_value(name, self.choose(&name.text, &ty));
+            parameters.push(self.choose(&name.text, &ty));
+            scope = scope.with_value(name, parameters[parameters.len() - 1].clone());
         }
         if let Some(guard) = &action.guard {
             let guard = self.condition(guard, &scope)?;
@@ -134,10 +146,23 @@ impl<'a> Elaborator<'a> {
         for name in changes {
             let place = self.named_place(name, scope)?;
             require_values(&place.ty, name.span)?;
+            if !place.path.is_empty() {
+                return refuse(
+                    name.span,
+                    "`changes` needs a port that is connected to a whole variable",
+                );
+            }
             variables.push((&*name.text, place.variable));
         }
         let (next, mark) = (self.choose_next(&variables), self.step.events.len());
-        let truth = self.condition(relation, scope)?;
+        let (truth, connections) = self.tracking(|this| this.condition(relation, scope))?;
+        if connections.iter().any(|it| it.is_primed && !it.is_shared) {
+            let error = Diagnostic::at(
+                relation.span,
+                "an action cannot speak of the next value of a connected input",
+            );
+            return Err(error.with_help("an `out let` follows its inputs with no delay").into());
+        }
         self.wait_for(truth);
         let mut inputs = self.primed_since(mark);
         inputs.retain(|it| !next.contains_key(it));

@@ -6,7 +6,7 @@ use hence_logic::Span;
 use hence_logic::fol::Expr;
 use hence_model::system::{Command, Failure, FailureKind, Task, Transition};
 
-use super::{Event, EventKind, Step};
+use super::{Event, EventKind, Piece, Step};
 use crate::language::elaborate::{Elaborator, Result};
 use crate::language::limits;
 
@@ -18,8 +18,8 @@ pub struct Case {
 }
 
 impl Elaborator<'_> {
-    /// Also notes how the step can fail.
-    pub(super) fn command(&mut self, step: Step) -> Command {
+    /// With the ways in which the step can fail.
+    pub(super) fn command(&mut self, step: Step) -> (Command, Vec<Failure>) {
         let (exprs, mut guard) = (self.exprs, Expr::TRUE);
         let (mut failures, mut assertions) = (Vec::new(), Vec::new());
         for Event { condition, kind } in step.events {
@@ -49,30 +49,31 @@ impl Elaborator<'_> {
                 span,
             )
         };
-        for (guard, kind, message, span) in
-            failures.into_iter().chain(assertions.into_iter().map(failed))
-        {
-            if guard != Expr::FALSE {
-                self.work += step.choices.len();
-                let command = Command { choices: step.choices.clone(), ..Command::guarded(guard) };
-                self.failures.entry((guard, span)).or_insert(Failure {
-                    command,
-                    kind,
-                    message,
-                    span: Some(span),
-                });
-            }
-        }
+        let all = failures.into_iter().chain(assertions.into_iter().map(failed));
+        let failure = |(guard, kind, message, span)| {
+            let command = Command { choices: step.choices.clone(), ..Command::guarded(guard) };
+            Failure { command, kind, message, span: Some(span) }
+        };
+        let failures = Vec::from_iter(all.filter(|it| it.0 != Expr::FALSE).map(failure));
+        self.work += failures.len() * step.choices.len();
         let changes = step.written.into_iter().filter(|(symbol, value)| symbol != value);
         let mut assignments: Vec<_> =
             changes.map(|(symbol, value)| (self.ids[&symbol], value)).collect();
         assignments.sort_by_key(|each| each.0.index());
-        Command { choices: step.choices, guard, assignments }
+        (Command { choices: step.choices, guard, assignments }, failures)
+    }
+
+    /// For `assertions`.
+    pub fn note_failures(&mut self, failures: impl IntoIterator<Item = Failure>) {
+        for failure in failures.into_iter().filter(|it| it.command.guard != Expr::FALSE) {
+            let span = failure.span.expect("it is in the text");
+            self.failures.entry((failure.command.guard, span)).or_insert(failure);
+        }
     }
 
     /// Adds the cases of one action or statement, which are treated fairly together, and returns
-    /// their places.
-    pub(super) fn add_transitions(
+    /// their places among the pieces.
+    pub(super) fn add_pieces(
         &mut self,
         name: &str,
         span: Span,
@@ -80,27 +81,15 @@ impl Elaborator<'_> {
         cases: Vec<Case>,
     ) -> Result<Range<usize>> {
         let (task, before) =
-            (fairness.as_ref().map(|_| self.system.tasks.len()), self.system.transitions.len());
+            (fairness.as_ref().map(|_| self.system.tasks.len()), self.pieces.len());
+        self.system.tasks.extend(fairness);
         for Case { step, text, actors } in cases {
-            let own = self.command(step);
-            if own.guard == Expr::FALSE {
-                continue;
-            }
-            let command = self.environment.beside(self.exprs, &own);
-            self.spend(command.choices.len() + command.assignments.len(), span)?;
-            self.enabling.push(Command { assignments: Vec::new(), ..own });
-            self.system.transitions.push(Transition {
-                name: name.into(),
-                text,
-                span: Some(span),
-                command,
-                actors,
-                task,
-            });
+            let (command, failures) = self.command(step);
+            let transition =
+                Transition { name: name.into(), text, span: Some(span), command, actors, task };
+            self.pieces.push(Piece { failures, ..Piece::new(transition, vec![self.module]) });
         }
-        let added = before..self.system.transitions.len();
-        self.system.tasks.extend(fairness.filter(|_| !added.is_empty()));
-        limits::TRANSITIONS.check(added.end, span)?;
-        Ok(added)
+        limits::TRANSITIONS.check(self.pieces.len(), span)?;
+        Ok(before..self.pieces.len())
     }
 }

@@ -1,14 +1,16 @@
 //! What the environment does: it sets the inputs at every step, and the shared variables too while
 //! the system idles.
 
-use hence_logic::fol::{Expr, Exprs, Substitution};
+use hence_logic::fol::{Expr, Substitution};
 use hence_logic::{Diagnostic, Span};
+use hence_model::system::extended::Time;
+use hence_model::system::hierarchy::joined;
 use hence_model::system::{Command, Transition};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::EventKind;
-use crate::language::elaborate::{Elaborator, Meaning, Result, Scope};
-use crate::language::syntax::{Member, Role, Term, TermKind};
+use crate::language::elaborate::{Elaborator, Result, Scope};
+use crate::language::syntax::{Member, Role, Term};
 
 pub struct Environment {
     /// Its part in each step of the system.
@@ -23,49 +25,31 @@ impl Default for Environment {
     }
 }
 
-impl Environment {
-    pub fn beside(&self, exprs: &Exprs, own: &Command) -> Command {
-        let shared: FxHashSet<Expr> = own.choices.iter().map(|choice| choice.symbol).collect();
-        let more = self.command.choices.iter().filter(|choice| !shared.contains(&choice.symbol));
-        Command {
-            choices: own.choices.iter().chain(more).cloned().collect(),
-            guard: exprs.and([own.guard, self.command.guard]),
-            assignments: [&own.assignments[..], &self.command.assignments].concat(),
-        }
-    }
-}
-
 impl<'a> Elaborator<'a> {
-    /// Returns the transitions of idling. If `is_free`, every variable that no tick moves is an input.
-    pub fn read_environment(
-        &mut self,
-        members: &[&'a Member],
-        is_free: bool,
-    ) -> Result<Vec<Transition>> {
+    /// Returns the transitions of idling.
+    pub fn read_environment(&mut self) -> Result<Vec<Transition>> {
         let (mut inputs, mut shared, mut relies) = (Vec::new(), Vec::new(), Vec::new());
-        for member in members {
-            match member {
-                Member::Variables(variables) => {
-                    for name in &variables.binder.names {
-                        let Meaning::Variable(variable, _) = self.names[&name.text] else {
-                            continue;
-                        };
-                        match variables.role {
-                            _ if self.variables[variable].ty.has_channel() => {}
-                            Role::Clock | Role::Continuous if self.dynamics.is_some() => {}
-                            Role::Own if !is_free => {}
-                            Role::Shared if !is_free => shared.push((&*name.text, variable)),
-                            _ => inputs.push((&*name.text, variable)),
-                        }
-                    }
+        let has_no_steps = self.dynamics.is_none() && self.system.extension.time != Time::Discrete;
+        for (at, module) in self.modules.iter().enumerate() {
+            let is_free = module.is_free() || has_no_steps;
+            for &(name, variable) in &module.variables {
+                match self.variables[variable].role {
+                    _ if self.variables[variable].ty.has_channel() => {}
+                    Role::Clock | Role::Continuous if self.dynamics.is_some() => {}
+                    Role::Own if !is_free => {}
+                    Role::Shared if !is_free => shared.push((joined(&module.path, name), variable)),
+                    _ => inputs.push((joined(&module.path, name), variable)),
                 }
-                Member::Rely(term) => match &*term.kind {
-                    TermKind::And(parts) => relies.extend(parts),
-                    _ => relies.push(term),
-                },
-                _ => {}
             }
+            relies.extend(
+                module
+                    .conjuncts(|it| if let Member::Rely(term) = it { Some(term) } else { None })
+                    .map(|it| (at, it)),
+            );
         }
+        let relies = self.sort_relies(relies)?;
+        let [inputs, shared] =
+            [&inputs, &shared].map(|all| Vec::from_iter(all.iter().map(|it| (&*it.0, it.1))));
         let all = [&inputs[..], &shared].concat();
         let (standing, afterwards) = self.constrain_inputs(&inputs, &relies)?;
         let idling = self.environment_move(&all, &[], &relies, afterwards)?.command;
@@ -95,14 +79,15 @@ impl<'a> Elaborator<'a> {
     fn constrain_inputs(
         &mut self,
         inputs: &[(&str, usize)],
-        relies: &[&'a Term],
+        relies: &[(usize, &'a Term)],
     ) -> Result<(Expr, Expr)> {
         let (exprs, mut standing) = (self.exprs, Expr::TRUE);
         let cells = inputs.iter().flat_map(|each| &self.variables[each.1].symbols);
         let nexts: FxHashMap<Expr, Expr> =
             cells.map(|&it| (it, self.system.variable(self.ids[&it]).next)).collect();
-        for &term in relies {
-            let (truth, events) = self.apart(|this| this.condition(term, &Scope::default()))?;
+        for &(module, term) in relies {
+            let (truth, events) =
+                self.within(module, |it| it.apart(|this| this.condition(term, &Scope::default())))?;
             let unprimed = self.by_primes(truth).1;
             // A condition must not excuse its own errors.
             let faults = events.iter().filter(|it| matches!(it.kind, EventKind::Fault(..)));
@@ -127,7 +112,7 @@ impl<'a> Elaborator<'a> {
     }
 
     /// The conjuncts that have a next value, and the others.
-    fn by_primes(&self, condition: Expr) -> (Expr, Expr) {
+    pub fn by_primes(&self, condition: Expr) -> (Expr, Expr) {
         let exprs = self.exprs;
         let parts = exprs.conjuncts(condition);
         let dependents = exprs.dependents(parts.iter().copied(), |it| self.is_next(it));
@@ -136,7 +121,7 @@ impl<'a> Elaborator<'a> {
         (exprs.and(primed), exprs.and(others))
     }
 
-    fn is_next(&self, symbol: Expr) -> bool {
+    pub fn is_next(&self, symbol: Expr) -> bool {
         self.ids.get(&symbol).is_some_and(|&id| self.system.variable(id).next == symbol)
     }
 
@@ -146,7 +131,7 @@ impl<'a> Elaborator<'a> {
         &mut self,
         set: &[(&str, usize)],
         left: &[(&str, usize)],
-        relies: &[&'a Term],
+        relies: &[(usize, &'a Term)],
         of_next_inputs: Expr,
     ) -> Result<Environment> {
         let (next, step) = self.new_step(|this| {
@@ -155,9 +140,9 @@ impl<'a> Elaborator<'a> {
             let kept: FxHashSet<_> =
                 cells.map(|it| this.system.variable(this.ids[it]).next).collect();
             this.wait_for(of_next_inputs);
-            for &term in relies {
+            for &(module, term) in relies {
                 let mark = this.step.events.len();
-                let whole = this.condition(term, &Scope::default())?;
+                let whole = this.within(module, |it| it.condition(term, &Scope::default()))?;
                 let mut truth = this.by_primes(whole).0;
                 if !kept.is_empty() {
                     truth = this.without(truth, &kept, mark, term.span)?;
@@ -177,7 +162,9 @@ impl<'a> Elaborator<'a> {
             this.write_next(&next);
             Ok(next)
         })?;
-        Ok(Environment { command: self.command(step), next })
+        let (command, failures) = self.command(step);
+        self.note_failures(failures);
+        Ok(Environment { command, next })
     }
 
     /// Leaves out of a `rely`, and of its events since `mark`, what speaks of these next values.

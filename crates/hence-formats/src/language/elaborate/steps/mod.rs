@@ -7,6 +7,7 @@
 mod actions;
 mod channels;
 mod commands;
+mod composition;
 mod control;
 mod deadlock;
 mod environment;
@@ -25,8 +26,11 @@ use hence_model::system::Choice;
 use rustc_hash::FxHashMap;
 
 use super::{Elaborator, Result};
+pub use actions::Index;
+pub use composition::{Piece, Takers};
 pub use environment::Environment;
 pub use moves::Move;
+pub use places::Access;
 pub use processes::Process;
 
 #[derive(Default)]
@@ -128,7 +132,7 @@ impl Elaborator<'_> {
     }
 
     /// Builds a step of its own, and then goes back to the current one.
-    fn new_step<T>(&mut self, build: impl FnOnce(&mut Self) -> Result<T>) -> Result<(T, Step)> {
+    pub fn new_step<T>(&mut self, build: impl FnOnce(&mut Self) -> Result<T>) -> Result<(T, Step)> {
         let outer = std::mem::take(&mut self.step);
         let result = build(self);
         let step = std::mem::replace(&mut self.step, outer);

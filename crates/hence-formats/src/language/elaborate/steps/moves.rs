@@ -17,7 +17,7 @@ use crate::spelling;
 pub struct Move {
     pub(super) mover: Mover,
     pub(super) index: Index,
-    pub(super) transitions: Range<usize>,
+    pub(super) transitions: Vec<usize>,
     /// Where an open index stands among their choices.
     pub(super) first_choice: usize,
 }
@@ -30,6 +30,18 @@ pub(super) enum Mover {
 }
 
 impl<'a> Elaborator<'a> {
+    /// Its transitions are those that are made of these `pieces`.
+    pub(super) fn note_move(
+        &mut self,
+        mover: Mover,
+        index: Index,
+        first_choice: usize,
+        pieces: Range<usize>,
+    ) {
+        self.pieces[pieces].iter_mut().for_each(|piece| piece.moves.push(self.moves.len()));
+        self.moves.push(Move { mover, index, transitions: Vec::new(), first_choice });
+    }
+
     /// `P.label`: the statement with that label leads from this state to the next.
     pub fn is_step(&mut self, process: usize, index: Option<&Value>, label: &Name) -> Result<Expr> {
         let (exprs, cases) = (self.exprs, self.statement_cases(process, index, label));
@@ -83,7 +95,7 @@ impl<'a> Elaborator<'a> {
             _ => (term, None),
         };
         let TermKind::Name(name) = &*owner.kind else { return Ok(None) };
-        let action = Mover::Action(name.text.clone());
+        let action = Mover::Action(self.qualified(&name.text));
         let Some(first) = self.moves.iter().find(|it| it.mover == action) else { return Ok(None) };
         let cells = match (first.index.clone(), key) {
             (Index::None, None) => Vec::new(),
@@ -122,7 +134,7 @@ impl<'a> Elaborator<'a> {
                 Index::Fixed(value, _) => (self.same_cells(&value.cells, cells), &[][..]),
                 Index::None | Index::Open(_) => (Expr::TRUE, cells),
             };
-            let transitions = own.transitions.clone().filter(|_| when != Expr::FALSE);
+            let transitions = own.transitions.iter().copied().filter(|_| when != Expr::FALSE);
             cases.extend(transitions.map(|transition| StepCase {
                 when,
                 transition,

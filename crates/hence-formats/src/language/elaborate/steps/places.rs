@@ -49,10 +49,15 @@ impl Place {
 impl<'a> Elaborator<'a> {
     pub(super) fn named_place(&mut self, name: &Name, scope: &Scope<'a>) -> Result<Place> {
         let what = match self.look_up(name, scope)? {
-            Meaning::Variable(variable, _) if self.variables[variable].role == Role::Input => {
+            Meaning::Variable(variable, _)
+                if matches!(self.variables[variable].role, Role::Input | Role::Signal) =>
+            {
                 "an input"
             }
-            Meaning::Variable(variable, index) => {
+            Meaning::Wire(wire) if self.wiring.wires[wire].is_connection() => "an input",
+            Meaning::Wire(_) => "a definition",
+            Meaning::Part(_) | Meaning::Hidden => "a part",
+            Meaning::Variable(variable, index) | Meaning::Alias(variable, index) => {
                 let ty = self.variables[variable].ty.clone();
                 let whole = Place { variable, path: Vec::new(), ty: ty.clone(), span: name.span };
                 return Ok(match (index, ty) {
@@ -78,7 +83,7 @@ impl<'a> Elaborator<'a> {
         refuse(name.span, format!("`{}` is {what}, so it cannot be changed", name.text))
     }
 
-    pub(super) fn place(&mut self, term: &'a Term, scope: &Scope<'a>) -> Result<Place> {
+    pub fn place(&mut self, term: &'a Term, scope: &Scope<'a>) -> Result<Place> {
         match &*term.kind {
             TermKind::Name(name) => self.named_place(name, scope),
             TermKind::Index(owner, key) => {

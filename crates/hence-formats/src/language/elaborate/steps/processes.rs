@@ -15,6 +15,9 @@ use crate::spelling;
 
 pub struct Process<'a> {
     pub syntax: &'a syntax::Process,
+    pub module: usize,
+    /// With the path of its module.
+    pub name: String,
     /// For an array, a map from its indices.
     pub family: Option<Rc<Map>>,
     locals: Vec<(&'a Name, usize)>,
@@ -64,7 +67,17 @@ impl<'a> Elaborator<'a> {
         let control = Rc::new(Control::of(syntax, self.sources)?);
         let first_actor = self.system.processes.len();
         let counters = self.declare_counters(&syntax.name, family.as_deref(), &control)?;
-        self.processes.push(Process { syntax, family, locals, control, counters, first_actor });
+        let (module, name) = (self.module, self.qualified(&syntax.name.text));
+        self.processes.push(Process {
+            syntax,
+            module,
+            name,
+            family,
+            locals,
+            control,
+            counters,
+            first_actor,
+        });
         Ok(initialisers)
     }
 
@@ -92,7 +105,9 @@ impl<'a> Elaborator<'a> {
             counters.push(counter);
         }
         if family.is_none_or(|family| family.keys.is_some()) {
-            for (place, instance) in self.instances_of(&name.text, family).into_iter().enumerate() {
+            for (place, instance) in
+                self.instances_of(&self.qualified(&name.text), family).into_iter().enumerate()
+            {
                 for (at, thread) in control.threads.iter().enumerate() {
                     self.spend(thread.locations.len(), name.span)?;
                     self.system.processes.push(system::Process {
@@ -132,8 +147,9 @@ impl<'a> Elaborator<'a> {
             TermKind::Index(owner, key) => (owner, Some(key)),
             _ => (term, None),
         };
-        let TermKind::Name(name) = &*owner.kind else { return Ok(None) };
-        let Some(Meaning::Process(process)) = self.find(&name.text, scope) else { return Ok(None) };
+        let Some((name, Meaning::Process(process))) = self.meaning_of(owner, scope)? else {
+            return Ok(None);
+        };
         let index = match (self.processes[process].family.clone(), key) {
             (Some(family), Some(key)) => {
                 Some(Value::new(family.key.clone(), self.key(&family.key, key, scope)?))

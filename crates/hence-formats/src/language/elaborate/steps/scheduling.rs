@@ -12,7 +12,7 @@ use super::actions::{Index, Instance};
 use super::channels::Port;
 use super::commands::Case;
 use super::control::{Control, Edge, EdgeKind, NodeId};
-use super::moves::{Move, Mover};
+use super::moves::Mover;
 use crate::language::elaborate::values::Value;
 use crate::language::elaborate::{Elaborator, Result, Scope};
 use crate::language::limits;
@@ -52,11 +52,6 @@ impl<'a> Turn<'a> {
         self.control.before(self.edge().from).collect()
     }
 
-    fn made(&self, transitions: Range<usize>, first_choice: usize) -> Move {
-        let (index, from) = (self.instance.index.clone(), self.edge().from);
-        Move { mover: Mover::Statement(self.process, from), index, transitions, first_choice }
-    }
-
     fn urgency(&self) -> Option<Span> {
         self.control.urgency(self.edge().from)
     }
@@ -77,7 +72,7 @@ impl<'a> Elaborator<'a> {
         for process in 0..self.processes.len() {
             let own = &self.processes[process];
             let control = own.control.clone();
-            for instance in self.instances_of(&own.syntax.name.text, own.family.as_deref()) {
+            for instance in self.instances_of(&own.name, own.family.as_deref()) {
                 for edge in 0..control.edges.len() {
                     let turn = Turn {
                         process,
@@ -85,7 +80,8 @@ impl<'a> Elaborator<'a> {
                         control: control.clone(),
                         edge,
                     };
-                    offers.extend(self.take_turn(&turn)?.map(|port| (turn, port)));
+                    let port = self.as_process(&turn, |this| this.take_turn(&turn))?;
+                    offers.extend(port.map(|port| (turn, port)));
                 }
             }
         }
@@ -105,7 +101,18 @@ impl<'a> Elaborator<'a> {
             }
             limits::TRANSITIONS.check(pairs.len(), sender.edge().statement.span)?;
         }
-        pairs.into_iter().try_for_each(|(sender, receiver)| self.rendezvous(sender, receiver))
+        pairs.into_iter().try_for_each(|(sender, receiver)| {
+            self.as_process(sender, |this| this.rendezvous(sender, receiver))
+        })
+    }
+
+    fn as_process<T>(&mut self, turn: &Turn, build: impl FnOnce(&mut Self) -> T) -> T {
+        self.within(self.processes[turn.process].module, build)
+    }
+
+    fn note_turn(&mut self, turn: &Turn, first_choice: usize, pieces: Range<usize>) {
+        let mover = Mover::Statement(turn.process, turn.edge().from);
+        self.note_move(mover, turn.instance.index.clone(), first_choice, pieces);
     }
 
     /// Returns the channel of a statement that needs a partner.
@@ -132,9 +139,9 @@ impl<'a> Elaborator<'a> {
         let task = turn.fairness().map(|strength| turn.instance.task(&turn.name(), strength));
         let span =
             if let EdgeKind::Test(test, _) = edge.kind { test.span } else { edge.statement.span };
-        let transitions = self.add_transitions(&turn.name(), span, task, cases)?;
-        self.urge(turn.urgency(), transitions.clone())?;
-        self.moves.push(turn.made(transitions, 0));
+        let pieces = self.add_pieces(&turn.name(), span, task, cases)?;
+        self.urge(turn.urgency(), pieces.clone())?;
+        self.note_turn(turn, 0, pieces);
         Ok(offer)
     }
 
@@ -213,10 +220,12 @@ impl<'a> Elaborator<'a> {
         let name = format!("{}+{}", sender.name(), receiver.name());
         let mut task = sender.instance.task(&name, Strength::Strong);
         task.indices += receiver.instance.choices();
-        let transitions = self.add_transitions(&name, send.span, Some(task), cases)?;
-        self.urge(sender.urgency().or(receiver.urgency()), transitions.clone())?;
-        self.moves.push(sender.made(transitions.clone(), 0));
-        self.moves.push(receiver.made(transitions, sender.instance.choices()));
+        let pieces = self.add_pieces(&name, send.span, Some(task), cases)?;
+        self.urge(sender.urgency().or(receiver.urgency()), pieces.clone())?;
+        let partner = self.processes[receiver.process].module;
+        self.pieces[pieces.clone()].iter_mut().for_each(|piece| piece.modules.push(partner));
+        self.note_turn(sender, 0, pieces.clone());
+        self.note_turn(receiver, sender.instance.choices(), pieces);
         Ok(())
     }
 
@@ -241,13 +250,14 @@ impl<'a> Elaborator<'a> {
                     .map_or(Expr::FALSE, |(a, b)| exprs.not(self.same_cells(&a.cells, &b.cells))),
             );
         }
-        let (outlet, inlet) = (self.port(outlet, &giver.scope)?, self.port(inlet, &taker.scope)?);
+        let outlet = self.port(outlet, &giver.scope)?;
+        let inlet = self.as_process(receiver, |this| this.port(inlet, &taker.scope))?;
         self.wait_for(self.same_cells(&outlet.place.keys(), &inlet.place.keys()));
         let ty = &outlet.channel.message;
         let message = Value::new(ty.clone(), self.typed(message, &giver.scope, ty)?);
         let is_lost = self.is_lost(&outlet.channel);
         self.run_if(exprs.not(is_lost), |this| {
-            this.deliver(&message, target, &taker.scope)?;
+            this.as_process(receiver, |this| this.deliver(&message, target, &taker.scope))?;
             this.go_to(receiver, &taker, receiver.edge().to);
             Ok(())
         })?;

@@ -19,8 +19,20 @@ const NEEDS_STEPS: &str = "write `system S in super_dense time`";
 
 impl<'a> Elaborator<'a> {
     /// A system in dense time that has behaviour, and not only requirements, is clocked.
-    pub fn set_time(&mut self, time: Time, members: &[&Member]) -> Result<()> {
+    pub fn set_time(&mut self) -> Result<()> {
+        let own = self.modules[0].time();
+        let (time, mut all) = (self.focus.subject.placement.time.unwrap_or(own), Vec::new());
+        for module in &self.modules {
+            Self::is_clocked(module.time(), &module.members)?;
+            let counts = |it: &&&Member| !module.is_shell || matches!(it, Member::Rely(_));
+            all.extend(module.members.iter().filter(counts));
+        }
         self.system.extension.time = time;
+        self.dynamics = Self::is_clocked(time, &all)?.then(Dynamics::default);
+        Ok(())
+    }
+
+    pub fn is_clocked(time: Time, members: &[&Member]) -> Result<bool> {
         let first = |find: fn(&Member) -> Option<(Span, &'static str)>| {
             members.iter().find_map(|member| find(member))
         };
@@ -31,7 +43,7 @@ impl<'a> Elaborator<'a> {
         match time {
             Time::Discrete => {
                 let found = timed.or(first(continuous_part));
-                return found.map_or(Ok(()), |it| refusal(it, "dense", NEEDS_STEPS));
+                return found.map_or(Ok(false), |it| refusal(it, "dense", NEEDS_STEPS));
             }
             Time::Dense => {
                 if let Some(found) = stepping.or(timed.and(first(discrete_part))) {
@@ -40,8 +52,7 @@ impl<'a> Elaborator<'a> {
             }
             Time::SuperDense => {}
         }
-        self.dynamics = timed.or(stepping).map(|_| Dynamics::default());
-        Ok(())
+        Ok(timed.or(stepping).is_some())
     }
 
     /// Notes the cells of a new variable, if they change with time.
@@ -51,7 +62,7 @@ impl<'a> Elaborator<'a> {
         let has_one_key = |&it: &Expr| exprs.element_sort(exprs.sort(it)) == Some(Sort::Real);
         let ids = symbols.iter().map(|symbol| self.ids[symbol]);
         match role {
-            Role::Continuous if !symbols.iter().all(is_single) => {
+            Role::Continuous | Role::Signal if !symbols.iter().all(is_single) => {
                 return refuse(
                     span,
                     "an open number of processes cannot have `continuous` variables",
@@ -63,7 +74,7 @@ impl<'a> Elaborator<'a> {
                     "an open number of processes with clocks needs a simple index",
                 );
             }
-            Role::Continuous => {
+            Role::Continuous | Role::Signal => {
                 self.system.extension.continuous.extend(symbols);
                 self.dynamics.iter_mut().for_each(|it| it.continuous.extend(ids.clone()));
             }
@@ -96,20 +107,27 @@ impl<'a> Elaborator<'a> {
         Substitution::new(exprs, pair).apply(term)
     }
 
-    /// Makes `transitions` urgent, if their text says so.
-    pub(super) fn urge(&mut self, urgency: Option<Span>, transitions: Range<usize>) -> Result<()> {
+    /// Makes `pieces` urgent, if their text says so.
+    pub(super) fn urge(&mut self, urgency: Option<Span>, pieces: Range<usize>) -> Result<()> {
         let Some(span) = urgency else { return Ok(()) };
         let error =
             || Diagnostic::at(span, "`urgent` needs super-dense time").with_help(NEEDS_STEPS);
-        self.dynamics.as_mut().ok_or_else(error)?.urgent.extend(transitions);
+        self.dynamics.as_ref().ok_or_else(error)?;
+        self.pieces[pieces].iter_mut().for_each(|piece| piece.is_urgent = true);
         Ok(())
     }
 
     /// Comes after all other steps.
-    pub fn add_tick(&mut self, members: &[&'a Member]) -> Result<()> {
-        for member in members {
-            if let Member::Law(law) = member {
-                self.law(law, &Scope::default(), &[], Expr::TRUE)?;
+    pub fn add_tick(&mut self) -> Result<()> {
+        for module in
+            (0..self.modules.len()).filter(|&it| !self.modules[it].is_shell).collect::<Vec<_>>()
+        {
+            for member in self.modules[module].members.clone() {
+                if let Member::Law(syntax::Law { is_flow, condition }) = member {
+                    self.within(module, |it| {
+                        it.law(*is_flow, condition, &Scope::default(), &[], Expr::TRUE)
+                    })?;
+                }
             }
         }
         for process in 0..self.processes.len() {
@@ -126,25 +144,30 @@ impl<'a> Elaborator<'a> {
                     }
                 };
                 let scope = self.process_scope(process, index.as_ref());
-                syntax.laws.iter().try_for_each(|law| self.law(law, &scope, &bound, fits))?;
+                for syntax::Law { is_flow, condition } in &syntax.laws {
+                    self.within(self.processes[process].module, |it| {
+                        it.law(*is_flow, condition, &scope, &bound, fits)
+                    })?;
+                }
             }
         }
         self.dynamics.clone().map_or(Ok(()), |dynamics| Ok(self.system.add_tick(dynamics)?))
     }
 
     /// For all values of `bound` that meet `fits`. No time passes where it has a run-time error.
-    fn law(
+    pub fn law(
         &mut self,
-        law: &'a syntax::Law,
+        is_flow: bool,
+        term: &'a syntax::Term,
         scope: &Scope<'a>,
         bound: &[Expr],
         fits: Expr,
     ) -> Result<()> {
-        let (exprs, term) = (self.exprs, &law.condition);
+        let exprs = self.exprs;
         let read = |this: &mut Self| {
             this.only_if(fits, |this| this.unprimed(|this| this.condition(term, scope)))
         };
-        let (truth, events) = match law.is_flow {
+        let (truth, events) = match is_flow {
             true => self.as_formula(|this| this.apart(read))?,
             false => self.apart(read)?,
         };
@@ -153,7 +176,7 @@ impl<'a> Elaborator<'a> {
             exprs.forall(&copies, Substitution::zip(exprs, bound, &copies).apply(body))
         };
         let mut condition = for_all(exprs.implies(fits, self.on_the_clock(truth)));
-        let looks_away = |it: Expr| matches!(exprs.op(it), Op::Timed(op) if !law.is_flow || *op != Timed::Derivative);
+        let looks_away = |it: Expr| matches!(exprs.op(it), Op::Timed(op) if !is_flow || *op != Timed::Derivative);
         if exprs.subexpressions([condition]).into_iter().any(looks_away) {
             return refuse(term.span, "this cannot look at other moments");
         }
@@ -173,7 +196,7 @@ impl<'a> Elaborator<'a> {
             condition = exprs.and([is_spared, condition]);
         }
         let dynamics = self.dynamics.as_mut().expect("a law makes a system clocked");
-        let laws = if law.is_flow { &mut dynamics.flows } else { &mut dynamics.progress };
+        let laws = if is_flow { &mut dynamics.flows } else { &mut dynamics.progress };
         laws.push(Law { condition, span: Some(term.span) });
         Ok(())
     }
@@ -203,7 +226,8 @@ fn timed_part(member: &Member) -> Option<(Span, &'static str)> {
 }
 
 fn continuous_part(member: &Member) -> Option<(Span, &'static str)> {
-    variable_with(member, &[Role::Continuous]).map(|span| (span, "what is `continuous`"))
+    variable_with(member, &[Role::Continuous, Role::Signal])
+        .map(|span| (span, "what is `continuous`"))
 }
 
 fn discrete_part(member: &Member) -> Option<(Span, &'static str)> {

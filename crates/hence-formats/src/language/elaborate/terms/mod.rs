@@ -149,6 +149,9 @@ impl<'a> Elaborator<'a> {
                 let (ty, operand) = (self.bits_type(width, scope)?, self.term(value, scope, None)?);
                 self.low_bits(&operand, ty, value.span)?
             }
+            Field(owner, name) if let Some(parts) = self.parts_named(owner, scope)? => {
+                self.port_of(&parts, name)?
+            }
             Field(owner, name) => match self.process_named(owner, scope)? {
                 Some((process, index)) if self.processes[process].has_step(&name.text) => {
                     self.require_formula(name)?;
@@ -157,6 +160,7 @@ impl<'a> Elaborator<'a> {
                 }
                 Some((process, index)) => {
                     let variable = self.local_named(process, name)?;
+                    self.require_visible(self.processes[process].module, name)?;
                     self.read(variable, index.as_ref())
                 }
                 None => self.term(owner, scope, None).and_then(|owner| self.field(&owner, name))?,
@@ -214,7 +218,7 @@ impl<'a> Elaborator<'a> {
         Ok(if is_and { exprs.and(values) } else { exprs.or(values) })
     }
 
-    fn named(&mut self, name: &'a Name, scope: &Scope<'a>) -> Result<Value> {
+    pub(super) fn named(&mut self, name: &'a Name, scope: &Scope<'a>) -> Result<Value> {
         if let Some(value) = self.undeclared(name, scope, INT) {
             return Ok(value);
         } else if name.text == "time" && self.find("time", scope).is_none() {
@@ -229,6 +233,17 @@ impl<'a> Elaborator<'a> {
             Meaning::Value(value) => Ok(value),
             Meaning::Variable(variable, index) => Ok(self.read(variable, index.as_ref())),
             Meaning::Abbreviation(term) => self.abbreviation(term, name),
+            Meaning::Wire(wire) => self.wire(wire, name),
+            Meaning::Alias(variable, index) => {
+                self.note_connection(true);
+                Ok(self.read(variable, index.as_ref()))
+            }
+            Meaning::Hidden => self.hidden(name),
+            Meaning::Part(_) => {
+                let error =
+                    Diagnostic::at(name.span, format!("`{}` is a part, not a value", name.text));
+                Err(error.with_help("`a.y` is the port `y` of the part `a`").into())
+            }
             Meaning::Fixpoint(_) => temporal(name.span),
             Meaning::Function(_) | Meaning::Constructor(..) => {
                 self.call(name, &[], scope, name.span)
@@ -295,7 +310,15 @@ impl<'a> Elaborator<'a> {
         name: &Name,
         scope: &Scope<'a>,
     ) -> Result<Value> {
-        let Meaning::Constructor(data, tag) = self.look_up(name, scope)? else {
+        let Some(Meaning::Constructor(data, tag)) = self.find(&name.text, scope) else {
+            // It may be a symbol, or belong to a type that a part has declared.
+            let value = self.term(term, scope, None)?;
+            if let Type::Data(data) = &value.ty
+                && let Some(tag) = data.constructors.iter().position(|it| it.name == name.text)
+            {
+                return Ok(Value::truth(self.is_built_by(data, tag, &value.cells)));
+            }
+            self.look_up(name, scope)?;
             return refuse(name.span, format!("`{}` is no constructor", name.text));
         };
         let cells = self.typed(term, scope, &Type::Data(data.clone()))?;

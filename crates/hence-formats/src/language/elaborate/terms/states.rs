@@ -4,6 +4,7 @@ use hence_logic::fol::{Expr, Substitution};
 use hence_logic::{Diagnostic, Span};
 use hence_model::system::extended::Time;
 
+use crate::language::elaborate::parts::Connections;
 use crate::language::elaborate::steps::Event;
 use crate::language::elaborate::values::{Type, Value};
 use crate::language::elaborate::{Elaborator, Result, Scope, refuse};
@@ -17,24 +18,33 @@ pub enum Abbreviation {
         value: Value,
         events: Vec<Event>,
         primed: Option<Span>,
+        connections: Connections,
     },
 }
 
 impl<'a> Elaborator<'a> {
     /// Each is read once, however often it is used.
     pub fn abbreviation(&mut self, term: &'a Term, name: &Name) -> Result<Value> {
-        if !self.abbreviations.contains_key(&term.span) {
-            self.abbreviations.insert(term.span, Abbreviation::BeingRead);
+        let (key, scope) = ((self.module, term.span), &Scope::default());
+        if !self.abbreviations.contains_key(&key) {
+            self.abbreviations.insert(key, Abbreviation::BeingRead);
             let outer = self.primed.take();
-            let result = self.apart(|this| this.term_or_class(term, &Scope::default(), None));
+            let result = self.tracking(|it| it.apart(|this| this.term_or_class(term, scope, None)));
             let primed = std::mem::replace(&mut self.primed, outer);
-            self.abbreviations.remove(&term.span);
-            let (value, events) = result?;
-            self.abbreviations.insert(term.span, Abbreviation::Known { value, events, primed });
+            self.abbreviations.remove(&key);
+            let ((value, events), connections) = result?;
+            self.abbreviations
+                .insert(key, Abbreviation::Known { value, events, primed, connections });
         }
-        let Abbreviation::Known { value, events, primed } = &self.abbreviations[&term.span] else {
+        let Abbreviation::Known { value, events, primed, connections } = &self.abbreviations[&key]
+        else {
             return refuse(name.span, format!("`{}` is defined by itself", name.text));
         };
+        // What a step has written so far does not show through a wire.
+        if !self.step.written.is_empty() && !self.wiring.wires.is_empty() {
+            return self.term_or_class(term, scope, None);
+        }
+        self.wiring.read.extend(connections);
         self.primed = primed.or(self.primed);
         let (mut value, mark) = (value.clone(), self.step.events.len());
         self.work += events.len();
@@ -63,7 +73,7 @@ impl<'a> Elaborator<'a> {
             return Err(error.with_help("`super_dense` time has steps, too").into());
         }
         let mark = self.step.events.len();
-        let mut value = self.term(operand, scope, hint)?;
+        let mut value = self.tracking_primed(|this| this.term(operand, scope, hint))?;
         let conditions = self.step.events[mark..].iter().map(|event| event.condition);
         let parts = Vec::from_iter(value.cells.iter().copied().chain(conditions));
         if self.exprs.is_timed(parts.iter().copied()) {

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use hence_logic::fol::{self, Expr};
 use hence_logic::{Diagnostic, Span};
 
-use super::{Buffer, Channel, Map, Type};
+use super::{Buffer, Channel, Data, Map, Type};
 use crate::language::elaborate::{Elaborator, Result, Scope, distinct, refuse};
 use crate::language::limits;
 use crate::language::syntax::{self, Binder, Name, Term, TypeKind};
@@ -74,6 +74,10 @@ impl<'a> Elaborator<'a> {
             TypeKind::Enum(members) => {
                 let name = spelling::one_line(self.sources.text(span));
                 self.enumeration(name, members, span)?
+            }
+            TypeKind::Symbols(members) => {
+                let (name, members) = (spelling::one_line(self.sources.text(span)), members.iter());
+                Type::Data(Rc::new(Data::enumeration(name, members.map(|it| it.text.clone()))))
             }
             TypeKind::Bits(width) => self.bits_type(width, scope)?,
             TypeKind::Map(key, element) => {

@@ -1,5 +1,7 @@
 //! What `--json` prints. Scripts rely on it: add fields, but do not change them.
 
+mod parts;
+
 use std::borrow::Cow;
 use std::path::PathBuf;
 
@@ -13,6 +15,7 @@ use serde::Serialize;
 
 use super::check::Results;
 use super::view::Exhibit;
+use parts::{Composition, Part};
 
 const SCHEMA: u32 = 1;
 
@@ -29,6 +32,8 @@ pub struct Checked<'a> {
     delays: Vec<Delay<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     conflict: Option<Conflict<'a>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    parts: Vec<Part<'a>>,
 }
 
 #[derive(Serialize)]
@@ -75,6 +80,8 @@ struct Outcome<'a> {
     proof: Option<&'a Deduction>,
     #[serde(skip_serializing_if = "Option::is_none")]
     bounds: Option<&'a [Bound]>,
+    #[serde(flatten)]
+    composition: Option<Composition<'a>>,
 }
 
 #[derive(Serialize)]
@@ -123,6 +130,8 @@ pub struct Replayed<'a> {
 pub struct Listed<'a> {
     schema: u32,
     properties: Vec<Entry<'a>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    parts: Vec<Part<'a>>,
     warnings: Vec<Warning<'a>>,
 }
 
@@ -170,6 +179,7 @@ pub fn check<'a>(
         fairness,
         delays: delays.collect(),
         conflict,
+        parts: parts::parts(model, reports),
         warnings: warnings.iter().map(|diagnostic| warning(model, diagnostic)).collect(),
     }
 }
@@ -197,6 +207,10 @@ fn outcome<'a>(
             let kind = if counterexample.is_lasso() { "lasso" } else { "trace" };
             (None, Some(Evidence { kind, audited: true, path }))
         }
+        Verdict::Composed(it) => {
+            let kind = if it.counterexample().is_some() { "counterexample" } else { "obligations" };
+            (None, Some(Evidence { kind, audited: it.is_audited(), path }))
+        }
         Verdict::Refuted => (None, Some(Evidence { kind: "exhaustive", audited: false, path })),
         Verdict::Unknown(reason) => (Some(reason.as_str()), None),
     };
@@ -214,6 +228,7 @@ fn outcome<'a>(
         invariant,
         proof,
         bounds: if let Verdict::Measured(bounds) = &report.verdict { Some(bounds) } else { None },
+        composition: report.composition.as_deref().map(parts::composition),
     }
 }
 
@@ -241,7 +256,12 @@ pub fn list(model: &Model) -> Listed<'_> {
         at: place(model, property.span),
     });
     let warnings = model.warnings().iter().map(|diagnostic| warning(model, diagnostic));
-    Listed { schema: SCHEMA, properties: entries.collect(), warnings: warnings.collect() }
+    Listed {
+        schema: SCHEMA,
+        properties: entries.collect(),
+        parts: parts::parts(model, &[]),
+        warnings: warnings.collect(),
+    }
 }
 
 fn warning<'a>(
