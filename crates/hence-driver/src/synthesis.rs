@@ -134,7 +134,9 @@ impl Synthesis<'_> {
             let claim = if let Claim::Branching(_) = claim { &Claim::NonZeno } else { claim };
             match violating_values(system, claim, audited.path(), self.constants, launcher) {
                 Ok(cubes) if cubes.is_empty() => {
-                    return Ok(Some("the values of a counterexample cannot be written down".into()));
+                    return Ok(Some(
+                        "the values of a counterexample cannot be written down".into(),
+                    ));
                 }
                 Ok(cubes) => bad.extend(cubes),
                 Err(trouble) => return Ok(Some(trouble.to_string())),

@@ -56,6 +56,8 @@ pub struct ReadOptions {
     pub queries: Option<PathBuf>,
     /// The importing file has an `assume`, so no temporal property may become an invariant.
     pub under_assumptions: bool,
+    /// The variables that the importing file declares to be inputs.
+    pub inputs: Vec<String>,
     pub addition: Option<language::Addition>,
     /// Something other than the whole system, for a [plan](hence_model::system::hierarchy::Plan).
     pub focus: Option<Focus>,

@@ -222,7 +222,8 @@ fn later_statements(program: &Program) -> impl Iterator<Item = &Statement> {
 
 fn unassigned(program: &Program) -> Vec<bool> {
     let mut fixed = vec![true; program.variables.len()];
-    later_statements(program).flat_map(Statement::targets).for_each(|id| fixed[id.index()] = false);
+    let assigned = later_statements(program).flat_map(Statement::targets);
+    assigned.chain(program.inputs.iter().copied()).for_each(|id| fixed[id.index()] = false);
     fixed
 }
 

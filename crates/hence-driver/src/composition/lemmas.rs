@@ -26,19 +26,22 @@ impl Composer<'_> {
         for (done, offer) in offers.iter().enumerate() {
             let mut found = match &offer.question {
                 Some(question) => {
+                    let question = &Question { case: case.case.clone(), ..question.clone() };
                     self.ask_sparingly(question, offer.is_needed, offers.len() - done)?
                 }
                 None => Vec::new(),
             };
             found.iter_mut().for_each(|it| it.is_optional = !offer.is_needed);
             if found.iter().all(|it| it.answer() == Some(true)) {
+                let alone =
+                    found.iter().find_map(|it| it.found.as_ref().ok()?.model.flattened().ok()?);
+                granted.extend(
+                    alone.filter(|it| it.is_machine_closed()).map(|_| offer.for_all_paths()),
+                );
                 granted.push(offer.name.clone());
                 duties.extend(&offer.duties);
                 needed.extend(offer.duties.iter().filter(|_| offer.is_needed));
             }
-            found.retain(|it| {
-                composition.obligations.iter().all(|known| known.key != it.key || known.is_optional)
-            });
             composition.obligations.extend(found);
         }
         let with = |granted: &[String], goals| Question {

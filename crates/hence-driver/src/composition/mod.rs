@@ -87,7 +87,8 @@ impl Obligation {
     fn complaint(&self) -> String {
         match self.reason() {
             Some(reason) => format!("{} is unknown: {reason}", self.title()),
-            None => format!("{} is violated", self.title()),
+            None if self.path.is_empty() => format!("{} does not follow", self.title()),
+            None => format!("{} is false of that part alone", self.title()),
         }
     }
 }

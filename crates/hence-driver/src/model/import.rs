@@ -113,6 +113,13 @@ impl<'a> Importer<'a> {
     fn lower(&mut self, program: &Program) -> Result<Option<System>, Error> {
         let (locator, limits) = (Locator::default(), self.limits.within(PATIENCE));
         let (plain, true) = Lowering::widest(program, &locator, &limits)? else { return Ok(None) };
+        // What has been shown so far, and what is shown below, is for inputs that keep their first values.
+        let may_outgrow =
+            |goal| plain.lowered.outgrowths(goal).iter().any(|it| it.command.guard != Expr::FALSE);
+        let is_closed = program.inputs.is_empty();
+        if !is_closed && (0..program.properties.len()).any(may_outgrow) {
+            return Ok(None);
+        }
         let (inherited, all) =
             (program.properties.len(), Vec::from_iter(0..program.properties.len()));
         let claims = plain.lowered.focus_for(program, &all, None).observed;
@@ -120,7 +127,8 @@ impl<'a> Importer<'a> {
         let focus = Focus { observed, fairness: None, names_all: true };
         let lowered = plain.focused(program, focus, self.limits.for_search())?.lowered;
         if lowered.settled != Expr::TRUE {
-            let always_settles = plain.always_settles(&locator, &self.limits.within(PATIENCE))?;
+            let always_settles =
+                is_closed && plain.always_settles(&locator, &self.limits.within(PATIENCE))?;
             self.sampling = Some(Sampling { settled: lowered.settled, inherited, always_settles });
         }
         self.claims = claims;

@@ -64,6 +64,7 @@ pub(super) fn read(
         reach,
         queries,
         under_assumptions: false,
+        inputs: Vec::new(),
         addition,
         focus,
     };
@@ -204,7 +205,10 @@ pub(super) fn read_system(
             Ok(LoadedSystem { system: bridges::importable(&automata)?, warnings })
         }
         Format::Promela => {
-            let Loaded { program, warnings } = read_program(path, options, sources)?;
+            let Loaded { mut program, warnings } = read_program(path, options, sources)?;
+            let globals = program.globals.variables.iter().copied();
+            program.inputs =
+                globals.filter(|&it| options.inputs.contains(&program.variable(it).name)).collect();
             Ok(LoadedSystem { system: importer.exact_system(&program, path, options)?, warnings })
         }
     }

@@ -70,13 +70,26 @@ fn read_declared(
     top.require_switches(&options.without)?;
     let top = focused(top, options);
     // Only the ports of an imported part bear on whether its contracts can be met.
-    let is_read = options.focus.as_ref().is_none_or(|it| it.lens != Lens::Consistency);
+    let is_read = options
+        .focus
+        .as_ref()
+        .is_none_or(|it| it.lens != Lens::Consistency || it.subject.placement.time.is_none());
     let base = match declarations.foreign.iter().find(|it| is_read && it.0 == top.name.text) {
         Some((_, path)) => {
             let include_dirs = options.include_dirs.clone();
             let under_assumptions = top.members.iter().any(|it| matches!(it, Member::Assume(_)));
-            let options =
-                ReadOptions { defines, include_dirs, under_assumptions, ..Default::default() };
+            let inputs = top.members.iter().flat_map(|member| match member {
+                Member::Variables(it) if it.role == syntax::Role::Input => &it.binder.names[..],
+                _ => &[],
+            });
+            let inputs = inputs.map(|it| it.text.clone()).collect();
+            let options = ReadOptions {
+                defines,
+                include_dirs,
+                under_assumptions,
+                inputs,
+                ..Default::default()
+            };
             importer(path, &options, sources)?
         }
         None => LoadedSystem { system: Default::default(), warnings: Vec::new() },

@@ -148,6 +148,22 @@ impl<'a> Names<'a> {
         }
     }
 
+    /// Whether `value` is a port that no connection sets, with the type of the `input`.
+    pub fn can_feed(&self, value: &'a Formula, input: &Port) -> bool {
+        let Kind::Name(owner, name) = &*value.kind else { return false };
+        let Ok(Meaning::Port(source)) = self.meaning(owner, name) else { return false };
+        let is_alike = match (&source.ty, &input.ty) {
+            (Type::Symbols(a), Type::Symbols(b)) => {
+                a.iter().map(|it| &it.text).eq(b.iter().map(|it| &it.text))
+            }
+            (Type::Range(..), _) => false,
+            (a, b) => std::mem::discriminant(a) == std::mem::discriminant(b),
+        };
+        is_alike
+            && input.kind == PortKind::Input
+            && source.kind == if owner.is_some() { PortKind::Output } else { PortKind::Input }
+    }
+
     /// Those that `formula` may have as its value, if it is of an enumeration.
     fn literals(&self, formula: &'a Formula) -> Result<Option<IndexSet<&'a str>>> {
         self.spend(formula.span)?;

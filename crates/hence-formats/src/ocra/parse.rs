@@ -212,7 +212,11 @@ fn infixed(parser: &mut Parser, mut left: Formula, level: Level) -> Result<Kind>
         "since" => return Ok(Kind::Infix(Infix::Since, left, right)),
         "triggered" => return Ok(Kind::Infix(Infix::Trigger, left, right)),
         "xor" => {
-            return Ok(Kind::Not(finish(parser, left.span, Kind::Binary(Binary::Iff, left, right))));
+            return Ok(Kind::Not(finish(
+                parser,
+                left.span,
+                Kind::Binary(Binary::Iff, left, right),
+            )));
         }
         "implies" | "->" => Binary::Implies,
         "iff" | "<->" => Binary::Iff,

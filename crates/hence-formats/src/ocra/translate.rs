@@ -1,12 +1,12 @@
 //! Each component becomes a system whose ports are all free. A connection is an `assume`, since
-//! connections may form circles.
+//! connections may form circles. Only one that plainly hands a port on is a wire, which saves a variable.
 
 use hence_logic::{Diagnostic, Prefix, Span};
 use hence_model::system::extended::Time;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Result;
-use super::formulas::{Names, always, term};
+use super::formulas::{Names, always, path, term};
 use super::syntax::{Component, Formula, Kind, Port, PortKind, Specification, Type};
 use crate::language::syntax::parts::{Contract, Part};
 use crate::language::syntax::{
@@ -108,17 +108,7 @@ fn system(
             ))),
         }
     }
-    for (name, system) in &component.subs {
-        let (name, system) = (name.clone(), system.clone());
-        members.push(Member::Part(Part {
-            name,
-            index: None,
-            system,
-            arguments: Vec::new(),
-            connections: Vec::new(),
-        }));
-    }
-    let mut connected = FxHashSet::default();
+    let (mut connected, mut wires) = (FxHashSet::default(), Vec::new());
     for (target, value) in &component.connections {
         let (owner, port) = names.target(target)?;
         if !connected.insert((owner.map(|it| &it.text), &port.name.text)) {
@@ -127,7 +117,21 @@ fn system(
                 format!("`{}` is connected twice", port.name.text),
             ));
         }
-        members.push(Member::Assume(always(names.equation(target, value)?)));
+        match owner.filter(|_| names.can_feed(value, port)) {
+            Some(owner) => wires.push((&owner.text, (port.name.clone(), path(value)))),
+            None => members.push(Member::Assume(always(names.equation(target, value)?))),
+        }
+    }
+    for (name, system) in &component.subs {
+        let connections = wires.extract_if(.., |it| *it.0 == name.text).map(|it| it.1).collect();
+        let (name, system) = (name.clone(), system.clone());
+        members.push(Member::Part(Part {
+            name,
+            index: None,
+            system,
+            arguments: Vec::new(),
+            connections,
+        }));
     }
     for constraint in &component.constraints {
         members.push(Member::Assume(names.term(constraint)?));
@@ -167,7 +171,7 @@ fn system(
             name: contract.name.clone(),
             assumptions: vec![names.term(&contract.assumption)?],
             guarantees: vec![names.term(&contract.guarantee)?],
-            refiners: Some(refiners.iter().map(super::formulas::path).collect()),
+            refiners: Some(refiners.iter().map(path).collect()),
             probability: None,
         }));
     }
@@ -195,7 +199,7 @@ fn steps(component: &Component, names: &Names) -> Vec<Member> {
     let truth = |span: Span| term(TermKind::Bool(true), span);
     let events = names.ports().filter(|it| matches!(it.1.ty, Type::Event)).map(|(owner, port)| {
         let (span, name) = (port.name.span, Kind::Name(owner.cloned(), port.name.clone()));
-        let event = super::formulas::path(&Formula { kind: name.into(), span });
+        let event = path(&Formula { kind: name.into(), span });
         let has_step = term(TermKind::Prefix(Prefix::Next, Window::default(), truth(span)), span);
         Member::Assume(always(term(TermKind::Binary(Binary::Implies, event, has_step), span)))
     });

@@ -78,9 +78,6 @@ fn members() {
         process P { go: skip; } invariant p: P@goo; => `goo`: `P` has no label `goo` (did you mean `go`?)
         process P[i: 1..2] { } invariant p: P@end; => `P`: `P` is an array of processes
         process P { var y: int; } invariant p: y > 0; => `y`: `y` is not declared (did you mean `P.y`?)
-        part p: T { x = x }; => `part`: `part` is not supported yet
-        sync a.b, c.d; => `sync`: `sync` is not supported yet
-        contract c { assume true; guarantee true; } => `contract`: `contract` is not supported yet
         process P { clock c; skip; } => `c`: a clock needs dense time
         progress x < 1; => `x < 1`: `progress` needs dense time
         urgent action a { } => `urgent`: `urgent` needs super-dense time";
@@ -115,4 +112,53 @@ fn statements() {
         |text| format!("const K = 1; system S {{ {variables} process P {{ {text} }} }}"),
         table,
     );
+}
+
+#[test]
+fn parts() {
+    let table = "
+        part p: Missing; => `Missing`: there is no system `Missing`
+        part p: Cell; => `Cell`: `Cell` needs a value for `n`
+        part p: Cell(1, 2); => `2`: `Cell` has no parameter for this
+        part p: Cell(0); => `0`: `p.n` does not meet its `where`
+        part p: Cell(x); => `x`: `x` is not declared
+        part p: Cell(1) { o = x }; => `o`: `Cell` has no `in` or `shared` port `o`
+        part p: Cell(1) { i = x, i = x }; => `i`: `i` is declared twice
+        part p: Cell(1) { i = true }; => `true`: expected `int`, found `bool`
+        part p: Cell(1) { i = x' }; => `x'`: a next value cannot be used here
+        part p: Cell(1) { i = p.twice }; => `i`: `i` is defined by itself, with no step in between
+        part p: Cell(1) { s = x + 1 }; => `x + 1`: expected a variable
+        var b: 0..1; part p: Cell(1) { s = b }; => `b`: expected a variable of the type `int`
+        part p: Cell(1); invariant v: p.own > 0; => `own`: `p` hides its variable `own`
+        part p: Cell(1); invariant v: p.twic > 0; => `twic`: `p` has no port `twic` (did you mean `twice`?)
+        part p: Cell(1); invariant v: p > 0; => `p`: `p` is a part, not a value
+        part p: Cell(1); action a { p.o := 1; } => `p`: `p` is a part, so it cannot be changed
+        part p[i: 1..2]: Cell(i); invariant v: p.o > 0; => `p`: `p` is an array of parts
+        part p[i: 1..N]: Cell(1); => `1..N`: an array of parts needs a fixed size
+        part p: S; => `S`: `S` is a part of itself, without end
+        part p: Timed; => `Timed`: this part is in super_dense time, and its system is not
+        part p: Cell(1); sync p.put, p.put; => `p.put`: a `sync` can have only one action of each part
+        part p: Cell(1); sync p.putt, q.put; => `putt`: `Cell` has no action `putt` (did you mean `put`?)
+        part p: Cell(1); action a(u, v: int) { } sync p.put, a; => `sync p.put, a`: `p.put` and `a` have different numbers
+        part p: Cell(1) { s = x }; action a { x := 0; } sync p.put, a; => `sync p.put, a`: a partner of `p` changes `x`
+        part p: Twice { s = x, t = x }; => `x`: the port `s` is connected to this already
+        part p: Twice { i = x }; => `0`: a port that is connected takes its first value from there
+        part p: Peeker { i = x }; => `o' == i'`: an action cannot speak of the next value of a connected input
+        part p: Tied { i = x }; => `o == i`: this ties the first value of `p.o` to a connected port
+        part p: Cell(1); contract c { refined by p.d; } => `d`: `p` has no contract `d`
+        contract c { guarantee y > 0; } => `y`: `y` is not declared
+        contract c { guarantee on all paths always x > 0; } => `on all paths always x > 0`: a contract speaks of one run
+        if N > 1 { invariant v: true; } => `invariant`: `invariant` cannot be inside an `if`
+        invariant v: true; proof v by composition; => `v`: a proof by composition needs a system with parts
+        part p: Cell(1); invariant v: true; proof v by composition using p.w; => `p.w`: neither the system nor a part states
+        part p: Cell(1); invariant v: true; proof v by induction m; => `m`: the system has no parameter `m`
+        fault f probability 2; => `2`: expected a probability from 0 to 1
+        fault f; propagation g { failure a: f; any b: x > 0; a -> c; } => `c`: the graph has no node `c`
+        fault f; propagation g { failure a: f; any b: x > 0; } => `b`: no edge leads to `b`";
+    let others = "const N: nat; system Timed in super_dense time { clock c; }
+        system Cell(n: nat where n > 0) { in i: int; shared s: int; var own: int; out o: int; out let twice: int = 2 * i; action put(v: int) { o := v; } }
+        system Peeker { in i: int; out o: int; action a changes o: o' == i'; }
+        system Twice { shared s, t: int; in i: int = 0; }
+        system Tied { in i: int; out o: int; init o == i; action a { } }";
+    assert_errors(|text| format!("{others} system S {{ var x: int; {text} }}"), table);
 }

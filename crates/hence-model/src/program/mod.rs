@@ -27,6 +27,8 @@ pub struct Program {
     pub variables: Vec<Variable>,
     pub enumerations: Vec<Enumeration>,
     pub globals: Scope,
+    /// Globals that a system which imports the program sets. No analysis may take them for constants.
+    pub inputs: Vec<VariableId>,
     pub templates: Vec<Template>,
     /// The processes that exist at the start, in the order of their numbers.
     pub initial: Vec<Spawn>,
@@ -42,6 +44,7 @@ impl Default for Program {
             variables: Vec::new(),
             enumerations: Vec::new(),
             globals: Scope::default(),
+            inputs: Vec::new(),
             templates: Vec::new(),
             initial: Vec::new(),
             at_rest: Term::TRUE,

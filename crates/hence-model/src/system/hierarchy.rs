@@ -174,6 +174,13 @@ impl Question {
     }
 }
 
+impl Offer {
+    /// What is granted too if each path of the part goes on to a run. `always p` is then true of each step.
+    pub fn for_all_paths(&self) -> String {
+        format!("{} on all paths", self.name)
+    }
+}
+
 impl Reasoning {
     pub fn name(self) -> &'static str {
         match self {

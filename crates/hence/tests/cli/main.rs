@@ -8,6 +8,7 @@ mod bridges;
 mod charts;
 mod circuits;
 mod clocks;
+mod components;
 mod conversion;
 mod counterexamples;
 mod evidence;

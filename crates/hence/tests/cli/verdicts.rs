@@ -23,6 +23,11 @@ fn abstractions() {
 }
 
 #[test]
+fn components() {
+    check_folder(&folder("../../examples/components"));
+}
+
+#[test]
 fn theories() {
     check_folder(&folder("../../examples/theories"));
 }
@@ -58,7 +63,7 @@ fn check_claims(folder: &Path, with_solver: bool, wanted: fn(usize) -> bool) {
     let mut count = 0;
     for path in BTreeSet::from_iter(fs::read_dir(folder).unwrap().map(|it| it.unwrap().path())) {
         let extension = path.extension().unwrap_or_default();
-        if ["pml", "hence", "smv", "vmt", "smt2", "aag", "btor2", "xta", "tck"]
+        if ["pml", "hence", "smv", "vmt", "smt2", "aag", "btor2", "xta", "tck", "oss"]
             .iter()
             .any(|known| extension == *known)
         {
@@ -102,7 +107,7 @@ fn check_claim(folder: &Path, arguments: &str, verdicts: &str) {
     let ways: &[&[&str]] = if words[0].ends_with(".pml") {
         // Naming a storage skips the first look at a model, which is unreduced and decides small ones.
         &[&[], &["--storage", "whole"], &["--no-reduce"]]
-    } else if folder.ends_with("examples") || folder.ends_with("abstraction") {
+    } else if ["examples", "abstraction", "components"].iter().any(|it| folder.ends_with(it)) {
         // Some take a minute on one thread.
         &[&["--threads", "2"]]
     } else {
@@ -125,8 +130,9 @@ fn check_claim(folder: &Path, arguments: &str, verdicts: &str) {
                 assert!(audit.status.success(), "`{name}` in {arguments}: {}", transcript(&audit));
                 let file: serde_json::Value =
                     serde_json::from_slice(&fs::read(saved).unwrap()).unwrap();
-                let is_on_zones = file["kind"] == "run" || file["kind"] == "zones";
-                let is_for_z3 = !words.contains(&"cvc5") && !is_on_zones;
+                let has_script =
+                    ["run", "zones", "obligations"].iter().all(|it| file["kind"] != *it);
+                let is_for_z3 = !words.contains(&"cvc5") && has_script;
                 if is_for_z3 && (verdict == "holds" || !words[0].ends_with(".pml")) {
                     check_script(&Path::new(saved).with_extension("smt2"), verdict);
                 }

@@ -39,7 +39,19 @@ fn pick(rng: &mut Rng, texts: &[&str]) -> String {
 }
 
 fn condition(rng: &mut Rng) -> String {
-    pick(rng, &["Y != #", "Y <= X", "Y <= #", "Y >= #", "Y == X", "X != #", "(X == # -> Y != #)", "Y >= X"])
+    pick(
+        rng,
+        &[
+            "Y != #",
+            "Y <= X",
+            "Y <= #",
+            "Y >= #",
+            "Y == X",
+            "X != #",
+            "(X == # -> Y != #)",
+            "Y >= X",
+        ],
+    )
 }
 
 fn formula(rng: &mut Rng) -> String {
@@ -59,7 +71,10 @@ impl Part {
     fn random(rng: &mut Rng, count: usize, has_shared: bool) -> Self {
         let action = |rng: &mut Rng| Action {
             fairness: rng.choice(["", "just", "just", "compassionate"]).unwrap(),
-            guard: pick(rng, &["true", "true", "Z", "Y < X", "Y != X", if has_shared { "S" } else { "X != #" }]),
+            guard: pick(
+                rng,
+                &["true", "true", "Z", "Y < X", "Y != X", if has_shared { "S" } else { "X != #" }],
+            ),
             values: [
                 pick(rng, &["X", "X", "#", "min(Y + 1, 2)", "max(Y, X)", "min(Y, X)", "Y"]),
                 pick(rng, &["Z", "!Z", "true"]),
@@ -67,8 +82,17 @@ impl Part {
             ],
         };
         let on_shared = if has_shared { "rely S -> S';" } else { "rely X' == X || Z;" };
-        let demands = ["rely X' >= X;", "rely X != #;", "init X <= #;", on_shared, "assume always eventually X != #;"];
-        let assumption = pick(rng, &["true", "true", "always X != #", "eventually X == #", "always eventually X >= #"]);
+        let demands = [
+            "rely X' >= X;",
+            "rely X != #;",
+            "init X <= #;",
+            on_shared,
+            "assume always eventually X != #;",
+        ];
+        let assumption = pick(
+            rng,
+            &["true", "true", "always X != #", "eventually X == #", "always eventually X >= #"],
+        );
         Self {
             is_synchronous: rng.u8(..3) == 0,
             source: (rng.u8(..4) > 0).then(|| rng.usize(..count)),
@@ -110,8 +134,12 @@ impl Design {
     }
 
     fn whole(&self, members: &str, dot: &str) -> String {
-        let (names, mode) = (self.names(self.parts.len() - 1, dot), if self.is_synchronous { "synchronous" } else { "" });
-        let [invariant, property, guarantee] = [&self.invariant, &self.property, &self.contract[1]].map(|it| named(it, &names));
+        let (names, mode) = (
+            self.names(self.parts.len() - 1, dot),
+            if self.is_synchronous { "synchronous" } else { "" },
+        );
+        let [invariant, property, guarantee] =
+            [&self.invariant, &self.property, &self.contract[1]].map(|it| named(it, &names));
         format!(
             "{mode} system Whole {{\n  in u: 0..2;\n  var s: bool = false;\n{members}  invariant safe: {invariant};\n  \
              property live: {property};\n  contract whole {{ assume {}; guarantee {guarantee}; }}\n}}\n",
@@ -122,22 +150,40 @@ impl Design {
     pub fn with_parts(&self) -> String {
         let (mut text, mut members) = (String::new(), String::new());
         for (at, part) in self.parts.iter().enumerate() {
-            let (port, connection) = if self.has_shared { ("shared s: bool;", ", s = s") } else { ("", "") };
-            let mut body = format!("  in x: 0..2; out y: 0..2 = {}; var z: bool = false; {port}\n  {}\n", part.first, part.demands.concat());
-            for (number, Action { fairness, guard, values: [y, z, s] }) in part.actions.iter().enumerate() {
+            let (port, connection) =
+                if self.has_shared { ("shared s: bool;", ", s = s") } else { ("", "") };
+            let mut body = format!(
+                "  in x: 0..2; out y: 0..2 = {}; var z: bool = false; {port}\n  {}\n",
+                part.first,
+                part.demands.concat()
+            );
+            for (number, Action { fairness, guard, values: [y, z, s] }) in
+                part.actions.iter().enumerate()
+            {
                 // The first assignment must not show through the input.
                 let shared = if self.has_shared { format!("S := {s};") } else { String::new() };
-                body += &format!("  {fairness} action a{number} when {guard} {{ let old = Y; Y := 0; Y := {}; Z := {z}; {shared} }}\n", y.replace('Y', "old"));
+                body += &format!(
+                    "  {fairness} action a{number} when {guard} {{ let old = Y; Y := 0; Y := {}; Z := {z}; {shared} }}\n",
+                    y.replace('Y', "old")
+                );
             }
             let [assumption, guarantee] = &part.contract;
-            body += &format!("  invariant safe: {};\n  property live: {};\n", part.invariant, part.property);
+            body += &format!(
+                "  invariant safe: {};\n  property live: {};\n",
+                part.invariant, part.property
+            );
             body += &format!("  contract own {{ assume {assumption}; guarantee {guarantee}; }}\n");
             let mode = if part.is_synchronous { "synchronous" } else { "" };
-            text += &format!("{mode} system P{at} {{\n{}}}\n", named(&body, &["x", "y", "z"].map(Into::into)));
-            members += &format!("  part p{at}: P{at} {{ x = {}{connection} }};\n", self.names(at, ".")[0]);
+            text += &format!(
+                "{mode} system P{at} {{\n{}}}\n",
+                named(&body, &["x", "y", "z"].map(Into::into))
+            );
+            members +=
+                &format!("  part p{at}: P{at} {{ x = {}{connection} }};\n", self.names(at, ".")[0]);
         }
         members += if self.has_sync { "  sync p0.a0, p1.a0;\n" } else { "" };
-        text + &self.whole(&(members + "  proof safe by composition;\n  proof live by composition;\n"), ".")
+        text + &self
+            .whole(&(members + "  proof safe by composition;\n  proof live by composition;\n"), ".")
     }
 
     /// If it is synchronous, it has the same steps but no fairness.
@@ -150,13 +196,17 @@ impl Design {
         } else if self.is_synchronous {
             steps = self.parts.iter().enumerate().fold(vec![Vec::new()], |ways, (at, part)| {
                 let own = each(at).map(Some).chain((!part.is_synchronous).then_some(None));
-                own.flat_map(|it| ways.iter().map(move |way| [&way[..], it.as_slice()].concat())).collect()
+                own.flat_map(|it| ways.iter().map(move |way| [&way[..], it.as_slice()].concat()))
+                    .collect()
             });
         }
-        let declared = |(at, part): (usize, &Part)| format!("  var p{at}_y: 0..2 = {}; var p{at}_z: bool = false;\n", part.first);
+        let declared = |(at, part): (usize, &Part)| {
+            format!("  var p{at}_y: 0..2 = {}; var p{at}_z: bool = false;\n", part.first)
+        };
         let mut members = String::from_iter(self.parts.iter().enumerate().map(declared));
         for (number, step) in steps.iter().enumerate() {
-            let (mut guards, mut targets, mut values) = (vec!["true".to_owned()], vec!["s".to_owned()], vec!["s".to_owned()]);
+            let (mut guards, mut targets, mut values) =
+                (vec!["true".to_owned()], vec!["s".to_owned()], vec!["s".to_owned()]);
             for &(at, action) in step {
                 let (names, action) = (self.names(at, "_"), &self.parts[at].actions[action]);
                 let [y, z, s] = action.values.each_ref().map(|it| named(it, &names));
@@ -165,15 +215,25 @@ impl Design {
                 values[0] = s;
                 values.extend([y, z]);
             }
-            let kinds = Vec::from_iter(step.iter().map(|it| self.parts[it.0].actions[it.1].fairness));
-            let fairness = ["", "just", "compassionate"].into_iter().find(|it| self.is_synchronous || kinds.contains(it)).unwrap();
-            members += &format!("  {fairness} action t{number} when {} {{ ({}) := ({}); }}\n", guards.join(" && "), targets.join(", "), values.join(", "));
+            let kinds =
+                Vec::from_iter(step.iter().map(|it| self.parts[it.0].actions[it.1].fairness));
+            let fairness = ["", "just", "compassionate"]
+                .into_iter()
+                .find(|it| self.is_synchronous || kinds.contains(it))
+                .unwrap();
+            members += &format!(
+                "  {fairness} action t{number} when {} {{ ({}) := ({}); }}\n",
+                guards.join(" && "),
+                targets.join(", "),
+                values.join(", ")
+            );
         }
         self.whole(&members, "_")
     }
 
     /// Whether [`Self::written_out`] has the same fair runs.
     pub fn has_same_runs(&self) -> bool {
-        !self.is_synchronous || self.parts.iter().flat_map(|it| &it.actions).all(|it| it.fairness.is_empty())
+        !self.is_synchronous
+            || self.parts.iter().flat_map(|it| &it.actions).all(|it| it.fairness.is_empty())
     }
 }

@@ -17,7 +17,8 @@ fn check(text: &str, names: &[&str], engine: &str) -> BTreeMap<String, [String; 
     let mut command = Command::new(env!("CARGO_BIN_EXE_hence"));
     command.arg("check").arg(file.path()).args(["--json", "--threads", "1", "--engine", engine]);
     let output = command.args(names.iter().flat_map(|it| ["--property", it])).output().unwrap();
-    let report: Value = serde_json::from_slice(&output.stdout).unwrap_or_else(|_| panic!("{}\n{text}", String::from_utf8_lossy(&output.stderr)));
+    let report: Value = serde_json::from_slice(&output.stdout)
+        .unwrap_or_else(|_| panic!("{}\n{text}", String::from_utf8_lossy(&output.stderr)));
     let field = |result: &Value, name| result[name].as_str().unwrap().to_owned();
     let results = report["properties"].as_array().unwrap().iter();
     results.map(|it| (field(it, "name"), [field(it, "verdict"), field(it, "engine")])).collect()
@@ -25,7 +26,8 @@ fn check(text: &str, names: &[&str], engine: &str) -> BTreeMap<String, [String; 
 
 #[test]
 fn modular_proofs_are_sound() {
-    let (names, mut proved) = (["safe", "live", "p1.safe", "p1.live", "p1.own"], BTreeMap::<&str, usize>::new());
+    let (names, mut proved) =
+        (["safe", "live", "p1.safe", "p1.live", "p1.own"], BTreeMap::<&str, usize>::new());
     for seed in seeds(0..70) {
         let text = &Design::random(&mut Rng::with_seed(seed)).with_parts();
         let modular = check(text, &[&names[..], &["refinement", "leaves"]].concat(), "auto");

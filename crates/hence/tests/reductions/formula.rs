@@ -35,10 +35,25 @@ pub enum Formula {
 impl Formula {
     /// `formula` is true where `mark` is.
     pub fn at_mark(formula: Self) -> Self {
-        let window = Window { is_future: true, is_strict: false, from: None, to: None };
+        Self::eventually(None, Self::And([Self::Atom(3), formula].into()))
+    }
+
+    fn eventually(to: Option<(usize, bool)>, goal: Self) -> Self {
+        let window = Window { is_future: true, is_strict: false, from: None, to };
         let always =
             Self::Not(Self::And([Self::Atom(0), Self::Not(Self::Atom(0).into())].into()).into());
-        Self::Until(window, [always, Self::And([Self::Atom(3), formula].into())].into())
+        Self::Until(window, [always, goal].into())
+    }
+
+    /// That some trigger gets no response in time.
+    pub fn deadline(rng: &mut Rng) -> Self {
+        let to = Some((rng.usize(..4), rng.bool()));
+        let [trigger, response] = [rng.usize(..4), rng.usize(..3)]
+            .map(|it| if rng.bool() { Self::Atom(it) } else { Self::Not(Self::Atom(it).into()) });
+        Self::eventually(
+            None,
+            Self::And([trigger, Self::Not(Self::eventually(to, response).into())].into()),
+        )
     }
 
     /// Unless it `may_use_time`, its monitors are finite.

@@ -46,15 +46,26 @@ fn verdicts_on_lassos() {
 
 #[test]
 fn monitors_on_lassos() {
-    pinned::compare(Time::Discrete, seeds(0..20));
+    pinned::compare(Time::Discrete, seeds(0..20), anywhere);
 }
 
 #[test]
 fn monitors_on_signals() {
-    pinned::compare(Time::Dense, seeds(0..30));
+    pinned::compare(Time::Dense, seeds(0..30), anywhere);
 }
 
 #[test]
 fn monitors_on_signals_with_steps() {
-    pinned::compare(Time::SuperDense, seeds(100..130));
+    pinned::compare(Time::SuperDense, seeds(100..130), anywhere);
+}
+
+#[test]
+fn stopwatches_on_signals() {
+    pinned::compare(Time::Dense, seeds(0..60), Formula::deadline);
+    pinned::compare(Time::SuperDense, seeds(100..160), Formula::deadline);
+}
+
+/// At the first moment, the past is dull.
+fn anywhere(rng: &mut Rng) -> Formula {
+    Formula::at_mark(Formula::random(rng, 2, true))
 }

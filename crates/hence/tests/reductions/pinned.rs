@@ -18,15 +18,13 @@ use crate::run::{Cell, Run};
 /// The monitors of the past have settled into the loop after so many of its rounds.
 const ROUNDS: usize = 5;
 
-pub fn compare(time: Time, seeds: Range<u64>) {
+pub fn compare(time: Time, seeds: Range<u64>, random: fn(&mut Rng) -> Formula) {
     let (folder, locator, mut truths) =
         (tempfile::tempdir().unwrap(), Locator::default(), Vec::new());
     let launcher = locator.launcher(&Budget::unlimited()).unwrap();
     for seed in seeds {
         let mut rng = Rng::with_seed(seed);
-        let (run, formula) = (Run::random(&mut rng, time), Formula::random(&mut rng, 2, true));
-        // At the first moment, the past is dull.
-        let formula = Formula::at_mark(formula);
+        let (run, formula) = (Run::random(&mut rng, time), random(&mut rng));
         let kind = ["discrete", "dense", "super_dense"][time as usize];
         let text = format!(
             "const unit: int where unit == 1; system S in {kind} time {{ in p, q, mark: bool; in x: 0..2;

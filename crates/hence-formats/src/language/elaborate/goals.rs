@@ -6,7 +6,7 @@ use hence_model::system::hierarchy::Lens;
 use hence_model::system::{Claim, Command, Failure, FailureKind, Goal};
 use rustc_hash::FxHashMap;
 
-use super::formulas::{Draft, all};
+use super::formulas::{Draft, all, is_true};
 use super::proofs::Stated;
 use super::steps::EventKind;
 use super::{Cause, Elaborator, Refusal, Result, Scope, distinct, refuse, unsupported};
@@ -206,7 +206,10 @@ impl<'a> Elaborator<'a> {
         if self.system.goals.iter().any(|it| it.name == name) {
             return refuse(span, format!("there is a property `{name}` already"));
         }
-        let claim = build(self).and_then(|draft| self.claim_of(&draft, span));
+        // No engine leaves evidence for `true`.
+        let claim = build(self).and_then(|it| {
+            if is_true(&it) { Ok(Claim::Safe(Vec::new())) } else { self.claim_of(&it, span) }
+        });
         let claim = unless_unsupported(claim)?
             .map(|it| self.obstacle.clone().map_or(it, Claim::Unsupported));
         self.system.goals.push(Goal {

@@ -1,23 +1,26 @@
-//! The claim `always (p -> eventually[<= d] q)` of a clocked system, as an invariance.
+//! The formula `always (p -> eventually[<= d] q)` in dense time, as an invariance.
 //!
 //! A stopwatch runs while the oldest `p` waits for its `q`. Time diverges on the runs that count, so one
 //! breaks the claim just if the stopwatch runs out on it. The general way would prophesy the distance to
 //! `q`, and leave a claim of liveness.
+//!
+//! For the claim of a clocked system it is enough to look at the ends of ticks, since a run that breaks it can
+//! have one anywhere. In all other places, as in the premises of a contract, it runs on points and intervals.
 
 use hence_logic::fol::{Expr, Exprs, Op, Sort, Tense, Timed};
 
 use super::{Bound, Metric, Time, Window};
 use crate::system::{Domain, System, VariableId};
 
-struct Deadline {
-    trigger: Expr,
-    response: Expr,
-    bound: Bound,
+pub(super) struct Deadline {
+    pub trigger: Expr,
+    pub response: Expr,
+    pub bound: Bound,
 }
 
 impl Deadline {
     /// It is recognised by building it again from its likely parts.
-    fn of(system: &System, time: Time, claim: Expr) -> Option<Self> {
+    pub fn of(system: &System, time: Time, claim: Expr) -> Option<Self> {
         let (exprs, broken) = (&*system.exprs, broken_by(&system.exprs, claim)?);
         let metric = Metric { exprs, time, tense: Tense::Future, ceiling: None };
         exprs.atoms([broken]).into_iter().find_map(|atom| {
@@ -91,6 +94,41 @@ impl System {
         let is_empty = if bound.is_included { Exprs::less } else { Exprs::at_most };
         let is_hopeless = exprs.and([trigger, is_empty(&exprs, bound.distance, zero)]);
         Some(exprs.always(Tense::Future, exprs.not(exprs.or([is_late, is_hopeless]))))
+    }
+
+    /// The states at which `deadline` is found to be broken, where each is a point or else `is_open` and lasts
+    /// for `length`. Its conditions must be constant on the intervals.
+    pub(super) fn watch_intervals(
+        &mut self,
+        deadline: &Deadline,
+        is_open: Expr,
+        length: Expr,
+    ) -> Expr {
+        let (exprs, &Deadline { trigger, response, bound }) = (self.exprs.clone(), deadline);
+        let zero = exprs.number(0, Sort::Real);
+        let monitors = [("waiting", Expr::FALSE), ("waited", zero), ("sharp", Expr::FALSE)];
+        let ids = monitors.map(|(role, first)| self.add_watcher(role, first));
+        let [is_waiting, waited, was_sharp] = ids.map(|id| self.variable(id).symbol);
+        // If the oldest `p` is on an interval it has no first moment, and then `q` need have none either.
+        let is_sharp = exprs.ite(is_waiting, was_sharp, exprs.not(is_open));
+        let is_pending = exprs.and([exprs.or([is_waiting, trigger]), exprs.not(response)]);
+        let longer = exprs.add(waited, length);
+        let is_just_over = match bound.is_included {
+            true => exprs.and([is_waiting, exprs.at_most(bound.distance, waited)]),
+            false => exprs.and([is_pending, exprs.at_most(bound.distance, longer)]),
+        };
+        let is_over = exprs.or([
+            exprs.and([is_sharp, is_just_over]),
+            exprs.and([is_pending, exprs.less(bound.distance, longer)]),
+        ]);
+        let is_late = exprs.and([is_open, is_over]);
+        let goes_on = exprs.and([is_pending, exprs.not(is_late)]);
+        let values = [goes_on, exprs.ite(goes_on, longer, zero), exprs.and([goes_on, is_sharp])];
+        self.transitions
+            .iter_mut()
+            .for_each(|it| it.command.assignments.extend(ids.into_iter().zip(values)));
+        let is_empty = if bound.is_included { Exprs::less } else { Exprs::at_most };
+        exprs.or([is_late, exprs.and([trigger, is_empty(&exprs, bound.distance, zero)])])
     }
 
     /// A monitor that starts with this value, and keeps it where no transition says otherwise.

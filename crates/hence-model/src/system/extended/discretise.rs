@@ -9,7 +9,7 @@
 
 use hence_logic::fol::{Expr, Exprs, Op, Sort, Tense, Timed};
 
-use super::deadline::{broken_by, is_about_the_present};
+use super::deadline::{Deadline, broken_by, is_about_the_present};
 use super::{Extension, Time, Timeline};
 use crate::Strength;
 use crate::system::timing::{Ends, Segment};
@@ -28,6 +28,9 @@ pub(super) struct Discretiser<'a> {
     is_leap: Expr,
     /// This interval, or one beside this point. Its axioms are true at every state.
     segment: Segment<'a>,
+    time: Time,
+    /// Each deadline that has a stopwatch, with the states at which it is broken.
+    watched: Vec<(Expr, Expr)>,
 }
 
 impl<'a> Discretiser<'a> {
@@ -98,10 +101,11 @@ impl<'a> Discretiser<'a> {
         }
         segment.axioms = axioms;
 
-        let mut this = Self { exprs, is_open, is_leap, segment };
+        let mut this =
+            Self { exprs, is_open, is_leap, segment, time: extension.time, watched: Vec::new() };
         let mut results = Vec::new();
         for (&formula, is_sampled) in formulas.iter().zip(is_sampled) {
-            results.push(if is_sampled { formula } else { this.formula(system, formula)? });
+            results.push(if is_sampled { formula } else { this.whole(system, formula)? });
         }
         for is_enabled in compassion {
             if is_enabled.is_none_or(|it| this.show_at_a_point(it).is_err()) {
@@ -114,6 +118,50 @@ impl<'a> Discretiser<'a> {
             (length.map(|_| this.segment.duration()), extension.continuous.clone());
         system.timeline = Some(Timeline { is_open, duration, continuous, entry });
         Ok(results)
+    }
+
+    /// A formula about the first moment. Only there can a stopwatch stand for a deadline.
+    fn whole(&mut self, system: &mut System, formula: Expr) -> Result<Expr, String> {
+        let (exprs, time) = (self.exprs, self.time);
+        let deadline = |system: &System, broken| {
+            Deadline::of(system, time, exprs.always(Tense::Future, exprs.not(broken)))
+        };
+        let cases = |part| match (exprs.op(part), exprs.operands(part)) {
+            (Op::Timed(Timed::Until(Tense::Future)), &[Expr::TRUE, broken]) => {
+                exprs.disjuncts(broken)
+            }
+            _ => Vec::new(),
+        };
+        let has_deadline = |part| cases(part).into_iter().any(|it| deadline(system, it).is_some());
+        if !exprs.subexpressions([formula]).into_iter().any(has_deadline) {
+            return self.formula(system, formula);
+        } else if matches!(exprs.op(formula), Op::And | Op::Or | Op::Not) {
+            let parts: Result<Vec<_>, _> =
+                exprs.operands(formula).iter().map(|&it| self.whole(system, it)).collect();
+            return Ok(exprs.rebuild(formula, &parts?));
+        } else if !has_deadline(formula) {
+            return self.formula(system, formula);
+        }
+        let mut states = Vec::new();
+        for broken in cases(formula) {
+            let known = self.watched.iter().find(|it| it.0 == broken).map(|it| it.1);
+            states.push(match (known, deadline(system, broken)) {
+                (Some(known), _) => known,
+                (_, Some(Deadline { trigger, response, bound })) => {
+                    let [trigger, response] =
+                        [self.formula(system, trigger)?, self.formula(system, response)?];
+                    let is_late = system.watch_intervals(
+                        &Deadline { trigger, response, bound },
+                        self.is_open,
+                        self.segment.duration(),
+                    );
+                    self.watched.push((broken, is_late));
+                    is_late
+                }
+                _ => self.formula(system, broken)?,
+            });
+        }
+        Ok(exprs.until(Tense::Future, false, Expr::TRUE, exprs.or(states)))
     }
 
     /// Tells the segment what looks at other moments, from the inside out.

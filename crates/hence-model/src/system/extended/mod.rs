@@ -5,7 +5,7 @@
 //! |---|---|---|
 //! | `metric`, while a formula is built | bounds, counts and event clocks | distances to events |
 //! | `quantifiers` | quantifiers around temporal operators | constants |
-//! | `deadline` | a bounded response of a clocked system | a stopwatch |
+//! | `deadline` | a bounded response in dense time | a stopwatch |
 //! | `discretise` | dense time and derivatives | the kind and the length of each stretch of time |
 //! | `freeze` | `at_next`, `at_last`, distances and `time` | prophecy and history variables |
 //!
@@ -110,10 +110,11 @@ impl System {
         {
             *claim = self.watch_deadlines(extension.time, *claim);
         }
+        let stated = formulas.clone();
         if extension.time != Time::Discrete {
             formulas = Discretiser::run(&exprs, self, &extension, &formulas, claims.len())?;
         }
-        self.time_scale = self.time_scale_of(&formulas);
+        self.time_scale = self.time_scale_of(&stated);
         let mut monitors = Monitors::new(&exprs, self);
         let mut formulas = Vec::from_iter(formulas.into_iter().map(|it| monitors.formula(it)));
         self.assumptions.extend(formulas.split_off(claims.len()));

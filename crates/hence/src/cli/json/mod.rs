@@ -204,11 +204,10 @@ fn outcome<'a>(
             (None, Some(Evidence { kind: "proof", audited: it.is_audited, path }))
         }
         Verdict::Violated(counterexample) => {
-            let kind = if counterexample.is_lasso() { "lasso" } else { "trace" };
-            (None, Some(Evidence { kind, audited: true, path }))
+            (None, Some(Evidence { kind: kind_of(counterexample), audited: true, path }))
         }
         Verdict::Composed(it) => {
-            let kind = if it.counterexample().is_some() { "counterexample" } else { "obligations" };
+            let kind = it.counterexample().map_or("obligations", |it| kind_of(it.2));
             (None, Some(Evidence { kind, audited: it.is_audited(), path }))
         }
         Verdict::Refuted => (None, Some(Evidence { kind: "exhaustive", audited: false, path })),
@@ -230,6 +229,10 @@ fn outcome<'a>(
         bounds: if let Verdict::Measured(bounds) = &report.verdict { Some(bounds) } else { None },
         composition: report.composition.as_deref().map(parts::composition),
     }
+}
+
+fn kind_of(counterexample: &hence_driver::Counterexample) -> &'static str {
+    if counterexample.is_lasso() { "lasso" } else { "trace" }
 }
 
 pub fn replay<'a>(judgement: &'a Judgement, exhibit: &'a Exhibit) -> Replayed<'a> {

@@ -196,28 +196,30 @@ impl<'a> Elaborator<'a> {
             let Duty { module: own, moment, condition, span, .. } = self.wiring.duties[at];
             let commands = match moment {
                 _ if module.is_some_and(|it| it != own) => continue,
-                Moment::Start(flag) => vec![Command::guarded(exprs.not(flag))],
-                Moment::State => vec![Command::guarded(exprs.not(condition))],
+                Moment::Start(flag) => vec![(Command::guarded(exprs.not(flag)), None)],
+                Moment::State => vec![(Command::guarded(exprs.not(condition)), None)],
                 Moment::Step | Moment::OtherStep => {
                     self.spend(self.takers.len(), span)?;
                     self.steps_against(condition, (moment == Moment::OtherStep).then_some(own))
                 }
-                Moment::Delay => vec![self.rates_against(condition)],
+                Moment::Delay => vec![(self.rates_against(condition), None)],
             };
             let message = &self.wiring.duties[at].message;
-            let failure = |command| Failure {
+            let failure = |(command, step): (Command, Option<&str>)| Failure {
                 command,
                 kind: FailureKind::Condition,
-                message: message.clone(),
+                message: step
+                    .map_or(message.clone(), |it| format!("{message}, in the step `{it}`")),
                 span: Some(span),
             };
-            failures.extend(commands.into_iter().filter(|it| it.guard != Expr::FALSE).map(failure));
+            failures
+                .extend(commands.into_iter().filter(|it| it.0.guard != Expr::FALSE).map(failure));
         }
         Ok(failures)
     }
 
     /// The steps that break `rely`, but for those that the `spared` module takes part in.
-    fn steps_against(&self, rely: Expr, spared: Option<usize>) -> Vec<Command> {
+    fn steps_against(&self, rely: Expr, spared: Option<usize>) -> Vec<(Command, Option<&str>)> {
         let (exprs, system) = (self.exprs, &self.system);
         let nexts =
             Vec::from_iter(exprs.free_variables([rely]).into_iter().filter(|&it| self.is_next(it)));
@@ -236,9 +238,12 @@ impl<'a> Elaborator<'a> {
             };
             let is_broken = exprs
                 .not(Substitution::new(exprs, nexts.iter().map(|it| (*it, value(it)))).apply(rely));
-            (is_broken != Expr::FALSE).then(|| Command {
-                choices: command.choices.clone(),
-                ..Command::guarded(exprs.and([system.allows(command), is_broken]))
+            (is_broken != Expr::FALSE).then(|| {
+                let guard = exprs.and([system.allows(command), is_broken]);
+                (
+                    Command { choices: command.choices.clone(), ..Command::guarded(guard) },
+                    Some(&*transition.name),
+                )
             })
         });
         broken.collect()
@@ -280,8 +285,10 @@ impl<'a> Elaborator<'a> {
         let has_steps = members
             .iter()
             .any(|it| matches!(it, Member::Action(_) | Member::Process(_) | Member::Part(_)));
-        let (is_declarative, has_connections) =
-            (!has_steps && module.system.is_some(), module.has_connections());
+        let (is_declarative, has_connections) = (
+            !has_steps && module.system.is_some(),
+            module.has_connections() && !self.top.is_specification,
+        );
         let (is_dropped, mut owed, mut imposed) =
             (module.is_shell && self.module != 0, Vec::new(), Vec::new());
         for member in &members {

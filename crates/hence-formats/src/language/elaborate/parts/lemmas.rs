@@ -5,7 +5,7 @@
 //! already, so no circle can form. In an induction, the smaller system has the property by hypothesis.
 
 use hence_logic::Diagnostic;
-use hence_logic::fol::Expr;
+use hence_logic::fol::{Expr, Substitution};
 use hence_model::system::Claim;
 use hence_model::system::hierarchy::{Focus, Lens, Offer, Question};
 
@@ -166,7 +166,14 @@ impl<'a> Elaborator<'a> {
                 if is_branching(&draft) {
                     return unsupported(span, "branching time is not inherited");
                 }
-                if is_granted { this.assume_draft(&draft, span) } else { Ok(()) }
+                let known = this.system.assumptions.len();
+                if is_granted {
+                    this.assume_draft(&draft, span)?;
+                }
+                if this.focus.granted.contains(&offer.for_all_paths()) {
+                    this.hold_steps_to(known);
+                }
+                Ok(())
             }
         });
         // A lemma that cannot be said of the shell is of no use.
@@ -177,6 +184,21 @@ impl<'a> Elaborator<'a> {
         }
         self.hierarchy.offers.push(offer);
         Ok(())
+    }
+
+    /// Lets no step break an assumption `always p`, from the `first` on. So it serves invariants and duties too.
+    fn hold_steps_to(&mut self, first: usize) {
+        let (exprs, nexts) =
+            (self.exprs, Vec::from_iter(self.system.variables.iter().map(|it| it.next)));
+        let conditions =
+            self.system.assumptions[first..].iter().filter_map(|it| it.as_invariant(exprs));
+        let condition = exprs.and(conditions);
+        for at in 0..self.system.transitions.len() {
+            let result = self.system.result(&self.system.transitions[at].command);
+            let guard = &mut self.system.transitions[at].command.guard;
+            *guard =
+                exprs.and([*guard, Substitution::zip(exprs, &nexts, &result).apply(condition)]);
+        }
     }
 
     /// That the hypothesis of an induction on `parameter` covers `part`.

@@ -113,10 +113,13 @@ impl<'a> Elaborator<'a> {
             is_generic: self.induction_on(property).is_some(),
             ..self.focus.subject.clone()
         };
+        // These are about parts, which some cases may not have.
+        let is_lenient = property == "interfaces"
+            || property.contains('.') && self.survey.nodes[0].levels.len() > 1;
         let lens = Lens::Composition(property.into());
         let each = levels(&self.survey.nodes[0], lens, false).map(|mut question| {
             question.focus.subject = subject.clone();
-            Question { goals: vec![property.into()], is_lenient: true, ..question }
+            Question { goals: vec![property.into()], is_lenient, ..question }
         });
         Plan { reasoning, questions: each.collect() }
     }
@@ -198,9 +201,9 @@ impl<'a> Elaborator<'a> {
     }
 }
 
-/// A question for each case of `node`, or for those in which it has parts.
-fn levels(node: &Node, lens: Lens, needs_parts: bool) -> impl Iterator<Item = Question> {
-    node.levels.iter().filter(move |it| it.2 || !needs_parts).map(move |(cases, words, _)| {
+/// A question for each case of `node`, or for those in which something must meet its contracts.
+fn levels(node: &Node, lens: Lens, needs_body: bool) -> impl Iterator<Item = Question> {
+    node.levels.iter().filter(move |it| it.2 || !needs_body).map(move |(cases, words, _)| {
         let focus = Focus {
             cases: cases.clone(),
             ..Focus::new(node.component.subject.clone(), lens.clone())

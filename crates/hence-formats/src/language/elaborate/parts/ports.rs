@@ -26,6 +26,8 @@ pub struct Wiring<'a> {
     pub(super) duties: Vec<Duty>,
     /// The connected ports that the current term has read.
     pub read: Connections,
+    /// The variables that stand for the definitions of shells, behind which there may be connected ports.
+    pub definitions: FxHashSet<usize>,
     /// A proof may look into the parts.
     pub sees_all: bool,
     /// The system has runs that the flattened one has not, apart from those of shells.
@@ -111,8 +113,15 @@ impl<'a> Elaborator<'a> {
                 });
                 let is_private = variables.role == Role::Own && !variables.is_output;
                 let meaning = match (connection, definition) {
+                    (Some(_), _) if let Some(value) = &variables.value => {
+                        let error = Diagnostic::at(
+                            value.span,
+                            "a port that is connected takes its first value from there",
+                        );
+                        return Err(error.with_help("an `init` says what it must be").into());
+                    }
                     (Some((place, term)), _) if variables.role == Role::Shared => {
-                        self.alias(variables, &ty, place, term)?
+                        self.alias(&ty, place, term)?
                     }
                     (Some((place, term)), _) => {
                         self.require_storage(variables, &ty)?;
@@ -145,6 +154,13 @@ impl<'a> Elaborator<'a> {
                         self.modules[self.module].variables.push((&name.text, variable));
                         let value = variables.value.as_ref().filter(|_| !is_shell || is_input);
                         initialisers.push(Initialiser { variable, process: None, value });
+                        self.wiring.definitions.extend(
+                            definition
+                                .filter(|_| {
+                                    place.as_ref().is_some_and(|it| !it.part.connections.is_empty())
+                                })
+                                .map(|_| variable),
+                        );
                         Meaning::Variable(variable, None)
                     }
                 };
@@ -155,7 +171,7 @@ impl<'a> Elaborator<'a> {
     }
 
     /// The names in all that is read of a shell.
-    fn shown_names(&self) -> FxHashSet<&'a str> {
+    pub(super) fn shown_names(&self) -> FxHashSet<&'a str> {
         let (members, has_lemmas) = (
             self.members(),
             !matches!(self.focus.lens, Lens::Refinement | Lens::Failures | Lens::Consistency),
@@ -216,22 +232,11 @@ impl<'a> Elaborator<'a> {
         Meaning::Wire(self.wiring.wires.len() - 1)
     }
 
-    fn alias(
-        &mut self,
-        variables: &Variables,
-        ty: &Type,
-        place: &Place<'a>,
-        term: &'a Term,
-    ) -> Result<Meaning<'a>> {
+    fn alias(&mut self, ty: &Type, place: &Place<'a>, term: &'a Term) -> Result<Meaning<'a>> {
         if self.modules[place.parent].is_synchronous() {
             let error =
                 Diagnostic::at(term.span, "parts that step together cannot share a variable");
             return Err(error.with_help("connect an `in` of one to an `out` of the other").into());
-        } else if let Some(value) = &variables.value {
-            return refuse(
-                value.span,
-                "a `shared` port that is connected takes its first value from there",
-            );
         }
         let (target, events) =
             self.within(place.parent, |it| it.apart(|this| this.place(term, &place.scope)))?;
@@ -256,6 +261,17 @@ impl<'a> Elaborator<'a> {
             return Err(self
                 .mismatch(&expected, &Value::new(target.ty, Vec::new()), term.span)
                 .into());
+        }
+        // The part would change one port by writing the other.
+        let overlaps = |it: &(_, usize, Option<Value>)| {
+            it.1 == target.variable
+                && it.2.as_ref().zip(index.as_ref()).is_none_or(|(a, b)| a.cells == b.cells)
+        };
+        if let Some((other, ..)) = self.aliases().iter().find(|it| overlaps(it)) {
+            return refuse(
+                term.span,
+                format!("the port `{}` is connected to this already", other.text),
+            );
         }
         Ok(Meaning::Alias(target.variable, index))
     }

@@ -25,7 +25,7 @@ pub struct Node {
     pub component: Component,
     /// No earlier node has its subject.
     pub is_first: bool,
-    /// The ways for its `if`s to go, each in words, and whether it has parts then.
+    /// The ways for its `if`s to go, each in words, and whether it then has parts or behaviour.
     pub levels: Vec<(Cases, String, bool)>,
     pub children: Vec<usize>,
     /// Of its own.
@@ -199,7 +199,11 @@ impl<'a> Elaborator<'a> {
         node.is_implemented &= has_behaviour || !places.is_empty();
         node.has_processes |= module.members.iter().any(|it| matches!(it, Member::Process(_)));
         node.is_clocked |= Self::is_clocked(time, &module.members)?;
-        node.levels.push((cases.clone(), self.in_words(&cases), !places.is_empty()));
+        node.levels.push((
+            cases.clone(),
+            self.in_words(&cases),
+            has_behaviour || !places.is_empty(),
+        ));
         for (name, place) in places {
             let (outer, part) = (&walk.nodes[at].component.subject, place.part);
             let placement = self.placement(&outer.placement, time, &part.name.text);

@@ -26,11 +26,10 @@ impl<'a> Elaborator<'a> {
         top.declarations.iter().try_for_each(|it| self.declaration(it))?;
         self.globals = self.names.clone();
         for parameter in top.system.iter().flat_map(|system| &system.parameters) {
-            let is_set = self.values.iter().any(|it| it.0 == parameter.name.text);
-            match parameter
-                .value
-                .as_ref()
-                .filter(|_| !is_set && subject.is_generic && subject.path.is_empty())
+            let set = self.values.iter().rfind(|it| it.0 == parameter.name.text).map(|it| &it.1);
+            match set
+                .or(parameter.value.as_ref())
+                .filter(|_| subject.is_generic && subject.path.is_empty())
             {
                 Some(value) => self.give(parameter, Some((value, 0, &Scope::default())), true)?,
                 None => self.constant(parameter, self.values)?,
@@ -93,9 +92,14 @@ impl<'a> Elaborator<'a> {
         if !cases.is_empty() {
             self.constrain(condition, span, "this case of the system is impossible")?;
         }
+        // Whether contracts can be met is no matter of behaviour, unless they speak of that.
         let root = &self.modules[0];
         if self.focus.lens == Lens::Consistency && root.parts().next().is_none() {
-            self.modules[0].is_shell = self.survey.nodes[0].has_behaviour;
+            let (shown, is_part) =
+                (self.shown_names(), self.focus.subject.placement.time.is_some());
+            let is_named = |it: &&Member| matches!(it, Member::Process(own) if shown.contains(&*own.name.text));
+            let is_needed = root.members.iter().any(is_named) || root.system.is_none() && !is_part;
+            self.modules[0].is_shell = self.survey.nodes[0].has_behaviour && !is_needed;
         }
         self.unfold_parts(0)
     }

@@ -273,7 +273,10 @@ impl<'a> Elaborator<'a> {
                 (part, name)
             }
             _ => {
-                return refuse(term.span, "expected an action, or that of one part, as in `a.send`");
+                return refuse(
+                    term.span,
+                    "expected an action, or that of one part, as in `a.send`",
+                );
             }
         };
         let owner = &self.modules[module];

@@ -231,7 +231,12 @@ impl<'a> Elaborator<'a> {
         }
         match self.look_up(name, scope)? {
             Meaning::Value(value) => Ok(value),
-            Meaning::Variable(variable, index) => Ok(self.read(variable, index.as_ref())),
+            Meaning::Variable(variable, index) => {
+                if self.wiring.definitions.contains(&variable) {
+                    self.note_connection(false);
+                }
+                Ok(self.read(variable, index.as_ref()))
+            }
             Meaning::Abbreviation(term) => self.abbreviation(term, name),
             Meaning::Wire(wire) => self.wire(wire, name),
             Meaning::Alias(variable, index) => {

@@ -76,8 +76,11 @@ impl<'a> Elaborator<'a> {
                 self.enumeration(name, members, span)?
             }
             TypeKind::Symbols(members) => {
-                let (name, members) = (spelling::one_line(self.sources.text(span)), members.iter());
-                Type::Data(Rc::new(Data::enumeration(name, members.map(|it| it.text.clone()))))
+                let members = Vec::from_iter(members.iter().map(|it| it.text.clone()));
+                Type::Data(Rc::new(Data::enumeration(
+                    format!("{{{}}}", members.join(", ")),
+                    members.into_iter(),
+                )))
             }
             TypeKind::Bits(width) => self.bits_type(width, scope)?,
             TypeKind::Map(key, element) => {
