@@ -7,7 +7,7 @@ use hence_formats::write;
 use hence_logic::fol::{Constraint, Expr};
 use hence_logic::{Budget, Diagnostic};
 use hence_model::system::{Claim, System};
-use hence_solvers::smt::Launcher;
+use hence_solvers::smt::{Launcher, Locator};
 use hence_symbolic::synthesis::{Cube, bounds, merged, violating_values};
 use serde::Serialize;
 
@@ -71,7 +71,7 @@ pub fn synthesize(
         constants.extend(open.iter().filter(is_meant));
     }
     let constants = if names.is_empty() { open } else { constants };
-    Planner::require_solver(&hence_solvers::smt::Locator::new(options.solver.clone()), limits)?;
+    Planner::require_solver(&Locator::new(options.solver.clone()), limits)?;
     with_check(model, properties, options, limits, |check| {
         let each = properties.iter().enumerate().map(|(done, property)| {
             let budget = &check.budget.share(properties.len() - done);

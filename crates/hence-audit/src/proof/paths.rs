@@ -2,7 +2,7 @@
 //! whatever values the atoms have within the labels.
 
 use hence_logic::fol::{Expr, Sort, Substitution};
-use hence_logic::{Formula, Prefix};
+use hence_logic::{Formula, Infix, Prefix};
 use hence_model::system::proof::{Acceptance, Proof};
 use hence_model::system::{Choice, Claim, Command, Domain, System, Transition, VariableId};
 
@@ -74,9 +74,8 @@ impl Context {
                 Formula::prefix(Prefix::Eventually, Formula::Atom(term)),
             )
         };
-        let answers = |request, response| {
-            Formula::infix(hence_logic::Infix::Implies, recurs(request), recurs(response))
-        };
+        let answers =
+            |request, response| Formula::infix(Infix::Implies, recurs(request), recurs(response));
         for label in self.labels(nodes)? {
             let is_due = takes(&|from, _, _| label.edges.iter().any(|it| it.0 == from));
             let is_taken = takes(&|from, place, _| label.edges.contains(&(from, place)));

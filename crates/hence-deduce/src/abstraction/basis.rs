@@ -4,7 +4,7 @@ use hence_audit::proof::{Context, Misfit};
 use hence_logic::fol::{Constraint, Expr, Exprs, Op, RBig, Relation, Sort};
 use hence_model::system::abstraction::{Link, Observation};
 use hence_model::system::proof::Proof;
-use hence_model::system::{Domain, Process, System, Variable, VariableId};
+use hence_model::system::{Domain, Location, Process, System, Variable, VariableId};
 use indexmap::IndexSet;
 
 /// A parameter with more values is left to predicates.
@@ -122,12 +122,7 @@ impl Basis {
         Ok(basis)
     }
 
-    fn keep(
-        &mut self,
-        symbol: Expr,
-        domain: Domain,
-        process: Option<(String, Vec<hence_model::system::Location>)>,
-    ) {
+    fn keep(&mut self, symbol: Expr, domain: Domain, process: Option<(String, Vec<Location>)>) {
         let observation = Observation {
             name: self.system.exprs.name(symbol).into(),
             term: symbol,

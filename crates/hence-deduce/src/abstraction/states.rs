@@ -4,7 +4,7 @@
 use hence_logic::fol::{Expr, Exprs, Substitution};
 use hence_model::system::abstraction::{Construction, Recipe};
 use hence_solvers::smt::{Launcher, Trouble};
-use hence_symbolic::abstraction::{Graph, Refinement, Successors};
+use hence_symbolic::abstraction::{Graph, Node, Refinement, Successors};
 use hence_symbolic::problem::Problem;
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxHashMap;
@@ -48,7 +48,7 @@ impl<'a> Table<'a> {
     ) -> Result<Self, Trouble> {
         let (problem, terms) = (subject.problem(&[]), basis.terms());
         let graph = explore(&problem, terms.clone(), recipe, launcher)?.graph;
-        let cube = |node: &hence_symbolic::abstraction::Node| {
+        let cube = |node: &Node| {
             let values = FxHashMap::from_iter(node.facts.iter().copied());
             terms.iter().map(|term| values.get(term).copied()).collect()
         };

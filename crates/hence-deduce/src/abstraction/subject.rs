@@ -7,7 +7,7 @@ use hence_audit::proof::Context;
 use hence_logic::fol::{Expr, Substitution};
 use hence_model::system::abstraction::{Action, Recipe};
 use hence_model::system::{
-    Choice, Command, Failure, System, Task, Transition, Variable, VariableId,
+    Choice, Command, Domain, Failure, System, Task, Transition, Variable, VariableId,
 };
 use hence_symbolic::problem::Problem;
 
@@ -250,12 +250,7 @@ impl Subject {
     }
 }
 
-fn adopt(
-    system: &mut System,
-    symbol: Expr,
-    domain: hence_model::system::Domain,
-    frozen: bool,
-) -> VariableId {
+fn adopt(system: &mut System, symbol: Expr, domain: Domain, frozen: bool) -> VariableId {
     let exprs = system.exprs.clone();
     let id = system.declare(exprs.name(symbol), exprs.sort(symbol), domain, None);
     system.variables[id.index()] = Variable { symbol, frozen, ..system.variable(id).clone() };

@@ -13,7 +13,7 @@ use hence_formats::write;
 use hence_logic::Diagnostic;
 use hence_model::system::abstraction::Link;
 use hence_model::system::proof::Proof;
-use hence_model::system::{Goal, System};
+use hence_model::system::{Claim, Goal, System};
 
 use crate::check::{Check, with_check};
 use crate::model::View;
@@ -203,7 +203,7 @@ fn write(
     let written: write::Written =
         writer(&small.system, &Vec::from_iter(&goals)).map_err(|it| model.error(it))?;
     if let Some(warning) = written.warnings.into_iter().next() {
-        let is_for_smv = matches!(&small.claim, hence_model::system::Claim::Branching(it) if it.is_ctl())
+        let is_for_smv = matches!(&small.claim, Claim::Branching(it) if it.is_ctl())
             && !matches!(product, Product::Smv);
         let help = is_for_smv.then(|| "`--to smv` writes CTL".into());
         return Err(model.error(Diagnostic { help, ..warning }));

@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use hence_audit::automata::{Refusal, audit_cover, audit_run};
+use hence_compile::COMPILE_AFTER;
 use hence_logic::Extreme;
 use hence_model::automata::{Automata, Claim, Limit, Outcome, Rules};
 use hence_timed::{Engine, Options, is_discrete};
@@ -15,7 +16,7 @@ use crate::{Bound, Counterexample, Error, Property, Report, Verdict, Zones};
 impl Check<'_> {
     pub(super) fn automata(&self, automata: &Automata) -> Result<Vec<Report>, Error> {
         let (rules, threads) = (&Rules::new(automata), self.explicit.threads);
-        let (walks, compile_after) = (self.explicit.reduce, hence_compile::COMPILE_AFTER);
+        let (walks, compile_after) = (self.explicit.reduce, COMPILE_AFTER);
         let engine = Engine::new(rules, Options { threads, walks, compile_after });
         let claim = |property: &Property| &automata.queries[property.index].claim;
         let key = |property: &Property| (!is_discrete(claim(property))).then_some(property.index);

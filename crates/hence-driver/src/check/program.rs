@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use hence_audit::{Schedule, audit};
 use hence_logic::Diagnostic;
-use hence_model::{Budget, Fairness, Outcome, Program};
+use hence_model::{Budget, Fairness, Outcome, Program, Property};
 
 use super::{Check, report};
 use crate::lowering::Lowering;
@@ -108,7 +108,7 @@ impl Check<'_> {
 
 fn judge(
     program: &Program,
-    property: &hence_model::Property,
+    property: &Property,
     fairness: Option<Fairness>,
     outcome: Outcome,
     budget: &Budget,

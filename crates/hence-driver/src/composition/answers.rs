@@ -14,7 +14,7 @@ use crate::check::Check;
 use crate::evidence::{self, Judgement};
 use crate::limits::OUT_OF_TIME;
 use crate::plan::in_turns;
-use crate::{Error, Limits, Model, Property, Report};
+use crate::{Error, Limits, Model, Property, Report, Verdict};
 
 /// For each question at first, so that a hard one does not hide a violation in another.
 const GLANCE: Duration = Duration::from_secs(2);
@@ -33,10 +33,13 @@ pub(crate) enum Source<'a> {
     },
 }
 
+/// A model, or why it cannot be stated.
+type Reading = Result<Arc<Model>, String>;
+
 /// What one command has read and decided, so that it is done once.
 #[derive(Default)]
 pub(crate) struct Memory {
-    models: Mutex<Vec<(Focus, Result<Arc<Model>, String>)>>,
+    models: Mutex<Vec<(Focus, Reading)>>,
     decided: Mutex<Vec<(Focus, Arc<Found>)>>,
 }
 
@@ -187,11 +190,8 @@ impl Composer<'_> {
                 Judgement::Accepted { verdict, reread: None }
                     if verdict.evidence().is_some_and(|it| it.property() == obligation.name) =>
                 {
-                    let composition = if let crate::Verdict::Composed(it) = &verdict {
-                        Some(it.clone())
-                    } else {
-                        None
-                    };
+                    let composition =
+                        if let Verdict::Composed(it) = &verdict { Some(it.clone()) } else { None };
                     let report = Report {
                         verdict,
                         composition,

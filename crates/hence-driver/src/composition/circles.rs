@@ -8,6 +8,7 @@ use petgraph::graphmap::DiGraphMap;
 
 use super::{Composer, Obligation, Source};
 use crate::Error;
+use crate::check::Check;
 
 const PATIENCE: Duration = Duration::from_secs(5);
 const MOST_DUTIES: usize = 12;
@@ -29,10 +30,8 @@ impl Composer<'_> {
         let (Source::Engines(check), [_, _, ..]) = (self.source, &undone[..]) else {
             return Ok(Vec::new());
         };
-        let (budget, source) = (
-            &self.budget.within(PATIENCE),
-            Source::Engines(crate::check::Check { certify: false, ..check }),
-        );
+        let (budget, source) =
+            (&self.budget.within(PATIENCE), Source::Engines(Check { certify: false, ..check }));
         let follows = |duty: &str, from: &[&str]| {
             let mut trial = Question { goals: vec![duty.into()], ..question.clone() };
             trial.focus.granted.extend(from.iter().map(|&it| it.into()));

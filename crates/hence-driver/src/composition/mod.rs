@@ -8,8 +8,8 @@ mod lemmas;
 
 use std::sync::Arc;
 
-use hence_logic::{Budget, Diagnostic};
-use hence_model::system::hierarchy::{Plan, Reasoning, Subject};
+use hence_logic::{Budget, Diagnostic, Span};
+use hence_model::system::hierarchy::{Component, Plan, Reasoning, Subject};
 
 use crate::{Counterexample, Error, Model, Property, Report, Verdict};
 pub(crate) use answers::{Memory, Source};
@@ -80,7 +80,7 @@ impl Obligation {
     }
 
     /// Whether it is about this part, or one that is alike.
-    pub fn concerns(&self, component: &hence_model::system::hierarchy::Component) -> bool {
+    pub fn concerns(&self, component: &Component) -> bool {
         self.path == component.path || self.subject == component.subject
     }
 
@@ -191,7 +191,7 @@ impl Composer<'_> {
     fn warnings(&self, composition: &Composition) -> Vec<Diagnostic> {
         let mut all = Vec::new();
         for (obligation, Found { model, report }) in composition.decisive() {
-            let name = |model: &Model, span: hence_logic::Span| {
+            let name = |model: &Model, span: Span| {
                 model.sources().files().get(span.file.index()).map(|it| it.name.clone())
             };
             for warning in report

@@ -5,9 +5,11 @@ use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use hence_audit::proof::Condition;
 use hence_audit::system::script;
 use hence_deduce::scripts::script_for;
 use hence_deduce::{Attempt, Standing};
+use hence_formats::one_line;
 use hence_logic::{Budget, Diagnostic, Sources};
 use hence_model::system::{Claim, System};
 use indexmap::IndexSet;
@@ -135,8 +137,7 @@ impl<'a> Casebook<'a> {
         let axioms = system.book.axioms.iter().map(|axiom| ("axiom", axiom.name.clone()));
         let is_about_runs = !matches!(self.deducer.goal(name).claim, Claim::Safe(_));
         let assumptions = system.requirements.iter().filter(|_| is_about_runs);
-        let assumptions =
-            assumptions.map(|it| ("assumption", hence_formats::one_line(sources.text(it.0))));
+        let assumptions = assumptions.map(|it| ("assumption", one_line(sources.text(it.0))));
         deduction.rests_on.extend(axioms.chain(assumptions).map(|(kind, name)| Support {
             kind,
             name,
@@ -146,16 +147,15 @@ impl<'a> Casebook<'a> {
 
         if let Ok(attempt) = &case.attempt {
             let findings = attempt.conditions.iter().zip(&attempt.standings);
-            let finding =
-                |(condition, standing): (&hence_audit::proof::Condition, &Standing)| Finding {
-                    name: condition.name.clone(),
-                    standing: match standing {
-                        Standing::Met | Standing::Vouched(_) => "met",
-                        Standing::Cached => "cached",
-                        Standing::Broken => "broken",
-                        Standing::Undecided(_) => "undecided",
-                    },
-                };
+            let finding = |(condition, standing): (&Condition, &Standing)| Finding {
+                name: condition.name.clone(),
+                standing: match standing {
+                    Standing::Met | Standing::Vouched(_) => "met",
+                    Standing::Cached => "cached",
+                    Standing::Broken => "broken",
+                    Standing::Undecided(_) => "undecided",
+                },
+            };
             deduction.conditions = findings.map(finding).collect();
             if faults.is_empty() {
                 deduction.script = for_any_solver(attempt);
@@ -207,7 +207,7 @@ impl<'a> Casebook<'a> {
 fn for_any_solver(attempt: &Attempt) -> String {
     let (scripted, plain): (Vec<_>, Vec<_>) = (attempt.conditions.iter().cloned())
         .partition(|it| script_for(&attempt.proof.shows, &it.name).is_some());
-    let names = scripted.iter().map(|it| hence_formats::one_line(&it.name));
+    let names = scripted.iter().map(|it| one_line(&it.name));
     let notes: String = names.map(|name| format!("; Left to its script: {name}\n")).collect();
     script::of_conditions(&attempt.context.system, &plain) + &notes
 }

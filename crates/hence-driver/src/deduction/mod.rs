@@ -9,10 +9,11 @@ use std::time::Instant;
 
 use hence_audit::proof::{FiniteCheck, Misfit};
 use hence_deduce::{Attempt, Standing, Tools};
-use hence_logic::{Budget, Diagnostic};
+use hence_logic::{Budget, Diagnostic, Stop};
 use hence_model::system::{Goal, System};
 use serde::Serialize;
 
+use crate::composition::Composition;
 use crate::limits::OUT_OF_TIME;
 use crate::plan::{Answer, Planner, Style};
 use crate::{Engine, Error, Proof};
@@ -47,7 +48,7 @@ pub struct Deduction {
     pub(crate) certificates: Option<Vec<Proof>>,
     /// For each lemma that a plan has settled.
     #[serde(skip)]
-    pub(crate) compositions: Vec<std::sync::Arc<crate::composition::Composition>>,
+    pub(crate) compositions: Vec<std::sync::Arc<Composition>>,
     /// Its own conditions, for any SMT solver.
     #[serde(skip)]
     pub(crate) script: String,
@@ -146,11 +147,7 @@ impl<'a> Deducer<'a> {
         match &attempt {
             // An abstraction takes time to build.
             Err(_) if let Err(stop) = budget.poll() => {
-                let why = if stop == hence_logic::Stop::Time {
-                    OUT_OF_TIME.into()
-                } else {
-                    stop.to_string()
-                };
+                let why = if stop == Stop::Time { OUT_OF_TIME.into() } else { stop.to_string() };
                 fault = Some(Fault { reason: why, is_conclusive: false });
             }
             Err(misfit) => {
@@ -198,7 +195,7 @@ fn unmet(attempt: &Attempt, budget: &Budget) -> Option<Fault> {
     let (name, says) = (&condition.name, &condition.says);
     Some(match standing {
         Standing::Undecided(why) => {
-            let why = if budget.poll() == Err(hence_logic::Stop::Time) { OUT_OF_TIME } else { why };
+            let why = if budget.poll() == Err(Stop::Time) { OUT_OF_TIME } else { why };
             Fault { reason: format!("the proof is open at `{name}`: {why}"), is_conclusive: false }
         }
         _ => Fault::certain(format!("the proof fails at `{name}`: it is not true that {says}")),

@@ -3,7 +3,7 @@
 //! Each fault gets a switch, without which it cannot occur. The engines are asked for a violation with at most so
 //! many switches on, and with no known cut set among them. Once the lower orders are complete, any is minimal.
 
-use hence_logic::fol::{Expr, Exprs, Tense};
+use hence_logic::fol::{Expr, Exprs, Sort, Tense};
 use hence_logic::{Formula, Prefix};
 use hence_model::system::{Attempt, Claim, Replayer, System};
 
@@ -88,7 +88,7 @@ pub fn find(check: Check, own: &System, goal: usize, highest_order: usize) -> Re
 fn with_switches(own: &System, goal: usize) -> (System, Vec<Expr>) {
     let (exprs, mut system, mut switches) = (&*own.exprs, own.clone(), Vec::new());
     for fault in &own.hierarchy.faults {
-        if own.constants(hence_logic::fol::Sort::Bool).contains(&fault.condition) {
+        if own.constants(Sort::Bool).contains(&fault.condition) {
             switches.push(fault.condition);
             continue;
         }

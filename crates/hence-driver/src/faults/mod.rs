@@ -4,8 +4,10 @@
 //! ATVA 2014). A contract that is refined is then analysed at its own level, and its tree is put in its place.
 
 mod cuts;
+mod drawing;
 mod probability;
 
+use std::cell::RefCell;
 use std::collections::BTreeSet;
 
 use hence_logic::Diagnostic;
@@ -15,9 +17,9 @@ use serde::Serialize;
 
 use crate::check::{Check, with_check};
 use crate::composition::{Composer, Source};
-use crate::graph::{self, Graph, Label, Link, Part, Role};
 use crate::{CheckOptions, Error, Limits, Model, Property};
 use cuts::Cuts;
+pub use drawing::drawing;
 
 const MOST_CUT_SETS: usize = 20_000;
 
@@ -133,13 +135,15 @@ fn basic(fault: &Fault) -> Event {
     Event { name: fault.name.clone(), probability: fault.probability, any_of: None }
 }
 
+type CutSets = Vec<Vec<Fault>>;
+
 struct Analyst<'a> {
     check: Check<'a>,
     model: &'a Model,
     components: &'a [Component],
     order: usize,
     /// For each level and contract, its cut sets as faults of that level.
-    known: std::cell::RefCell<Vec<(Focus, String, Vec<Vec<Fault>>)>>,
+    known: RefCell<Vec<(Focus, String, CutSets)>>,
 }
 
 impl Analyst<'_> {
@@ -260,60 +264,4 @@ impl Event {
             Some(any_of) => any_of.iter().flatten().flat_map(Self::events).collect(),
         }
     }
-
-    /// Adds its node, unless it has one, and returns that.
-    fn draw(&self, part: &mut Part, drawn: &mut Vec<(String, usize)>) -> usize {
-        if let Some(known) = drawn.iter().find(|it| it.0 == self.name) {
-            return known.1;
-        }
-        let add = |part: &mut Part, lines: Vec<String>, role| {
-            part.nodes.push(graph::Node { label: Label::Lines(lines), role });
-            part.nodes.len() - 1
-        };
-        let link = |part: &mut Part, source, target| {
-            part.links.push(Link { source, target, label: Vec::new(), role: Role::Plain })
-        };
-        let lines =
-            [self.name.clone()].into_iter().chain(self.probability.map(|it| format!("{it:.3e}")));
-        let mut node = add(
-            part,
-            lines.collect(),
-            if self.any_of.is_some() { Role::Plain } else { Role::Failure },
-        );
-        drawn.push((self.name.clone(), node));
-        let (own, any_of) = (node, self.any_of.as_deref().unwrap_or_default());
-        if any_of.len() > 1 {
-            node = add(part, vec!["OR".into()], Role::Inside);
-            link(part, own, node);
-        }
-        for events in any_of {
-            let gate = if events.len() == 1 {
-                node
-            } else {
-                add(
-                    part,
-                    vec![if events.is_empty() { "no fault" } else { "AND" }.into()],
-                    Role::Inside,
-                )
-            };
-            if gate != node {
-                link(part, node, gate);
-            }
-            for event in events {
-                let below = event.draw(part, drawn);
-                link(part, gate, below);
-            }
-        }
-        own
-    }
-}
-
-pub fn drawing(analyses: &[Analysis]) -> Graph<'static> {
-    let part = |analysis: &Analysis| {
-        let doubt = analysis.reason.iter().map(|why| format!("incomplete: {why}"));
-        let mut part = Part { title: doubt.collect(), ..Part::default() };
-        analysis.tree.draw(&mut part, &mut Vec::new());
-        part
-    };
-    Graph { title: vec!["fault tree".into()], parts: analyses.iter().map(part).collect() }
 }

@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
-use hence_logic::Diagnostic;
+use hence_logic::{Diagnostic, SourceFile};
 use hence_model::system::System;
 use hence_model::system::hierarchy::{Focus, Hierarchy, Lens};
 
 use super::{Form, GivenProperties, Model, ModelOptions};
 use crate::plan::Style;
+use crate::story::Place;
 use crate::{Error, Limits};
 
 impl Model {
@@ -64,13 +65,13 @@ impl Model {
         options.addition.iter_mut().for_each(|it| it.steering = None);
         let model = match Self::load_within(&self.path, options, limits) {
             Err(Error::Input { diagnostic, sources }) => {
-                let place = diagnostic.span.map(|span| crate::story::Place::of(&sources, span));
+                let place = diagnostic.span.map(|span| Place::of(&sources, span));
                 return Ok(Err(diagnostic.message
                     + &place.map(|it| format!(" ({}:{})", it.file, it.line)).unwrap_or_default()));
             }
             other => other?,
         };
-        let is_changed = |new: &&hence_logic::SourceFile| {
+        let is_changed = |new: &&SourceFile| {
             self.files().any(|old| {
                 old.name == new.name
                     && old.text != new.text

@@ -17,6 +17,7 @@ mod top;
 use std::path::Path;
 
 use hence_logic::{Diagnostic, Sources};
+use hence_model::system::System;
 use hence_model::system::hierarchy::Lens;
 
 use crate::{LoadedSystem, ReadOptions};
@@ -153,7 +154,7 @@ fn extend(
 }
 
 /// What a proof may call each variable of `system`, whatever the model calls it.
-pub(crate) fn cell_names(system: &hence_model::system::System) -> Vec<String> {
+pub(crate) fn cell_names(system: &System) -> Vec<String> {
     let mut taken = Default::default();
     let name =
         |it: &_| crate::spelling::unused(&format!("#{}", system.exprs.name(*it)), &mut taken);

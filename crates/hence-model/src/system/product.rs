@@ -5,6 +5,7 @@
 //! is paired with that once more, on its own. This adds no step, and fairness speaks only of steps.
 
 use hence_logic::fol::{Expr, Exprs, Sort, Substitution};
+use hence_logic::{Diagnostic, Formula};
 use indexmap::IndexMap;
 use rustc_hash::FxHashSet;
 
@@ -63,7 +64,7 @@ impl System {
 
     /// The *twin plant* (Cimatti, Pecheur and Cavada, 2003): the system beside a copy with the same
     /// constants. Its runs are the pairs of runs. Also returns each symbol with that of the copy.
-    pub fn twin(&self) -> Result<(Self, Vec<(Expr, Expr)>), hence_logic::Diagnostic> {
+    pub fn twin(&self) -> Result<(Self, Vec<(Expr, Expr)>), Diagnostic> {
         let (exprs, mut twin) = (&*self.exprs, self.clone());
         let (mut pairs, mut ids) = (Vec::new(), Vec::new());
         for (at, variable) in self.variables.iter().enumerate() {
@@ -92,8 +93,7 @@ impl System {
         for assumption in &self.assumptions {
             let atoms = assumption.atoms().into_iter().map(|&it| (it, renaming.apply(it)));
             let atoms = IndexMap::<Expr, Expr>::from_iter(atoms);
-            twin.assumptions
-                .push(assumption.substitute(&|it| hence_logic::Formula::Atom(atoms[it])));
+            twin.assumptions.push(assumption.substitute(&|it| Formula::Atom(atoms[it])));
         }
         let is_copied = |it: VariableId| id(it) != it;
         let types = self.open_types.iter().filter(|it| is_copied(it.variable));

@@ -12,6 +12,9 @@ use crate::liveness::{Lesson, examine};
 use crate::problem::{Move, Problem};
 use crate::unroll::{Refutation, Refuter};
 
+/// Nodes, each with a condition that together rule out a path.
+type Conditions = Vec<(usize, Expr)>;
+
 /// How often a cycle is unrolled in search of a reason why it ends.
 const PASSES: [usize; 4] = [2, 3, 5, 9];
 
@@ -209,8 +212,8 @@ impl<'a> Refinement<'a> {
         is_new
     }
 
-    /// The concrete path along `arcs`, or else conditions on their nodes that rule it out.
-    fn replay(&mut self, arcs: &[Arc]) -> Result<Result<Vec<Move>, Vec<(usize, Expr)>>, Trouble> {
+    /// The concrete path along `arcs`, or else why there is none.
+    fn replay(&mut self, arcs: &[Arc]) -> Result<Result<Vec<Move>, Conditions>, Trouble> {
         let (exprs, graph) = (&*self.problem.exprs, &self.graph);
         let nodes = Vec::from_iter(arcs.iter().filter_map(|arc| arc.target));
         let state =
@@ -274,10 +277,10 @@ impl<'a> Refinement<'a> {
                 let basis = &mut self.basis[self.graph.nodes[node].location];
                 let is_settled =
                     exprs.free_variables([predicate]).iter().all(|it| basis.contains(it));
-                let is_new = !(is_complete && is_settled)
-                    && !basis.contains(&crate::lemma::clause(exprs, &[predicate]))
-                    && !exprs.is_literal(predicate)
-                    && basis.insert(predicate);
+                let adds_nothing = is_complete && is_settled
+                    || basis.contains(&crate::lemma::clause(exprs, &[predicate]))
+                    || exprs.is_literal(predicate);
+                let is_new = !adds_nothing && basis.insert(predicate);
                 self.events.extend(is_new.then_some(Event::Predicate(predicate)));
             }
         }

@@ -7,7 +7,7 @@
 //! finite check.
 
 use fixedbitset::FixedBitSet;
-use hence_logic::fol::{Expr, Exprs};
+use hence_logic::fol::{Constraint, Expr, Exprs};
 use hence_logic::{Budget, Formula, Prefix};
 use hence_model::Strength;
 use hence_model::system::System;
@@ -283,9 +283,8 @@ impl<'a> Tableau<'a> {
                 (source.expect("it is on a cycle"), comparisons(problem, rank, arc));
             if stays != Expr::TRUE {
                 let own = [is_natural(exprs, rank), drops, stays].into_iter();
-                let plain = own.map(|it| {
-                    hence_logic::fol::Constraint::of(exprs, it).map_or(it, |it| it.to_expr(exprs))
-                });
+                let plain =
+                    own.map(|it| Constraint::of(exprs, it).map_or(it, |it| it.to_expr(exprs)));
                 conditions.extend(plain.filter(|&it| problem.is_about(0, it)).map(|it| (node, it)));
             }
         }

@@ -1,7 +1,7 @@
 //! Implicit predicate abstraction. Frames and cubes are made of predicates, so a query on the
 //! concrete step is one on the abstract step, and the abstract system is never built.
 
-use hence_logic::fol::{Constraint, Expr, Exprs, Sort};
+use hence_logic::fol::{Constraint, Expr, Exprs, Sort, Value};
 use hence_solvers::smt::{Solver, Trouble};
 use indexmap::IndexSet;
 
@@ -53,7 +53,7 @@ impl Predicates {
         solver: &mut Solver,
     ) -> Result<Vec<Expr>, Trouble> {
         let predicates: Vec<Expr> = self.0[location].iter().copied().collect();
-        let literal = |(&predicate, value): (&Expr, Option<hence_logic::fol::Value>)| {
+        let literal = |(&predicate, value): (&Expr, Option<Value>)| {
             let why = || Trouble::Unknown("the solver's model leaves a predicate open".into());
             let is_true = value.and_then(|value| value.as_bool()).ok_or_else(why)?;
             Ok(if is_true { predicate } else { opposite(exprs, predicate) })

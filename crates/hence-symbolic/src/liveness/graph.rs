@@ -91,12 +91,14 @@ fn basis(task: &Task, problem: &Problem) -> Vec<Expr> {
     terms
 }
 
+type Arcs = DiGraph<(), (), usize>;
+
 /// The values of each node, and the arcs.
 fn explore(
     problem: &Problem,
     terms: &[Expr],
     launcher: &Launcher,
-) -> Result<(Vec<Vec<Value>>, DiGraph<(), (), usize>), Trouble> {
+) -> Result<(Vec<Vec<Value>>, Arcs), Trouble> {
     let mut refinement =
         Refinement::new(problem, vec![terms.into()], Successors::Complete, launcher)?;
     refinement.explore(MOST_NODES)?;

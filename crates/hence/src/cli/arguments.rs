@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use bytesize::ByteSize;
 use clap::{Args, Parser, ValueEnum};
-use hence_driver::{Addition, Error, GivenProperties, Model, ModelOptions, Steering};
+use hence_driver::{Addition, Error, GivenProperties, Limits, Model, ModelOptions, Steering};
 use hence_logic::Diagnostic;
 use hence_model::{Fairness, Strength, Unit};
 
@@ -364,13 +364,13 @@ impl ModelArguments {
     }
 
     /// An import may take a search, so Ctrl-C is caught from here on.
-    pub fn load_within(&self, limits: &hence_driver::Limits) -> Result<Model, Error> {
+    pub fn load_within(&self, limits: &Limits) -> Result<Model, Error> {
         super::interrupt::catch(limits);
         Model::load_within(&self.file, self.options(), limits)
     }
 
     /// The same, with the question of `hence sat` as a property.
-    pub fn load_question(&self, limits: &hence_driver::Limits) -> Result<Model, Error> {
+    pub fn load_question(&self, limits: &Limits) -> Result<Model, Error> {
         for (flag, text) in [("--ltl", &self.ltl), ("--invariant", &self.invariant)] {
             if text.is_some() {
                 let message = format!("`{flag}` does not apply to `hence sat`");
@@ -389,7 +389,7 @@ impl ModelArguments {
         using: &[String],
         items: Vec<String>,
         steps: &[String],
-        limits: &hence_driver::Limits,
+        limits: &Limits,
     ) -> Result<(Model, String), Error> {
         let given = [("ltl", &self.ltl), ("invariant", &self.invariant)].into_iter();
         let property = match (named, &Vec::from_iter(given.filter(|it| it.1.is_some()))[..]) {

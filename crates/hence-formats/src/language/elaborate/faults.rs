@@ -7,7 +7,7 @@ use hence_model::system::hierarchy::Fault;
 use super::formulas::{Draft, all, implies, not};
 use super::{Elaborator, Meaning, Result, Scope, distinct, refuse};
 use crate::language::syntax::parts::{Cause, Diagnosis, Propagation};
-use crate::language::syntax::{Member, Name, Term, Window};
+use crate::language::syntax::{Member, Name, Term, TermKind, Window};
 use crate::spelling;
 
 impl<'a> Elaborator<'a> {
@@ -49,7 +49,7 @@ impl<'a> Elaborator<'a> {
 
     /// A fault that has a condition of its own goes by its name here.
     fn plain_condition(&mut self, term: &'a Term) -> Result<Expr> {
-        if let crate::language::syntax::TermKind::Name(name) = &*term.kind
+        if let TermKind::Name(name) = &*term.kind
             && let Some(fault) =
                 self.hierarchy.faults.iter().find(|it| it.name == self.qualified(&name.text))
         {

@@ -10,6 +10,7 @@ use super::steps::Takers;
 use super::values::Type;
 use super::{Elaborator, Result, Scope, distinct, refuse};
 use crate::language::syntax::{Member, Role, Variables};
+use crate::language::top::Top;
 
 impl<'a> Elaborator<'a> {
     /// Everything but the properties.
@@ -115,8 +116,7 @@ impl<'a> Elaborator<'a> {
             && root.is_synchronous()
             && (placement.stalls || self.system.extension.time != Time::Discrete);
         if self.focus.subject.is_generic && matches!(self.focus.lens, Lens::Composition(_)) {
-            let written =
-                crate::language::top::Top::named(self.top.declarations, root.name).members;
+            let written = Top::named(self.top.declarations, root.name).members;
             placement.synced.extend(synced_actions(&written, None));
         }
         placement

@@ -9,7 +9,7 @@
 
 use hence_logic::fol::{Expr, Sort, Substitution};
 
-use crate::system::{Command, Domain, Failure, System, Transition, VariableId};
+use crate::system::{Choice, Command, Domain, Failure, System, Transition, VariableId};
 
 /// How many steps ahead the strategy looks.
 const DEPTH: usize = 3;
@@ -108,7 +108,7 @@ impl System {
             command.assignments.iter().partition(|it| inputs.contains(&it.0));
         let kept =
             Vec::from_iter(set.iter().map(|&(id, choice)| (choice, self.variable(id).symbol)));
-        let is_own = |it: &&crate::system::Choice| kept.iter().all(|input| input.0 != it.symbol);
+        let is_own = |it: &&Choice| kept.iter().all(|input| input.0 != it.symbol);
         let choices = command.choices.iter().filter(is_own).cloned().collect();
         let mut keep = Substitution::new(&self.exprs, kept);
         let assignments = own.into_iter().map(|(id, value)| (id, keep.apply(value))).collect();

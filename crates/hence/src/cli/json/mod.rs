@@ -5,10 +5,11 @@ mod parts;
 use std::borrow::Cow;
 use std::path::PathBuf;
 
+use hence_driver::abstraction::AbstractGraph;
 use hence_driver::deduction::Deduction;
 use hence_driver::evidence::Judgement;
 use hence_driver::story::{Place, Story};
-use hence_driver::{Bound, Model, Property, Report, Verdict};
+use hence_driver::{Bound, Counterexample, Model, Property, Report, Verdict};
 use hence_logic::{Diagnostic, Span};
 use hence_model::Fairness;
 use serde::Serialize;
@@ -40,7 +41,7 @@ pub struct Checked<'a> {
 pub struct Abstracted<'a> {
     #[serde(flatten)]
     pub checked: Checked<'a>,
-    pub graph: Option<&'a hence_driver::abstraction::AbstractGraph>,
+    pub graph: Option<&'a AbstractGraph>,
 }
 
 #[derive(Serialize)]
@@ -231,7 +232,7 @@ fn outcome<'a>(
     }
 }
 
-fn kind_of(counterexample: &hence_driver::Counterexample) -> &'static str {
+fn kind_of(counterexample: &Counterexample) -> &'static str {
     if counterexample.is_lasso() { "lasso" } else { "trace" }
 }
 

@@ -14,7 +14,8 @@ use hence_logic::{Diagnostic, Formula, Prefix};
 use hence_model::system::hierarchy::{Fault, Lens};
 
 use crate::language::elaborate::formulas::{Draft, all, implies, is_true, not};
-use crate::language::elaborate::{Elaborator, Result, Scope, distinct, refuse};
+use crate::language::elaborate::goals::unless_unsupported;
+use crate::language::elaborate::{Elaborator, Meaning, Result, Scope, distinct, refuse};
 use crate::language::syntax::parts::Contract;
 use crate::language::syntax::{Term, TermKind};
 use crate::spelling;
@@ -93,7 +94,7 @@ impl<'a> Elaborator<'a> {
     /// The part of the current module that `term` names, or all those of an array.
     pub fn direct_parts(&mut self, term: &'a Term, scope: &Scope<'a>) -> Result<Vec<usize>> {
         if let TermKind::Name(name) = &*term.kind
-            && let crate::language::elaborate::Meaning::Part(parts) = self.look_up(name, scope)?
+            && let Meaning::Part(parts) = self.look_up(name, scope)?
         {
             return Ok(parts.modules.clone());
         }
@@ -120,9 +121,7 @@ impl<'a> Elaborator<'a> {
             let (name, span) = (&contract.name.text, contract.name.span);
             if self.focus.lens == Lens::Consistency {
                 // For its mistakes.
-                drop(crate::language::elaborate::goals::unless_unsupported(
-                    self.refiners(Some(contract)),
-                )?);
+                drop(unless_unsupported(self.refiners(Some(contract)))?);
                 let description = "some run meets its assumption, and all contracts here".into();
                 self.add_formula(name, description, span, |this| {
                     this.lack_of_a_run(contract, &contracts)

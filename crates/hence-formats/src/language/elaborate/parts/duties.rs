@@ -1,7 +1,7 @@
 //! What a context owes to a part: the types of its connected ports, and each `init`, `rely` and `assume`
 //! that speaks of one. These are checked and never imposed. The others are about the environment of the whole.
 
-use hence_logic::fol::{Expr, Sort, Substitution, Timed};
+use hence_logic::fol::{Expr, Op, Sort, Substitution, Timed};
 use hence_logic::{Diagnostic, Formula, Prefix, Span};
 use hence_model::system::{Choice, Command, Domain, Failure, FailureKind};
 use rustc_hash::FxHashMap;
@@ -10,6 +10,7 @@ use super::Connections;
 use super::survey::is_about_own_state;
 use crate::language::elaborate::formulas::{Draft, all};
 use crate::language::elaborate::goals::unless_unsupported;
+use crate::language::elaborate::steps::Step;
 use crate::language::elaborate::values::Type;
 use crate::language::elaborate::{Elaborator, Result, Scope, refuse, unsupported};
 use crate::language::syntax::{Member, Name, Role, Term};
@@ -139,15 +140,13 @@ impl<'a> Elaborator<'a> {
         let Some((condition, connections)) = self.as_formula(|it| it.demand(term))? else {
             return Ok(false);
         };
-        let is_timed = |it: &Expr| matches!(exprs.op(*it), hence_logic::fol::Op::Timed(_));
+        let is_timed = |it: &Expr| matches!(exprs.op(*it), Op::Timed(_));
         let timed = Vec::from_iter(exprs.subexpressions([condition]).into_iter().filter(is_timed));
-        if timed.iter().any(|&it| *exprs.op(it) == hence_logic::fol::Op::Timed(Timed::Derivative)) {
+        if timed.iter().any(|&it| *exprs.op(it) == Op::Timed(Timed::Derivative)) {
             if connections.is_empty() {
                 self.law(true, term, &Scope::default(), &[], Expr::TRUE)?;
             } else if self.system.mentions_next(condition)
-                || timed
-                    .iter()
-                    .any(|&it| *exprs.op(it) != hence_logic::fol::Op::Timed(Timed::Derivative))
+                || timed.iter().any(|&it| *exprs.op(it) != Op::Timed(Timed::Derivative))
             {
                 return refuse(term.span, "a `rely` on a rate cannot look at other moments");
             } else {
@@ -308,7 +307,7 @@ impl<'a> Elaborator<'a> {
     }
 
     /// The step in which a shell sets its shared ports.
-    pub fn step_of_shell(&mut self) -> Result<Option<crate::language::elaborate::steps::Step>> {
+    pub fn step_of_shell(&mut self) -> Result<Option<Step>> {
         let aliases = self.aliases();
         let ((), step) = self.new_step(|this| {
             for (name, variable, index) in &aliases {

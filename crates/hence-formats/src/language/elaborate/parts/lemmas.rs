@@ -6,8 +6,8 @@
 
 use hence_logic::Diagnostic;
 use hence_logic::fol::{Expr, Substitution};
-use hence_model::system::Claim;
-use hence_model::system::hierarchy::{Focus, Lens, Offer, Question};
+use hence_model::system::hierarchy::{Focus, Lens, Offer, Question, Reasoning};
+use hence_model::system::{Claim, Goal};
 
 use super::duties::Moment;
 use crate::language::elaborate::formulas::is_branching;
@@ -258,15 +258,17 @@ impl<'a> Elaborator<'a> {
         {
             return refuse(proof.property.span, "a proof by composition needs a system with parts");
         }
-        let is_unfit = |it: &&hence_model::system::Goal| {
+        let is_unfit = |it: &&Goal| {
             it.name == name
                 && (matches!(it.claim, Claim::Branching(_))
                     || it.span.is_none() && name == "deadlock")
         };
         if self.system.goals.iter().any(|it| is_unfit(&it))
-            || self.hierarchy.plans.get(&name).is_some_and(|it| {
-                it.reasoning == hence_model::system::hierarchy::Reasoning::Obligations
-            })
+            || self
+                .hierarchy
+                .plans
+                .get(&name)
+                .is_some_and(|it| it.reasoning == Reasoning::Obligations)
         {
             return refuse(proof.property.span, format!("`{name}` cannot be proved part by part"));
         }

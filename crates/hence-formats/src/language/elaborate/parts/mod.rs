@@ -9,13 +9,15 @@
 //! | `tree` | makes the modules, and gives their parameters values |
 //! | `survey` | a walk over all parts, which finds those that are alike |
 //! | `outline` | what is left of a system that cannot be flattened |
-//! | `ports`, `imported` | variables, connections and definitions; those of a model in another format |
+//! | `ports`, `imported` | declares variables and ports; those of a model in another format |
+//! | `wires`, `access` | connections and definitions; terms that name a part's port |
 //! | `duties` | what a context owes to a part |
 //! | `contracts` | their obligations |
 //! | `lemmas` | the properties of parts in a proof by composition |
 //! | `receptive` | whether a module lets time pass |
 //! | `plans` | which questions settle which property |
 
+mod access;
 mod cases;
 mod contracts;
 mod duties;
@@ -27,6 +29,7 @@ mod ports;
 mod receptive;
 mod survey;
 mod tree;
+mod wires;
 
 use hence_model::system::extended::Time;
 use hence_model::system::hierarchy::joined;
@@ -36,8 +39,9 @@ use super::{Elaborator, Meaning, Scope};
 use crate::language::syntax::parts::{Contract, Part};
 use crate::language::syntax::{Member, Name, System, Term, TermKind};
 use crate::language::top::Top;
-pub use ports::{Connections, Parts, Wiring};
+pub use access::Parts;
 pub use survey::{Survey, synced_actions};
+pub use wires::{Connections, Wiring};
 
 pub struct Module<'a> {
     /// As `a.b[1]`. It is empty for the system in focus.

@@ -3,6 +3,7 @@
 
 use std::sync::Arc;
 
+use hence_logic::fol::Expr;
 use hence_model::system::hierarchy::{Focus, Hierarchy, Lens};
 use hence_model::system::{Claim, Command, Goal, System};
 
@@ -80,7 +81,7 @@ impl Reading<'_> {
         }
         hierarchy.obstacle = Some(obstacle);
         Ok(System {
-            starts: vec![Command::guarded(hence_logic::fol::Expr::TRUE)],
+            starts: vec![Command::guarded(Expr::TRUE)],
             hierarchy: hierarchy.into(),
             ..outline
         })

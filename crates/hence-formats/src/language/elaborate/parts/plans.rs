@@ -5,8 +5,9 @@ use hence_model::system::{Claim, Goal};
 
 use super::survey::Node;
 use crate::language::CONSISTENCY;
-use crate::language::elaborate::{Elaborator, Result, refuse};
+use crate::language::elaborate::{Elaborator, Meaning, Result, refuse};
 use crate::language::syntax::{Member, Name};
+use crate::one_line;
 
 const BY_OBLIGATIONS: &str = "it is made of obligations, which only `hence check` goes through";
 
@@ -22,7 +23,7 @@ impl<'a> Elaborator<'a> {
                 Member::Diagnosis(it) => (
                     &it.name,
                     Lens::Twin(it.name.text.clone()),
-                    format!("the diagnosis of {}", crate::one_line(self.sources.text(it.span))),
+                    format!("the diagnosis of {}", one_line(self.sources.text(it.span))),
                 ),
                 Member::Propagation(it) => (
                     &it.name,
@@ -43,9 +44,7 @@ impl<'a> Elaborator<'a> {
             self.check_modular_proof(proof)?;
             let name = &proof.property.text;
             let is_fixed = |parameter: &Name| match &self.names[&parameter.text] {
-                crate::language::elaborate::Meaning::Value(value) => {
-                    value.cells.iter().all(|&it| self.exprs.is_literal(it))
-                }
+                Meaning::Value(value) => value.cells.iter().all(|&it| self.exprs.is_literal(it)),
                 _ => false,
             };
             let plan = match &proof.parameter {

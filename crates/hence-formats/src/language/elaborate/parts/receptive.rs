@@ -1,10 +1,11 @@
 //! Whether a module, without its parts, lets time diverge in any context. If each does, `nonzeno` holds.
 
+use hence_logic::Span;
 use hence_logic::fol::Expr;
 use hence_model::system::{Claim, Goal};
 
 use crate::language::elaborate::{Elaborator, Result, unsupported};
-use crate::language::syntax::{Member, Role};
+use crate::language::syntax::{Member, Role, Term, mentions};
 
 impl Elaborator<'_> {
     pub fn receptiveness(&mut self) -> Result<()> {
@@ -88,9 +89,7 @@ impl Elaborator<'_> {
 
     /// Whether an action of the system in focus has a partner, outside or among its parts.
     fn is_synced(&self, action: &str) -> bool {
-        let is_own = |term: &crate::language::syntax::Term| {
-            crate::language::syntax::mentions([term], &[]).contains(action)
-        };
+        let is_own = |term: &Term| mentions([term], &[]).contains(action);
         self.focus.subject.placement.synced.iter().any(|it| it == action)
             || self
                 .members()
@@ -99,7 +98,7 @@ impl Elaborator<'_> {
     }
 
     /// Whether the flow at `span` is a `rely`.
-    fn is_relied_on(&self, span: Option<hence_logic::Span>) -> bool {
+    fn is_relied_on(&self, span: Option<Span>) -> bool {
         let mut relies = self.modules.iter().flat_map(|it| {
             it.conjuncts(|member| if let Member::Rely(term) = member { Some(term) } else { None })
         });

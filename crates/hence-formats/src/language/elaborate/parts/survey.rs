@@ -10,10 +10,12 @@ use hence_model::system::hierarchy::{
 use rustc_hash::FxHashMap;
 
 use super::Module;
-use crate::language::elaborate::{Elaborator, Meaning, Reading, Result};
+use crate::language::elaborate::values::Value;
+use crate::language::elaborate::{Elaborator, Meaning, Reading, Result, refuse};
 use crate::language::limits;
-use crate::language::syntax::{Member, Role, Term, TermKind, mentions};
+use crate::language::syntax::{Constant, Member, Role, Term, TermKind, mentions};
 use crate::language::top::Top;
+use crate::one_line;
 
 /// The first node is the system in focus. Each is followed by its parts.
 #[derive(Default)]
@@ -152,7 +154,7 @@ impl<'a> Elaborator<'a> {
         });
         if !is_first && walk.open.contains(&key) {
             if key.1.iter().all(Option::is_some) {
-                return crate::language::elaborate::refuse(
+                return refuse(
                     module.name.span,
                     format!("`{}` is a part of itself, without end", key.0),
                 );
@@ -167,7 +169,7 @@ impl<'a> Elaborator<'a> {
                 (&self.modules[self.module].name.text, self.sources.text(other.cases[0].0));
             walk.nodes[at].obstacle = Some(format!(
                 "the members of `{name}` depend on `{}`, which is open",
-                crate::one_line(text)
+                one_line(text)
             ));
         }
         let mut known = Vec::new();
@@ -228,12 +230,7 @@ impl<'a> Elaborator<'a> {
             };
             if key.0 == own.0 && walk.nodes[at].recurs_on.is_none() {
                 let parameters = self.modules[child].system.iter().flat_map(|it| &it.parameters);
-                let is_same = |(parameter, argument): &(
-                    &crate::language::syntax::Constant,
-                    &Term,
-                )| {
-                    matches!(&*argument.kind, TermKind::Name(name) if name.text == parameter.name.text)
-                };
+                let is_same = |(parameter, argument): &(&Constant, &Term)| matches!(&*argument.kind, TermKind::Name(name) if name.text == parameter.name.text);
                 walk.nodes[at].recurs_on = parameters
                     .zip(&part.arguments)
                     .find(|it| !is_same(it))
@@ -268,7 +265,7 @@ impl<'a> Elaborator<'a> {
         }
     }
 
-    fn arguments(&self) -> impl Iterator<Item = &crate::language::elaborate::values::Value> {
+    fn arguments(&self) -> impl Iterator<Item = &Value> {
         let parameters = self.modules[self.module].system.iter().flat_map(|it| &it.parameters);
         parameters.filter_map(|it| {
             if let Meaning::Value(value) = &self.names[&it.name.text] { Some(value) } else { None }

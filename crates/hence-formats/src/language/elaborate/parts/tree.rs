@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use hence_logic::Diagnostic;
+use hence_logic::fol::Expr;
 use hence_model::system::extended::Time;
 use hence_model::system::hierarchy::{Cases, Lens};
 
@@ -15,7 +16,7 @@ use crate::language::elaborate::{
 };
 use crate::language::limits;
 use crate::language::syntax::parts::Part;
-use crate::language::syntax::{Constant, Member, Term};
+use crate::language::syntax::{Constant, Member, Name, Role, Term, Type};
 use crate::language::top::Top;
 use crate::spelling;
 
@@ -71,7 +72,7 @@ impl<'a> Elaborator<'a> {
     }
 
     /// Decides the `if`s of the current module, and returns the condition on which they go so.
-    fn decide(&mut self, cases: &Cases) -> Result<hence_logic::fol::Expr> {
+    fn decide(&mut self, cases: &Cases) -> Result<Expr> {
         let mut variants = self.variants(cases)?.into_iter();
         match (variants.next(), variants.next()) {
             (Some(only), None) => self.adopt(only.members).map(|()| only.condition),
@@ -132,9 +133,7 @@ impl<'a> Elaborator<'a> {
         let variants = self.variants(&Vec::new())?;
         let interface = |members: &[&'a Member]| {
             let each = members.iter().filter_map(|member| match member {
-                Member::Variables(it)
-                    if it.is_output || it.role != crate::language::syntax::Role::Own =>
-                {
+                Member::Variables(it) if it.is_output || it.role != Role::Own => {
                     let names = Vec::from_iter(it.binder.names.iter().map(|name| &name.text));
                     Some(format!(
                         "{} {names:?} {}",
@@ -182,7 +181,7 @@ impl<'a> Elaborator<'a> {
     pub fn each_index(
         &mut self,
         name: &str,
-        index: Option<&'a (crate::language::syntax::Name, crate::language::syntax::Type)>,
+        index: Option<&'a (Name, Type)>,
     ) -> Result<Vec<(String, Scope<'a>)>> {
         let family = self.family(index)?;
         let each = self.instances_of(name, family.as_deref()).into_iter().map(|it| match (it.index, index) {

@@ -3,8 +3,9 @@
 //! They are read as if they were the system's, and then taken out of it again.
 
 use hence_logic::Span;
-use hence_model::system::Command;
+use hence_logic::fol::Expr;
 use hence_model::system::abstraction::{Action, Observation, Recipe, StandIn};
+use hence_model::system::{Command, Transition};
 
 use crate::language::elaborate::values::Value;
 use crate::language::elaborate::{Elaborator, Meaning, Result, Scope, refuse};
@@ -95,7 +96,7 @@ impl<'a> Elaborator<'a> {
         for action in &written.actions {
             self.action(action, scope)?;
         }
-        let action = |transition: &hence_model::system::Transition| {
+        let action = |transition: &Transition| {
             let Command { choices, guard, assignments } =
                 transition.command.with(self.exprs, &self.environment.command);
             let assignments =
@@ -108,10 +109,8 @@ impl<'a> Elaborator<'a> {
             }
         };
         let transitions = self.pieces[first..].iter().map(|it| &it.transition);
-        let actions = transitions
-            .filter(|it| it.command.guard != hence_logic::fol::Expr::FALSE)
-            .map(action)
-            .collect();
+        let actions =
+            transitions.filter(|it| it.command.guard != Expr::FALSE).map(action).collect();
         Ok(StandIn { name: name.text.clone(), family: family.text.clone(), variables, actions })
     }
 

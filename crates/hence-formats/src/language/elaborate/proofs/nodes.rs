@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use hence_logic::fol::Expr;
-use hence_logic::{Diagnostic, Formula};
+use hence_logic::{Diagnostic, Formula, Span};
 use hence_model::system::proof::{Acceptance, Edge, Helpful, Method, NamedStep, Node, Proof};
 use indexmap::IndexMap;
 
@@ -114,9 +114,10 @@ impl<'a> Elaborator<'a> {
         node.is_initial |= written.is_initial;
         node.phase = written.phase.map(|it| it - 1).or(node.phase);
         let text = |span| spelling::one_line(self.sources.text(span));
-        let indices = written.indices.iter().map(|it| {
-            format!("for {}", text(hence_logic::Span { end: it.ty.span.end, ..it.names[0].span }))
-        });
+        let indices = written
+            .indices
+            .iter()
+            .map(|it| format!("for {}", text(Span { end: it.ty.span.end, ..it.names[0].span })));
         node.caption = indices.chain(written.assertion.iter().map(|it| text(it.span))).collect();
         node.caption.extend(written.rank.iter().map(|it| format!("rank {}", text(it.span))));
         node.caption.extend(written.deadline.iter().map(|it| format!("within {}", text(it.span))));

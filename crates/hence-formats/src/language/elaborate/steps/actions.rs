@@ -2,8 +2,8 @@
 
 use std::rc::Rc;
 
-use hence_logic::Diagnostic;
 use hence_logic::fol::{Expr, Substitution};
+use hence_logic::{Diagnostic, Span};
 use hence_model::Strength;
 use hence_model::system::Task;
 
@@ -115,7 +115,7 @@ impl<'a> Elaborator<'a> {
         let span = match &action.effect {
             Effect::Relation { relation, .. } => relation.span,
             Effect::Statements(body) => match body.first().zip(body.last()) {
-                Some((first, last)) => hence_logic::Span { end: last.span.end, ..first.span },
+                Some((first, last)) => Span { end: last.span.end, ..first.span },
                 None => return String::new(),
             },
         };

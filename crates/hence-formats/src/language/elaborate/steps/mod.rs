@@ -16,6 +16,7 @@ mod places;
 mod processes;
 mod scheduling;
 mod statements;
+mod syncs;
 mod time;
 
 use std::rc::Rc;
