@@ -4,7 +4,7 @@
 use std::time::Duration;
 
 use hence_formats::write;
-use hence_logic::fol::{Constraint, Expr};
+use hence_logic::fol::{Constraint, Expr, Exprs, Linear, RBig, Relation};
 use hence_logic::{Budget, Diagnostic};
 use hence_model::system::{Claim, System};
 use hence_solvers::smt::{Launcher, Locator};
@@ -108,7 +108,10 @@ impl Synthesis<'_> {
             property: self.property.name.clone(),
             constants: self.constants.iter().map(|&it| exprs.name(it).into()).collect(),
             holds: write::show(self.system, good),
-            violated: write::show(self.system, exprs.or(bad.into_iter().map(|it| exprs.and(it)))),
+            violated: write::show(
+                self.system,
+                exprs.or(bad.iter().map(|it| with_equations(exprs, it))),
+            ),
             exact: reason.is_none(),
             reason,
         })
@@ -216,4 +219,21 @@ impl Synthesis<'_> {
         let launcher = self.check.locator.launcher(self.check.limits.for_search())?;
         Ok(Launcher { budget: budget.clone(), ..launcher })
     }
+}
+
+/// The conjunction, with an equation in place of two bounds that meet.
+fn with_equations(exprs: &Exprs, cube: &Cube) -> Expr {
+    exprs.and(cube.iter().map(|&literal| {
+        let bound = |it| Constraint::of(exprs, it).filter(|it| it.relation == Relation::AtMost);
+        let meets = |&&other: &&Expr| {
+            bound(literal).zip(bound(other)).is_some_and(|(mut sum, other)| {
+                sum.linear.add_scaled(&RBig::ONE, &other.linear);
+                sum.linear == Linear::default()
+            })
+        };
+        match cube.iter().find(meets).map(|&other| exprs.operands(literal.min(other))) {
+            Some(&[a, b]) => exprs.equal(a, b),
+            _ => literal,
+        }
+    }))
 }

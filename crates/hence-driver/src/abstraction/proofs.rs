@@ -8,6 +8,7 @@ use hence_deduce::abstraction::{Ending, Learning, Session, Steering};
 use hence_formats::language::{self, Addition, quote};
 use hence_formats::write::{self, Spelling};
 use hence_logic::{Diagnostic, Formula};
+use hence_model::system::hierarchy::Reasoning;
 use hence_model::system::liveness::Method as Reduction;
 use hence_model::system::proof::{Method, Proof};
 use hence_model::system::{Certificate, Outcome, System};
@@ -41,6 +42,7 @@ pub fn written_proofs(
             let name = &report.property;
             let found = match base.property(name) {
                 Ok(_) if system_of(&base).book.proofs.contains_key(name) => continue,
+                Ok(_) if has_modular_proof(system_of(&base), name) => continue,
                 Ok(_) => find(model, &base, report, &check)?,
                 Err(_) => Err("a file that imports the model does not have it".into()),
             };
@@ -61,6 +63,12 @@ pub fn written_proofs(
             warnings,
         ))
     })
+}
+
+fn has_modular_proof(system: &System, property: &str) -> bool {
+    use Reasoning::{Composition, Induction, Receptiveness};
+    let plan = system.hierarchy.plans.get(property);
+    plan.is_some_and(|it| matches!(it.reasoning, Composition | Induction | Receptiveness))
 }
 
 /// From the certificate of the report; else from one that IC3 finds for the model as it is imported; else by refinement,

@@ -161,4 +161,8 @@ fn parts() {
         system Twice { shared s, t: int; in i: int = 0; }
         system Tied { in i: int; out o: int; init o == i; action a { } }";
     assert_errors(|text| format!("{others} system S {{ var x: int; {text} }}"), table);
+    let jumps = "part p: P { x = min(c, 1) }; part q: P { x = if c > 2 then 1 else c }; => `if c > 2 then 1 else c`: this may jump
+        part p: P { x = abs(c - 1) }; part q: P { x = floor(c) }; => `floor(c)`: this may jump";
+    let part = "system P in dense time { in continuous x; }";
+    assert_errors(|text| format!("{part} system S in dense time {{ clock c; {text} }}"), jumps);
 }

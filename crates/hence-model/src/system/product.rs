@@ -63,12 +63,12 @@ impl System {
     }
 
     /// The *twin plant* (Cimatti, Pecheur and Cavada, 2003): the system beside a copy with the same
-    /// constants. Its runs are the pairs of runs. Also returns each symbol with that of the copy.
-    pub fn twin(&self) -> Result<(Self, Vec<(Expr, Expr)>), Diagnostic> {
+    /// constants, but for any among the first `hidden` variables. Its runs are the pairs of runs. Also returns each symbol with that of the copy.
+    pub fn twin(&self, hidden: usize) -> Result<(Self, Vec<(Expr, Expr)>), Diagnostic> {
         let (exprs, mut twin) = (&*self.exprs, self.clone());
         let (mut pairs, mut ids) = (Vec::new(), Vec::new());
         for (at, variable) in self.variables.iter().enumerate() {
-            if variable.frozen {
+            if variable.frozen && at >= hidden {
                 ids.push(VariableId::new(at));
                 continue;
             }
@@ -132,13 +132,17 @@ impl System {
         let timing = twin.timing.take();
         let is_step =
             |it: &(usize, &Transition)| timing.as_ref().is_none_or(|own| own.tick != it.0);
-        let (places, own): (Vec<usize>, Vec<Transition>) = self
+        let (places, mut own): (Vec<usize>, Vec<Transition>) = self
             .transitions
             .iter()
             .enumerate()
             .filter(is_step)
             .map(|it| (it.0, it.1.clone()))
             .unzip();
+        // In real time one run may take a step while the other only waits.
+        if timing.is_some() && !own.iter().any(|it| it.command.is_idle()) {
+            own.push(Transition::idle());
+        }
         let others = own.iter().map(|it| Transition {
             name: copied(&it.name),
             command: it.command.renamed(&mut renaming, id),

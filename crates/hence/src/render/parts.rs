@@ -72,8 +72,10 @@ pub fn standings<'a>(
     reports.iter().filter_map(|report| {
         let own =
             report.composition.as_ref()?.obligations.iter().filter(|it| it.concerns(component));
-        let answers =
-            own.filter(|it| !it.is_optional || it.answer() == Some(true)).map(Obligation::answer);
+        // An obligation of a proof can fail though the property holds.
+        let answers = own
+            .filter(|it| !it.is_optional || it.answer() == Some(true))
+            .map(|it| it.answer().filter(|&holds| holds || report.verdict.is_violated()));
         Some((
             &*report.property,
             answers.min_by_key(|it| it.map_or(1, |holds| 2 * u8::from(holds)))?,

@@ -48,16 +48,8 @@ fn saved_obligations() {
     let (sample, model) =
         (|| Saved::sample("relays.obligations.version1.json"), ["relays.hence", "--top", "Long"]);
     sample().expect(&model, 0, "`lags` holds");
-    let keys = Vec::from_iter(
-        serde_json::from_slice::<Value>(
-            &std::fs::read(crate::folder("tests/models/relays.obligations.version1.json")).unwrap(),
-        )
-        .unwrap()["obligations"]
-            .as_object()
-            .unwrap()
-            .keys()
-            .cloned(),
-    );
+    let mut keys = Vec::new();
+    sample().edited(|file| keys.extend(file["obligations"].as_object().unwrap().keys().cloned()));
     assert_eq!(keys.len(), 3);
     for key in &keys {
         let without =
@@ -131,8 +123,8 @@ fn synthesis() {
         region(&["margins.hence", "--property", "fits", "--constant", "limit"]),
         exact("limit >= 5")
     );
-    assert_eq!(region(&["margins.hence", "--property", "stops"]), exact("stride >= 1"));
-    assert_eq!(region(&["margins.hence", "--top", "Even"]), ("goal <= -1".into(), false));
+    assert_eq!(region(&["margins.hence", "--property", "stops"]), exact("stride > 0"));
+    assert_eq!(region(&["margins.hence", "--top", "Even"]), ("goal < 0".into(), false));
 }
 
 #[test]

@@ -114,7 +114,13 @@ impl Design {
     pub fn random(rng: &mut Rng) -> Self {
         let (count, is_synchronous, kind) = (rng.usize(2..4), rng.u8(..3) == 0, rng.u8(..3));
         let (has_sync, has_shared) = (!is_synchronous && kind == 0, !is_synchronous && kind == 1);
-        let parts = Vec::from_iter((0..count).map(|_| Part::random(rng, count, has_shared)));
+        let mut parts = Vec::from_iter((0..count).map(|_| Part::random(rng, count, has_shared)));
+        // It is rare that several random contracts all hold.
+        for part in &mut parts[..count - 1] {
+            if rng.u8(..3) > 0 {
+                part.contract = ["true", "always Y >= 0"].map(Into::into);
+            }
+        }
         // What a part claims is what most often follows.
         let last = &parts[count - 1];
         let [invariant, property, guarantee] = [

@@ -77,7 +77,7 @@ impl<'a> Elaborator<'a> {
     /// Makes the system its twin plant. Of two runs that look alike, both have the fault in time if one has.
     pub fn diagnose(&mut self, diagnosis: &'a Diagnosis) -> Result<()> {
         let (exprs, (fault, observed)) = (self.exprs, self.read_diagnosis(diagnosis)?);
-        let (twin, pairs) = self.system.twin()?;
+        let (twin, pairs) = self.system.twin(self.inherited)?;
         let mut copy = Substitution::new(exprs, pairs);
         let differences =
             Vec::from_iter(observed.iter().map(|&it| exprs.not(exprs.equal(it, copy.apply(it)))));

@@ -16,7 +16,7 @@ use crate::spelling;
 impl<'a> Elaborator<'a> {
     /// Gives names to the first `inherited` variables, and to their values.
     pub fn adopt_foreign(&mut self, inherited: usize) -> Result<()> {
-        self.is_foreign = true;
+        (self.is_foreign, self.inherited) = (true, inherited);
         for member in self.members() {
             let span = match member {
                 Member::Variables(it)

@@ -152,6 +152,8 @@ struct Elaborator<'a> {
     ids: FxHashMap<Expr, VariableId>,
     cell_names: FxHashSet<String>,
     is_foreign: bool,
+    /// How many variables that model has.
+    inherited: usize,
     /// The axioms and lemmas that are switched off.
     without: &'a [String],
     operations: Operations,
@@ -228,6 +230,7 @@ impl<'a> Elaborator<'a> {
             ids: FxHashMap::default(),
             cell_names: FxHashSet::default(),
             is_foreign: false,
+            inherited: 0,
             without: given.without,
             operations: Operations::default(),
             cells: None,

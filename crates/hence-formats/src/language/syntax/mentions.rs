@@ -10,20 +10,36 @@ pub fn mentions<'a>(
     terms: impl IntoIterator<Item = &'a Term>,
     members: &[&'a Member],
 ) -> FxHashSet<&'a str> {
-    let abbreviations = FxHashMap::from_iter(members.iter().filter_map(|member| match member {
-        Member::Abbreviation(name, term) => Some((&*name.text, term)),
-        _ => None,
-    }));
-    let (mut pending, mut names) = (Vec::from_iter(terms), FxHashSet::default());
+    let name =
+        |it: &'a Term| if let TermKind::Name(name) = &*it.kind { Some(&*name.text) } else { None };
+    subterms(terms, members).into_iter().filter_map(name).collect()
+}
+
+/// The terms whose next values `term` speaks of.
+pub fn primed_operands<'a>(term: &'a Term, members: &[&'a Member]) -> Vec<&'a Term> {
+    let operand =
+        |it: &'a Term| if let TermKind::Prime(own) = &*it.kind { Some(own) } else { None };
+    subterms([term], members).into_iter().filter_map(operand).collect()
+}
+
+fn subterms<'a>(
+    terms: impl IntoIterator<Item = &'a Term>,
+    members: &[&'a Member],
+) -> Vec<&'a Term> {
+    let mut abbreviations =
+        FxHashMap::from_iter(members.iter().filter_map(|member| match member {
+            Member::Abbreviation(name, term) => Some((&*name.text, term)),
+            _ => None,
+        }));
+    let (mut pending, mut found) = (Vec::from_iter(terms), Vec::new());
     while let Some(term) = pending.pop() {
         match &*term.kind {
-            TermKind::Name(name) if names.insert(&*name.text) => {
-                pending.extend(abbreviations.get(&*name.text))
-            }
+            TermKind::Name(name) => pending.extend(abbreviations.remove(&*name.text)),
             _ => pending.extend(operands(term)),
         }
+        found.push(term);
     }
-    names
+    found
 }
 
 /// Without the constants in types and bounds.

@@ -10,7 +10,7 @@ use hence_logic::{Extreme, Infix, Paths, Prefix, Span};
 use hence_model::Strength;
 use hence_model::system::extended::Time;
 use hence_model::system::script::Tactic;
-pub use mentions::mentions;
+pub use mentions::{mentions, primed_operands};
 
 #[derive(Clone)]
 pub struct Name {

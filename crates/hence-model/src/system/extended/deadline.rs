@@ -96,7 +96,7 @@ impl System {
         Some(exprs.always(Tense::Future, exprs.not(exprs.or([is_late, is_hopeless]))))
     }
 
-    /// The states at which `deadline` is found to be broken, where each is a point or else `is_open` and lasts
+    /// Some states at which `deadline` is found to be broken, the first among them. Here each is a point or else `is_open` and lasts
     /// for `length`. Its conditions must be constant on the intervals.
     pub(super) fn watch_intervals(
         &mut self,
@@ -106,9 +106,10 @@ impl System {
     ) -> Expr {
         let (exprs, &Deadline { trigger, response, bound }) = (self.exprs.clone(), deadline);
         let zero = exprs.number(0, Sort::Real);
-        let monitors = [("waiting", Expr::FALSE), ("waited", zero), ("sharp", Expr::FALSE)];
+        let no = Expr::FALSE;
+        let monitors = [("waiting", no), ("waited", zero), ("sharp", no), ("late", no)];
         let ids = monitors.map(|(role, first)| self.add_watcher(role, first));
-        let [is_waiting, waited, was_sharp] = ids.map(|id| self.variable(id).symbol);
+        let [is_waiting, waited, was_sharp, was_late] = ids.map(|id| self.variable(id).symbol);
         // If the oldest `p` is on an interval it has no first moment, and then `q` need have none either.
         let is_sharp = exprs.ite(is_waiting, was_sharp, exprs.not(is_open));
         let is_pending = exprs.and([exprs.or([is_waiting, trigger]), exprs.not(response)]);
@@ -122,8 +123,11 @@ impl System {
             exprs.and([is_pending, exprs.less(bound.distance, longer)]),
         ]);
         let is_late = exprs.and([is_open, is_over]);
-        let goes_on = exprs.and([is_pending, exprs.not(is_late)]);
-        let values = [goes_on, exprs.ite(goes_on, longer, zero), exprs.and([goes_on, is_sharp])];
+        // Here too the monitor rests once it is late.
+        let rests = exprs.or([was_late, is_late]);
+        let goes_on = exprs.and([is_pending, exprs.not(rests)]);
+        let values =
+            [goes_on, exprs.ite(goes_on, longer, zero), exprs.and([goes_on, is_sharp]), rests];
         self.transitions
             .iter_mut()
             .for_each(|it| it.command.assignments.extend(ids.into_iter().zip(values)));

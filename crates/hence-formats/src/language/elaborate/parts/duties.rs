@@ -162,6 +162,18 @@ impl<'a> Elaborator<'a> {
             let mut cells = own.filter(|it| role.contains(&it.role)).flat_map(|it| &it.symbols);
             cells.any(|it| nexts.contains(&self.system.variable(self.ids[it]).next))
         };
+        let module = &self.modules[self.module];
+        let loose = module.variables.iter().filter(|it| module.is_shell && module.is_shared(it.0));
+        let loose = loose.flat_map(|it| &self.variables[it.1].symbols);
+        let kept = loose.map(|&it| (self.system.variable(self.ids[&it]).next, it));
+        let at_rest = Substitution::new(exprs, kept).apply(primed);
+        if connections.is_empty() && at_rest != primed {
+            // A shell sets its shared port as it likes. The steps of others leave that as it is.
+            if self.module != 0 {
+                self.owe(Moment::Step, at_rest, term.span, complaint);
+            }
+            return Ok(false);
+        }
         let is_primed =
             |is_shared| connections.iter().any(|it| it.is_primed && it.is_shared == is_shared);
         let is_on_shared = is_primed(true) || has_next(&[Role::Shared]);

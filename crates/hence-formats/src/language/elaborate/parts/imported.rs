@@ -111,8 +111,16 @@ impl<'a> Elaborator<'a> {
             })
         };
         let steps = || self.system.transitions.iter().map(|it| &it.command);
+        let is_in_all = |&test: &Expr| {
+            exprs.free_variables([test]).iter().all(|it| self.ids.contains_key(it))
+                && steps().all(|it| exprs.conjuncts(it.guard).contains(&test))
+        };
+        let tests = steps().take(1).flat_map(|it| exprs.conjuncts(it.guard)).filter(is_in_all);
+        let fairness = self.system.assumptions.iter().flat_map(|it| it.atoms()).copied();
+        let limits = tests.chain(fairness).chain(self.system.constraints.iter().copied());
         let is_limited = variable.frozen
-            || exprs.free_variables(self.system.constraints.clone()).contains(&variable.symbol);
+            || (exprs.free_variables(limits).iter())
+                .any(|it| [variable.symbol, variable.next].contains(it));
         if !is_limited && steps().chain(&self.system.starts).all(is_chosen) {
             return Ok(());
         } else if is_limited || steps().any(|it| value_in(it).is_some()) {

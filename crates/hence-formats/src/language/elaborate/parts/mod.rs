@@ -8,6 +8,7 @@
 //! | `cases` | the `if`s among members |
 //! | `tree` | makes the modules, and gives their parameters values |
 //! | `survey` | a walk over all parts, which finds those that are alike |
+//! | `blocking` | whether the context of a part may disable its actions |
 //! | `outline` | what is left of a system that cannot be flattened |
 //! | `ports`, `imported` | declares variables and ports; those of a model in another format |
 //! | `wires`, `access` | connections and definitions; terms that name a part's port |
@@ -18,6 +19,7 @@
 //! | `plans` | which questions settle which property |
 
 mod access;
+mod blocking;
 mod cases;
 mod contracts;
 mod duties;
@@ -37,7 +39,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Elaborator, Meaning, Scope};
 use crate::language::syntax::parts::{Contract, Part};
-use crate::language::syntax::{Member, Name, System, Term, TermKind};
+use crate::language::syntax::{Member, Name, Role, System, Term, TermKind};
 use crate::language::top::Top;
 pub use access::Parts;
 pub use survey::{Survey, synced_actions};
@@ -115,6 +117,15 @@ impl<'a> Module<'a> {
         self.members.iter().copied().filter_map(select).flat_map(|term| match &*term.kind {
             TermKind::And(parts) => &parts[..],
             _ => std::slice::from_ref(term),
+        })
+    }
+
+    fn is_shared(&self, port: &str) -> bool {
+        self.members.iter().any(|member| match member {
+            Member::Variables(it) if it.role == Role::Shared => {
+                it.binder.names.iter().any(|name| name.text == port)
+            }
+            _ => false,
         })
     }
 

@@ -9,7 +9,7 @@ use hence_model::system::hierarchy::{
 };
 use rustc_hash::FxHashMap;
 
-use super::Module;
+use super::{Module, blocking};
 use crate::language::elaborate::values::Value;
 use crate::language::elaborate::{Elaborator, Meaning, Reading, Result, refuse};
 use crate::language::limits;
@@ -260,6 +260,8 @@ impl<'a> Elaborator<'a> {
             time: Some(time),
             stalls: outer.stalls || !is_synchronous,
             is_blocked: outer.is_blocked
+                || blocking::narrows(&self.members(), part)
+                || time != Time::Discrete && blocking::may_forbid_steps(self.top.declarations)
                 || is_synchronous && (outer.stalls || time != Time::Discrete),
             synced: synced_actions(&self.members(), Some(part)),
         }

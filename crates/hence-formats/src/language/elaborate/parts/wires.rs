@@ -3,7 +3,7 @@
 
 use std::collections::BTreeSet;
 
-use hence_logic::fol::{Expr, Substitution};
+use hence_logic::fol::{Expr, Op, Substitution};
 use hence_logic::{Diagnostic, Span};
 use hence_model::system::{Command, Failure, FailureKind};
 use rustc_hash::FxHashSet;
@@ -145,7 +145,11 @@ impl<'a> Elaborator<'a> {
             let flowing =
                 Vec::from_iter(clocks.chain(self.system.extension.continuous.iter().copied()));
             if !is_continuous
-                && self.exprs.free_variables(value.cells).iter().any(|it| flowing.contains(it))
+                && self
+                    .exprs
+                    .free_variables(value.cells.clone())
+                    .iter()
+                    .any(|it| flowing.contains(it))
             {
                 let error = Diagnostic::at(
                     span,
@@ -154,6 +158,9 @@ impl<'a> Elaborator<'a> {
                 return Err(error
                     .with_help("declare the port as `in continuous` or `out continuous`")
                     .into());
+            } else if is_continuous && self.may_jump(value.cells[0], &flowing) {
+                let message = format!("this may jump, but `{}` is continuous", name.text);
+                return Err(Diagnostic::at(span, message).into());
             } else if fault == Expr::FALSE {
                 continue;
             } else if self.is_foreign {
@@ -182,6 +189,35 @@ impl<'a> Elaborator<'a> {
         Ok(())
     }
 
+    /// Whether `term` may change its value at once, other than in a step.
+    fn may_jump(&self, term: Expr, flowing: &[Expr]) -> bool {
+        let exprs = self.exprs;
+        let is_clocked = self.survey.nodes.first().is_some_and(|it| it.is_clocked);
+        let switches = |it: Expr| {
+            !is_clocked
+                && !flowing.contains(&it)
+                && self.ids.get(&it).is_some_and(|&id| !self.system.variable(id).frozen)
+        };
+        let varying = exprs.dependents([term], |it| flowing.contains(&it));
+        // As in `min`, `max` and `abs`, the cases agree where they meet.
+        let is_seamless =
+            |test: Expr, a: Expr, b: Expr| match (exprs.op(test), exprs.operands(test)) {
+                (Op::Less | Op::AtMost, &[left, right]) if exprs.sort(left) == exprs.sort(a) => {
+                    let mut at_the_seam = Substitution::new(exprs, [(left, right)]);
+                    at_the_seam.apply(a) == at_the_seam.apply(b)
+                }
+                _ => false,
+            };
+        exprs.subexpressions([term]).into_iter().any(|part| {
+            match (exprs.op(part), exprs.operands(part)) {
+                (Op::Ite, &[test, a, b]) if varying.contains(&test) => !is_seamless(test, a, b),
+                (Op::Ite | Op::Add | Op::Multiply | Op::Less | Op::AtMost, _) => false,
+                (Op::Divide, [_, divisor]) => varying.contains(divisor),
+                (_, operands) => switches(part) || operands.iter().any(|it| varying.contains(it)),
+            }
+        })
+    }
+
     /// The states in which a definition of the system in focus has an error.
     pub(super) fn faulty_definitions(&self) -> Expr {
         self.exprs.or(self.wiring.wires.iter().filter_map(|wire| match wire.reading {
@@ -190,8 +226,19 @@ impl<'a> Elaborator<'a> {
         }))
     }
 
-    pub fn note_connection(&mut self, is_shared: bool) {
-        self.wiring.read.insert(Connection { module: self.module, is_shared, is_primed: false });
+    /// That a port of the current module is read, which is `variable`. If that is shared, it is also
+    /// a port of each module on the way to its owner.
+    pub fn note_connection(&mut self, variable: usize, is_shared: bool) {
+        let mut module = self.module;
+        loop {
+            self.wiring.read.insert(Connection { module, is_shared, is_primed: false });
+            match &self.modules[module].place {
+                Some(it) if !self.is_inside(self.variables[variable].module, it.parent) => {
+                    module = it.parent;
+                }
+                _ => return,
+            }
+        }
     }
 
     /// Also returns the connected ports of the current module that `build` has read.

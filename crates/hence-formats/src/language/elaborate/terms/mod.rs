@@ -233,14 +233,14 @@ impl<'a> Elaborator<'a> {
             Meaning::Value(value) => Ok(value),
             Meaning::Variable(variable, index) => {
                 if self.wiring.definitions.contains(&variable) {
-                    self.note_connection(false);
+                    self.note_connection(variable, false);
                 }
                 Ok(self.read(variable, index.as_ref()))
             }
             Meaning::Abbreviation(term) => self.abbreviation(term, name),
             Meaning::Wire(wire) => self.wire(wire, name),
             Meaning::Alias(variable, index) => {
-                self.note_connection(true);
+                self.note_connection(variable, true);
                 Ok(self.read(variable, index.as_ref()))
             }
             Meaning::Hidden => self.hidden(name),
