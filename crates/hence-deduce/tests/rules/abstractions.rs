@@ -16,7 +16,7 @@ use hence_model::Strength;
 use hence_model::system::abstraction::{Abstraction, Construction, Link, Observation, Steer};
 use hence_model::system::proof::{Method, Proof, Rank};
 use hence_model::system::random::{seeds, temporal};
-use hence_model::system::{Claim, Domain, System, Task};
+use hence_model::system::{Claim, Domain, System, Task, Transition};
 use hence_solvers::smt::Locator;
 
 use crate::oracle;
@@ -126,7 +126,7 @@ fn damage(rng: &mut Rng, concrete: &System, abstraction: &mut Abstraction) {
     let task = concrete.transitions[origin]
         .task
         .map(|task| (task, vec![exprs.int(0); concrete.tasks[task].indices]));
-    match (rng.u8(..11), system.transitions.get_mut(step)) {
+    match (rng.u8(..14), system.transitions.get_mut(step)) {
         (0, _) => rng.choice(&mut system.starts).unwrap().guard = Expr::FALSE,
         (1, Some(transition)) => {
             transition.command.guard = exprs.and([transition.command.guard, some])
@@ -155,6 +155,11 @@ fn damage(rng: &mut Rng, concrete: &System, abstraction: &mut Abstraction) {
             let mut eager = transition.clone();
             eager.command.guard = Expr::TRUE;
             system.transitions.push(eager);
+        }
+        (10..13, Some(&mut Transition { task: own @ Some(_), .. })) => {
+            // Fairness then asks for this very step, where any of its task would do.
+            let others = system.transitions.iter_mut().enumerate().filter(|it| it.0 != step);
+            others.filter(|it| it.1.task == own).for_each(|it| it.1.task = None);
         }
         _ => *invariant = exprs.and([*invariant, some]),
     }
