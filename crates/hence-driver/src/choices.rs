@@ -18,22 +18,23 @@ pub enum Format {
     Uppaal,
     TChecker,
     Ocra,
+    Verilog,
 }
 
-/// Each format's name, its extensions, and its reader if it has one.
-const FORMATS: &[(&str, &[&str], Option<Format>)] = &[
-    ("promela", &["pml", "prom", "prm", "pr", "pm", "spin", "promela"], Some(Format::Promela)),
-    ("hence", &["hence"], Some(Format::Hence)),
-    ("smv", &["smv"], Some(Format::Smv)),
-    ("aiger", &["aag", "aig"], Some(Format::Aiger)),
-    ("btor2", &["btor", "btor2"], Some(Format::Btor2)),
-    ("vmt", &["vmt"], Some(Format::Vmt)),
-    ("horn", &["smt2"], Some(Format::Horn)),
-    ("ltl", &["ltl", "pltl"], Some(Format::Ltl)),
-    ("verilog", &["v", "sv"], None),
-    ("uppaal", &["xml", "xta", "ta"], Some(Format::Uppaal)),
-    ("tchecker", &["tck"], Some(Format::TChecker)),
-    ("ocra", &["oss"], Some(Format::Ocra)),
+/// Each format's name and its extensions.
+const FORMATS: &[(&str, &[&str], Format)] = &[
+    ("promela", &["pml", "prom", "prm", "pr", "pm", "spin", "promela"], Format::Promela),
+    ("hence", &["hence"], Format::Hence),
+    ("smv", &["smv"], Format::Smv),
+    ("aiger", &["aag", "aig"], Format::Aiger),
+    ("btor2", &["btor", "btor2"], Format::Btor2),
+    ("vmt", &["vmt"], Format::Vmt),
+    ("horn", &["smt2"], Format::Horn),
+    ("ltl", &["ltl", "pltl"], Format::Ltl),
+    ("verilog", &["v", "sv"], Format::Verilog),
+    ("uppaal", &["xml", "xta", "ta"], Format::Uppaal),
+    ("tchecker", &["tck"], Format::TChecker),
+    ("ocra", &["oss"], Format::Ocra),
 ];
 
 impl Format {
@@ -67,6 +68,7 @@ impl fmt::Display for Format {
             Self::Ltl => "a lone formula",
             Self::Uppaal => "a UPPAAL model",
             Self::Ocra => "a specification of OCRA",
+            Self::Verilog => "a Verilog design",
             Self::TChecker => "a TChecker model",
         })
     }
@@ -101,21 +103,18 @@ impl Engine {
             ("bdd", Self::Diagrams),
             ("zones", Self::Zones),
         ];
-        choose("engine", name, all.into_iter().chain(symbolic).map(|(name, it)| (name, Some(it))))
+        choose("engine", name, all.into_iter().chain(symbolic))
     }
 }
 
 fn choose<T>(
     kind: &str,
     wanted: &str,
-    table: impl Iterator<Item = (&'static str, Option<T>)> + Clone,
+    table: impl Iterator<Item = (&'static str, T)> + Clone,
 ) -> Result<T, Diagnostic> {
-    let message = match table.clone().find(|(name, _)| *name == wanted) {
-        Some((_, Some(choice))) => return Ok(choice),
-        Some((_, None)) => format!("the {kind} `{wanted}` is not supported yet"),
-        None => format!("there is no {kind} named `{wanted}`"),
-    };
-    let supported: Vec<String> =
-        table.filter_map(|(name, choice)| choice.map(|_| format!("`{name}`"))).collect();
-    Err(Diagnostic::unlocated(message).with_help(format!("supported: {}", supported.join(", "))))
+    table.clone().find(|(name, _)| *name == wanted).map(|it| it.1).ok_or_else(|| {
+        let supported = Vec::from_iter(table.map(|(name, _)| format!("`{name}`")));
+        Diagnostic::unlocated(format!("there is no {kind} named `{wanted}`"))
+            .with_help(format!("supported: {}", supported.join(", ")))
+    })
 }

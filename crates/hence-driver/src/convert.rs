@@ -54,9 +54,12 @@ pub fn convert(
             Format::Aiger => write::aiger(system, &goals, is_binary, &Budget::unlimited()),
             Format::Btor2 => write::btor2(system, &goals, &Budget::unlimited()).map(bytes),
             Format::Smv => write::smv(system, &goals).map(bytes),
-            Format::Promela | Format::Ocra | Format::Ltl | Format::Uppaal | Format::TChecker => {
-                Err(Diagnostic::unlocated(format!("{format} cannot be written")))
-            }
+            Format::Promela
+            | Format::Ocra
+            | Format::Ltl
+            | Format::Uppaal
+            | Format::TChecker
+            | Format::Verilog => Err(Diagnostic::unlocated(format!("{format} cannot be written"))),
         };
         let (bytes, mut warnings) = written.map_err(|refusal| model.error(refusal))?;
         if let Some(proof) = goals.iter().find_map(|goal| system.book.proofs.get(&goal.name)) {

@@ -15,7 +15,7 @@ pub struct Export {
     pub contents: Result<Vec<u8>, Diagnostic>,
 }
 
-/// A script for an SMT solver, a waveform, a witness and a witness circuit, as far as they apply.
+/// A script for an SMT solver, a waveform, a testbench, a witness and a witness circuit, as far as they apply.
 pub fn exports(model: &Model, found: Evidence) -> Result<Vec<Export>, Error> {
     if let Evidence::Composition(composition) = found {
         let run = composition
@@ -38,6 +38,19 @@ pub fn exports(model: &Model, found: Evidence) -> Result<Vec<Export>, Error> {
             Evidence::Counterexample(Counterexample { run: Run::Path(audited), .. }) => {
                 let (path, mut bytes) = (audited.path(), Vec::new());
                 let solved = |step, variable| audited.solved(step, variable).cloned();
+                if let Some(bench) = &model.testbench {
+                    let written = bench.write(
+                        system,
+                        goal,
+                        path,
+                        view.states(&path.start, &path.steps, solved),
+                    );
+                    all.extend(written.is_ok().then(|| text("design.sv", bench.design())));
+                    all.push(Export {
+                        extension: "testbench.sv",
+                        contents: written.map(String::into_bytes),
+                    });
+                }
                 let mut states = view.states(&path.start, &path.steps, solved).peekable();
                 let first = states.peek().expect("a path has a start");
                 all.extend(match format {

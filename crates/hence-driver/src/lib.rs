@@ -41,6 +41,7 @@ pub use error::Error;
 pub use export::{Export, exports};
 pub use hence_explicit::Storage;
 pub use hence_formats::language::{Addition, Steering};
+pub use hence_formats::verilog::{DesignOptions, Scheduling};
 pub use invariants::invariants;
 pub use limits::Limits;
 pub use model::{GivenProperties, Model, ModelOptions, Property};

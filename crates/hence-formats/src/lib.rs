@@ -20,7 +20,9 @@ mod spelling;
 pub mod tchecker;
 mod timed;
 pub mod uppaal;
+pub mod verilog;
 pub mod vmt;
+mod words;
 pub mod write;
 
 use std::path::PathBuf;
@@ -54,6 +56,9 @@ pub struct ReadOptions {
     pub reach: Option<String>,
     /// The file with the queries of a UPPAAL model.
     pub queries: Option<PathBuf>,
+    pub design: verilog::DesignOptions,
+    /// What the importing file calls the model.
+    pub alias: Option<String>,
     /// The importing file has an `assume`, so no temporal property may become an invariant.
     pub under_assumptions: bool,
     /// The variables that the importing file declares to be inputs.

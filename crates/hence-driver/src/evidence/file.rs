@@ -77,15 +77,26 @@ pub(super) struct Identity {
 impl Identity {
     pub fn of(model: &Model) -> Self {
         let defines = model.defines();
+        let scheduling = model.options.design.scheduling.map(|it| it.name().to_owned());
         let files = model.files().map(|file| ("file", &file.text));
         let values = defines.iter().flat_map(|(name, value)| [("name", name), ("value", value)]);
         let mut hash = Sha256::new();
-        for (role, text) in files.chain(values) {
+        let design = &model.options.design;
+        let flags = design
+            .parameters
+            .iter()
+            .map(|it| ("parameter", it))
+            .chain(design.reset.iter().map(|it| ("reset", it)));
+        for (role, text) in
+            files.chain(values).chain(flags).chain(scheduling.iter().map(|it| ("scheduling", it)))
+        {
             hash.update(format!("{role} {}\n", text.len()));
             hash.update(text);
         }
         let system = match model.view() {
-            View::System(view) if [Format::Hence, Format::Ocra].contains(&model.format) => {
+            View::System(view)
+                if [Format::Hence, Format::Ocra, Format::Verilog].contains(&model.format) =>
+            {
                 Some(view.system.name.clone())
             }
             _ => None,

@@ -4,6 +4,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use hence_compile::Focus;
+use hence_formats::verilog::Testbench;
 use hence_formats::{LoadedSystem, ReadOptions};
 use hence_logic::fol::Expr;
 use hence_logic::{Diagnostic, Formula, Prefix, Sources};
@@ -29,6 +30,8 @@ pub(super) struct Importer<'a> {
     pub claims: Vec<usize>,
     /// What is still to be done to the properties that are added.
     pub sampling: Option<Sampling>,
+    /// Of the Verilog design that has been read, if any.
+    pub testbench: Option<Testbench>,
 }
 
 /// The system of a model with the observers that some of its goals need.
@@ -61,7 +64,14 @@ impl CutShort {
 
 impl<'a> Importer<'a> {
     pub fn new(limits: &'a Limits) -> Self {
-        Self { limits, cut_short: None, observes: false, claims: Vec::new(), sampling: None }
+        Self {
+            limits,
+            cut_short: None,
+            observes: false,
+            claims: Vec::new(),
+            sampling: None,
+            testbench: None,
+        }
     }
 
     pub fn import(

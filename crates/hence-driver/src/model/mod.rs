@@ -11,6 +11,7 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use hence_formats::language::{Addition, CONSISTENCY, LIBRARY, Steering};
+use hence_formats::verilog::{DesignOptions, Testbench};
 use hence_logic::{Diagnostic, SourceFile, Sources, Span};
 use hence_model::Program;
 use hence_model::automata::Automata;
@@ -43,7 +44,8 @@ pub struct ModelOptions {
     pub without: Vec<String>,
     pub reach: Option<String>,
     pub queries: Option<PathBuf>,
-    pub reset: Option<String>,
+    /// For Verilog. Its `top` is taken from here.
+    pub design: DesignOptions,
     /// With one, a model in another format is read as an import of it would be.
     pub addition: Option<Addition>,
     /// No flag sets this. It is for the questions of a plan.
@@ -106,6 +108,7 @@ pub struct Model {
     pub(crate) options: ModelOptions,
     /// Why an import was not finished. The model then has only the names of its properties.
     pub(crate) cut_short: Option<String>,
+    pub(crate) testbench: Option<Testbench>,
     form: Form,
     /// The never claims of an imported program, which share a system with their observers.
     observed: Vec<usize>,
@@ -190,6 +193,7 @@ impl Model {
                     span,
                     seeks_witness: format == Format::Ltl || options.given.only(name).consistency,
                     is_negated: query(index).is_some_and(|it| it.is_negated)
+                        || matches!(&form, Form::System(it) if it.design.covers.contains(name))
                         || seeks_run && !is_optional(name),
                     is_optional: query(index).is_some_and(|it| it.is_built_in) || is_optional(name),
                     index,
@@ -204,12 +208,16 @@ impl Model {
                 }
                 observed = it.goals;
             }
+            let testbench = importer
+                .testbench
+                .filter(|_| format == Format::Verilog && options.addition.is_none());
             let (path, cut_short) = (path.into(), importer.cut_short.map(|it| it.reason));
             Ok(Self {
                 path,
                 format,
                 options,
                 cut_short,
+                testbench,
                 form,
                 observed,
                 properties,
@@ -354,9 +362,13 @@ impl Model {
     /// The model's file and those that it includes or imports, without the texts from the command
     /// line, which are named after their flags.
     pub(crate) fn files(&self) -> impl Iterator<Item = &SourceFile> {
-        let (name, imports) = (self.path.display().to_string(), self.format == Format::Hence);
+        let (name, imports) = (
+            self.path.display().to_string(),
+            [Format::Hence, Format::Verilog].contains(&self.format),
+        );
         self.sources.files().iter().filter(move |file| {
-            let is_flag = ["-D", "--ltl", "--invariant"].contains(&file.name.as_str());
+            let is_flag =
+                ["-D", "-P", "--reset", "--ltl", "--invariant"].contains(&file.name.as_str());
             // What comes with Hence may be improved, and a proof that uses it is checked anew.
             let is_shipped = imports && file.name.starts_with(LIBRARY) && file.name != name;
             !is_shipped && (file.included_at.is_some() || file.name == name || imports && !is_flag)

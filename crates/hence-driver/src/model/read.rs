@@ -4,7 +4,7 @@ use std::path::Path;
 
 use hence_formats::{
     Loaded, LoadedAutomata, LoadedSystem, ReadOptions, aiger, btor2, horn, language, ltl, ocra,
-    promela, smv, tchecker, uppaal, vmt,
+    promela, smv, tchecker, uppaal, verilog, vmt,
 };
 use hence_logic::{Diagnostic, Sources};
 use hence_model::Interpreter;
@@ -24,14 +24,20 @@ pub(super) fn read(
     importer: &mut Importer,
 ) -> Result<(Form, Vec<Diagnostic>), Diagnostic> {
     let foreign = [
-        ("--top", options.top.is_some() && ![Format::Hence, Format::Ocra].contains(&format)),
+        (
+            "--top",
+            options.top.is_some()
+                && ![Format::Hence, Format::Ocra, Format::Verilog].contains(&format),
+        ),
         ("--without", !options.without.is_empty() && format != Format::Hence),
         ("--automaton", options.automaton.is_some() && format != Format::Promela),
         ("--reach", options.reach.is_some() && format != Format::TChecker),
         ("--queries", options.queries.is_some() && format != Format::Uppaal),
-        ("--reset", options.reset.is_some()),
     ];
-    if let Some((flag, _)) = foreign.iter().find(|(_, given)| *given) {
+    // A file in the Hence language hands them on to what it imports.
+    let for_designs = design_flag(&options.design)
+        .filter(|_| ![Format::Hence, Format::Verilog].contains(&format));
+    if let Some(flag) = foreign.iter().find(|(_, given)| *given).map(|it| it.0).or(for_designs) {
         return Err(Diagnostic::unlocated(format!("`{flag}` does not apply to {format}")));
     }
     if options.given.consistency && ![Format::Hence, Format::Ltl].contains(&format) {
@@ -49,8 +55,11 @@ pub(super) fn read(
         queries,
         addition,
         focus,
+        mut design,
         ..
     } = options.clone();
+    design.top = top.clone().filter(|_| format == Format::Verilog);
+    let top = top.filter(|_| format != Format::Verilog);
     let GivenProperties { ltl, invariant, consistency } = given;
     let options = ReadOptions {
         defines,
@@ -63,6 +72,8 @@ pub(super) fn read(
         without,
         reach,
         queries,
+        design,
+        alias: None,
         under_assumptions: false,
         inputs: Vec::new(),
         addition,
@@ -100,6 +111,17 @@ pub(super) fn read(
             (loaded, _) => loaded.map(|it| (Form::System(it.system.into()), it.warnings))?,
         }
     })
+}
+
+/// One that is given, of those that only a Verilog design takes.
+fn design_flag(design: &verilog::DesignOptions) -> Option<&'static str> {
+    let flags = [
+        ("--source", !design.sources.is_empty()),
+        ("-P", !design.parameters.is_empty()),
+        ("--reset", design.reset.is_some()),
+        ("--scheduling", design.scheduling.is_some()),
+    ];
+    flags.into_iter().find(|it| it.1).map(|it| it.0)
 }
 
 /// Reads the model once more, if it imports a program with never claims, now with their observers.
@@ -178,6 +200,11 @@ pub(super) fn read_system(
             let mut loaded = read(path, options, sources, &mut |path, options, sources| {
                 importer.import(path, options, sources)
             })?;
+            if let (Some(flag), None) = (design_flag(&options.design), &importer.testbench) {
+                return Err(Diagnostic::unlocated(format!(
+                    "`{flag}` applies only to a Verilog design, and none is imported"
+                )));
+            }
             let is_twin = options.focus.as_ref().is_some_and(|it| matches!(it.lens, Lens::Twin(_)));
             if is_twin && importer.sampling.is_some() {
                 return Err(Diagnostic::unlocated(
@@ -189,6 +216,11 @@ pub(super) fn read_system(
         }
         Format::Hence => unreachable!("it has been read"),
         Format::Ocra => ocra::read(path, options, sources),
+        Format::Verilog => {
+            let (loaded, testbench) = verilog::read(path, options, sources)?;
+            importer.testbench = Some(testbench);
+            Ok(loaded)
+        }
         Format::Smv => smv::read(path, options, sources),
         Format::Aiger => aiger::read(path, options, sources),
         Format::Btor2 => btor2::read(path, options, sources),

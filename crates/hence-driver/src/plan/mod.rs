@@ -81,7 +81,7 @@ impl<'a> Planner<'a> {
             Err(Diagnostic::unlocated(format!("{engine} cannot search this model: {why}")).into())
         };
         match self.engine {
-            Engine::Auto if self.has_monitors() && self.style != Style::Formula => {
+            Engine::Auto if self.has_monitors() && self.style == Style::Processes => {
                 Self { style: Style::Synchronous, ..*self }.choose(all, budget)?
             }
             Engine::Auto => self.choose(all, budget)?,

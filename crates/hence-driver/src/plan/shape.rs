@@ -21,7 +21,7 @@ pub(crate) enum Style {
 impl Style {
     pub fn of(format: Format) -> Self {
         match format {
-            Format::Aiger | Format::Btor2 => Self::Circuit,
+            Format::Aiger | Format::Btor2 | Format::Verilog => Self::Circuit,
             Format::Ltl | Format::Ocra => Self::Formula,
             Format::Smv => Self::Synchronous,
             Format::Promela

@@ -89,6 +89,8 @@ fn read_declared(
                 include_dirs,
                 under_assumptions,
                 inputs,
+                design: options.design.clone(),
+                alias: Some(top.name.text.clone()),
                 ..Default::default()
             };
             importer(path, &options, sources)?

@@ -11,6 +11,7 @@
 pub mod abstraction;
 pub mod bits;
 mod census;
+pub mod design;
 mod evidence;
 pub mod extended;
 pub mod hierarchy;
@@ -84,6 +85,7 @@ pub struct System {
     pub hints: Vec<Expr>,
     pub book: Arc<proof::Book>,
     pub hierarchy: Arc<hierarchy::Hierarchy>,
+    pub design: Arc<design::Design>,
     pub question: script::Question,
 }
 
@@ -106,7 +108,7 @@ pub struct Variable {
     /// Remembers an input of the last step, for formulas to mention. Every transition assigns it
     /// and none reads it. It is not counted as state, and not shown.
     pub is_record: bool,
-    /// It serves an [`extended`] claim, and is no part of the model.
+    /// It serves an [`extended`] claim, an assertion or a scheduler. The user has not declared it, and it is not shown.
     pub is_monitor: bool,
     pub span: Option<Span>,
 }

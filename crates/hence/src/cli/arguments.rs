@@ -269,7 +269,7 @@ pub struct ModelArguments {
     automaton: Option<PathBuf>,
     #[command(flatten)]
     reading: ReadingArguments,
-    /// Read the file as `hence`, `promela`, `smv`, `aiger`, `btor2`, `vmt`, `horn`, `uppaal`, `tchecker`, `ocra` or `ltl`, whatever its extension
+    /// Read the file as `hence`, `promela`, `smv`, `aiger`, `btor2`, `verilog`, `vmt`, `horn`, `uppaal`, `tchecker`, `ocra` or `ltl`, whatever its extension
     #[arg(long, value_name = "NAME")]
     format: Option<String>,
     /// Weak fairness: what stays enabled is taken in the end
@@ -288,16 +288,12 @@ pub struct ModelArguments {
     /// For a UPPAAL model: the file with its queries
     #[arg(long, value_name = "FILE")]
     queries: Option<PathBuf>,
-
-    // This belongs to a format that has no reader yet. It is known so as to be refused by name.
-    #[arg(long, value_name = "SIGNAL", hide = true)]
-    reset: Option<String>,
 }
 
 /// The model flags that bear on what its names mean.
 #[derive(Args)]
 pub struct ReadingArguments {
-    /// Check this system of a .hence file [default: the last]
+    /// Check this system of a .hence file [default: the last], or this Verilog module
     #[arg(long, value_name = "NAME")]
     top: Option<String>,
     /// Switch off this axiom, or this lemma in every written proof (may be repeated)
@@ -309,6 +305,38 @@ pub struct ReadingArguments {
     /// Look for included files here too
     #[arg(short = 'I', value_name = "DIR")]
     include_dirs: Vec<PathBuf>,
+    /// For Verilog: read this file too (may be repeated)
+    #[arg(long = "source", value_name = "FILE")]
+    sources: Vec<PathBuf>,
+    /// For Verilog: set a parameter of the top module, or leave it open with `NAME` or `NAME=LEAST..`
+    #[arg(short = 'P', value_name = "NAME[=VALUE]")]
+    parameters: Vec<String>,
+    /// For Verilog: an input that is high in the first cycle, or `!NAME` for one that is low
+    #[arg(long, value_name = "SIGNAL")]
+    reset: Option<String>,
+    /// For Verilog: what a step is [default: the first that can honour the design]
+    #[arg(long, value_name = "KIND")]
+    scheduling: Option<Scheduling>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Scheduling {
+    /// A cycle of the one clock
+    Cycles,
+    /// A change of the inputs, of which several may be clocks
+    Edges,
+    /// A turn of a process in a simulator, in any order that the standard allows
+    Events,
+}
+
+impl From<Scheduling> for hence_driver::Scheduling {
+    fn from(scheduling: Scheduling) -> Self {
+        match scheduling {
+            Scheduling::Cycles => Self::Cycles,
+            Scheduling::Edges => Self::Edges,
+            Scheduling::Events => Self::Events,
+        }
+    }
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -352,6 +380,13 @@ impl ReadingArguments {
             defines: self.defines.clone(),
             include_dirs: self.include_dirs.clone(),
             top: self.top.clone(),
+            design: hence_driver::DesignOptions {
+                top: None,
+                sources: self.sources.clone(),
+                parameters: self.parameters.clone(),
+                reset: self.reset.clone(),
+                scheduling: self.scheduling.map(Into::into),
+            },
             without: self.without.clone(),
             ..ModelOptions::default()
         }
@@ -415,7 +450,6 @@ impl ModelArguments {
             automaton: self.automaton.clone(),
             reach: self.reach.clone(),
             queries: self.queries.clone(),
-            reset: self.reset.clone(),
             ..self.reading.options()
         }
     }

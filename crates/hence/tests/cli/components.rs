@@ -124,7 +124,10 @@ fn synthesis() {
         exact("limit >= 5")
     );
     assert_eq!(region(&["margins.hence", "--property", "stops"]), exact("stride > 0"));
-    assert_eq!(region(&["margins.hence", "--top", "Even", "--timeout", "10"]), ("goal < 0".into(), false));
+    assert_eq!(
+        region(&["margins.hence", "--top", "Even", "--timeout", "10"]),
+        ("goal < 0".into(), false)
+    );
 }
 
 #[test]

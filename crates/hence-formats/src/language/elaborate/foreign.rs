@@ -44,15 +44,22 @@ impl<'a> Elaborator<'a> {
         }
         let (exprs, variables) = (self.exprs, self.system.variables[..inherited].to_vec());
         let mut seen = FxHashSet::default();
+        let design = self.system.design.clone();
+        let signals = design.signals.iter().map(|it| (&*it.name, it.value));
+        for (name, value) in
+            signals.chain(variables.iter().map(|it| (exprs.name(it.symbol), it.symbol)))
+        {
+            let Some(ty) = self.type_of_sort(exprs.sort(value)).filter(|_| seen.insert(name))
+            else {
+                continue;
+            };
+            let name = Name { text: name.into(), span: self.top.name.span };
+            self.define(&name, Meaning::Value(Value::scalar(ty, value)))?;
+        }
         for (at, variable) in variables.iter().enumerate() {
             for symbol in [variable.symbol, variable.next] {
                 self.ids.insert(symbol, VariableId::new(at));
                 self.bounds.declare(exprs.op(symbol).clone(), &variable.domain);
-            }
-            let Some(ty) = self.type_of_sort(exprs.sort(variable.symbol)) else { continue };
-            let name = Name { text: exprs.name(variable.symbol).into(), span: self.top.name.span };
-            if seen.insert(name.text.clone()) {
-                self.define(&name, Meaning::Value(Value::scalar(ty, variable.symbol)))?;
             }
         }
         for (number, name) in variables.iter().flat_map(|variable| variable.domain.members.iter()) {
@@ -94,6 +101,9 @@ impl<'a> Elaborator<'a> {
                 }
                 Ok(Some(Value::truth(self.exprs.or(cases))))
             }
+            TermKind::Index(owner, key) if let Some((vector, ends)) = self.vector_named(owner) => {
+                self.bit_of(vector, ends, key, scope).map(Some)
+            }
             TermKind::Index(..) | TermKind::Field(..) => {
                 let Some(spellings) = self.spelled(term, scope)? else { return Ok(None) };
                 let mut later: Option<Value> = None;
@@ -114,6 +124,43 @@ impl<'a> Elaborator<'a> {
             }
             _ => Ok(None),
         }
+    }
+
+    /// If `term` is the path of a signal of a design, with the numbers of its outer bits.
+    fn vector_named(&self, term: &Term) -> Option<(Expr, (i64, i64))> {
+        fn path(term: &Term) -> Option<String> {
+            Some(match &*term.kind {
+                TermKind::Name(name) => name.text.clone(),
+                TermKind::Field(owner, field) => format!("{}.{}", path(owner)?, field.text),
+                TermKind::Index(owner, key) if let TermKind::Integer(index) = &*key.kind => {
+                    format!("{}[{index}]", path(owner)?)
+                }
+                _ => return None,
+            })
+        }
+        let name = path(term)?;
+        let signal = self.system.design.signals.iter().find(|it| it.name == name)?;
+        Some((signal.value, signal.ends?))
+    }
+
+    fn bit_of(
+        &mut self,
+        vector: Expr,
+        (left, right): (i64, i64),
+        key: &'a Term,
+        scope: &Scope<'a>,
+    ) -> Result<Value> {
+        let (exprs, index) = (self.exprs, self.integer(key, scope)?);
+        let numbers = (0..).map(|distance| {
+            exprs.equal(index, exprs.int(right + distance * (left - right).signum()))
+        });
+        let cases = Vec::from_iter(numbers.zip(crate::verilog::bits_of(exprs, vector)));
+        self.fault_unless(
+            exprs.or(cases.iter().map(|it| it.0)),
+            "the index is outside the vector".into(),
+            key.span,
+        );
+        Ok(Value::truth(exprs.or(cases.into_iter().map(|it| exprs.and([it.0, it.1])))))
     }
 
     /// The names that `term` may spell, each with the condition that it does. `None` if it starts with

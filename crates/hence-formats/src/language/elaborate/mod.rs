@@ -34,6 +34,7 @@ use super::question::Asked;
 use super::top::{Top, Values};
 use super::{limits, parse};
 use crate::LoadedSystem;
+use crate::words::WordFunctions;
 use bounds::Bounds;
 use names::{Meaning, Scope, distinct};
 use parts::Survey;
@@ -165,7 +166,7 @@ struct Elaborator<'a> {
     /// By their modules and places.
     abbreviations: FxHashMap<(usize, Span), terms::Abbreviation>,
     some_values: FxHashMap<CompoundId, Expr>,
-    words: terms::WordFunctions,
+    words: WordFunctions,
 
     /// What is being built: the start while things are declared, and then each step in turn.
     step: steps::Step,
@@ -238,7 +239,7 @@ impl<'a> Elaborator<'a> {
             quotations: None,
             abbreviations: FxHashMap::default(),
             some_values: FxHashMap::default(),
-            words: terms::WordFunctions::default(),
+            words: WordFunctions::default(),
             step: steps::Step::default(),
             environment: steps::Environment::default(),
             dynamics: None,

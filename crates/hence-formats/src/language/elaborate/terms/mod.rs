@@ -21,7 +21,6 @@ use crate::spelling;
 pub use functions::Function;
 pub use quantifiers::Bound;
 pub use states::Abbreviation;
-pub use words::WordFunctions;
 
 impl<'a> Elaborator<'a> {
     /// The `hint` gives a type to literals that have none of their own.

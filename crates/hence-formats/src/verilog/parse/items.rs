@@ -1,0 +1,451 @@
+//! Modules, and what they are made of.
+
+use std::rc::Rc;
+
+use hence_logic::Diagnostic;
+
+use super::terms::{binary, unary};
+use super::{Cursor, Node, Parser};
+use crate::verilog::syntax::{
+    Base, Control, DataType, Declaration, DeclarationKind, Direction, GenerateLoop, Generated,
+    Instance, Item, Loop, Module, Name, Process, ProcessKind, Routine, Statement, StatementKind,
+    Term, Test, Timescale, UNITS_OF_TIME, Unary,
+};
+use crate::verilog::{Result, refuse};
+
+/// The rules that only group items.
+const GROUPS: &str = "SourceText Description DescriptionPackageItem DescriptionBindDirective ModuleItem NonPortModuleItem \
+    ModuleOrGenerateItem ModuleOrGenerateItemParameter ModuleOrGenerateItemGate ModuleOrGenerateItemUdp \
+    ModuleOrGenerateItemModule ModuleOrGenerateItemModuleItem ModuleCommonItem ModuleOrGenerateItemDeclaration \
+    PackageItem PackageOrGenerateItemDeclaration InterfaceItem NonPortInterfaceItem InterfaceOrGenerateItem \
+    InterfaceOrGenerateItemModule GenerateRegion GenerateItem AssertionItem ConcurrentAssertionItem \
+    ConditionalGenerateConstruct ModuleDeclaration InterfaceDeclaration";
+/// What has been read with its parent, or means nothing to a run.
+const PASSED: &str = "Keyword Symbol Lifetime ModuleIdentifier InterfaceIdentifier PackageIdentifier GenerateBlockIdentifier \
+    ModuleAnsiHeader ModuleNonansiHeader InterfaceAnsiHeader InterfaceNonansiHeader";
+
+impl Parser<'_> {
+    pub(super) fn items(&mut self, parent: &Node) -> Result<Vec<Item>> {
+        let mut all = Vec::new();
+        for node in &parent.children {
+            let is_among = |kinds: &str| kinds.split_whitespace().any(|it| it == node.kind);
+            if node.kind == "TimeunitsDeclaration" && parent.kind.contains("Declaration") {
+                continue;
+            } else if is_among(GROUPS) {
+                all.extend(self.items(node)?);
+            } else if !is_among(PASSED) {
+                all.extend(self.item(node).unwrap_or_else(|error| vec![Item::Refused(error)]));
+            }
+        }
+        Ok(all)
+    }
+
+    fn item(&mut self, node: &Node) -> Result<Vec<Item>> {
+        let mut cursor = self.cursor(node);
+        let leave_out = || self.text.edits.borrow_mut().replace(node.tokens.clone(), "");
+        Ok(vec![match &*node.kind {
+            "ModuleDeclarationAnsi"
+            | "ModuleDeclarationNonansi"
+            | "InterfaceDeclarationAnsi"
+            | "InterfaceDeclarationNonansi"
+            | "PackageDeclaration" => return self.module(node).map(|()| Vec::new()),
+            "PortDeclaration"
+            | "NetDeclaration"
+            | "DataDeclaration"
+            | "GenvarDeclaration"
+            | "ParameterDeclaration"
+            | "LocalParameterDeclaration"
+            | "AssertionItemDeclaration" => return self.declaration(node),
+            "ModuleInstantiation"
+            | "InterfaceInstantiation"
+            | "ProgramInstantiation"
+            | "UdpInstantiation"
+            | "CheckerInstantiation" => return self.instances(&mut cursor),
+            "GateInstantiation" => return cursor.gates(),
+            "ContinuousAssign" | "ParameterOverride" => return cursor.assignments(),
+            "BindDirective" => {
+                leave_out();
+                return self.bind(cursor).map(|()| Vec::new());
+            }
+            "ModportDeclaration" => {
+                cursor.advance()?;
+                return cursor.list(|it| {
+                    Ok(Item::Modport(it.name()?)).and_then(|own| it.skip_brackets().map(|()| own))
+                });
+            }
+            "FunctionDeclaration" | "TaskDeclaration" => Item::Routine(self.routine(node)?),
+            "InitialConstruct" | "AlwaysConstruct" => Item::Process(self.process(node)?),
+            "ConcurrentAssertionItemStatement" | "DeferredImmediateAssertionItem" => {
+                Item::Assertion(Statement::new(self.assertion(node, true)?, cursor.span()))
+            }
+            "ClockingDeclaration" if cursor.eat("default") => {
+                leave_out();
+                cursor.advance()?;
+                cursor.at += usize::from(!cursor.is_at("@"));
+                let events = cursor.within("@", Cursor::events, ";")?;
+                cursor.expect("endclocking").map(|()| Item::DefaultClock(events))?
+            }
+            "ModuleOrGenerateItemDeclarationDisable" => {
+                leave_out();
+                cursor.at += ["default", "disable", "iff"].len();
+                Item::DefaultDisable(cursor.term()?)
+            }
+            "LoopGenerateConstruct" => self.generate_loop(node)?,
+            "IfGenerateConstruct" | "CaseGenerateConstruct" => {
+                self.constructs += 1;
+                self.choice(node)?
+            }
+            "ElaborationSystemTask" if cursor.is_ahead(0, &["$info", "$warning"]) => {
+                return Ok(Vec::new());
+            }
+            "ElaborationSystemTask" => {
+                return refuse(cursor.span(), "the design refuses these parameters");
+            }
+            _ => return Err(cursor.unsupported()),
+        }])
+    }
+
+    fn module(&mut self, node: &Node) -> Result<()> {
+        let (mut cursor, start) = (self.cursor(node), node.tokens.start);
+        let word = &*cursor.advance()?.text;
+        cursor.eat_any(&["static", "automatic"]);
+        let name = cursor.name()?;
+        let mut settings =
+            self.text.settings[self.text.settings.partition_point(|it| it.0 <= start) - 1].1;
+        if let Some(units) = node.children.iter().find(|it| it.kind == "TimeunitsDeclaration") {
+            self.text.edits.borrow_mut().replace(units.tokens.clone(), "");
+            settings.timescale = self.cursor(units).timescale(settings.timescale)?;
+        }
+        let time =
+            |it: i32| format!("{}{}", 10i32.pow(it as u32 % 3), UNITS_OF_TIME[it as usize / 3]);
+        let directive = format!(
+            "\n`timescale {} / {}\n",
+            time(settings.timescale.unit),
+            time(settings.timescale.precision)
+        );
+        self.text.edits.borrow_mut().replace(start..start, &directive);
+        let (ports, mut items) =
+            cursor.header().unwrap_or_else(|error| (Vec::new(), vec![Item::Refused(error)]));
+        self.constructs = 0;
+        items.extend(self.items(node)?);
+        let module = Module {
+            name,
+            is_interface: word == "interface",
+            settings,
+            ports,
+            items: with_ports_merged(items),
+        };
+        if word == "package" {
+            self.library.packages.push(module)
+        } else {
+            self.library.modules.push(module)
+        }
+        Ok(())
+    }
+
+    pub(super) fn declaration(&mut self, node: &Node) -> Result<Vec<Item>> {
+        let mut cursor = self.cursor(node);
+        if cursor.is_at("import") {
+            return cursor.imports();
+        }
+        if cursor.is_ahead(0, &["property", "sequence", "let"]) {
+            self.text.edits.borrow_mut().replace(node.tokens.clone(), "");
+            return Ok(vec![Item::Abbreviation(cursor.abbreviation()?)]);
+        }
+        if !cursor.is_at_declaration() {
+            return Err(cursor.expected("a declaration"));
+        }
+        let all = cursor
+            .all_of(|it| it.declarations(DeclarationKind::Variable).inspect(|_| _ = it.eat(";")))?;
+        Ok(all.into_iter().map(Item::Declaration).collect())
+    }
+
+    fn instances(&mut self, cursor: &mut Cursor) -> Result<Vec<Item>> {
+        let module = cursor.name()?;
+        self.library.instantiated.push(module.clone());
+        let parameters = cursor.after("#", Cursor::arguments)?.unwrap_or_default();
+        cursor.list(|it| {
+            let (name, mut dimensions, mut connections) =
+                (it.name()?, it.dimensions()?, it.arguments()?);
+            if dimensions.len() > 1 {
+                return refuse(name.span, "an array of instances can have only one dimension");
+            }
+            let is_wildcard = |it: &mut crate::verilog::syntax::Argument| {
+                it.name.as_ref().is_some_and(|it| &*it.text == "*")
+            };
+            let wildcard = connections.extract_if(.., is_wildcard).last().map(|it| it.span);
+            let (module, parameters) = (module.clone(), parameters.clone());
+            Ok(Item::Instance(Instance {
+                module,
+                name,
+                dimension: dimensions.pop(),
+                parameters,
+                connections,
+                wildcard,
+            }))
+        })
+    }
+
+    fn bind(&mut self, mut cursor: Cursor) -> Result<()> {
+        cursor.advance()?;
+        let target = cursor.name()?;
+        let instances = match self.depth {
+            0 => self.instances(&mut cursor),
+            _ => refuse(target.span, "a `bind` in a generate block is not supported"),
+        };
+        // An error must not be lost with a module that has no instance.
+        let instances = instances.unwrap_or_else(|error| vec![Item::Refused(error)]);
+        self.library.binds.extend(instances.into_iter().map(|it| (target.clone(), it)));
+        Ok(())
+    }
+
+    fn routine(&mut self, node: &Node) -> Result<Routine> {
+        let mut cursor = self.cursor(node);
+        let is_task = cursor.advance()?.is("task");
+        let is_automatic = cursor.eat_any(&["static", "automatic"]) == Some("automatic");
+        let result = (!is_task && !cursor.eat("void")).then(|| cursor.data_type()).transpose()?;
+        let name = cursor.name()?;
+        let ports = if cursor.is_at("(") { cursor.ports()? } else { Vec::new() };
+        cursor.expect(";")?;
+        let ports = ports
+            .into_iter()
+            .map(|it| Declaration { direction: it.direction.or(Some(Direction::Input)), ..it });
+        let mut body = self.contents(node)?;
+        body.items = with_ports_merged(ports.map(Item::Declaration).chain(body.items).collect());
+        Ok(Routine { name, is_task, result, is_automatic, body })
+    }
+
+    fn process(&mut self, node: &Node) -> Result<Process> {
+        let (token, span) = (self.cursor(node).advance()?, self.cursor(node).span());
+        let mut body = self.body(node);
+        if token.is("initial") {
+            return Ok(Process { kind: ProcessKind::Initial, body, span: token.span });
+        }
+        if token.is_any(&["always_comb", "always_latch"]) {
+            body = Statement::new(StatementKind::Controlled(Control::Reads, body), span);
+        }
+        let forever = StatementKind::Loop(Loop {
+            start: Vec::new(),
+            test: Test::Forever,
+            step: Vec::new(),
+            body,
+        });
+        Ok(Process {
+            kind: ProcessKind::Always,
+            body: Statement::new(forever, span),
+            span: token.span,
+        })
+    }
+
+    fn generate_loop(&mut self, node: &Node) -> Result<Item> {
+        self.constructs += 1;
+        let mut cursor = self.cursor(node.part("GenvarInitialization"));
+        cursor.eat("genvar");
+        let counter = cursor.name()?;
+        let first = cursor.expect("=").and_then(|()| cursor.term())?;
+        let step = self.cursor(node.part("GenvarIteration")).all_of(Cursor::assignment)?;
+        let StatementKind::Assign { target, value: next, .. } = *step.kind else {
+            unreachable!("the grammar says so")
+        };
+        if target.as_name().is_none_or(|it| it.text != counter.text) {
+            return refuse(target.span, format!("expected `{}`", counter.text));
+        }
+        let (test, body) = (
+            self.term(node.part("GenvarExpression"))?,
+            self.generated(node.part("GenerateBlock"), false)?,
+        );
+        Ok(Item::Loop(Box::new(GenerateLoop { counter, first, test, next, body })))
+    }
+
+    fn choice(&mut self, node: &Node) -> Result<Item> {
+        let (subject, mut arms) = (self.term(node.part("ConstantExpression"))?, Vec::new());
+        for (at, arm) in
+            node.nearest(&["CaseGenerateItem", "GenerateBlock"]).into_iter().enumerate()
+        {
+            if arm.kind == "GenerateBlock" {
+                arms.push(((at == 0).then(|| subject.clone()), self.generated(arm, true)?));
+                continue;
+            }
+            let tests = self
+                .cursor(arm)
+                .labels()?
+                .into_iter()
+                .map(|it| binary("==", subject.clone(), it, subject.span));
+            let condition = tests.reduce(|all, it| binary("||", all, it, subject.span));
+            arms.push((condition, self.generated(arm.part("GenerateBlock"), true)?));
+        }
+        arms.sort_by_key(|it| it.0.is_none());
+        Ok(Item::Choice(arms))
+    }
+
+    /// IEEE 1800, 27.5 and 27.6, say which blocks are scopes, and name those that have no name.
+    fn generated(&mut self, node: &Node, is_conditional: bool) -> Result<Generated> {
+        let (mut cursor, Node { tokens, .. }) = (self.cursor(node), node);
+        if is_conditional && cursor.is_ahead(0, &["if", "case"]) {
+            let inner = node.nearest(&["IfGenerateConstruct", "CaseGenerateConstruct"])[0];
+            return Ok(Generated { name: None, items: vec![self.choice(inner)?] });
+        }
+        let multiple = node.children.iter().find(|it| it.kind == "GenerateBlockMultiple");
+        let label = multiple
+            .and_then(|it| it.children.iter().find(|it| it.kind == "GenerateBlockIdentifier"));
+        let name = match label {
+            Some(label) => self.cursor(label).name()?,
+            None => {
+                let (text, mut edits) =
+                    (format!("genblk{}", self.constructs), self.text.edits.borrow_mut());
+                let is_enclosed = cursor.eat("begin");
+                edits.replace(tokens.start..cursor.at, &format!("begin : {text}"));
+                edits.replace(tokens.end..tokens.end, if is_enclosed { "" } else { "end" });
+                Name { text: text.into(), span: self.text.tokens[tokens.start].span }
+            }
+        };
+        let outer = std::mem::take(&mut self.constructs);
+        self.depth += 1;
+        let items = self.items(multiple.unwrap_or(node));
+        (self.constructs, self.depth) = (outer, self.depth - 1);
+        Ok(Generated { name: Some(name), items: items? })
+    }
+}
+
+impl Cursor<'_> {
+    /// After the name of a module: its ports, and what is declared there.
+    fn header(&mut self) -> Result<(Vec<Name>, Vec<Item>)> {
+        let mut items = Vec::new();
+        while self.is_at("import") {
+            items.extend(self.imports()?);
+        }
+        let parameters = self
+            .after("#", |it| it.in_parentheses(DeclarationKind::Parameter { is_local: false }))?;
+        items.extend(parameters.into_iter().flatten().map(Item::Declaration));
+        let ports = if !self.is_at("(") {
+            Vec::new()
+        } else if self.is_ahead(2, &[",", ")"]) {
+            self.within("(", |it| it.list(Self::name), ")")?
+        } else {
+            let declared = self.ports()?;
+            let names = declared.iter().map(|it| it.name.clone()).collect();
+            items.extend(declared.into_iter().map(Item::Declaration));
+            names
+        };
+        self.expect(";").map(|()| (ports, items))
+    }
+
+    /// `timeunit` and `timeprecision`.
+    fn timescale(&mut self, mut timescale: Timescale) -> Result<Timescale> {
+        while let Some(word) = self.eat_any(&["timeunit", "timeprecision", "/"]) {
+            let exponent = self
+                .peek(0)
+                .and_then(|it| Timescale::exponent(&it.text))
+                .ok_or_else(|| self.expected("a time such as `10ns`"))?;
+            *(if word == "timeunit" { &mut timescale.unit } else { &mut timescale.precision }) =
+                exponent;
+            self.at += 1;
+            self.eat(";");
+        }
+        Ok(Timescale { precision: timescale.precision.min(timescale.unit), ..timescale })
+    }
+
+    fn imports(&mut self) -> Result<Vec<Item>> {
+        let import = |it: &mut Self| {
+            let package = it.name()?;
+            it.expect("::")?;
+            Ok(Item::Import(package, (!it.eat("*")).then(|| it.name()).transpose()?))
+        };
+        self.within("import", |it| it.list(import), ";")
+    }
+
+    /// An `assign` or a `defparam`.
+    fn assignments(&mut self) -> Result<Vec<Item>> {
+        let is_override = self.advance()?.is("defparam");
+        if self.is_at("(") {
+            return Err(crate::verilog::unsupported(self.span(), "a drive strength"));
+        }
+        let delay = self.after("#", Self::delay)?;
+        let all = self.list(|it| {
+            let target = it.selection()?;
+            let value = it.expect("=").and_then(|()| it.term())?;
+            Ok(if is_override {
+                Item::Defparam(target, value)
+            } else {
+                Item::Assign { target, value, delay: delay.clone() }
+            })
+        })?;
+        self.expect(";").map(|()| all)
+    }
+
+    /// As the assignments that they stand for.
+    fn gates(&mut self) -> Result<Vec<Item>> {
+        let word = self
+            .eat_any(&["and", "or", "xor", "nand", "nor", "xnor", "buf", "not"])
+            .ok_or_else(|| self.unsupported())?;
+        let operator = [("and", "&"), ("x", "^"), ("or", "|")]
+            .into_iter()
+            .find(|it| word.contains(it.0))
+            .map(|it| it.1);
+        let delay = self.after("#", Self::delay)?;
+        let gates = self.list(|it| {
+            let start = it.at;
+            it.at += usize::from(!it.is_at("("));
+            let mut outputs = it.within("(", |it| it.list(Self::term), ")")?;
+            let (span, inputs) = (
+                it.since(start),
+                outputs.split_off(if operator.is_some() { 1 } else { outputs.len() - 1 }),
+            );
+            let joined =
+                inputs.into_iter().reduce(|all, it| binary(operator.unwrap_or("&"), all, it, span));
+            let plain = joined.ok_or_else(|| Diagnostic::at(span, "this gate has no input"))?;
+            let value = if word.contains('n') && word != "and" {
+                unary(Unary::Invert, plain, span)
+            } else {
+                plain
+            };
+            Ok(Vec::from_iter(outputs.into_iter().map(|target: Term| Item::Assign {
+                target,
+                value: value.clone(),
+                delay: delay.clone(),
+            })))
+        })?;
+        self.expect(";").map(|()| gates.into_iter().flatten().collect())
+    }
+}
+
+/// A port may be declared twice: with its direction, and as a net or a variable.
+fn with_ports_merged(items: Vec<Item>) -> Vec<Item> {
+    let (mut merged, mut places) = (Vec::new(), rustc_hash::FxHashMap::<Rc<str>, usize>::default());
+    for item in items {
+        let Item::Declaration(new) = item else {
+            merged.push(item);
+            continue;
+        };
+        let at = *places.entry(new.name.text.clone()).or_insert(merged.len());
+        match merged.get_mut(at) {
+            Some(Item::Declaration(old)) if old.direction.is_some() != new.direction.is_some() => {
+                let (port, own) =
+                    if new.direction.is_some() { (new, old.clone()) } else { (old.clone(), new) };
+                *old = Declaration {
+                    direction: port.direction,
+                    ty: merged_type(&port.ty, own.ty.clone()),
+                    freedom: own.freedom.or(port.freedom),
+                    ..own
+                };
+            }
+            _ => merged.push(Item::Declaration(new)),
+        }
+    }
+    merged
+}
+
+/// Either declaration may give the range, or say that it is signed.
+fn merged_type(port: &DataType, own: Rc<DataType>) -> Rc<DataType> {
+    if !matches!(own.base, Base::Bit | Base::Implicit) {
+        return own;
+    }
+    let dimensions =
+        if own.dimensions.is_empty() { &port.dimensions } else { &own.dimensions }.clone();
+    Rc::new(DataType {
+        base: Base::Bit,
+        is_signed: own.is_signed.or(port.is_signed),
+        dimensions,
+        span: own.span,
+    })
+}
