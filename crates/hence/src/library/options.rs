@@ -4,7 +4,7 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use hence_driver::{GivenProperties, ModelOptions};
+use hence_driver::{DesignOptions, GivenProperties, ModelOptions};
 use hence_model::{Strength, Unit};
 
 /// How to read a model.
@@ -15,7 +15,7 @@ pub struct LoadOptions {
     pub format: Option<String>,
     /// Macros or values of open constants, each written `NAME` or `NAME=VALUE`.
     pub defines: Vec<String>,
-    /// The system to check, in a file that declares several. By default the last.
+    /// The system to check, in a file that declares several. By default the last. In Verilog, the top module.
     pub top: Option<String>,
     /// Where to look for included files.
     pub include_dirs: Vec<PathBuf>,
@@ -27,12 +27,29 @@ pub struct LoadOptions {
     pub reach: Option<String>,
     /// For a UPPAAL model: the file with its queries.
     pub queries: Option<PathBuf>,
+    /// For Verilog: more files to read.
+    pub sources: Vec<PathBuf>,
+    /// For Verilog: parameters of the top module, each `NAME=VALUE`, or open as `NAME` or `NAME=LEAST..`.
+    pub parameters: Vec<String>,
+    /// For Verilog: an input that is high in the first cycle, or `!NAME` for one that is low.
+    pub reset: Option<String>,
 }
 
 impl LoadOptions {
     pub(super) fn for_driver(&self) -> ModelOptions {
-        let Self { format, defines, top, include_dirs, ltl, invariant, reach, queries } =
-            self.clone();
+        let Self {
+            format,
+            defines,
+            top,
+            include_dirs,
+            ltl,
+            invariant,
+            reach,
+            queries,
+            sources,
+            parameters,
+            reset,
+        } = self.clone();
         let given = GivenProperties { ltl, invariant, consistency: false };
         ModelOptions {
             reach,
@@ -42,6 +59,7 @@ impl LoadOptions {
             include_dirs,
             given,
             top,
+            design: DesignOptions { sources, parameters, reset, ..DesignOptions::default() },
             ..ModelOptions::default()
         }
     }

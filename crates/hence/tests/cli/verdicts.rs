@@ -28,6 +28,16 @@ fn components() {
 }
 
 #[test]
+fn designs() {
+    check_folder(&folder("../../examples/verilog"));
+}
+
+#[test]
+fn features_of_designs() {
+    check_folder(&folder("tests/verdicts/verilog"));
+}
+
+#[test]
 fn theories() {
     check_folder(&folder("../../examples/theories"));
 }
@@ -63,7 +73,7 @@ fn check_claims(folder: &Path, with_solver: bool, wanted: fn(usize) -> bool) {
     let mut count = 0;
     for path in BTreeSet::from_iter(fs::read_dir(folder).unwrap().map(|it| it.unwrap().path())) {
         let extension = path.extension().unwrap_or_default();
-        if ["pml", "hence", "smv", "vmt", "smt2", "aag", "btor2", "xta", "tck", "oss"]
+        if ["pml", "hence", "smv", "vmt", "smt2", "aag", "btor2", "xta", "tck", "oss", "v", "sv"]
             .iter()
             .any(|known| extension == *known)
         {
@@ -101,13 +111,27 @@ fn words(text: &str) -> Vec<&str> {
 fn check_claim(folder: &Path, arguments: &str, verdicts: &str) {
     let words = words(arguments);
     let defines = words.iter().filter(|word| word.starts_with("-D"));
-    let flag = |name| words.iter().skip_while(move |&&word| word != name).take(2);
-    let flags = ["--automaton", "--top", "--solver", "--reach"].into_iter().flat_map(flag);
+    let flag = |name| words.windows(2).filter(move |it| it[0] == name).flatten();
+    let flags = [
+        "--automaton",
+        "--top",
+        "--solver",
+        "--reach",
+        "--reset",
+        "--scheduling",
+        "--source",
+        "-P",
+    ]
+    .into_iter()
+    .flat_map(flag);
     let model_flags: Vec<_> = defines.chain(flags).collect();
     let ways: &[&[&str]] = if words[0].ends_with(".pml") {
         // Naming a storage skips the first look at a model, which is unreduced and decides small ones.
         &[&[], &["--storage", "whole"], &["--no-reduce"]]
-    } else if ["examples", "abstraction", "components"].iter().any(|it| folder.ends_with(it)) {
+    } else if ["examples", "abstraction", "components", "verilog"]
+        .iter()
+        .any(|it| folder.ends_with(it))
+    {
         // Some take a minute on one thread.
         &[&["--threads", "2"]]
     } else {

@@ -23,7 +23,7 @@ mod variables;
 use hence_logic::fol::{CompoundId, Expr, Exprs};
 use hence_logic::{Diagnostic, FileId, Sources, Span};
 use hence_model::system::abstraction::Operations;
-use hence_model::system::hierarchy::{Focus, Hierarchy, Lens, Subject};
+use hence_model::system::hierarchy::{Focus, Hierarchy, Lens, Plan, Question, Subject};
 use hence_model::system::script::Quotation;
 use hence_model::system::timing::Dynamics;
 use hence_model::system::{Command, Failure, System, VariableId};
@@ -91,7 +91,19 @@ impl Reading<'_> {
         if let Some(asked) = given.asked {
             elaborator.system.question = elaborator.question(asked)?;
         }
-        Ok(System { hierarchy: elaborator.hierarchy.into(), ..elaborator.system })
+        let (mut hierarchy, System { hierarchy: imported, book, .. }) =
+            (elaborator.hierarchy, &elaborator.system);
+        // An imported model has its own say on which of its goals are checked, and how.
+        hierarchy
+            .optional
+            .extend(imported.optional.iter().filter(|it| !book.proofs.contains_key(*it)).cloned());
+        for (name, plan) in &imported.plans {
+            let own = hierarchy.plans.entry(name.clone());
+            let questions =
+                plan.questions.iter().map(|it| Question { focus: focus.clone(), ..it.clone() });
+            own.or_insert(Plan { questions: questions.collect(), ..*plan });
+        }
+        Ok(System { hierarchy: hierarchy.into(), ..elaborator.system })
     }
 }
 

@@ -102,7 +102,8 @@ pub struct Cells {
     pub all: Vec<Cell>,
     /// By either of their symbols.
     pub by_symbol: FxHashMap<Expr, CellId>,
-    pub owners: usize,
+    owners: usize,
+    copies: FxHashMap<String, usize>,
 }
 
 impl Index<CellId> for Cells {
@@ -230,8 +231,15 @@ impl Elaborator<'_> {
         width: Expr,
         span: Span,
     ) -> Result<CellId> {
-        let name = format!("{what}@{}#{}", self.sources.position(span).line, self.cells.all.len());
+        let name = self.made_up(what, span);
         self.add_cell(name, role, width, self.run.family.map(|it| it.range), span)
+    }
+
+    /// Saved evidence has these names, so they depend on little but the line.
+    pub(super) fn made_up(&mut self, what: &str, span: Span) -> String {
+        let name = format!("{what}@{}", self.sources.position(span).line);
+        let copies = self.cells.copies.entry(name.clone()).and_modify(|it| *it += 1).or_insert(1);
+        if *copies == 1 { name } else { format!("{name}#{copies}") }
     }
 
     /// The value of such a cell, for the member that is being elaborated.

@@ -168,10 +168,9 @@ impl<'a> Elaborator<'a> {
                 .iter()
                 .filter_map(|it| self.as_clock(it, scope).transpose())
                 .collect::<Result<Vec<_>>>()?;
-            clock = self
-                .clock_and_resets(&edges, body, scope)?
-                .filter(|_| edges.len() == events.len() && !body.may_wait)
-                .map(|it| it.0);
+            let found =
+                self.clock_and_resets(&edges, body, scope)?.filter(|_| edges.len() == events.len());
+            clock = found.map(|it| self.use_clock(it.0, process.span)).filter(|_| !body.may_wait);
         }
         let (start, mut next) = (self.add_stored("ready", self.exprs.int(1), process.span)?, first);
         let mut entry = Some((start, None, process.span));

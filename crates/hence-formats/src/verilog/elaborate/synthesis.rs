@@ -166,9 +166,7 @@ impl<'a> Elaborator<'a> {
             ),
             _ => return possible(None, span),
         };
-        // The term for the content compares the position with the key, which is now plainly the same.
-        let is_there = self.exprs.equal(self.values.position, keys.first);
-        Ok((all, Substitution::new(self.exprs, [(family.index, index), (is_there, Expr::TRUE)])))
+        Ok((all, Substitution::new(self.exprs, [(family.index, index)])))
     }
 
     pub(super) fn add_driver(
@@ -177,6 +175,14 @@ impl<'a> Elaborator<'a> {
         mut driver: Driver,
         family: Option<Family>,
     ) -> Result<()> {
+        if let Some(keys) = driver.extent.keys {
+            // What it says of the other keys would only look like a latch.
+            let tests =
+                self.exprs.conjuncts(self.values.bounds.contains(keys, self.values.position));
+            let mut inside =
+                Substitution::new(self.exprs, tests.into_iter().map(|it| (it, Expr::TRUE)));
+            (driver.shown, driver.next) = (inside.apply(driver.shown), inside.apply(driver.next));
+        }
         if let Some(family) = family {
             let (keys, mut spread) =
                 self.spread(possible(driver.extent.keys, driver.span)?, family, driver.span)?;

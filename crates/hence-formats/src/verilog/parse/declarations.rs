@@ -14,7 +14,7 @@ const OTHER_TYPES: [&str; 6] = ["real", "realtime", "shortreal", "string", "chan
 const TYPES: [&str; 8] = ["bit", "logic", "reg", "signed", "unsigned", "enum", "struct", "union"];
 const OTHER_NETS: [&str; 9] =
     ["wand", "wor", "triand", "trior", "tri0", "tri1", "trireg", "interconnect", "ref"];
-const QUALIFIERS: [&str; 23] = [
+const QUALIFIERS: [&str; 24] = [
     "input",
     "output",
     "inout",
@@ -38,6 +38,7 @@ const QUALIFIERS: [&str; 23] = [
     "scalared",
     "untyped",
     "sequence",
+    "property",
 ];
 
 impl Cursor<'_> {

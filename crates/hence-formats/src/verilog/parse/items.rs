@@ -107,6 +107,9 @@ impl Parser<'_> {
 
     fn module(&mut self, node: &Node) -> Result<()> {
         let (mut cursor, start) = (self.cursor(node), node.tokens.start);
+        if std::mem::replace(&mut self.is_in_module, true) {
+            return Err(crate::verilog::unsupported(cursor.span(), "a module inside another"));
+        }
         let word = &*cursor.advance()?.text;
         cursor.eat_any(&["static", "automatic"]);
         let name = cursor.name()?;
@@ -128,6 +131,7 @@ impl Parser<'_> {
             cursor.header().unwrap_or_else(|error| (Vec::new(), vec![Item::Refused(error)]));
         self.constructs = 0;
         items.extend(self.items(node)?);
+        self.is_in_module = false;
         let module = Module {
             name,
             is_interface: word == "interface",
@@ -221,7 +225,8 @@ impl Parser<'_> {
         if token.is("initial") {
             return Ok(Process { kind: ProcessKind::Initial, body, span: token.span });
         }
-        if token.is_any(&["always_comb", "always_latch"]) {
+        // Without a wait it would hang a simulator, and so it can only be meant for a verifier.
+        if token.is_any(&["always_comb", "always_latch"]) || !body.may_wait {
             body = Statement::new(StatementKind::Controlled(Control::Reads, body), span);
         }
         let forever = StatementKind::Loop(Loop {

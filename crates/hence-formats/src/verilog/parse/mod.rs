@@ -46,13 +46,15 @@ struct Parser<'a> {
     constructs: usize,
     /// How many generate blocks are open.
     depth: usize,
+    is_in_module: bool,
 }
 
 /// In an `is_old` file, a keyword of SystemVerilog may be a name.
 pub fn add(unit: Unit, is_old: bool, sources: &Sources, library: &mut Library) -> Result<()> {
     let text = prepare::run(unit, is_old, sources)?;
     let root = tree::parse(&text)?;
-    let items = Parser { text: &text, library, constructs: 0, depth: 0 }.items(&root)?;
+    let items = Parser { text: &text, library, constructs: 0, depth: 0, is_in_module: false }
+        .items(&root)?;
     library.items.extend(items);
     text.edits.take().write(&text.tokens, &mut library.plain_text);
     Ok(())

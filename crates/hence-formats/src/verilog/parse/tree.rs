@@ -8,7 +8,7 @@ use sv_parser::{Defines, Error, NodeEvent, RefNode, parse_sv_str};
 
 use super::Text;
 use crate::verilog::lexer::{Gap, Kind, Token};
-use crate::verilog::{Result, limits};
+use crate::verilog::{Result, limits, unsupported};
 
 /// A cursor reads these, so their insides are not kept.
 const PHRASES: [&str; 8] = [
@@ -115,10 +115,15 @@ fn written(tokens: &[Token]) -> Result<(String, Vec<(usize, usize)>)> {
             token.gap == Gap::None && at > 0 && !(is_wordy(token) && is_wordy(&tokens[at - 1]));
         line.push_str(if is_glued { "" } else { " " });
         starts.push((line.len(), at));
-        match token.kind {
-            Kind::Text => line.push_str("\"\""),
-            _ => token.write(&mut line),
-        }
+        // Its preprocessor would move the text after a string or an escaped name.
+        line.push_str(match token.kind {
+            Kind::Text if at > 0 && tokens[at - 1].is_any(&["import", "export"]) => {
+                return Err(unsupported(token.span, "the DPI"));
+            }
+            Kind::Text => "0 ",
+            Kind::Escaped => " x ",
+            _ => &token.text,
+        });
         nesting = if token.is_any(&[";", ","]) { 0 } else { nesting + 1 };
         limits::NESTING.check(nesting / 4, token.span)?;
         let (skipped, filler) = property_after(tokens, at).unwrap_or((0, ""));

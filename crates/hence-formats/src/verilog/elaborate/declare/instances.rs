@@ -237,7 +237,7 @@ impl<'a> Elaborator<'a> {
             return refuse(span, "this is not as wide as the ports of all the instances together");
         }
         possible(element.unpacked().is_none().then_some(()), span)?;
-        let name = format!("port#{}", self.cells.all.len());
+        let name = self.made_up("port", span);
         let signal = self.add_signal(&name, whole, Role::Hidden, scope, span)?;
         let wire = self.whole(signal);
         self.wire(scope, span, |this| match is_input {

@@ -9,7 +9,7 @@ use crate::verilog::elaborate::events::{Point, Trigger};
 use crate::verilog::elaborate::places::Place;
 use crate::verilog::elaborate::scopes::ScopeId;
 use crate::verilog::elaborate::{Elaborator, Result, limits, refuse};
-use crate::verilog::syntax::{Control, Statement, Term, TermKind};
+use crate::verilog::syntax::{Control, Event, Statement, Term, TermKind};
 use crate::verilog::values::Value;
 use crate::verilog::{Scheduling, power_of_ten};
 
@@ -128,9 +128,14 @@ impl<'a> Elaborator<'a> {
                 Control::Wait(level) => {
                     Trigger::Level(this.apart(scope, |this| this.condition(level, scope))?)
                 }
-                Control::Events(events) => Trigger::Changes(this.apart(scope, |this| {
-                    events.iter().map(|it| this.watched(it, scope)).collect()
-                })?),
+                Control::Events(events) => {
+                    if let [Event { edge: Some(_), .. }] = events[..] {
+                        this.clock_of(events, scope)?;
+                    }
+                    Trigger::Changes(this.apart(scope, |this| {
+                        events.iter().map(|it| this.watched(it, scope)).collect()
+                    })?)
+                }
                 Control::Reads => match (&this.scheduler.points[at].trigger, body) {
                     (Trigger::Reads(_), _) => return Ok(()),
                     (_, Some(body)) => this.reads_of(body, scope)?,

@@ -38,7 +38,10 @@ impl Elaborator<'_> {
             }
         };
         let Some(ty) = expected else {
-            return refuse(term.span, "the type of this pattern is not known; write it as `T'{..}`");
+            return refuse(
+                term.span,
+                "the type of this pattern is not known; write it as `T'{..}`",
+            );
         };
         limits::WORDS.check(elements.len().saturating_mul(times as usize), term.span)?;
         self.pattern(

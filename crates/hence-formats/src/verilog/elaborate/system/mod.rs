@@ -112,7 +112,7 @@ impl Builder<'_, '_> {
         self.add_start();
         let step = self.step();
         if design.is_simulated() {
-            self.add_scheduled(steps, step)?;
+            self.add_scheduled(steps, step, &clocks)?;
         } else {
             self.system.transitions.push(commands::transition("step".into(), step));
             self.mind_races()?;

@@ -19,7 +19,7 @@ use crate::verilog::elaborate::{self, Elaborator, refuse};
 pub struct Resolved {
     clock: Clock,
     span: Span,
-    level: Option<Expr>,
+    pub level: Option<Expr>,
     /// If the level is a bit that nothing drives: its cell, and whether the edge is the rising one.
     pub source: Option<(CellId, bool)>,
 }

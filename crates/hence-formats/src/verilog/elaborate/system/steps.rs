@@ -7,6 +7,7 @@ use indexmap::IndexMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::commands::transition;
+use super::scheduling::Resolved;
 use super::{Builder, Result};
 use crate::one_line;
 use crate::verilog::elaborate::cells::{CellId, Role};
@@ -89,7 +90,12 @@ impl Builder<'_, '_> {
     }
 
     /// `passing` is the step that picks inputs and moves monitors.
-    pub(super) fn add_scheduled(&mut self, schedule: Schedule, passing: Command) -> Result<()> {
+    pub(super) fn add_scheduled(
+        &mut self,
+        schedule: Schedule,
+        passing: Command,
+        clocks: &[Resolved],
+    ) -> Result<()> {
         let (design, exprs, mut tasks) = (self.design, self.design.exprs, IndexMap::new());
         for step in &schedule.steps {
             let task = step.process.map(|it| {
@@ -119,12 +125,8 @@ impl Builder<'_, '_> {
             .chain(schedule.passing)
             .collect();
         // A simulator would let data that changes with its clock race with it.
-        let edges = schedule
-            .watchers
-            .iter()
-            .flat_map(|it| if let Trigger::Changes(all) = &it.trigger { &all[..] } else { &[] });
         let clocks =
-            FxHashSet::from_iter(exprs.free_variables(edges.filter(|it| it.1).map(|it| it.0)));
+            FxHashSet::from_iter(exprs.free_variables(clocks.iter().filter_map(|it| it.level)));
         let inputs = changes
             .iter()
             .map(|(&cell, &new)| (&design.cells[cell], new))
