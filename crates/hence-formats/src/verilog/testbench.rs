@@ -118,11 +118,11 @@ impl Testbench {
         let range = |term: Expr| format!("[{}:0]", bits.width(term) - 1);
         writeln!(
             out,
-            "// iverilog -g2012 -s testbench -o run *.design.sv *.testbench.sv && vvp run"
+            "// iverilog -g2012 -s hence_testbench -o run *.design.sv *.testbench.sv && vvp run"
         )?;
         writeln!(
             out,
-            "`timescale {0} / {0}\nmodule testbench;\n  reg global_clock = 0;",
+            "`timescale {0} / {0}\nmodule hence_testbench;\n  reg global_clock = 0;",
             if self.unit.is_zero() { "1ns" } else { "1fs" }
         )?;
         let inputs = Vec::from_iter(

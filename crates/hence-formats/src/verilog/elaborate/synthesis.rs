@@ -43,7 +43,7 @@ impl<'a> Elaborator<'a> {
         while let Some((behaviour, scope)) = self.behaviours.get(done).cloned() {
             done += 1;
             match behaviour {
-                Behaviour::Ports(wiring) => self.connect(&wiring, scope)?,
+                Behaviour::Ports(wiring) => self.connect(&wiring, scope, false)?,
                 Behaviour::Initialise(target, value) => {
                     self.initially(scope, |this| this.assign(&target, scope, &value, scope))?
                 }
@@ -68,8 +68,12 @@ impl<'a> Elaborator<'a> {
                 }
             }
         }
-        initial
-            .into_iter()
+        for (behaviour, scope) in self.behaviours.clone() {
+            if let Behaviour::Ports(wiring) = behaviour {
+                self.connect(&wiring, scope, true)?;
+            }
+        }
+        initial.into_iter()
             .try_for_each(|(body, scope)| self.initially(scope, |this| this.execute(body, scope)))
     }
 

@@ -207,6 +207,10 @@ impl Cursor<'_> {
             };
             last = Some((head.clone(), supply.clone()));
             let dimensions = this.dimensions()?;
+            if matches!(head.kind, DeclarationKind::Parameter { .. }) && !this.is_at("=") {
+                // Icarus wants a default.
+                this.text.edits.borrow_mut().replace(this.at..this.at, "= 1");
+            }
             Ok(Declaration {
                 dimensions,
                 value: this.after("=", Self::property)?.or(supply),

@@ -83,7 +83,7 @@ fn keywords_as_names(tokens: &[Token]) -> FxHashSet<&str> {
     let keywords = FxHashSet::from_iter(NEW_KEYWORDS.split_whitespace());
     let is_name = |three: &&[Token]| {
         let [before, word, after] = three else { return false };
-        let is_declared = before.is_any(&["reg", "wire", "input", "output", "integer", "]"])
+        let is_declared = before.is_any(&["reg", "wire", "input", "output", "integer", "]", ","])
             && after.is_any(&[";", ",", ")"]);
         keywords.contains(&*word.text)
             && (before.is(".") || after.is_any(&["=", "<="]) || is_declared)

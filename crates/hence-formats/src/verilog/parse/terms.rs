@@ -178,7 +178,7 @@ impl Cursor<'_> {
         let mut edits = self.text.edits.borrow_mut();
         match &*token.text {
             name if FORMAL_FUNCTIONS.contains(&name) => edits.replace(start..self.at, "1'bx"),
-            "$global_clock" => edits.replace(start..self.at, "testbench.global_clock"),
+            "$global_clock" => edits.replace(start..self.at, "hence_testbench.global_clock"),
             "$sampled" => edits.replace(start..start + 1, ""),
             _ => {}
         }

@@ -104,13 +104,19 @@ impl Node {
     }
 }
 
-/// The text for the grammar, and where each token starts in it. Properties are left out, since
+/// The text for the grammar, and where each token starts in it. Properties and the initial values of ports are left out, since
 /// `sv-parser` refuses some that are legal.
 fn written(tokens: &[Token]) -> Result<(String, Vec<(usize, usize)>)> {
     let (mut line, mut starts, mut at) = (String::new(), vec![(0, 0)], 0);
     // The grammar recurses once for each operator of a phrase, and for each `else`.
-    let mut nesting = 0;
+    let (mut nesting, mut depth, mut is_output) = (0, 0, false);
     while let Some(token) = tokens.get(at) {
+        depth += token.bracket();
+        is_output = depth == 0 && token.is("output") || is_output && !token.is(";");
+        if is_output && depth == 0 && token.is("=") {
+            at += tokens[at..].iter().take_while(|it| !it.is(";")).count();
+            continue;
+        }
         let is_glued =
             token.gap == Gap::None && at > 0 && !(is_wordy(token) && is_wordy(&tokens[at - 1]));
         line.push_str(if is_glued { "" } else { " " });
@@ -122,6 +128,7 @@ fn written(tokens: &[Token]) -> Result<(String, Vec<(usize, usize)>)> {
             }
             Kind::Text => "0 ",
             Kind::Escaped => " x ",
+            _ if token.is("restrict") => "assume",
             _ => &token.text,
         });
         nesting = if token.is_any(&[";", ","]) { 0 } else { nesting + 1 };

@@ -247,9 +247,6 @@ impl<'a> Elaborator<'a> {
         if *kind == DeclarationKind::Static && is_automatic {
             return Err(unsupported(name.span, "a static variable in a function or a task"));
         }
-        if *direction == Some(Direction::Both) && module.is_some() {
-            return Err(unsupported(name.span, "an `inout` port"));
-        }
         if *kind == DeclarationKind::Event && !self.is_simulated() {
             return self.reschedule(crate::verilog::Scheduling::Events, name.span, "a named event");
         }

@@ -34,6 +34,8 @@ pub struct Builder<'e, 'a> {
     /// Those whose `next` and `first` are not resolved yet.
     pending: Vec<CellId>,
     warnings: Vec<Diagnostic>,
+    /// The registers whose values in a simulator depend on its order.
+    racing: FxHashSet<CellId>,
 }
 
 #[derive(Clone, Copy)]
@@ -63,6 +65,7 @@ impl Elaborator<'_> {
             stored: IndexMap::new(),
             seen: FxHashSet::default(),
             pending: Vec::new(),
+            racing: FxHashSet::default(),
             warnings: self.warnings.clone(),
         };
         let may_choose = |it: &Elaborator| {

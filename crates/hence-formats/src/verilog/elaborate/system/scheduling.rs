@@ -161,7 +161,7 @@ impl Builder<'_, '_> {
             .filter(|it| !sources.is_empty() && design.conflict(it.0).is_none())
         {
             for driver in design.cells[cell].drivers.iter().filter(|it| it.owner == owner) {
-                readers.push((self.look_at(driver.next)?, driver));
+                readers.push((self.look_at(driver.next)?, driver, cell));
             }
         }
         for term in exprs.subexpressions(readers.iter().map(|it| it.0)) {
@@ -173,10 +173,11 @@ impl Builder<'_, '_> {
             found.truncate(2);
             sources.extend((!found.is_empty()).then_some((term, found)));
         }
-        let race = readers.iter().find_map(|(term, reader)| {
-            Some((sources.get(term)?.iter().find(|it| it.0 != reader.owner)?.1, reader.span))
-        });
-        self.warnings.extend(race.map(|(cell, span)| {
+        let races = Vec::from_iter(readers.iter().filter_map(|&(term, reader, own)| {
+            Some((sources.get(&term)?.iter().find(|it| it.0 != reader.owner)?.1, reader.span, own))
+        }));
+        self.racing = races.iter().map(|it| it.2).collect();
+        self.warnings.extend(races.first().map(|&(cell, span, _)| {
             let message = format!("this block may race with a blocking assignment to `{}`; it is taken to read the old value, as in synthesis", design.cells[cell].name);
             Diagnostic::at(span, message).with_help("`--scheduling events` tries both orders")
         }));
