@@ -11,6 +11,7 @@ mod clocks;
 mod components;
 mod conversion;
 mod counterexamples;
+mod designs;
 mod evidence;
 mod graphs;
 mod input;

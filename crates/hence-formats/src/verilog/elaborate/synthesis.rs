@@ -73,7 +73,8 @@ impl<'a> Elaborator<'a> {
                 self.connect(&wiring, scope, true)?;
             }
         }
-        initial.into_iter()
+        initial
+            .into_iter()
             .try_for_each(|(body, scope)| self.initially(scope, |this| this.execute(body, scope)))
     }
 

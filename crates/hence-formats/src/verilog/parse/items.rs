@@ -160,7 +160,8 @@ impl Parser<'_> {
             return Err(cursor.expected("a declaration"));
         }
         // The grammar has not seen the initial value of a port.
-        cursor.end += self.text.tokens[cursor.end - 1..].iter().take_while(|it| !it.is(";")).count();
+        cursor.end +=
+            self.text.tokens[cursor.end - 1..].iter().take_while(|it| !it.is(";")).count();
         let all = cursor
             .all_of(|it| it.declarations(DeclarationKind::Variable).inspect(|_| _ = it.eat(";")))?;
         Ok(all.into_iter().map(Item::Declaration).collect())

@@ -181,13 +181,23 @@ impl<'a> Elaborator<'a> {
     }
 
     /// An `inout` is connected in a second round, when it is known whether the instance drives it.
-    pub(in crate::verilog::elaborate) fn connect(&mut self, Wiring { ports, ends, members }: &Wiring, owner: ScopeId, is_second: bool) -> Result<()> {
-        for (port, outer) in ports.iter().filter(|it| (it.0.direction == Some(Direction::Both)) == is_second) {
+    pub(in crate::verilog::elaborate) fn connect(
+        &mut self,
+        Wiring { ports, ends, members }: &Wiring,
+        owner: ScopeId,
+        is_second: bool,
+    ) -> Result<()> {
+        for (port, outer) in
+            ports.iter().filter(|it| (it.0.direction == Some(Direction::Both)) == is_second)
+        {
             let inner = Term::named(&port.name);
             let mut is_input = port.direction != Some(Direction::Output);
             for &(_, member) in members.iter().filter(|_| is_second) {
                 let signal = self.place(&inner, member)?.signal;
-                is_input &= self.signals[signal.index()].cells.iter().all(|&it| self.cells[it].drivers.is_empty());
+                is_input &= self.signals[signal.index()]
+                    .cells
+                    .iter()
+                    .all(|&it| self.cells[it].drivers.is_empty());
             }
             let default = port.value.as_ref().filter(|_| is_input).map(|it| (it, members[0].1));
             let Some((outer, scope)) = outer.as_ref().map(|it| (it, owner)).or(default) else {

@@ -48,7 +48,8 @@ impl Builder<'_, '_> {
         {
             let cell = &cells[id];
             let is_open = cell.drivers.is_empty() && cell.first.is_none()
-                || terms(id).any(|it| formal.contains(&it)) || self.racing.contains(&id);
+                || terms(id).any(|it| formal.contains(&it))
+                || self.racing.contains(&id);
             let way = match cell.role {
                 Role::Input
                     if edges.contains(&cell.stored)
