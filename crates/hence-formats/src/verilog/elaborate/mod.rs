@@ -12,6 +12,7 @@ mod assertions;
 mod cells;
 mod clocks;
 mod declare;
+mod effects;
 mod events;
 mod execute;
 mod expressions;

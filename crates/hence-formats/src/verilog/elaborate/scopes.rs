@@ -13,6 +13,7 @@ use super::cells::SignalId;
 use super::types::Type;
 use super::{Elaborator, Result, refuse};
 use crate::spelling;
+use crate::verilog::limits;
 use crate::verilog::syntax::{
     Abbreviation, DataType, Event, Item, Module, Name, Routine, Settings, Term, TermKind,
 };
@@ -247,7 +248,7 @@ impl<'a> Elaborator<'a> {
         work: impl FnOnce(&mut Self) -> Result<T>,
     ) -> Result<T> {
         self.declared.depth += 1;
-        crate::verilog::limits::DEPTH.check(self.declared.depth, span)?;
+        limits::DEPTH.check(self.declared.depth, span)?;
         self.spend(1, span)?;
         let result = hence_logic::fol::deeper(|| work(self));
         self.declared.depth -= 1;

@@ -2,12 +2,12 @@
 
 use hence_logic::Span;
 use hence_logic::fol::{BitOp, Expr, Op, Sort, Substitution, deeper};
-use hence_model::system::Range;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::cells::{CellId, Driver, Extent, Role};
 use super::clocks::Clock;
 use super::declare::Behaviour;
+use super::effects::Effect;
 use super::execute::{Moment, Run};
 use super::scopes::{Family, ScopeId};
 use super::{Elaborator, Result, possible};
@@ -15,13 +15,6 @@ use crate::verilog::Scheduling;
 use crate::verilog::syntax::{
     Control, Event, Loop, Process, ProcessKind, Statement, StatementKind,
 };
-
-/// What a run leaves in a cell, and where.
-pub struct Effect {
-    pub cell: CellId,
-    pub content: Expr,
-    pub extents: Vec<Extent>,
-}
 
 impl Process {
     /// The control that an `always` starts with, and what follows it.
@@ -78,29 +71,6 @@ impl<'a> Elaborator<'a> {
             .try_for_each(|(body, scope)| self.initially(scope, |this| this.execute(body, scope)))
     }
 
-    /// With the non-blocking assignments done.
-    pub(super) fn effects(&mut self, run: &Run) -> Vec<Effect> {
-        let last = |cell: CellId| {
-            let first = self.cells[cell].first.filter(|_| run.moment == Moment::Start);
-            run.values
-                .get(&cell)
-                .copied()
-                .or(first)
-                .unwrap_or_else(|| self.content(cell, self.cells[cell].now))
-        };
-        let beneath = run
-            .shadows
-            .iter()
-            .map(|(&cell, &shadow)| (self.content(shadow, self.cells[shadow].now), last(cell)));
-        let mut beneath = Substitution::new(self.exprs, beneath);
-        let effect = |(&cell, extents): (&CellId, &indexmap::IndexSet<Extent>)| {
-            let content =
-                run.shadows.get(&cell).map_or_else(|| last(cell), |&it| beneath.apply(last(it)));
-            Effect { cell, content, extents: merged(extents.iter().copied().collect()) }
-        };
-        run.written.iter().map(effect).collect()
-    }
-
     fn initially(
         &mut self,
         scope: ScopeId,
@@ -129,49 +99,6 @@ impl<'a> Elaborator<'a> {
             (self.cells[cell].first, self.cells[cell].holds) = (Some(content), true);
         }
         Ok(())
-    }
-
-    /// `inside` at these keys, and `outside` at the others.
-    pub(super) fn within(
-        &self,
-        cell: CellId,
-        keys: Option<Range>,
-        inside: Expr,
-        outside: Expr,
-    ) -> Expr {
-        match keys.filter(|&it| Some(it) != self.cells[cell].keys) {
-            Some(keys) => self.exprs.ite(
-                self.values.bounds.contains(keys, self.values.position),
-                inside,
-                outside,
-            ),
-            None => inside,
-        }
-    }
-
-    /// From the one key that a member writes to those of the whole family, with the index of the member for each position.
-    fn spread(&self, keys: Range, family: Family, span: Span) -> Result<(Range, Substitution<'a>)> {
-        let (bounds, Range { first, last }) = (&self.values.bounds, family.range);
-        let is_shift = |offset: &Expr| {
-            !self.exprs.free_variables([*offset]).contains(&family.index) && keys.first == keys.last
-        };
-        let (all, index) = match [
-            bounds.difference(keys.first, family.index),
-            bounds.sum(keys.first, family.index),
-        ]
-        .map(|it| Some(it).filter(is_shift))
-        {
-            [Some(offset), _] => (
-                Range { first: bounds.sum(first, offset), last: bounds.sum(last, offset) },
-                bounds.difference(self.values.position, offset),
-            ),
-            [_, Some(sum)] => (
-                Range { first: bounds.difference(sum, last), last: bounds.difference(sum, first) },
-                bounds.difference(sum, self.values.position),
-            ),
-            _ => return possible(None, span),
-        };
-        Ok((all, Substitution::new(self.exprs, [(family.index, index)])))
     }
 
     pub(super) fn add_driver(
@@ -293,7 +220,7 @@ impl<'a> Elaborator<'a> {
         }
         match self.clock_and_resets(&edges, body, scope)?.filter(|_| edges.len() == events.len()) {
             Some((clock, resets)) => {
-                self.registers(self::Clocked { clock, resets, body, span: process.span }, scope)
+                self.registers(Clocked { clock, resets, body, span: process.span }, scope)
             }
             None => self.reschedule(
                 Scheduling::Events,
@@ -413,18 +340,4 @@ struct Clocked<'a> {
     resets: Vec<Expr>,
     body: &'a Statement,
     span: Span,
-}
-
-/// With neighbours joined, so that no two overlap if they have the same keys.
-fn merged(mut extents: Vec<Extent>) -> Vec<Extent> {
-    extents.sort_by_key(|it| (it.keys.map(|it| (it.first, it.last)), it.bits));
-    extents.dedup_by(|next, last| match (&mut last.bits, next.bits) {
-        _ if next.keys != last.keys => false,
-        (Some((_, end)), Some((low, top))) if low <= *end => {
-            *end = top.max(*end);
-            true
-        }
-        (bits, _) => bits.is_none(),
-    });
-    extents
 }

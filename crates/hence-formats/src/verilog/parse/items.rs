@@ -2,16 +2,12 @@
 
 use std::rc::Rc;
 
-use hence_logic::Diagnostic;
-
-use super::terms::{binary, unary};
 use super::{Cursor, Node, Parser};
 use crate::verilog::syntax::{
-    Base, Control, DataType, Declaration, DeclarationKind, Direction, GenerateLoop, Generated,
-    Instance, Item, Loop, Module, Name, Process, ProcessKind, Routine, Statement, StatementKind,
-    Term, Test, Timescale, UNITS_OF_TIME, Unary,
+    Argument, Base, Control, DataType, Declaration, DeclarationKind, Direction, Instance, Item,
+    Loop, Module, Process, ProcessKind, Routine, Statement, StatementKind, Test, UNITS_OF_TIME,
 };
-use crate::verilog::{Result, refuse};
+use crate::verilog::{Result, refuse, unsupported};
 
 /// The rules that only group items.
 const GROUPS: &str = "SourceText Description DescriptionPackageItem DescriptionBindDirective ModuleItem NonPortModuleItem \
@@ -108,7 +104,7 @@ impl Parser<'_> {
     fn module(&mut self, node: &Node) -> Result<()> {
         let (mut cursor, start) = (self.cursor(node), node.tokens.start);
         if std::mem::replace(&mut self.is_in_module, true) {
-            return Err(crate::verilog::unsupported(cursor.span(), "a module inside another"));
+            return Err(unsupported(cursor.span(), "a module inside another"));
         }
         let word = &*cursor.advance()?.text;
         cursor.eat_any(&["static", "automatic"]);
@@ -177,9 +173,8 @@ impl Parser<'_> {
             if dimensions.len() > 1 {
                 return refuse(name.span, "an array of instances can have only one dimension");
             }
-            let is_wildcard = |it: &mut crate::verilog::syntax::Argument| {
-                it.name.as_ref().is_some_and(|it| &*it.text == "*")
-            };
+            let is_wildcard =
+                |it: &mut Argument| it.name.as_ref().is_some_and(|it| &*it.text == "*");
             let wildcard = connections.extract_if(.., is_wildcard).last().map(|it| it.span);
             let (module, parameters) = (module.clone(), parameters.clone());
             Ok(Item::Instance(Instance {
@@ -243,177 +238,6 @@ impl Parser<'_> {
             body: Statement::new(forever, span),
             span: token.span,
         })
-    }
-
-    fn generate_loop(&mut self, node: &Node) -> Result<Item> {
-        self.constructs += 1;
-        let mut cursor = self.cursor(node.part("GenvarInitialization"));
-        cursor.eat("genvar");
-        let counter = cursor.name()?;
-        let first = cursor.expect("=").and_then(|()| cursor.term())?;
-        let step = self.cursor(node.part("GenvarIteration")).all_of(Cursor::assignment)?;
-        let StatementKind::Assign { target, value: next, .. } = *step.kind else {
-            unreachable!("the grammar says so")
-        };
-        if target.as_name().is_none_or(|it| it.text != counter.text) {
-            return refuse(target.span, format!("expected `{}`", counter.text));
-        }
-        let (test, body) = (
-            self.term(node.part("GenvarExpression"))?,
-            self.generated(node.part("GenerateBlock"), false)?,
-        );
-        Ok(Item::Loop(Box::new(GenerateLoop { counter, first, test, next, body })))
-    }
-
-    fn choice(&mut self, node: &Node) -> Result<Item> {
-        let (subject, mut arms) = (self.term(node.part("ConstantExpression"))?, Vec::new());
-        for (at, arm) in
-            node.nearest(&["CaseGenerateItem", "GenerateBlock"]).into_iter().enumerate()
-        {
-            if arm.kind == "GenerateBlock" {
-                arms.push(((at == 0).then(|| subject.clone()), self.generated(arm, true)?));
-                continue;
-            }
-            let tests = self
-                .cursor(arm)
-                .labels()?
-                .into_iter()
-                .map(|it| binary("==", subject.clone(), it, subject.span));
-            let condition = tests.reduce(|all, it| binary("||", all, it, subject.span));
-            arms.push((condition, self.generated(arm.part("GenerateBlock"), true)?));
-        }
-        arms.sort_by_key(|it| it.0.is_none());
-        Ok(Item::Choice(arms))
-    }
-
-    /// IEEE 1800, 27.5 and 27.6, say which blocks are scopes, and name those that have no name.
-    fn generated(&mut self, node: &Node, is_conditional: bool) -> Result<Generated> {
-        let (mut cursor, Node { tokens, .. }) = (self.cursor(node), node);
-        if is_conditional && cursor.is_ahead(0, &["if", "case"]) {
-            let inner = node.nearest(&["IfGenerateConstruct", "CaseGenerateConstruct"])[0];
-            return Ok(Generated { name: None, items: vec![self.choice(inner)?] });
-        }
-        let multiple = node.children.iter().find(|it| it.kind == "GenerateBlockMultiple");
-        let label = multiple
-            .and_then(|it| it.children.iter().find(|it| it.kind == "GenerateBlockIdentifier"));
-        let name = match label {
-            Some(label) => self.cursor(label).name()?,
-            None => {
-                let (text, mut edits) =
-                    (format!("genblk{}", self.constructs), self.text.edits.borrow_mut());
-                let is_enclosed = cursor.eat("begin");
-                edits.replace(tokens.start..cursor.at, &format!("begin : {text}"));
-                edits.replace(tokens.end..tokens.end, if is_enclosed { "" } else { "end" });
-                Name { text: text.into(), span: self.text.tokens[tokens.start].span }
-            }
-        };
-        let outer = std::mem::take(&mut self.constructs);
-        self.depth += 1;
-        let items = self.items(multiple.unwrap_or(node));
-        (self.constructs, self.depth) = (outer, self.depth - 1);
-        Ok(Generated { name: Some(name), items: items? })
-    }
-}
-
-impl Cursor<'_> {
-    /// After the name of a module: its ports, and what is declared there.
-    fn header(&mut self) -> Result<(Vec<Name>, Vec<Item>)> {
-        let mut items = Vec::new();
-        while self.is_at("import") {
-            items.extend(self.imports()?);
-        }
-        let parameters = self
-            .after("#", |it| it.in_parentheses(DeclarationKind::Parameter { is_local: false }))?;
-        items.extend(parameters.into_iter().flatten().map(Item::Declaration));
-        let ports = if !self.is_at("(") {
-            Vec::new()
-        } else if self.is_ahead(2, &[",", ")"]) {
-            self.within("(", |it| it.list(Self::name), ")")?
-        } else {
-            let declared = self.ports()?;
-            let names = declared.iter().map(|it| it.name.clone()).collect();
-            items.extend(declared.into_iter().map(Item::Declaration));
-            names
-        };
-        self.expect(";").map(|()| (ports, items))
-    }
-
-    /// `timeunit` and `timeprecision`.
-    fn timescale(&mut self, mut timescale: Timescale) -> Result<Timescale> {
-        while let Some(word) = self.eat_any(&["timeunit", "timeprecision", "/"]) {
-            let exponent = self
-                .peek(0)
-                .and_then(|it| Timescale::exponent(&it.text))
-                .ok_or_else(|| self.expected("a time such as `10ns`"))?;
-            *(if word == "timeunit" { &mut timescale.unit } else { &mut timescale.precision }) =
-                exponent;
-            self.at += 1;
-            self.eat(";");
-        }
-        Ok(Timescale { precision: timescale.precision.min(timescale.unit), ..timescale })
-    }
-
-    fn imports(&mut self) -> Result<Vec<Item>> {
-        let import = |it: &mut Self| {
-            let package = it.name()?;
-            it.expect("::")?;
-            Ok(Item::Import(package, (!it.eat("*")).then(|| it.name()).transpose()?))
-        };
-        self.within("import", |it| it.list(import), ";")
-    }
-
-    /// An `assign` or a `defparam`.
-    fn assignments(&mut self) -> Result<Vec<Item>> {
-        let is_override = self.advance()?.is("defparam");
-        if self.is_at("(") {
-            return Err(crate::verilog::unsupported(self.span(), "a drive strength"));
-        }
-        let delay = self.after("#", Self::delay)?;
-        let all = self.list(|it| {
-            let target = it.selection()?;
-            let value = it.expect("=").and_then(|()| it.term())?;
-            Ok(if is_override {
-                Item::Defparam(target, value)
-            } else {
-                Item::Assign { target, value, delay: delay.clone() }
-            })
-        })?;
-        self.expect(";").map(|()| all)
-    }
-
-    /// As the assignments that they stand for.
-    fn gates(&mut self) -> Result<Vec<Item>> {
-        let word = self
-            .eat_any(&["and", "or", "xor", "nand", "nor", "xnor", "buf", "not"])
-            .ok_or_else(|| self.unsupported())?;
-        let operator = [("and", "&"), ("x", "^"), ("or", "|")]
-            .into_iter()
-            .find(|it| word.contains(it.0))
-            .map(|it| it.1);
-        let delay = self.after("#", Self::delay)?;
-        let gates = self.list(|it| {
-            let start = it.at;
-            it.at += usize::from(!it.is_at("("));
-            let mut outputs = it.within("(", |it| it.list(Self::term), ")")?;
-            let (span, inputs) = (
-                it.since(start),
-                outputs.split_off(if operator.is_some() { 1 } else { outputs.len() - 1 }),
-            );
-            let joined =
-                inputs.into_iter().reduce(|all, it| binary(operator.unwrap_or("&"), all, it, span));
-            let plain = joined.ok_or_else(|| Diagnostic::at(span, "this gate has no input"))?;
-            let value = if word.contains('n') && word != "and" {
-                unary(Unary::Invert, plain, span)
-            } else {
-                plain
-            };
-            Ok(Vec::from_iter(outputs.into_iter().map(|target: Term| Item::Assign {
-                target,
-                value: value.clone(),
-                delay: delay.clone(),
-            })))
-        })?;
-        self.expect(";").map(|()| gates.into_iter().flatten().collect())
     }
 }
 

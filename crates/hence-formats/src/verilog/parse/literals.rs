@@ -6,7 +6,7 @@ use hence_logic::fol::{RBig, UBig};
 use super::Cursor;
 use crate::verilog::lexer::Kind;
 use crate::verilog::syntax::{Literal, TermKind, exponent_of_time};
-use crate::verilog::{Result, limits, refuse};
+use crate::verilog::{Result, limits, power_of_ten, refuse};
 
 impl Cursor<'_> {
     pub(super) fn literal(&mut self) -> Result<TermKind> {
@@ -94,10 +94,7 @@ fn real(text: &str) -> Option<TermKind> {
     let exponent =
         i32::from(exponent.parse::<i8>().ok()?) - i32::from(u8::try_from(fraction.len()).ok()?);
     let value = RBig::from(format!("{whole}{fraction}").parse::<UBig>().ok()?);
-    Some(TermKind::Real(
-        value * crate::verilog::power_of_ten(exponent),
-        exponent_of_time(&text[number.len()..]),
-    ))
+    Some(TermKind::Real(value * power_of_ten(exponent), exponent_of_time(&text[number.len()..])))
 }
 
 fn string(text: &str, span: Span) -> Result<Literal> {

@@ -6,6 +6,8 @@
 
 mod cursor;
 mod declarations;
+mod generate;
+mod item_phrases;
 mod items;
 mod literals;
 mod plain;

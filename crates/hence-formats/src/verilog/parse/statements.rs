@@ -9,7 +9,7 @@ use crate::verilog::syntax::{
     Assertion, Block, CaseKind, Control, Declaration, DeclarationKind, Item, Loop, Name, Role,
     Statement, StatementKind, Term, Test,
 };
-use crate::verilog::{Result, refuse};
+use crate::verilog::{Result, refuse, unsupported};
 
 const STATEMENTS: [&str; 3] = ["Statement", "StatementOrNull", "FunctionStatementOrNull"];
 
@@ -163,7 +163,7 @@ impl Cursor<'_> {
     /// For the word that comes next.
     pub(super) fn unsupported(&self) -> Diagnostic {
         let token = &self.text.tokens[self.at];
-        crate::verilog::unsupported(token.span, &format!("`{}`", token.text))
+        unsupported(token.span, &format!("`{}`", token.text))
     }
 
     fn label(&mut self) -> Result<Option<Name>> {

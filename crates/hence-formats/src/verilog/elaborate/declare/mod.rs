@@ -12,8 +12,9 @@ use rustc_hash::FxHashMap;
 use super::cells::{Role, SignalId};
 use super::scopes::{Meaning, Pending, Scope, ScopeId, UNIT};
 use super::{Elaborator, Result, refuse, unsupported};
+use crate::verilog::Scheduling;
 use crate::verilog::syntax::{
-    Base, DataType, Declaration, DeclarationKind, Direction, Freedom, Item, Name, Process,
+    Base, DataType, Declaration, DeclarationKind, Direction, Freedom, Item, Module, Name, Process,
     Statement, Term, TermKind,
 };
 pub use instances::{Wiring, matched};
@@ -45,7 +46,7 @@ pub struct Progress<'a> {
     pub top: Option<ScopeId>,
     /// The open constant for each `$clog2` of one.
     pub logarithms: FxHashMap<hence_logic::fol::Expr, hence_logic::fol::Expr>,
-    modules: FxHashMap<Rc<str>, &'a crate::verilog::syntax::Module>,
+    modules: FxHashMap<Rc<str>, &'a Module>,
 }
 
 impl<'a> Elaborator<'a> {
@@ -248,7 +249,7 @@ impl<'a> Elaborator<'a> {
             return Err(unsupported(name.span, "a static variable in a function or a task"));
         }
         if *kind == DeclarationKind::Event && !self.is_simulated() {
-            return self.reschedule(crate::verilog::Scheduling::Events, name.span, "a named event");
+            return self.reschedule(Scheduling::Events, name.span, "a named event");
         }
         if let Some(delay) = delay {
             return Err(unsupported(delay.span, "a delay in the declaration of a net"));

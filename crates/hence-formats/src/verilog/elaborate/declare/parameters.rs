@@ -6,6 +6,7 @@ use hence_logic::Span;
 use hence_logic::fol::{Expr, Sort};
 use hence_model::system::hierarchy::joined;
 
+use crate::verilog::Scheduling;
 use crate::verilog::elaborate::cells::Role;
 use crate::verilog::elaborate::scopes::{Meaning, ScopeId};
 use crate::verilog::elaborate::types::Type;
@@ -96,7 +97,7 @@ impl<'a> Elaborator<'a> {
         {
             return refuse(name.span, "only a parameter that is an integer can be open");
         }
-        if self.reading.scheduling != crate::verilog::Scheduling::Cycles {
+        if self.reading.scheduling != Scheduling::Cycles {
             return refuse(name.span, "a parameter can be open only with `cycles` scheduling");
         }
         let symbol = self.open_constant(&name.text, least, name.span)?;

@@ -6,7 +6,7 @@ use super::Exit;
 use crate::verilog::elaborate::cells::{CellId, Role};
 use crate::verilog::elaborate::scopes::{Meaning, ScopeId};
 use crate::verilog::elaborate::types::Type;
-use crate::verilog::elaborate::{Elaborator, Result, limits, possible};
+use crate::verilog::elaborate::{Elaborator, Result, address, limits, possible};
 use crate::verilog::syntax::{Loop, Name, Statement, StatementKind, Term, Test};
 
 impl<'a> Elaborator<'a> {
@@ -124,12 +124,8 @@ impl<'a> Elaborator<'a> {
         scope: ScopeId,
     ) -> Result<()> {
         let (ty, span) = (self.place(array, scope)?.ty, array.span);
-        let (inner, is_new) = self.scope_once(
-            crate::verilog::elaborate::address(body),
-            1,
-            self.inner_scope(scope, ""),
-            &[],
-        )?;
+        let (inner, is_new) =
+            self.scope_once(address(body), 1, self.inner_scope(scope, ""), &[])?;
         for name in counters.iter().flatten().filter(|_| is_new) {
             let signal = self.add_signal(
                 &name.text,

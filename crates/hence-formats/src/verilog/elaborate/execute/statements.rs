@@ -8,6 +8,7 @@ use crate::verilog::elaborate::cells::{CellId, Role};
 use crate::verilog::elaborate::scopes::{Scope, ScopeId};
 use crate::verilog::elaborate::{Elaborator, Result, address, refuse, unsupported};
 use crate::verilog::syntax::{Block, Control, Item, Statement, StatementKind, Term};
+use crate::verilog::values::Form;
 
 impl<'a> Elaborator<'a> {
     pub(in crate::verilog::elaborate) fn execute(
@@ -226,7 +227,7 @@ impl<'a> Elaborator<'a> {
         }
         self.require_lasting(cell, span)?;
         let own = &self.cells[cell];
-        let keys = own.keys.filter(|_| own.form != crate::verilog::values::Form::Row);
+        let keys = own.keys.filter(|_| own.form != Form::Row);
         let shadow = self.add_cell(String::new(), Role::Hidden, own.width, keys, span)?;
         self.run.shadows.insert(cell, shadow);
         Ok(shadow)

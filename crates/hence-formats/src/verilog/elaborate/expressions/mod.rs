@@ -17,7 +17,7 @@ use super::cells::Role;
 use super::scopes::{Meaning, ScopeId};
 use super::types::Type;
 use super::{Elaborator, Result, possible, refuse, unsupported};
-use crate::verilog::syntax::{Binary, Literal, Term, TermKind, Unary};
+use crate::verilog::syntax::{Argument, Base, Binary, Literal, Term, TermKind, Unary};
 use crate::verilog::values::Value;
 
 pub struct Operand {
@@ -270,12 +270,7 @@ impl Elaborator<'_> {
         })
     }
 
-    fn called(
-        &mut self,
-        callee: &Term,
-        arguments: &[crate::verilog::syntax::Argument],
-        scope: ScopeId,
-    ) -> Result<Operand> {
+    fn called(&mut self, callee: &Term, arguments: &[Argument], scope: ScopeId) -> Result<Operand> {
         if let Some(Meaning::Abbreviation(syntax, home)) = self.meaning(callee, scope)? {
             let inner = self.abbreviation_scope(syntax, home, arguments, scope, callee.span)?;
             return self.nested(callee.span, |this| this.operand(&syntax.body, None, inner));
@@ -332,8 +327,7 @@ impl Elaborator<'_> {
 
     fn cast(&mut self, target: &Term, inner: &Term, scope: ScopeId) -> Result<(Value, bool)> {
         if let TermKind::Type(syntax) = &*target.kind
-            && let (crate::verilog::syntax::Base::Implicit, Some(is_signed)) =
-                (&syntax.base, syntax.is_signed)
+            && let (Base::Implicit, Some(is_signed)) = (&syntax.base, syntax.is_signed)
         {
             return Ok((self.value(inner, scope)?.0, is_signed));
         }

@@ -3,6 +3,7 @@
 use hence_logic::Span;
 use hence_logic::fol::{BitOp, Expr, IBig};
 
+use crate::spelling;
 use crate::verilog::elaborate::cells::Role;
 use crate::verilog::elaborate::scopes::ScopeId;
 use crate::verilog::elaborate::types::Ends;
@@ -107,7 +108,7 @@ impl Elaborator<'_> {
                     &format!(
                         "`{}` with {}",
                         name.text,
-                        crate::spelling::count(arguments.len(), "argument")
+                        spelling::count(arguments.len(), "argument")
                     ),
                 ));
             }

@@ -10,6 +10,7 @@ use super::commands::transition;
 use super::scheduling::Resolved;
 use super::{Builder, Result};
 use crate::one_line;
+use crate::verilog::TIME;
 use crate::verilog::elaborate::cells::{CellId, Role};
 use crate::verilog::elaborate::events::{Step, Trigger};
 use crate::verilog::elaborate::execute::Changes;
@@ -137,7 +138,7 @@ impl Builder<'_, '_> {
         }));
         let guard = exprs.and(schedule.settled.into_iter().chain([is_orderly]));
         let step = Step {
-            name: crate::verilog::TIME.into(),
+            name: TIME.into(),
             span: None,
             process: None,
             guard,
