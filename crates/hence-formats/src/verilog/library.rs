@@ -61,7 +61,21 @@ pub fn gather(
     }
 }
 
-/// By default, the one that has no instance. Of several, it is the one in the file `path`.
+/// The modules that have no instance.
+fn roots(library: &Library) -> impl Iterator<Item = &Module> {
+    let used = FxHashSet::from_iter(library.instantiated.iter().map(|it| &it.text));
+    library.modules.iter().filter(move |it| !it.is_interface && !used.contains(&it.name.text))
+}
+
+/// A simulator would run every root, so one may well hold assertions.
+pub fn mind_other_roots(library: &Library, top: &Module) -> Option<Diagnostic> {
+    let name =
+        &roots(library).find(|it| it.name.text != top.name.text && !it.items.is_empty())?.name;
+    let message = format!("`{}` has no instance, so it is not checked", name.text);
+    Some(Diagnostic::at(name.span, message).with_help("`--top NAME` says which module is meant"))
+}
+
+/// By default, the one that has no instance. Of several, it is the one that `is_own`.
 pub fn top<'a>(
     library: &'a Library,
     wanted: Option<&str>,
@@ -78,9 +92,7 @@ pub fn top<'a>(
         };
         return modules().find(|it| &*it.name.text == wanted).ok_or_else(error);
     }
-    let used = FxHashSet::from_iter(library.instantiated.iter().map(|it| &it.text));
-    let (own, others): (Vec<_>, Vec<_>) =
-        modules().filter(|it| !used.contains(&it.name.text)).partition(|it| is_own(it.name.span));
+    let (own, others): (Vec<_>, Vec<_>) = roots(library).partition(|it| is_own(it.name.span));
     match if own.is_empty() { &others[..] } else { &own[..] } {
         [only] => Ok(only),
         [] => Err(Diagnostic::unlocated("the design has no top module")

@@ -106,14 +106,12 @@ pub fn read(
         };
         parameters.push((name, setting));
     }
-    let top = library::top(
-        &library,
-        options.design.top.as_deref().or(options
-            .alias
-            .as_deref()
-            .filter(|&it| library.modules.iter().any(|own| &*own.name.text == it))),
-        |it| Path::new(&sources.file(it.file).name) == path,
-    )?;
+    let alias = options
+        .alias
+        .as_deref()
+        .filter(|&it| library.modules.iter().any(|own| &*own.name.text == it));
+    let wanted = options.design.top.as_deref().or(alias);
+    let top = library::top(&library, wanted, |it| Path::new(&sources.file(it.file).name) == path)?;
     let has_given = options.ltl.is_some() || options.invariant.is_some();
     let request = Request {
         top,
@@ -123,7 +121,8 @@ pub fn read(
         written,
         expects_assertions: !has_given && options.alias.is_none(),
     };
-    let (loaded, testbench) = elaborate::run(&library, &request, sources)?;
+    let (mut loaded, testbench) = elaborate::run(&library, &request, sources)?;
+    loaded.warnings.extend(library::mind_other_roots(&library, top).filter(|_| wanted.is_none()));
     Ok((if has_given { language::add_given(loaded, options, sources)? } else { loaded }, testbench))
 }
 

@@ -18,6 +18,8 @@ pub struct Settings {
     pub timescale: Timescale,
     /// Each net must be declared.
     pub is_strict: bool,
+    /// The variables of blocks and tasks start afresh each time.
+    pub is_automatic: bool,
 }
 
 /// As powers of ten of a femtosecond.
@@ -179,7 +181,8 @@ pub struct Routine {
     pub name: Name,
     pub is_task: bool,
     pub result: Option<Rc<DataType>>,
-    pub is_automatic: bool,
+    /// `None` if it has the lifetime of its module.
+    pub is_automatic: Option<bool>,
     pub body: Block,
 }
 

@@ -35,6 +35,17 @@ fn mistakes_and_what_is_not_supported() {
         ("reg [99999999:0] r;", "bits in a vector"),
         ("reg r [99999999];", "words in an array"),
         ("reg [31:0] r; always @* begin r = v; while (r != 1) r = r * 3; end", "rounds of a loop"),
+        ("always @* assert (a) $error;", "only the `else`"),
+        ("initial begin #1; assert property (@(posedge clk) a); end", "no condition or wait"),
+        ("initial begin #1; @* assume (a); end", "can only start an `always`"),
+        (
+            "function f(input b); assume (b); f = b; endfunction always @* case (a) 0, f(a): ; endcase",
+            "labels assign or assert",
+        ),
+        (
+            "mid m(); defparam m.l.P = 1; endmodule module low #(P = 0); endmodule module mid; low l(); defparam l.P = 2;",
+            "also set from another scope",
+        ),
         ("real r;", "`real` is not supported"),
         ("wand w;", "`wand` is not supported"),
         ("tran t(a, clk);", "`tran` is not supported"),
@@ -85,6 +96,8 @@ fn what_an_open_parameter_rules_out() {
     let open = || DesignOptions { parameters: vec!["N".into()], ..DesignOptions::default() };
     let cases = [
         ("wire [N-2:0] w;", "direction of this range"),
+        ("for (genvar i = 0; i < N - i; i++) wire w;", "cannot depend on the counter"),
+        ("for (genvar i = 0; i < N; i += i < 2 ? 1 : 2) wire w;", "in steps of one"),
         ("if (N > 4) begin wire w; end", "depends on an open parameter"),
         ("wire [N-1:0] w; wire p = ^w;", "a width or a length is open"),
         ("wire w; for (genvar i = 0; i < N; i++) assign w = a;", "a width or a length is open"),

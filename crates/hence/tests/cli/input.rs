@@ -12,7 +12,6 @@ fn files_and_formats() {
             &["check", "missing.pml"],
             &["list", "helpers.h"],
             &["list", "helpers.h", "--format", "promela"],
-            &["list", "counter.pml", "--format", "vhdl"],
             &["list", "counter.pml", "--format", "spin"],
         ],
     );

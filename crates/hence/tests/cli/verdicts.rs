@@ -158,15 +158,17 @@ fn check_claim(folder: &Path, arguments: &str, verdicts: &str) {
                     ["run", "zones", "obligations"].iter().all(|it| file["kind"] != *it);
                 let is_for_z3 = !words.contains(&"cvc5") && has_script;
                 if is_for_z3 && (verdict == "holds" || !words[0].ends_with(".pml")) {
-                    check_script(&Path::new(saved).with_extension("smt2"), verdict);
+                    // A cover holds by a path.
+                    let is_proof = verdict == "holds" && file["kind"] != "path";
+                    check_script(&Path::new(saved).with_extension("smt2"), is_proof);
                 }
             }
         }
     }
 }
 
-fn check_script(script: &Path, verdict: &str) {
-    let (answers, wanted) = (z3(script), if verdict == "holds" { "unsat" } else { "sat" });
+fn check_script(script: &Path, is_proof: bool) {
+    let (answers, wanted) = (z3(script), if is_proof { "unsat" } else { "sat" });
     // Only a recurrent set has more to show after its path.
     let is_right = answers.starts_with(wanted) && answers.lines().skip(1).all(|it| it == "unsat");
     let text = fs::read_to_string(script).unwrap();

@@ -74,7 +74,7 @@ impl Elaborator<'_> {
         let default = self.enclosing(scope).find_map(|it| it.clock);
         let clock = match (self.run.clock, default) {
             (Some(clock), _) => clock,
-            (None, Some(events)) => self.clock_of(events, scope)?,
+            (None, Some((events, home))) => self.clock_of(events, home)?,
             (None, None) => Clock::Global,
         };
         Ok(*self.run.clock.insert(clock))
@@ -84,8 +84,9 @@ impl Elaborator<'_> {
         let (exprs, settled) = (self.exprs, self.settled(span)?);
         match clock {
             Clock::Rising(level) if self.reading.scheduling != Scheduling::Cycles => {
-                let was_low =
-                    self.delayed(exprs.not(level), Expr::TRUE, Some(Expr::FALSE), span)?;
+                // A process can make an edge before the first settled state.
+                let first = if self.is_simulated() { exprs.not(level) } else { Expr::FALSE };
+                let was_low = self.delayed(exprs.not(level), Expr::TRUE, Some(first), span)?;
                 Ok(exprs.and([settled, was_low, level]))
             }
             _ => Ok(settled),
@@ -98,7 +99,10 @@ impl Elaborator<'_> {
             || self.exprs.is_literal(value.term)
         {
             true => Ok(value),
-            false => self.register("sampled", value, Expr::TRUE, None, span),
+            false => {
+                let first = self.is_simulated().then_some(value.term);
+                self.register("sampled", value, Expr::TRUE, first, span)
+            }
         }
     }
 
@@ -121,7 +125,8 @@ impl Elaborator<'_> {
         scope: ScopeId,
         span: Span,
     ) -> Result<Value> {
-        let clock = self.present_clock(scope)?;
+        let (outer, clock) = (self.run.clock, self.present_clock(scope)?);
+        self.run.clock = outer;
         let takes = self.exprs.and([self.tick(clock, span)?, self.sampled(gate, clock, span)?]);
         let value = self.sampled_value(value, clock, span)?;
         self.register("past", value, takes, None, span)

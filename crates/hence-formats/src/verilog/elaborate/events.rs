@@ -32,10 +32,28 @@ pub struct Scheduler {
     pub passing: Changes,
     pub finished: Option<CellId>,
     pub settled: Option<CellId>,
-    /// For each cell, the value and the mask of the non-blocking assignments that are due in 0, 1, .. units of time.
-    queues: IndexMap<CellId, Vec<[CellId; 2]>>,
+    /// For each cell, what is due in 0, 1, .. units of time.
+    pub queues: IndexMap<CellId, Vec<Update>>,
     /// Those of continuous assignments.
     timers: Vec<CellId>,
+}
+
+/// The non-blocking assignments to one cell that are due at one time.
+#[derive(Clone, Copy)]
+pub struct Update {
+    /// The last for each bit.
+    pub value: CellId,
+    /// The bits that have one.
+    pub mask: CellId,
+    /// The bits that one of them flips after another, at least this often. They are done in order, so a process sees a pulse.
+    pub once: CellId,
+    pub twice: CellId,
+}
+
+impl Update {
+    fn lanes(self) -> [CellId; 4] {
+        [self.value, self.mask, self.once, self.twice]
+    }
 }
 
 /// A place where a process can wait.
@@ -96,19 +114,17 @@ impl<'a> Elaborator<'a> {
         Ok(*self.scheduler.finished.insert(cell))
     }
 
-    pub(super) fn update_slot(
-        &mut self,
-        cell: CellId,
-        slot: usize,
-        span: Span,
-    ) -> Result<[CellId; 2]> {
+    pub(super) fn update_slot(&mut self, cell: CellId, slot: usize, span: Span) -> Result<Update> {
         self.require_lasting(cell, span)?;
         while self.scheduler.queues.entry(cell).or_default().len() <= slot {
-            let lanes = [
-                self.add_stored("update", self.cells[cell].width, span)?,
-                self.add_stored("mask", self.cells[cell].width, span)?,
-            ];
-            self.scheduler.queues[&cell].push(lanes);
+            let mut lane = |what| self.add_stored(what, self.cells[cell].width, span);
+            let update = Update {
+                value: lane("update")?,
+                mask: lane("mask")?,
+                once: lane("flipped")?,
+                twice: lane("flipped")?,
+            };
+            self.scheduler.queues[&cell].push(update);
         }
         Ok(self.scheduler.queues[&cell][slot])
     }
@@ -180,7 +196,8 @@ impl<'a> Elaborator<'a> {
                 process: number,
                 target,
                 clock,
-                is_initial,
+                is_initial: is_initial && is_start,
+                is_combinational: matches!(process.head(), Some((Control::Reads, _))),
                 ..self.run_in(scope, Moment::Picked)
             };
             let (_, run) = self.running(run, |this| {
@@ -321,21 +338,23 @@ impl<'a> Elaborator<'a> {
             }
             inactive.push(is_over);
         }
-        let mut pending = Vec::new();
+        let (mut pending, mut pulses) = (Vec::new(), Vec::new());
         for (&cell, queue) in &self.scheduler.queues {
-            let [value, mask] = queue[0];
+            let Update { value, mask, once, twice } = queue[0];
             let kept = bits.apply(BitOp::And, &[now(cell), bits.apply(BitOp::Not, &[now(mask)])]);
-            updated.insert(
-                cell,
-                bits.apply(BitOp::Or, &[kept, bits.apply(BitOp::And, &[now(value), now(mask)])]),
-            );
-            updated.extend([value, mask].map(|it| (it, constant(0, it))));
+            let last =
+                bits.apply(BitOp::Or, &[kept, bits.apply(BitOp::And, &[now(value), now(mask)])]);
+            let flipped = |lane: CellId| bits.apply(BitOp::Xor, &[last, now(lane)]);
+            let changes =
+                [(now(cell), flipped(once)), (flipped(once), last), (last, flipped(twice))];
+            pulses.extend(changes.map(|(old, new)| (cell, Expr::TRUE, old, new)));
+            updated.insert(cell, last);
+            updated.extend(queue[0].lanes().map(|it| (it, constant(0, it))));
             pending.push(exprs.not(self.is_zero(mask)));
-            for (slot, lane) in (0..queue.len()).flat_map(|slot| [(slot, 0), (slot, 1)]) {
-                passing.insert(
-                    queue[slot][lane],
-                    queue.get(slot + 1).map_or(constant(0, cell), |it| now(it[lane])),
-                );
+            for (slot, update) in queue.iter().enumerate() {
+                let later =
+                    queue.get(slot + 1).map_or([constant(0, cell); 4], |it| it.lanes().map(now));
+                passing.extend(update.lanes().into_iter().zip(later));
             }
         }
 
@@ -343,24 +362,19 @@ impl<'a> Elaborator<'a> {
         let mut is_quiet = exprs
             .and([goes_on, exprs.not(exprs.or(self.scheduler.steps.iter().map(|it| it.guard)))]);
         self.scheduler.steps.iter_mut().for_each(|it| it.guard = exprs.and([goes_on, it.guard]));
-        let mut add = |name: &str, guard: Expr, changes: Changes| {
-            let step = Step {
-                name: name.into(),
-                span: None,
-                process: None,
-                guard,
-                changes,
-                pulses: Vec::new(),
-            };
+        let mut add = |name: &str, guard: Expr, changes: Changes, pulses| {
+            let step =
+                Step { name: name.into(), span: None, process: None, guard, changes, pulses };
             self.scheduler.steps.extend((guard != Expr::FALSE).then_some(step));
         };
-        for (name, has_work, changes) in
-            [("#0", exprs.or(inactive), woken), ("updates", exprs.or(pending), updated)]
-        {
-            add(name, exprs.and([is_quiet, has_work]), changes);
+        for (name, has_work, changes, pulses) in [
+            ("#0", exprs.or(inactive), woken, Vec::new()),
+            ("updates", exprs.or(pending), updated, pulses),
+        ] {
+            add(name, exprs.and([is_quiet, has_work]), changes, pulses);
             is_quiet = exprs.and([is_quiet, exprs.not(has_work)]);
         }
-        add("finished", exprs.not(goes_on), Changes::new());
+        add("finished", exprs.not(goes_on), Changes::new(), Vec::new());
         self.scheduler.passing = passing;
         self.settled(span)?;
         let (settled, owner) =

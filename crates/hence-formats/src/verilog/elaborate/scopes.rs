@@ -40,8 +40,9 @@ pub struct Scope<'a> {
     pub imports: Vec<Name>,
     pub settings: Settings,
     pub family: Option<Family>,
-    pub clock: Option<&'a [Event]>,
-    pub disable: Option<&'a Term>,
+    /// The defaults for assertions, each with the scope that its names are in.
+    pub clock: Option<(&'a [Event], ScopeId)>,
+    pub disable: Option<(&'a Term, ScopeId)>,
     /// Its variables start afresh each time that it is entered.
     pub is_automatic: bool,
     /// A process can be suspended in it, so even those must be stored.

@@ -78,6 +78,19 @@ impl<'a> Elaborator<'a> {
     ) -> Result<()> {
         let (_, run) =
             self.running(Run { is_initial: true, ..self.run_in(scope, Moment::Start) }, work)?;
+        // Its assertions are about the first state, which no longer has the values from before the block.
+        let tested = self.exprs.free_variables(run.tested.iter().copied());
+        if let Some(&cell) = tested
+            .iter()
+            .filter_map(|it| self.cells.by_symbol.get(it))
+            .find(|it| run.written.contains_key(*it))
+        {
+            let what = format!(
+                "an assertion that reads `{}` before its `initial` block sets it",
+                self.cells[cell].name
+            );
+            return self.reschedule(Scheduling::Events, self.cells[cell].span, &what);
+        }
         for Effect { cell, mut content, extents } in self.effects(&run) {
             if let Some(family) = run.family {
                 let (own, span) = (&self.cells[cell], self.cells[cell].span);
@@ -237,16 +250,8 @@ impl<'a> Elaborator<'a> {
             let signal = self.apart(scope, |this| this.value(&event.signal, scope))?.0.term;
             listed.extend(self.exprs.free_variables([signal]));
         }
-        let mut read = self
-            .exprs
-            .free_variables(self.run.values.values().copied())
-            .into_iter()
-            .filter(|it| !listed.contains(it));
-        if read.any(|it| {
-            self.cells.by_symbol.get(&it).is_some_and(|it| {
-                self.cells[*it].role.is_declared() && !self.run.written.contains_key(it)
-            })
-        }) {
+        let mut read = self.run.read.iter();
+        if read.any(|(&cell, &is_early)| is_early && !listed.contains(&self.cells[cell].now)) {
             self.warn(first.signal.span, "this list lacks a signal that the block reads, and is taken for `@*`, as in synthesis", "`--scheduling events` honours it");
         }
         Ok(())
@@ -287,7 +292,7 @@ impl<'a> Elaborator<'a> {
         Ok(if let [clock] = clocks[..] { Some((clock, resets)) } else { None })
     }
 
-    fn assuming(&self, literal: Expr) -> Substitution<'a> {
+    pub(super) fn assuming(&self, literal: Expr) -> Substitution<'a> {
         Substitution::new(
             self.exprs,
             [(literal, Expr::TRUE), (self.exprs.not(literal), Expr::FALSE)],
@@ -301,8 +306,8 @@ impl<'a> Elaborator<'a> {
         scope: ScopeId,
     ) -> Result<()> {
         let (exprs, clock) = (self.exprs, self.use_clock(clock, span));
-        let (_, run) = self
-            .running(self.run_in(scope, Moment::Edge(clock)), |this| this.execute(body, scope))?;
+        let run = Run { resets: resets.clone(), ..self.run_in(scope, Moment::Edge(clock)) };
+        let (_, run) = self.running(run, |this| this.execute(body, scope))?;
         let fires = match clock {
             Clock::Rising(level) if self.reading.scheduling == Scheduling::Edges => {
                 let after = exprs.variable("afterwards", Sort::Bool);

@@ -107,10 +107,11 @@ impl Parser<'_> {
             return Err(unsupported(cursor.span(), "a module inside another"));
         }
         let word = &*cursor.advance()?.text;
-        cursor.eat_any(&["static", "automatic"]);
+        let is_automatic = cursor.eat_any(&["static", "automatic"]) == Some("automatic");
         let name = cursor.name()?;
         let mut settings =
             self.text.settings[self.text.settings.partition_point(|it| it.0 <= start) - 1].1;
+        settings.is_automatic = is_automatic;
         if let Some(units) = node.children.iter().find(|it| it.kind == "TimeunitsDeclaration") {
             self.text.edits.borrow_mut().replace(units.tokens.clone(), "");
             settings.timescale = self.cursor(units).timescale(settings.timescale)?;
@@ -204,7 +205,7 @@ impl Parser<'_> {
     fn routine(&mut self, node: &Node) -> Result<Routine> {
         let mut cursor = self.cursor(node);
         let is_task = cursor.advance()?.is("task");
-        let is_automatic = cursor.eat_any(&["static", "automatic"]) == Some("automatic");
+        let is_automatic = cursor.eat_any(&["static", "automatic"]).map(|it| it == "automatic");
         let result = (!is_task && !cursor.eat("void")).then(|| cursor.data_type()).transpose()?;
         let name = cursor.name()?;
         let ports = if cursor.is_at("(") { cursor.ports()? } else { Vec::new() };

@@ -20,7 +20,7 @@ pub(super) fn run(unit: Unit, is_old: bool, sources: &Sources) -> Result<Text<'_
     let Unit { tokens: all, mut settings } = unit;
     let (mut tokens, mut freedoms) = (Vec::<Token>::new(), FxHashMap::default());
     let names = if is_old { keywords_as_names(&all) } else { FxHashSet::default() };
-    let (mut at, mut depth, mut places) = (0, 0, Vec::new());
+    let (mut at, mut depth, mut chain, mut places) = (0, 0, 0, Vec::new());
     while let Some(token) = all.get(at) {
         places.resize(at + 1, tokens.len());
         let (rest, is_name) = (&all[at + 1..], names.contains(&*token.text));
@@ -47,6 +47,9 @@ pub(super) fn run(unit: Unit, is_old: bool, sources: &Sources) -> Result<Text<'_
             depth += token.bracket() + isize::from(opens)
                 - isize::from(token.is_any(&["end", "endcase"]));
             limits::BRACKETS.check(depth.max(0) as usize, token.span)?;
+            // A phrase nests once for each of its operators.
+            chain = if token.is_any(&[";", ","]) { 0 } else { chain + 1 };
+            limits::NESTING.check(chain / 4, token.span)?;
             let is_apart = places.len() > 1 && places[at - 1] == tokens.len();
             let gap = if is_apart { token.gap.max(Gap::Space) } else { token.gap };
             tokens.push(Token {

@@ -178,8 +178,13 @@ impl Cursor<'_> {
 
     /// The action of an assertion is left out, which is right only if it changes nothing.
     fn require_only_messages(&mut self) -> Result<()> {
+        let mut has_failed = false;
         while let Some(token) = self.peek(0) {
             self.at += 1;
+            has_failed |= token.is("else");
+            if !has_failed && token.is_any(&["$error", "$fatal"]) {
+                return refuse(token.span, "only the `else` of an assertion can report an error");
+            }
             if token.kind != Kind::System && !token.is_any(&["else", "begin", "end", ";"]) {
                 return refuse(
                     token.span,

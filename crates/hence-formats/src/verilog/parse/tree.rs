@@ -8,7 +8,7 @@ use sv_parser::{Defines, Error, NodeEvent, RefNode, parse_sv_str};
 
 use super::Text;
 use crate::verilog::lexer::{Gap, Kind, Token};
-use crate::verilog::{Result, limits, unsupported};
+use crate::verilog::{Result, unsupported};
 
 /// A cursor reads these, so their insides are not kept.
 const PHRASES: [&str; 8] = [
@@ -108,8 +108,7 @@ impl Node {
 /// `sv-parser` refuses some that are legal.
 fn written(tokens: &[Token]) -> Result<(String, Vec<(usize, usize)>)> {
     let (mut line, mut starts, mut at) = (String::new(), vec![(0, 0)], 0);
-    // The grammar recurses once for each operator of a phrase, and for each `else`.
-    let (mut nesting, mut depth, mut is_output) = (0, 0, false);
+    let (mut depth, mut is_output) = (0, false);
     while let Some(token) = tokens.get(at) {
         depth += token.bracket();
         is_output = depth == 0 && token.is("output") || is_output && !token.is(";");
@@ -131,8 +130,14 @@ fn written(tokens: &[Token]) -> Result<(String, Vec<(usize, usize)>)> {
             _ if token.is("restrict") => "assume",
             _ => &token.text,
         });
-        nesting = if token.is_any(&[";", ","]) { 0 } else { nesting + 1 };
-        limits::NESTING.check(nesting / 4, token.span)?;
+        if let Some(length) = long_value_after(tokens, at) {
+            for (filler, token) in [(" 0 +", at + 1), (" 0", at + length)] {
+                starts.push((line.len() + 1, token));
+                line.push_str(filler);
+            }
+            at += 1 + length;
+            continue;
+        }
         let (skipped, filler) = property_after(tokens, at).unwrap_or((0, ""));
         line.push_str(filler);
         at += 1 + skipped;
@@ -144,6 +149,26 @@ fn written(tokens: &[Token]) -> Result<(String, Vec<(usize, usize)>)> {
 /// Two of these must stay apart, though a macro has brought them together.
 fn is_wordy(token: &Token) -> bool {
     matches!(token.kind, Kind::Word | Kind::System | Kind::Decimal | Kind::Real)
+}
+
+/// How many tokens after this one are the value of an assignment, if it is a long chain of operators. The grammar would take
+/// time in the square of that, and a cursor reads the value anyway.
+fn long_value_after(tokens: &[Token], at: usize) -> Option<usize> {
+    const LONG: usize = 200;
+    let rest = &tokens[at + 1..];
+    if !tokens[at].is_any(&["=", "<="]) || rest.first()?.is_any(&["#", "@", "repeat"]) {
+        return None;
+    }
+    let (mut depth, mut outermost, mut choices) = (0, 0, 0);
+    let length = rest.iter().position(|it| {
+        depth += it.bracket();
+        if depth == 0 {
+            outermost += 1;
+            choices += isize::from(it.is("?")) - isize::from(it.is(":"));
+        }
+        depth < 0 || choices < 0 || depth == 0 && it.is_any(&[";", ","])
+    })?;
+    (outermost > LONG).then_some(length)
 }
 
 /// How many tokens after this one belong to a property, and what stands in for them.

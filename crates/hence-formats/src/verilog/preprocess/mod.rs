@@ -135,7 +135,7 @@ impl<'a> Preprocessor<'a> {
                 let name = self.name_after(token)?;
                 self.macros.remove(&name);
             }
-            "undefineall" => self.macros.clear(),
+            "undefineall" => self.macros.retain(|name, _| &**name == "FORMAL"),
             "include" => self.include(token, depth)?,
             "timescale" => self.timescale(token)?,
             "default_nettype" => match &*self.name_after(token)? {
@@ -146,7 +146,8 @@ impl<'a> Preprocessor<'a> {
             },
             "resetall" => self.settings = Settings::default(),
             "celldefine" | "endcelldefine" | "nounconnected_drive" | "end_keywords" => {}
-            "line" | "pragma" | "begin_keywords" => drop(self.rest_of_line()),
+            "begin_keywords" => drop(self.next_on_line()),
+            "line" | "pragma" => drop(self.rest_of_line()),
             "unconnected_drive" => return refuse(token.span, "this directive is not supported"),
             _ => self.expand(token, depth)?,
         }

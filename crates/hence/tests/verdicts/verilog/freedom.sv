@@ -6,7 +6,8 @@
 
 module freedom (input clk, open, input [1:0] at, input [3:0] data);
   localparam ANY = 1'bx;
-  wire unknown = 1'bx, floating;
+  wire unknown = 1'bx;
+  wire floating;
   reg never_set;
   reg [2:0] three = 0;
   reg [3:0] held;

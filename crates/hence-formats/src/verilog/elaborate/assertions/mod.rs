@@ -12,10 +12,12 @@ use hence_logic::fol::Expr;
 use hence_logic::{Formula, Span};
 use hence_model::system::hierarchy::joined;
 
+use super::clocks::Clock;
 use super::execute::Moment;
 use super::scopes::{Family, ScopeId};
 use super::{Elaborator, Result, address, possible, refuse};
 use crate::one_line;
+use crate::verilog::Scheduling;
 use crate::verilog::syntax::{Assertion, Name, Role, Statement};
 use monitors::Watch;
 
@@ -98,10 +100,25 @@ impl Elaborator<'_> {
     fn note_failure(&mut self, check: usize, fails: Expr) -> Result<()> {
         let (exprs, span) = (self.exprs, self.checks[check].span);
         let here = exprs.and([self.path_condition(), fails]);
+        self.run.tested.push(here);
+        self.run.deeds += 1;
         let failure = match self.run.moment {
             Moment::Start => exprs.and([self.is_first_state(span)?, here]),
             Moment::Edge(clock) => {
-                exprs.and([self.tick(clock, span)?, self.sampled(here, clock, span)?])
+                let mut edges = vec![(clock, here)];
+                if self.reading.scheduling == Scheduling::Edges {
+                    let resets = self.run.resets.iter();
+                    edges.extend(
+                        resets.map(|&it| (Clock::Rising(it), self.assuming(it).apply(here))),
+                    );
+                }
+                let mut failures = Vec::new();
+                for (clock, here) in edges.into_iter().filter(|it| it.1 != Expr::FALSE) {
+                    failures.push(
+                        exprs.and([self.tick(clock, span)?, self.sampled(here, clock, span)?]),
+                    );
+                }
+                exprs.or(failures)
             }
             Moment::Always | Moment::Unchecked => exprs.and([self.settled(span)?, here]),
             Moment::Picked => {
@@ -128,13 +145,14 @@ impl Elaborator<'_> {
         if !is_placed {
             return refuse(
                 span,
-                "with `events` scheduling, a concurrent assertion in a process needs a plain clock and no condition",
+                "with `events` scheduling, a concurrent assertion in a process needs a plain clock, and no condition or wait before it",
             );
         }
         let (property, disable) =
             self.sampling(|this| this.top_property(&assertion.body, scope))?;
         let clock = self.present_clock(scope)?;
-        let default = self.enclosing(scope).find_map(|it| it.disable).map(|it| (it.clone(), scope));
+        let default =
+            self.enclosing(scope).find_map(|it| it.disable).map(|it| (it.0.clone(), it.1));
         let disable = disable.or(default).map_or(Ok(Expr::FALSE), |(term, scope)| {
             self.sampling(|this| this.condition(&term, scope))
         })?;

@@ -105,22 +105,27 @@ impl<'a> Elaborator<'a> {
             _ => return Ok(None),
         };
         let inner = self.with_counter(syntax, self.inner_scope(scope, ""), Some(first))?;
-        let limit = self.bound(limit, inner)?;
-        if self.exprs.is_literal(first) && self.exprs.is_literal(limit) {
+        let end = self.bound(limit, inner)?;
+        if self.exprs.is_literal(first) && self.exprs.is_literal(end) {
             return Ok(None);
         }
         let (any, step) = (self.exprs.variable("i", Sort::Int), if is_rising { 1 } else { -1 });
-        self.values.bounds.ranges.insert(any, Range { first, last: first });
+        let last = self.values.bounds.plus(end, if is_strict { -step } else { 0 });
+        let up_to = |last| {
+            if is_rising { Range { first, last } } else { Range { first: last, last: first } }
+        };
+        self.values.bounds.ranges.insert(any, up_to(self.values.bounds.plus(last, step)));
         let inner = self.with_counter(syntax, self.inner_scope(scope, ""), Some(any))?;
-        let (next, bounds) = (self.bound(&syntax.next, inner)?, &self.values.bounds);
-        if next != bounds.plus(any, step) {
+        if self.bound(limit, inner)? != end {
+            return refuse(limit.span, "an open bound cannot depend on the counter of its loop");
+        }
+        if self.bound(&syntax.next, inner)? != self.values.bounds.plus(any, step) {
             return refuse(
                 syntax.next.span,
                 "a loop with an open bound must count towards it in steps of one",
             );
         }
-        let last = bounds.plus(limit, if is_strict { -step } else { 0 });
-        Ok(Some(if is_rising { Range { first, last } } else { Range { first: last, last: first } }))
+        Ok(Some(up_to(last)))
     }
 
     pub(super) fn family(&mut self, range: Range, scope: ScopeId, span: Span) -> Result<Family> {

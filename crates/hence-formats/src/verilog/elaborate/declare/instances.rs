@@ -20,7 +20,7 @@ use crate::verilog::syntax::{
 
 /// An instance, or an array of them.
 pub struct Wiring<'a> {
-    /// Each with what is connected to it.
+    /// Each with what is connected to it. One that is named and left empty is not here, so it does not take its default.
     ports: Vec<(&'a Declaration, Option<Term>)>,
     ends: Option<Ends>,
     /// Each with its index.
@@ -115,12 +115,16 @@ impl<'a> Elaborator<'a> {
             return Err(error.clone());
         }
         let given = matched(&instance.connections, &Vec::from_iter(&module.ports), "port")?;
-        let ports =
-            Vec::from_iter(self.ports_of(module)?.into_iter().zip(given).map(|(port, given)| {
-                let same =
-                    instance.wildcard.map(|span| Term::named(&Name { span, ..port.name.clone() }));
-                (port, given.map_or(same, |it| it.value.clone()))
-            }));
+        let ports = self
+            .ports_of(module)?
+            .into_iter()
+            .zip(given)
+            .filter(|it| it.1.is_none_or(|it| it.name.is_none() || it.value.is_some()));
+        let ports = Vec::from_iter(ports.map(|(port, given)| {
+            let same =
+                instance.wildcard.map(|span| Term::named(&Name { span, ..port.name.clone() }));
+            (port, given.map_or(same, |it| it.value.clone()))
+        }));
         let names = Vec::from_iter(parameters_of(module));
         let values = matched(&instance.parameters, &names, "parameter")?;
 

@@ -122,8 +122,8 @@ impl<'a> Elaborator<'a> {
                 self.define(scope, name, Meaning::Pending(Pending::Import(package.clone())))?
             }
             Item::Import(package, None) => self.scopes[scope.index()].imports.push(package.clone()),
-            Item::DefaultClock(events) => self.scopes[scope.index()].clock = Some(events),
-            Item::DefaultDisable(term) => self.scopes[scope.index()].disable = Some(term),
+            Item::DefaultClock(events) => self.scopes[scope.index()].clock = Some((events, scope)),
+            Item::DefaultDisable(term) => self.scopes[scope.index()].disable = Some((term, scope)),
             Item::Refused(error) => return Err(error.clone()),
             _ => {}
         }

@@ -148,8 +148,12 @@ impl<'a> Elaborator<'a> {
         let from_top =
             path.strip_prefix(&*self.request.top.name.text).and_then(|it| it.strip_prefix('.'));
         let path = from_top.map_or_else(|| joined(&self.scope(scope).path, &path), Into::into);
-        self.declared.overrides.insert(path, (value.clone(), scope));
-        Ok(())
+        match self.declared.overrides.insert(path, (value.clone(), scope)) {
+            Some((_, other)) if other != scope => {
+                refuse(target.span, "this parameter is also set from another scope")
+            }
+            _ => Ok(()),
+        }
     }
 
     fn path_of(&mut self, term: &Term, scope: ScopeId) -> Result<String> {

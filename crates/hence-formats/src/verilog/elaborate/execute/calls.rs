@@ -9,7 +9,7 @@ use crate::verilog::elaborate::declare::matched;
 use crate::verilog::elaborate::scopes::{Meaning, Scope, ScopeId};
 use crate::verilog::elaborate::{Elaborator, Result, address, refuse, unsupported};
 use crate::verilog::syntax::{
-    Abbreviation, Argument, Base, Direction, Item, Routine, Statement, Term, TermKind,
+    Abbreviation, Argument, Base, Direction, Item, Routine, Settings, Statement, Term, TermKind,
 };
 use crate::verilog::values::Value;
 
@@ -168,9 +168,11 @@ impl<'a> Elaborator<'a> {
         if may_wait && depth > 0 {
             return Err(unsupported(span, "a recursive task that waits"));
         }
-        let is_automatic = routine.is_automatic || !may_wait;
+        let inner = self.inner_scope(home, &routine.name.text);
+        let is_automatic = routine.is_automatic.unwrap_or(inner.settings.is_automatic) || !may_wait;
         let copy = if may_wait && is_automatic { self.run.process } else { depth };
-        let fresh = Scope { is_automatic, may_wait, ..self.inner_scope(home, &routine.name.text) };
+        let settings = Settings { is_automatic, ..inner.settings };
+        let fresh = Scope { is_automatic, may_wait, settings, ..inner };
         let (scope, is_new) =
             self.scope_once(address(routine), copy, fresh, &routine.body.items)?;
         if let Some(syntax) = routine.result.as_ref().filter(|_| is_new) {
@@ -193,7 +195,8 @@ impl<'a> Elaborator<'a> {
         span: Span,
     ) -> Result<ScopeId> {
         let names = Vec::from_iter(syntax.parameters.iter().map(|it| &it.name));
-        let scope = self.add_scope(self.inner_scope(home, ""));
+        let clock = self.enclosing(caller).find_map(|it| it.clock);
+        let scope = self.add_scope(Scope { clock, ..self.inner_scope(home, "") });
         self.spend(16, span)?;
         for (parameter, given) in
             syntax.parameters.iter().zip(matched(arguments, &names, "argument")?)

@@ -29,7 +29,18 @@ pub struct Run {
     pub written: IndexMap<CellId, IndexSet<Extent>>,
     /// Where non-blocking assignments go, outside simulation.
     pub shadows: IndexMap<CellId, CellId>,
+    /// The variables and nets that it reads, each with whether it may do so before it writes them.
+    pub read: IndexMap<CellId, bool>,
+    /// When each of its immediate assertions fails.
+    pub tested: Vec<Expr>,
+    /// How many writes and assertions it has come to.
+    pub deeds: usize,
+    /// That each asynchronous reset of the process is active.
+    pub resets: Vec<Expr>,
+    /// It is an `initial` process that has not waited yet.
     pub is_initial: bool,
+    /// It is an `always` that starts with `@*`.
+    pub is_combinational: bool,
     /// In simulation: the process, and each write with its condition and the content before it.
     pub process: usize,
     pub pulses: Vec<(CellId, Expr, Expr, Expr)>,
@@ -126,11 +137,16 @@ impl Elaborator<'_> {
     }
 
     /// What a read finds. A sampled value is from before the process ran, but for the counters of its loops.
-    pub(super) fn seen(&self, cell: CellId) -> Expr {
+    pub(super) fn seen(&mut self, cell: CellId) -> Expr {
         let is_sampled = self.run.flow.is_sampling
             && self.cells[cell].role.is_declared()
             && !self.run.flow.counters.contains(&cell);
-        if is_sampled { self.content(cell, self.cells[cell].now) } else { self.current(cell) }
+        let before = self.content(cell, self.cells[cell].now);
+        let content = if is_sampled { before } else { self.current(cell) };
+        if self.cells[cell].role.is_declared() {
+            *self.run.read.entry(cell).or_default() |= !is_sampled && content == before;
+        }
+        content
     }
 
     pub(super) fn sampling<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
@@ -152,6 +168,7 @@ impl Elaborator<'_> {
     pub(super) fn note_write(&mut self, cell: CellId, extent: Extent) {
         if self.cells[cell].role != Role::Temporary {
             self.run.written.entry(cell).or_default().insert(extent);
+            self.run.deeds += 1;
         }
     }
 

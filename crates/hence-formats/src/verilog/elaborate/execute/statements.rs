@@ -119,7 +119,9 @@ impl<'a> Elaborator<'a> {
     fn block(&mut self, block: &'a Block, statement: &Statement, mut scope: ScopeId) -> Result<()> {
         if block.name.is_some() || !block.items.is_empty() {
             let inner = self.inner_scope(scope, block.name.as_ref().map_or("", |it| &it.text));
-            let is_automatic = inner.is_automatic || self.run.moment == super::Moment::Start;
+            let is_automatic = inner.is_automatic
+                || inner.settings.is_automatic
+                || self.run.moment == super::Moment::Start;
             let may_wait = self.is_simulated() && statement.may_wait;
             scope = self
                 .scope_once(

@@ -1,7 +1,10 @@
 //! Delays and event controls: where a process is suspended, and where it goes on.
 
+use std::cell::RefCell;
+
 use hence_logic::Span;
 use hence_logic::fol::{BitOp, Expr, IBig, RBig, UBig};
+use indexmap::{IndexMap, IndexSet};
 
 use super::{Exit, Moment};
 use crate::verilog::elaborate::cells::{CellId, Role};
@@ -138,8 +141,8 @@ impl<'a> Elaborator<'a> {
                 }
                 Control::Reads => match (&this.scheduler.points[at].trigger, body) {
                     (Trigger::Reads(_), _) => return Ok(()),
-                    (_, Some(body)) => this.reads_of(body, scope)?,
-                    (_, None) => return refuse(statement.span, "`@*` needs a statement after it"),
+                    (_, Some(body)) if this.run.is_combinational => this.reads_of(body, scope)?,
+                    _ => return refuse(statement.span, "`@*` can only start an `always`"),
                 },
             };
             Ok(())
@@ -150,15 +153,14 @@ impl<'a> Elaborator<'a> {
     fn reads_of(&mut self, body: &'a Statement, scope: ScopeId) -> Result<Trigger> {
         let (_, run) =
             self.running(self.run_in(scope, Moment::Always), |this| this.execute(body, scope))?;
-        let read = self
-            .exprs
-            .free_variables(run.values.values().copied())
+        // The values also depend on what is free, such as an `x`.
+        let used = self.exprs.free_variables(run.values.values().copied());
+        let cells = used.iter().map(|it| self.cells.by_symbol[it]).chain(run.read.into_keys());
+        let read = IndexSet::<CellId>::from_iter(cells)
             .into_iter()
-            .map(|it| (it, self.cells.by_symbol[&it]));
-        let read =
-            read.filter(|it| self.cells[it.1].role != Role::Hidden || !self.cells[it.1].holds);
+            .filter(|&it| self.cells[it].role != Role::Hidden || !self.cells[it].holds);
         Ok(Trigger::Reads(
-            read.map(|(symbol, cell)| (symbol, run.values.contains_key(&cell))).collect(),
+            read.map(|cell| (self.cells[cell].now, run.values.contains_key(&cell))).collect(),
         ))
     }
 
@@ -221,11 +223,24 @@ impl<'a> Elaborator<'a> {
         };
         let slot = usize::try_from(slot).unwrap_or(usize::MAX);
         limits::QUEUE.check(slot, span)?;
-        let ones = self.values.filled(Expr::TRUE, value.width);
-        for (lane, value) in [value, ones].into_iter().enumerate() {
-            self.distribute(targets, value, span, |this, cell| {
-                Ok(this.update_slot(cell, slot, span)?[lane])
-            })?;
+        let earlier = RefCell::new(IndexMap::new());
+        self.distribute(targets, value, span, |this, cell| {
+            let update = this.update_slot(cell, slot, span)?;
+            let before = [update.value, update.mask].map(|it| this.current(it));
+            earlier.borrow_mut().entry(cell).or_insert((update, before));
+            Ok(update.value)
+        })?;
+        let (ones, bits) = (self.values.filled(Expr::TRUE, value.width), self.values.bits);
+        self.distribute(targets, ones, span, |this, cell| {
+            Ok(this.update_slot(cell, slot, span)?.mask)
+        })?;
+        for (update, [value, mask]) in earlier.into_inner().into_values() {
+            let differs = bits.apply(BitOp::Xor, &[value, self.current(update.value)]);
+            let flips = bits.apply(BitOp::And, &[mask, differs]);
+            let [once, twice] = [update.once, update.twice].map(|it| self.current(it));
+            let again = bits.apply(BitOp::And, &[once, flips]);
+            self.set(update.once, bits.apply(BitOp::Or, &[once, flips]));
+            self.set(update.twice, bits.apply(BitOp::Or, &[twice, again]));
         }
         Ok(())
     }

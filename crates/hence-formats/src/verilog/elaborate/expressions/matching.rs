@@ -109,19 +109,34 @@ impl Elaborator<'_> {
         arms: &[&[Term]],
         scope: ScopeId,
     ) -> Result<Vec<Expr>> {
-        let own = self.operand(subject, None, scope)?;
-        if kind == CaseKind::Inside {
-            return arms.iter().map(|it| self.is_inside(&own, it, scope)).collect();
+        let (own, deeds) = (self.operand(subject, None, scope)?, self.run.deeds);
+        let tests = match kind {
+            CaseKind::Inside => arms.iter().map(|it| self.is_inside(&own, it, scope)).collect(),
+            _ => self.plain_arms(kind, &own, arms, scope),
+        }?;
+        // A simulator stops at the first that matches.
+        match self.run.deeds == deeds {
+            true => Ok(tests),
+            false => Err(unsupported(subject.span, "a `case` whose labels assign or assert")),
         }
+    }
+
+    fn plain_arms(
+        &mut self,
+        kind: CaseKind,
+        own: &Operand,
+        arms: &[&[Term]],
+        scope: ScopeId,
+    ) -> Result<Vec<Expr>> {
         let labels = arms
             .iter()
             .copied()
             .flatten()
             .map(|it| self.operand(it, None, scope))
             .collect::<Result<Vec<_>>>()?;
-        let context = self.common(labels.iter().chain([&own]));
+        let context = self.common(labels.iter().chain([own]));
         let (value, mut tests, mut constants) =
-            (self.finish_operand(&own, context)?, Vec::new(), rustc_hash::FxHashSet::default());
+            (self.finish_operand(own, context)?, Vec::new(), rustc_hash::FxHashSet::default());
         let is_plain = matches!(*own.node, super::Node::Leaf(_)) && !context.is_signed;
         let count = self
             .values

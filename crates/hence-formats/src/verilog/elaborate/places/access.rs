@@ -53,7 +53,8 @@ impl Elaborator<'_> {
             );
             for word in (part.word..part.word + place.ty.words).rev() {
                 let cell = self.signals[place.signal.index()].cells[word];
-                let whole = self.element(cell, self.seen(cell), place.key);
+                let content = self.seen(cell);
+                let whole = self.element(cell, content, place.key);
                 let whole = self.with_fresh_unknowns(cell, whole)?;
                 pieces.push(possible(
                     self.values.slice(whole, part.offset, self.inner_width(place, part)),

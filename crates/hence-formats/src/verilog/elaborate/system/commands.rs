@@ -140,7 +140,8 @@ impl Builder<'_, '_> {
         }
     }
 
-    /// An initial value that reads a variable finds what that had before, which is anything.
+    /// An initial value that reads a variable finds what that had before, which is anything. That of a monitor finds the
+    /// variable's own initial value.
     pub(super) fn add_start(&mut self) {
         let (design, exprs, mut start) =
             (self.design, self.design.exprs, Command::guarded(Expr::TRUE));
@@ -156,7 +157,19 @@ impl Builder<'_, '_> {
             self.system.symbols().into_iter().map(|it| (it, exprs.copy(it))),
         );
         start.guard = before.apply(start.guard);
-        start.assignments.iter_mut().for_each(|it| it.1 = before.apply(it.1));
+        let firsts = Vec::from_iter(start.assignments.iter().map(|it| before.apply(it.1)));
+        let mut after = Substitution::new(
+            exprs,
+            self.stored.keys().map(|&it| design.cells[it].stored).zip(firsts.iter().copied()),
+        );
+        for (((_, value), first), (&cell, stored)) in
+            start.assignments.iter_mut().zip(firsts).zip(&self.stored)
+        {
+            let looks_back = design.is_simulated()
+                && design.cells[cell].role == Role::Monitor
+                && stored.first.is_some();
+            *value = if looks_back { after.apply(*value) } else { first };
+        }
         self.system.starts.push(self.with_choices(start));
     }
 

@@ -98,7 +98,12 @@ impl Builder<'_, '_> {
         let (exprs, Some(Reset { condition, before })) = (self.design.exprs, reset) else {
             return Ok(());
         };
-        let inputs = clocks.iter().filter(|it| it.source.is_some()).map(|it| it.clock);
+        // One that is held itself would never tick.
+        let (held, cells) = (exprs.free_variables([condition]), &self.design.cells);
+        let inputs = clocks
+            .iter()
+            .filter(|it| it.source.is_some_and(|it| !held.contains(&cells[it.0].now)))
+            .map(|it| it.clock);
         let lasts = exprs.or(inputs.chain([Clock::Global]).map(|it| before[&it]));
         self.need(exprs.implies(lasts, condition)).map(|it| self.system.constraints.push(it))
     }

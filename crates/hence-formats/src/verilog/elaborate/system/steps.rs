@@ -32,9 +32,10 @@ struct Watcher {
 }
 
 impl Builder<'_, '_> {
-    fn changes(&mut self, changes: &Changes) -> Result<Changes> {
+    fn changes(&mut self, changes: &Changes, unused: &FxHashSet<CellId>) -> Result<Changes> {
         changes
             .iter()
+            .filter(|it| !unused.contains(it.0))
             .map(|(&cell, &value)| {
                 self.need(self.design.cells[cell].stored)
                     .and_then(|_| Ok((cell, self.need(value)?)))
@@ -44,23 +45,6 @@ impl Builder<'_, '_> {
 
     pub(super) fn resolved_steps(&mut self) -> Result<Schedule> {
         let (design, mut schedule) = (self.design, Schedule::default());
-        for step in &design.scheduler.steps {
-            let mut counts = FxHashMap::<CellId, usize>::default();
-            step.pulses.iter().for_each(|it| *counts.entry(it.0).or_default() += 1);
-            let repeated = step.pulses.iter().filter(|it| counts[&it.0] > 1);
-            let pulses = repeated
-                .map(|&(cell, guard, old, new)| {
-                    Ok((cell, self.need(guard)?, self.need(old)?, self.need(new)?))
-                })
-                .collect::<Result<_>>()?;
-            schedule.steps.push(Step {
-                name: step.name.clone(),
-                guard: self.need(step.guard)?,
-                changes: self.changes(&step.changes)?,
-                pulses,
-                ..*step
-            });
-        }
         for (&(process, _), point) in &design.scheduler.points {
             let mut all = |terms: &[(Expr, bool)]| {
                 terms
@@ -84,7 +68,41 @@ impl Builder<'_, '_> {
                 trigger,
             });
         }
-        schedule.passing = self.changes(&design.scheduler.passing)?;
+        // Pulses cost variables, so they are followed only where a process waits for an event.
+        let events = schedule.watchers.iter().flat_map(|it| match &it.trigger {
+            Trigger::Changes(all) => all.iter().map(|it| it.0).collect(),
+            &Trigger::Level(level) => vec![level],
+            Trigger::Reads(_) | Trigger::Timer(_) => Vec::new(),
+        });
+        let watched = FxHashSet::from_iter(design.exprs.free_variables(events));
+        let others = design
+            .scheduler
+            .queues
+            .iter()
+            .filter(|it| !watched.contains(&design.cells[*it.0].stored));
+        let unused =
+            FxHashSet::from_iter(others.flat_map(|it| it.1).flat_map(|it| [it.once, it.twice]));
+        for step in &design.scheduler.steps {
+            let mut counts = FxHashMap::<CellId, usize>::default();
+            step.pulses.iter().for_each(|it| *counts.entry(it.0).or_default() += 1);
+            let repeated = step.pulses.iter().filter(|it| {
+                counts[&it.0] > 1
+                    && (step.process.is_some() || watched.contains(&design.cells[it.0].stored))
+            });
+            let pulses = repeated
+                .map(|&(cell, guard, old, new)| {
+                    Ok((cell, self.need(guard)?, self.need(old)?, self.need(new)?))
+                })
+                .collect::<Result<_>>()?;
+            schedule.steps.push(Step {
+                name: step.name.clone(),
+                guard: self.need(step.guard)?,
+                changes: self.changes(&step.changes, &unused)?,
+                pulses,
+                ..*step
+            });
+        }
+        schedule.passing = self.changes(&design.scheduler.passing, &unused)?;
         schedule.settled =
             design.scheduler.settled.map(|it| self.need(design.cells[it].now)).transpose()?;
         Ok(schedule)
