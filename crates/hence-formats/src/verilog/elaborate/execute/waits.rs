@@ -1,7 +1,5 @@
 //! Delays and event controls: where a process is suspended, and where it goes on.
 
-use std::cell::RefCell;
-
 use hence_logic::Span;
 use hence_logic::fol::{BitOp, Expr, IBig, RBig, UBig};
 use indexmap::{IndexMap, IndexSet};
@@ -223,18 +221,18 @@ impl<'a> Elaborator<'a> {
         };
         let slot = usize::try_from(slot).unwrap_or(usize::MAX);
         limits::QUEUE.check(slot, span)?;
-        let earlier = RefCell::new(IndexMap::new());
+        let mut earlier = IndexMap::new();
         self.distribute(targets, value, span, |this, cell| {
             let update = this.update_slot(cell, slot, span)?;
             let before = [update.value, update.mask].map(|it| this.current(it));
-            earlier.borrow_mut().entry(cell).or_insert((update, before));
+            earlier.entry(cell).or_insert((update, before));
             Ok(update.value)
         })?;
         let (ones, bits) = (self.values.filled(Expr::TRUE, value.width), self.values.bits);
         self.distribute(targets, ones, span, |this, cell| {
             Ok(this.update_slot(cell, slot, span)?.mask)
         })?;
-        for (update, [value, mask]) in earlier.into_inner().into_values() {
+        for (update, [value, mask]) in earlier.into_values() {
             let differs = bits.apply(BitOp::Xor, &[value, self.current(update.value)]);
             let flips = bits.apply(BitOp::And, &[mask, differs]);
             let [once, twice] = [update.once, update.twice].map(|it| self.current(it));

@@ -99,12 +99,12 @@ impl Elaborator<'_> {
     }
 
     /// `lane` gives the cell that takes the value, for each one of the place.
-    pub(in crate::verilog::elaborate) fn write(
+    fn write(
         &mut self,
         place: &Place,
         value: Value,
         span: Span,
-        lane: impl Fn(&mut Self, CellId) -> Result<CellId>,
+        mut lane: impl FnMut(&mut Self, CellId) -> Result<CellId>,
     ) -> Result<()> {
         possible((!place.ty.is_keyed(&self.values)).then_some(()), span)?;
         self.spend(place.parts.len() * place.ty.words, span)?;
@@ -187,13 +187,13 @@ impl Elaborator<'_> {
         targets: &[Place],
         value: Value,
         span: Span,
-        lane: impl Fn(&mut Self, CellId) -> Result<CellId> + Copy,
+        mut lane: impl FnMut(&mut Self, CellId) -> Result<CellId>,
     ) -> Result<()> {
         let mut offset = self.exprs.int(0);
         for target in targets.iter().rev() {
             let width = self.flat_width(&target.ty);
             let share = possible(self.values.slice(value, offset, width), span)?;
-            self.write(target, share, span, lane)?;
+            self.write(target, share, span, &mut lane)?;
             offset = self.values.bounds.sum(offset, width);
         }
         Ok(())
