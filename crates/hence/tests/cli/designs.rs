@@ -135,6 +135,26 @@ fn what_synthesis_would_hide_gets_a_warning() {
 }
 
 #[test]
+fn an_unlisted_signal_of_an_assumption_and_a_second_root_get_warnings() {
+    let root = tempfile::tempdir().unwrap();
+    let files = [
+        (
+            "top.sv",
+            "module top(input a, b); always @(a) assume (b); always @* assert (b); endmodule",
+        ),
+        ("watch.sv", "module watch; always @* assert (top.a); endmodule"),
+    ];
+    files.iter().for_each(|(name, text)| fs::write(root.path().join(name), text).unwrap());
+    let printed = |more: &[&str]| {
+        let mut list = command(&["list", "top.sv", "--source", "watch.sv"]);
+        transcript(&list.args(more).current_dir(&root).output().unwrap())
+    };
+    let (unnamed, named) = (printed(&[]), printed(&["--top", "top"]));
+    assert!(unnamed.contains("`watch` has no instance"), "{unnamed}");
+    assert!(named.contains("lacks a signal") && !named.contains("has no instance"), "{named}");
+}
+
+#[test]
 fn its_flags_apply_to_no_other_model() {
     for (file, flag) in
         [("counter.pml", "--reset"), ("margins.hence", "-P"), ("tank.vmt", "--source")]
