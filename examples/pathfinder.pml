@@ -6,16 +6,22 @@
  * radio talks. Fairness does not help, because the weather task is never allowed to run.
  *
  * The fix is priority inheritance: whoever has the lock runs at the priority of whoever waits.
+ * A bus task that kept the processor while it waits would be worse: then nothing can move at all.
  *
  *     hence check pathfinder.pml --fair            => bus_is_served violated, exclusive holds, deadlock holds
  *     hence check pathfinder.pml --fair -DINHERIT  => bus_is_served holds, exclusive holds, deadlock holds
+ *     hence check pathfinder.pml -DSPINS --property deadlock  => deadlock violated
  */
 
 mtype = { asleep, waiting, working };
 mtype bus = asleep, radio = asleep, weather = asleep;
 bool locked;
 
+#ifdef SPINS
+#define BUS_CAN_RUN (bus != asleep)
+#else
 #define BUS_CAN_RUN (bus == working || (bus == waiting && !locked))
+#endif
 
 #ifdef INHERIT
 #define WEATHER_IS_RAISED (weather == working && bus == waiting)

@@ -29,6 +29,16 @@ pub enum Standing {
 }
 
 impl Standing {
+    /// As a script reads it.
+    pub fn word(&self) -> &'static str {
+        match self {
+            Self::Met | Self::Vouched(_) => "met",
+            Self::Cached => "cached",
+            Self::Broken => "broken",
+            Self::Undecided(_) => "undecided",
+        }
+    }
+
     pub fn is_met(&self) -> bool {
         matches!(self, Self::Met | Self::Cached | Self::Vouched(_))
     }

@@ -15,6 +15,7 @@ mod cache;
 mod complete;
 mod counter_model;
 mod discharge;
+mod edges;
 mod explain;
 mod labels;
 pub mod scripts;
@@ -35,6 +36,7 @@ pub use axioms::contradiction;
 pub use complete::complete;
 pub use counter_model::{CounterModel, Element, counter_model};
 pub use discharge::{PATIENCE, Standing};
+pub use edges::{dead_edges, strays};
 pub use explain::{Explanation, explain};
 pub use strengthen::{Offer, offer};
 

@@ -42,7 +42,7 @@ impl Format {
         choose("format", name, FORMATS.iter().map(|&(name, _, format)| (name, format)))
     }
 
-    pub(crate) fn of(path: &Path) -> Result<Self, Diagnostic> {
+    pub fn of(path: &Path) -> Result<Self, Diagnostic> {
         let extension = path.extension().unwrap_or_default();
         let fits = |known: &&str| extension.eq_ignore_ascii_case(known);
         match FORMATS.iter().find(|(_, extensions, _)| extensions.iter().any(fits)) {

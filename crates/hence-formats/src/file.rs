@@ -1,17 +1,18 @@
 //! Getting the text of a model.
 
-use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
 use hence_logic::{Diagnostic, FileId, Sources, Span};
 
+use crate::disk;
 use crate::limit::Limit;
 
-pub const BYTES: Limit = Limit { whole: "model", most: 32 << 20, what: "bytes of text" };
+pub const MOST_BYTES: usize = 32 << 20;
+pub(crate) const BYTES: Limit = Limit { whole: "model", most: MOST_BYTES, what: "bytes of text" };
 
 /// Adds a file to `sources`. The text that is there already counts towards the limit.
-pub fn load(
+pub(crate) fn load(
     path: &Path,
     included_at: Option<Span>,
     sources: &mut Sources,
@@ -19,7 +20,7 @@ pub fn load(
     Ok(add(path, &bytes(path, included_at, sources)?, included_at, sources))
 }
 
-pub fn bytes(
+pub(crate) fn bytes(
     path: &Path,
     included_at: Option<Span>,
     sources: &Sources,
@@ -27,7 +28,7 @@ pub fn bytes(
     let error = |message| Diagnostic { message, span: included_at, help: None };
     let room = BYTES.most.saturating_sub(sources.files().iter().map(|file| file.text.len()).sum());
     let mut bytes = Vec::new();
-    File::open(path).and_then(|file| file.take(room as u64 + 1).read_to_end(&mut bytes)).map_err(
+    disk::open(path).and_then(|file| file.take(room as u64 + 1).read_to_end(&mut bytes)).map_err(
         |cause| {
             let cause = cause.to_string();
             let cause = cause.split(" (os error").next().unwrap_or(&cause).to_lowercase();
@@ -40,12 +41,20 @@ pub fn bytes(
     Ok(bytes)
 }
 
-pub fn add(path: &Path, bytes: &[u8], included_at: Option<Span>, sources: &mut Sources) -> FileId {
-    let text = encoding_rs::UTF_8.decode(bytes).0.into_owned();
-    sources.add_file(path.display().to_string(), text, included_at)
+pub(crate) fn add(
+    path: &Path,
+    bytes: &[u8],
+    included_at: Option<Span>,
+    sources: &mut Sources,
+) -> FileId {
+    sources.add_file(path.display().to_string(), decode(bytes), included_at)
+}
+
+pub fn decode(bytes: &[u8]) -> String {
+    encoding_rs::UTF_8.decode(bytes).0.into_owned()
 }
 
 /// The name of a model that has none of its own.
-pub fn stem(path: &Path) -> String {
+pub(crate) fn stem(path: &Path) -> String {
     path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
 }

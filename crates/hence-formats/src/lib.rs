@@ -4,7 +4,8 @@
 
 pub mod aiger;
 pub mod btor2;
-mod file;
+pub mod disk;
+pub mod file;
 mod hoa;
 pub mod horn;
 pub mod language;
@@ -12,6 +13,7 @@ mod limit;
 pub mod ltl;
 mod netlist;
 pub mod ocra;
+pub mod outline;
 mod partial;
 pub mod promela;
 mod script;

@@ -28,6 +28,15 @@ impl Word {
         formula: &Formula<A>,
         atom: &impl Fn(&A, usize) -> bool,
     ) -> Option<bool> {
+        self.truths(formula, &|a, at| Some(atom(a, at)))[0]
+    }
+
+    /// The same at each position, in the first round of the loop. An atom may be unknown too.
+    pub fn truths<A>(
+        self,
+        formula: &Formula<A>,
+        atom: &impl Fn(&A, usize) -> Option<bool>,
+    ) -> Vec<Option<bool>> {
         let period = self.loop_start.map_or(0, |start| self.length - start);
         let extra = period * past_depth(formula);
         let unrolled = Self {
@@ -38,17 +47,23 @@ impl Word {
             Some(start) if at >= start => start + (at - start) % period,
             _ => at,
         };
-        let first = unrolled.values(formula, &|a, at| atom(a, fold(at)))[0];
-        (first != UNKNOWN).then_some(first == TRUE)
+        let values = unrolled.values(formula, &|a, at| atom(a, fold(at)));
+        values[..self.length].iter().map(|&it| (it != UNKNOWN).then_some(it == TRUE)).collect()
     }
 
-    fn values<A>(self, formula: &Formula<A>, atom: &impl Fn(&A, usize) -> bool) -> Vec<Truth> {
+    fn values<A>(
+        self,
+        formula: &Formula<A>,
+        atom: &impl Fn(&A, usize) -> Option<bool>,
+    ) -> Vec<Truth> {
         let truth = |value| if value { TRUE } else { FALSE };
         let all = |value| vec![value; self.length];
         let of = |operand| self.values(operand, atom);
         match formula {
             Formula::Constant(value) => all(truth(*value)),
-            Formula::Atom(a) => (0..self.length).map(|at| truth(atom(a, at))).collect(),
+            Formula::Atom(a) => {
+                (0..self.length).map(|at| atom(a, at).map_or(UNKNOWN, truth)).collect()
+            }
             Formula::And(parts) => parts.iter().fold(all(TRUE), |a, b| zip(a, &of(b), Truth::min)),
             Formula::Or(parts) => parts.iter().fold(all(FALSE), |a, b| zip(a, &of(b), Truth::max)),
             Formula::Prefix(op, operand) => {

@@ -38,7 +38,6 @@
 #[doc(hidden)]
 pub mod cli;
 mod library;
-mod render;
 
 pub use library::model::Model;
 pub use library::options::{CheckOptions, Fairness, LoadOptions};

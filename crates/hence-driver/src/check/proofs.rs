@@ -1,5 +1,6 @@
 //! The properties that have written proofs, together with those that the engines must check for them.
 
+use std::borrow::Cow;
 use std::collections::{BTreeMap, HashMap};
 
 use hence_model::system::System;
@@ -16,6 +17,19 @@ impl Check<'_> {
         Deducer { planner: self.planner(system), cache: self.cache, assumed: self.assumed }
     }
 
+    /// The system in which the proofs of `names` also use what its parts have proved, and the reports on that.
+    pub fn informed<'s>(
+        &self,
+        model: &Model,
+        own: &'s System,
+        names: &[&str],
+    ) -> Result<(Cow<'s, System>, Vec<Report>), Error> {
+        let may_inherit =
+            names.iter().any(|name| !own.hierarchy.duties.iter().any(|it| it == name));
+        let inherited = if may_inherit { self.inherited(model, own)? } else { Vec::new() };
+        Ok((with_inherited(own, inherited.iter().map(|it| &it.property)), inherited))
+    }
+
     pub fn with_proofs(&self, model: &Model, own: &System) -> Result<Vec<Report>, Error> {
         // Whoever names an engine wants it used, for instance to see whether a proof fails for good reason.
         let is_written =
@@ -23,11 +37,8 @@ impl Check<'_> {
         let (written, mut automatic): (Vec<&Property>, Vec<_>) =
             self.properties.iter().copied().partition(is_written);
         let names = Vec::from_iter(written.iter().map(|it| &*it.name));
-        let may_inherit =
-            names.iter().any(|name| !own.hierarchy.duties.iter().any(|it| it == name));
-        let inherited = if may_inherit { self.inherited(model, own)? } else { Vec::new() };
-        let informed = &with_inherited(own, inherited.iter().map(|it| &it.property));
-        let deducer = self.deducer(informed);
+        let (informed, inherited) = self.informed(model, own, &names)?;
+        let deducer = self.deducer(&informed);
         let book = deducer.cases(&names, self.budget)?;
 
         let lemmas = book.leaves(&names);

@@ -1,6 +1,6 @@
 //! The conditions that are not met, in the user's terms.
 
-use hence_audit::proof::{Clue, Context};
+use hence_audit::proof::{Clue, Condition, Context};
 use hence_deduce::{Attempt, Explanation, Standing, Tools};
 use hence_formats::write;
 use hence_logic::Sources;
@@ -42,40 +42,51 @@ pub(super) fn describe(
     tools: Tools,
     deduction: &mut Deduction,
 ) {
-    let Attempt { context, proof, .. } = attempt;
-    for (condition, standing) in attempt.unmet().into_iter().take(MOST_FAILURES) {
-        let node = condition.node.map(|at| &proof.nodes[at]);
-        let step = condition.transition.map(|at| &context.system.transitions[at]);
-        let span = step.and_then(|it| it.span).or(node.and_then(|it| it.span)).or(proof.span);
-        let mut failure = Failure {
-            condition: condition.name.clone(),
-            says: condition.says.clone(),
-            node: node.map(|it| it.name.clone()),
-            step: step.map(|it| it.name.clone()),
-            at: span.map(|it| sources.position(it)).map(|it| format!("{}:{}", it.file, it.line)),
-            ..Failure::default()
-        };
-        if let Standing::Undecided(why) = standing {
-            failure.doubt = Some(why.clone());
-        } else if let Some(Explanation { states, others, clues }) =
-            hence_deduce::explain(context, condition, tools)
-        {
-            failure.states = states.iter().map(|state| bindings(context, state)).collect();
-            // The index of a step often has the name and the value of a variable of the property.
-            for binding in bindings(context, &others) {
-                failure.with.extend((!failure.with.contains(&binding)).then_some(binding));
-            }
-            for finding in clues.iter().map(|clue| finding(context, clue)) {
-                failure.findings.extend((!failure.findings.contains(&finding)).then_some(finding));
-            }
+    let unmet = attempt.unmet().into_iter().take(MOST_FAILURES);
+    deduction.failures = unmet.map(|it| failure(attempt, it.0, it.1, sources, tools)).collect();
+    (deduction.weakest_preconditions, deduction.strengthen) =
+        offer(attempt, tools).unwrap_or_default();
+}
+
+/// Weakest preconditions, and in how many rounds `strengthen` adds enough of them.
+pub(super) fn offer(attempt: &Attempt, tools: Tools) -> Option<(Vec<String>, Option<usize>)> {
+    let offer = hence_deduce::offer(attempt, tools)?;
+    Some((offer.conjuncts.iter().map(|&it| show(&attempt.context, it)).collect(), offer.rounds))
+}
+
+pub(super) fn failure(
+    Attempt { context, proof, .. }: &Attempt,
+    condition: &Condition,
+    standing: &Standing,
+    sources: &Sources,
+    tools: Tools,
+) -> Failure {
+    let node = condition.node.map(|at| &proof.nodes[at]);
+    let step = condition.transition.map(|at| &context.system.transitions[at]);
+    let span = step.and_then(|it| it.span).or(node.and_then(|it| it.span)).or(proof.span);
+    let mut failure = Failure {
+        condition: condition.name.clone(),
+        says: condition.says.clone(),
+        node: node.map(|it| it.name.clone()),
+        step: step.map(|it| it.name.clone()),
+        at: span.map(|it| sources.position(it)).map(|it| format!("{}:{}", it.file, it.line)),
+        ..Failure::default()
+    };
+    if let Standing::Undecided(why) = standing {
+        failure.doubt = Some(why.clone());
+    } else if let Some(Explanation { states, others, clues }) =
+        hence_deduce::explain(context, condition, tools)
+    {
+        failure.states = states.iter().map(|state| bindings(context, state)).collect();
+        // The index of a step often has the name and the value of a variable of the property.
+        for binding in bindings(context, &others) {
+            failure.with.extend((!failure.with.contains(&binding)).then_some(binding));
         }
-        deduction.failures.push(failure);
+        for finding in clues.iter().map(|clue| finding(context, clue)) {
+            failure.findings.extend((!failure.findings.contains(&finding)).then_some(finding));
+        }
     }
-    if let Some(offer) = hence_deduce::offer(attempt, tools) {
-        deduction.weakest_preconditions =
-            offer.conjuncts.iter().map(|&it| show(context, it)).collect();
-        deduction.strengthen = offer.rounds;
-    }
+    failure
 }
 
 fn finding(context: &Context, Clue { about, conjunct, .. }: &Clue) -> String {

@@ -149,12 +149,7 @@ impl<'a> Casebook<'a> {
             let findings = attempt.conditions.iter().zip(&attempt.standings);
             let finding = |(condition, standing): (&Condition, &Standing)| Finding {
                 name: condition.name.clone(),
-                standing: match standing {
-                    Standing::Met | Standing::Vouched(_) => "met",
-                    Standing::Cached => "cached",
-                    Standing::Broken => "broken",
-                    Standing::Undecided(_) => "undecided",
-                },
+                standing: standing.word(),
             };
             deduction.conditions = findings.map(finding).collect();
             if faults.is_empty() {

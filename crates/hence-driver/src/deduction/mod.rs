@@ -2,6 +2,7 @@
 
 mod failures;
 mod lemmas;
+mod review;
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -19,6 +20,7 @@ use crate::plan::{Answer, Planner, Style};
 use crate::{Engine, Error, Proof};
 pub use failures::{Binding, Failure};
 pub(crate) use lemmas::{Casebook, Leaf, with_inherited};
+pub use review::{Review, Reviewed, review};
 
 /// Of a path in a reason.
 const MOST_NAMES: usize = 24;

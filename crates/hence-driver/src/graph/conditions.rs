@@ -36,7 +36,7 @@ impl Text {
 }
 
 /// `condition` has no temporal operators.
-pub(super) fn spell(program: &Program, condition: &Formula<Term>) -> String {
+pub(crate) fn spell(program: &Program, condition: &Formula<Term>) -> String {
     Printer { program, room: LONGEST_TERM }.formula(condition).1
 }
 

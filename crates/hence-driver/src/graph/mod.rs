@@ -7,6 +7,7 @@ mod properties;
 mod states;
 mod systems;
 
+pub(crate) use conditions::spell;
 pub use processes::processes;
 pub use properties::property;
 pub use states::states;

@@ -10,6 +10,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
+use hence_formats::disk;
 use hence_formats::language::{Addition, CONSISTENCY, LIBRARY, Steering};
 use hence_formats::verilog::{DesignOptions, Testbench};
 use hence_logic::{Diagnostic, SourceFile, Sources, Span};
@@ -141,6 +142,11 @@ pub(crate) struct ProgramView<'a> {
 }
 
 impl Property {
+    /// Whether it has been checked in a system with more variables than that of its model.
+    pub(crate) fn is_reduced(&self) -> bool {
+        self.plain.get().is_some()
+    }
+
     /// The system in which it is checked, given that of its model.
     pub(crate) fn system<'a>(&'a self, own: &'a System) -> &'a System {
         match own.goals[self.index].claim {
@@ -157,7 +163,7 @@ impl Model {
 
     /// If `limits` end an import, all that is asked of the model is unknown.
     pub fn load_within(path: &Path, options: ModelOptions, limits: &Limits) -> Result<Self, Error> {
-        path.metadata().map_err(|cause| Error::file("read", path, &cause))?;
+        disk::probe(path).map_err(|cause| Error::file("read", path, &cause))?;
         let format = options.format.as_deref().map_or_else(|| Format::of(path), Format::named)?;
         worker::run(|| {
             let mut sources = Sources::default();

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use hence_formats::disk;
 use hence_formats::language::{self, Context, Question};
 use hence_formats::{LoadedSystem, ReadOptions};
 use hence_logic::Sources;
@@ -20,7 +21,7 @@ pub(crate) fn load_question(
     let context = match file {
         None => Context::Alone,
         Some(path) => {
-            path.metadata().map_err(|cause| Error::file("read", path, &cause))?;
+            disk::probe(path).map_err(|cause| Error::file("read", path, &cause))?;
             if Format::of(path)? == Format::Hence {
                 Context::Own(path)
             } else {

@@ -1,6 +1,5 @@
 //! `hence prove` and `hence simplify`: first-order formulas, and single conditions of written proofs.
 
-mod save;
 mod session;
 mod simplify;
 mod subject;
@@ -15,7 +14,7 @@ use serde::Serialize;
 
 use crate::deduction::Binding;
 use crate::{Error, Limits, ModelOptions};
-pub use session::{Goal, Session};
+pub use session::{Goal, Session, Stage};
 pub use simplify::{Simplified, simplify};
 use subject::Opened;
 

@@ -4,6 +4,8 @@ use hence_logic::Diagnostic;
 use hence_model::automata::{self, End, Replay, Rules, Side, Step};
 
 use super::{Choice, MOST_SIMULATED_MOVES, Simulation, pick};
+use crate::Property;
+use crate::film::Film;
 use crate::story::{Action, AutomataView, Binding, Ending, Snapshot, Story, Value};
 
 pub(super) struct Run<'a, 'r> {
@@ -113,6 +115,10 @@ impl<'a> Simulation<'a> for Run<'a, '_> {
             }
             Outlook::Fault(fault) => self.view.error(fault.clone()),
         }
+    }
+
+    fn film(&self, property: Option<&Property>) -> Film<'a> {
+        self.view.film(&self.run, property)
     }
 
     fn story(&self, most_moves: usize) -> Story<'a> {

@@ -7,9 +7,10 @@ mod system;
 use hence_logic::Diagnostic;
 use hence_model::automata::Rules;
 
+use crate::film::Film;
 use crate::model::View;
 use crate::story::{Action, Binding, Ending, Snapshot, Statement, Story};
-use crate::{Error, Model, worker};
+use crate::{Error, Model, Property, worker};
 
 /// Hands `work` a simulation in an initial state, on a stack that is deep enough for it.
 pub fn simulate<T: Send>(
@@ -62,6 +63,8 @@ pub trait Simulation<'a> {
 
     /// The run so far, folded as by [`Story::tell`].
     fn story(&self, most_moves: usize) -> Story<'a>;
+    /// The same frame by frame, with the subformulas of `property`.
+    fn film(&self, property: Option<&Property>) -> Film<'a>;
 }
 
 /// An index below `count`, drawn as `u64` so that a seed means the same on every platform.

@@ -5,6 +5,8 @@ use hence_logic::Diagnostic;
 use hence_model::{Interpreter, Move, Trace};
 
 use super::{Choice, MOST_SIMULATED_MOVES, Simulation, pick};
+use crate::Property;
+use crate::film::Film;
 use crate::model::ProgramView;
 use crate::story::{self, Action, Ending, Narrator, Snapshot, Statement, Story};
 
@@ -88,6 +90,10 @@ impl<'a> Simulation<'a> for Run<'a> {
             None if self.enabled().is_empty() => Ending::AtRest,
             None => Ending::Unfinished,
         }
+    }
+
+    fn film(&self, property: Option<&Property>) -> Film<'a> {
+        self.narrator.model.film(&self.trace, property)
     }
 
     fn story(&self, most_moves: usize) -> Story<'a> {

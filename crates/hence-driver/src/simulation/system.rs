@@ -4,6 +4,8 @@ use hence_logic::Diagnostic;
 use hence_model::system::{Failure, State, Step};
 
 use super::{Choice, MOST_SIMULATED_MOVES, Simulation, pick};
+use crate::Property;
+use crate::film::Film;
 use crate::moves::{Coverage, Moves};
 use crate::story::{Action, Ending, Snapshot, Story, SystemView};
 
@@ -109,6 +111,10 @@ impl<'a> Simulation<'a> for Run<'a> {
             None if self.enabled.is_empty() => Ending::AtRest,
             None => Ending::Unfinished,
         }
+    }
+
+    fn film(&self, property: Option<&Property>) -> Film<'a> {
+        self.view.film(self.states.iter().cloned(), &self.steps, [None; 2], property)
     }
 
     fn story(&self, most_moves: usize) -> Story<'a> {

@@ -144,6 +144,7 @@ impl<'a> AutomataView<'a> {
                 valid_end: false,
                 locals: Vec::new(),
                 is_named: true,
+                node: replay.interpreter.position(at),
             }
         };
         let mut processes =

@@ -33,6 +33,15 @@ pub(super) fn site(sources: &Sources, span: Span) -> Site<'_> {
 }
 
 pub(crate) fn snapshot<'a>(model: ProgramView<'a>, state: &State) -> Snapshot<'a> {
+    take(model, state, false)
+}
+
+/// With the empty channels too, and all elements of large arrays.
+pub(crate) fn full_snapshot<'a>(model: ProgramView<'a>, state: &State) -> Snapshot<'a> {
+    take(model, state, true)
+}
+
+fn take<'a>(model: ProgramView<'a>, state: &State, is_full: bool) -> Snapshot<'a> {
     let program = model.program;
     let reader = Reader { program, state };
     let processes = state.processes.iter().enumerate().map(|(pid, process)| {
@@ -44,13 +53,18 @@ pub(crate) fn snapshot<'a>(model: ProgramView<'a>, state: &State) -> Snapshot<'a
             location: None,
             next: location.edges.iter().map(|edge| edge.text.as_str()).collect(),
             is_named: false,
+            node: process.location.index(),
             valid_end: location.marks.contains(&Mark::End),
-            locals: reader.snapshot(&program.template(process.template).locals, &process.locals),
+            locals: reader.snapshot(
+                &program.template(process.template).locals,
+                &process.locals,
+                is_full,
+            ),
         }
     });
     Snapshot {
-        globals: reader.snapshot(&program.globals, &state.globals),
-        channels: reader.channels(),
+        globals: reader.snapshot(&program.globals, &state.globals, is_full),
+        channels: reader.channels(is_full),
         processes: processes.collect(),
         has_processes: true,
     }

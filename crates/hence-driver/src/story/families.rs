@@ -75,7 +75,11 @@ impl<'a> SystemView<'a> {
                     .iter()
                     .any(|it| (it.counters.variable, it.location) == (ty.variable, location))
             });
-            Some(self.standing(process, ty.locations.get(location)?, leaving.map(|it| it.0)))
+            Some(self.standing(
+                process,
+                (location, ty.locations.get(location)?),
+                leaving.map(|it| it.0),
+            ))
         };
         members.iter().filter_map(standing).collect()
     }

@@ -18,11 +18,12 @@ use hence_model::Fairness;
 use serde::Serialize;
 
 pub(crate) use automata::AutomataView;
-pub(crate) use ending::{ending, snapshot};
+pub(crate) use ending::{ending, full_snapshot, snapshot};
 pub use names::{Place, ProcessName};
 pub(crate) use narrator::Narrator;
 pub use signal::Stretch;
 pub(crate) use system::SystemView;
+pub(crate) use tell::is_shown;
 pub use values::{Binding, Contents, Value};
 
 #[derive(Debug, Serialize)]
@@ -228,6 +229,9 @@ pub struct Standing<'a> {
     /// Whether people know the location by its name, rather than by what comes next.
     #[serde(skip)]
     pub is_named: bool,
+    /// Among the locations of its template.
+    #[serde(skip)]
+    pub node: usize,
 }
 
 /// How a loop treats the processes.

@@ -83,6 +83,12 @@ impl<'a> SystemView<'a> {
         })
     }
 
+    /// How many of `steps` are moves of a story. The step into an interval changes nothing of the model.
+    pub fn told(self, steps: &[Step]) -> usize {
+        let entry = self.system.timeline.as_ref().and_then(|it| it.entry);
+        steps.iter().filter(|it| entry != Some(it.command)).count()
+    }
+
     /// What the steps alone can tell, and the state that they lead to.
     pub fn replay(
         self,
@@ -97,11 +103,9 @@ impl<'a> SystemView<'a> {
         let mut state = states.next().expect("a path has a start");
         let constants = self.bindings(&state, |index| system.variables[index].frozen);
         let initial = self.snapshot(&state).globals;
-        // The step into an interval changes nothing of the model.
-        let is_told =
-            |it: &Step| system.timeline.as_ref().is_none_or(|own| own.entry != Some(it.command));
-        let count = |steps: &[Step]| steps.iter().filter(|it| is_told(it)).count();
-        let (length, loop_start) = (count(steps), loop_start.map(|stem| count(&steps[..stem])));
+        let is_told = |step: &Step| self.told(std::slice::from_ref(step)) == 1;
+        let (length, loop_start) =
+            (self.told(steps), loop_start.map(|stem| self.told(&steps[..stem])));
         let (mut actions, mut signal) = (Vec::new(), Signal::new(self));
         let time = |signal: &Signal| system.timing.as_ref().map(|_| signal.now());
         for (index, (step, next)) in steps.iter().zip(states).filter(|it| is_told(it.0)).enumerate()
@@ -209,7 +213,11 @@ impl<'a> SystemView<'a> {
             let location = usize::try_from(counter.numerator()).ok()?;
             let leaving =
                 system.transitions.iter().filter(|it| it.actors.contains(&(pid, location)));
-            Some(self.standing(self.process(pid), process.locations.get(location)?, leaving))
+            Some(self.standing(
+                self.process(pid),
+                (location, process.locations.get(location)?),
+                leaving,
+            ))
         });
         let processes = Vec::from_iter(standings.chain(self.standings_of_members(state)));
         Snapshot {
@@ -224,7 +232,7 @@ impl<'a> SystemView<'a> {
     pub(super) fn standing(
         self,
         process: ProcessName<'a>,
-        location: &'a Location,
+        (node, location): (usize, &'a Location),
         leaving: impl Iterator<Item = &'a Transition>,
     ) -> Standing<'a> {
         let mut next: Vec<&str> = leaving.map(|it| it.text.as_str()).collect();
@@ -234,6 +242,7 @@ impl<'a> SystemView<'a> {
             place: self.place(location.span),
             location: Some(&location.name),
             is_named: false,
+            node,
             valid_end: next.is_empty(),
             next,
             locals: Vec::new(),

@@ -91,7 +91,7 @@ impl<'a> Story<'a> {
     }
 }
 
-pub(super) fn is_shown(
+pub(crate) fn is_shown(
     length: usize,
     loop_start: Option<usize>,
     index: usize,

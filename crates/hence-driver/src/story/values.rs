@@ -9,7 +9,7 @@ use serde::Serialize;
 /// Of an array with more elements than this, a snapshot leaves out those that are 0.
 const SMALL_ARRAY: usize = 8;
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, PartialEq, Serialize)]
 #[serde(untagged)]
 pub enum Value<'a> {
     Number(i64),
@@ -66,8 +66,9 @@ impl<'a> Reader<'a, '_> {
         fields.iter().zip(values).map(|(&field, &value)| self.value(field, value)).collect()
     }
 
-    pub fn channels(self) -> Vec<Contents<'a>> {
-        let filled = self.state.channels.iter().filter(|queue| !queue.messages.is_empty());
+    pub fn channels(self, with_empty: bool) -> Vec<Contents<'a>> {
+        let filled =
+            self.state.channels.iter().filter(|queue| !queue.messages.is_empty() || with_empty);
         let contents = |queue: &Queue| Contents {
             channel: self.channel(queue),
             messages: queue.messages.iter().map(|values| self.message(queue, values)).collect(),
@@ -81,14 +82,15 @@ impl<'a> Reader<'a, '_> {
     }
 
     /// The elements of a scope that say something: not those that merely name their own channel.
-    pub fn snapshot(self, scope: &Scope, values: &[i64]) -> Vec<Binding<'a>> {
+    /// Unless it `is_full`, a large array has only those that are not 0.
+    pub fn snapshot(self, scope: &Scope, values: &[i64], is_full: bool) -> Vec<Binding<'a>> {
         self.bindings(scope, values, |variable, address| {
             let names_itself = variable.domain.notation == Notation::Channel
                 && self.queue(values[address]).is_some_and(|queue| {
                     let holder = self.program.variable(queue.declared(self.program).holder);
                     (holder.owner, holder.offset + queue.element) == (variable.owner, address)
                 });
-            !names_itself && (variable.size() <= SMALL_ARRAY || values[address] != 0)
+            !names_itself && (is_full || variable.size() <= SMALL_ARRAY || values[address] != 0)
         })
     }
 

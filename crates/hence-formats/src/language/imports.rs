@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 
 use super::syntax::{Declaration, Name};
 use super::{Result, limits, parse};
-use crate::file;
+use crate::{disk, file};
 
 /// Before the name of a file that comes with Hence.
 pub const LIBRARY: &str = "hence:";
@@ -106,9 +106,11 @@ impl Gatherer<'_> {
     fn find(&self, name: &Name, importer: &Path) -> Result<PathBuf> {
         let folders =
             importer.parent().into_iter().chain(self.folders.iter().map(PathBuf::as_path));
-        folders.map(|folder| folder.join(&name.text)).find(|path| path.is_file()).ok_or_else(|| {
-            Diagnostic::at(name.span, format!("cannot find `{}`", name.text))
-                .with_help("it is looked for beside this file, and in each `-I` folder")
-        })
+        folders.map(|folder| folder.join(&name.text)).find(|path| disk::is_found(path)).ok_or_else(
+            || {
+                Diagnostic::at(name.span, format!("cannot find `{}`", name.text))
+                    .with_help("it is looked for beside this file, and in each `-I` folder")
+            },
+        )
     }
 }

@@ -5,6 +5,7 @@
 //! ```
 
 mod addition;
+pub mod editing;
 mod elaborate;
 mod imports;
 pub(crate) mod lexer;

@@ -8,13 +8,13 @@
 //! result are those that SPIN stores with its optimisations off. `docs/promela.md` lists where the
 //! two differ.
 
-mod lexer;
+pub(crate) mod lexer;
 mod limits;
 mod lower;
 mod parse;
 mod preprocess;
 mod syntax;
-mod token;
+pub(crate) mod token;
 
 use std::path::Path;
 

@@ -4,7 +4,7 @@
 //! start, and one transition for each process.
 
 mod flatten;
-mod lexer;
+pub(crate) mod lexer;
 mod limits;
 mod parse;
 mod syntax;
@@ -16,7 +16,7 @@ use hence_logic::{Diagnostic, Sources};
 use crate::script::mind_options;
 use crate::{LoadedSystem, ReadOptions, file};
 use parse::Parser;
-pub(crate) use parse::is_reserved;
+pub(crate) use parse::{is_reserved, is_section};
 use syntax::Logic;
 
 type Result<T> = std::result::Result<T, Diagnostic>;

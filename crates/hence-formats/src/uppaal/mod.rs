@@ -17,7 +17,7 @@ use crate::timed::build::Builder;
 use crate::timed::parse::{Cursor, Logic, tokenize};
 use crate::timed::queries::{built_in, claim, requested};
 use crate::timed::{Dialect, Refusal, Result, error};
-use crate::{LoadedAutomata, ReadOptions, file};
+use crate::{LoadedAutomata, ReadOptions, disk, file};
 use defines::Defines;
 use document::Document;
 use queries::Written;
@@ -61,7 +61,8 @@ pub fn read(
         text.trim_start_matches(|c: char| c.is_whitespace() || c == '\u{feff}').starts_with('<');
     let Parsed { document, mut queries } =
         if is_xml { xml::parse(text, file, &mut builder)? } else { xta(text, file)? };
-    let beside = || Some(path.with_extension("q")).filter(|it| queries.is_empty() && it.is_file());
+    let beside =
+        || Some(path.with_extension("q")).filter(|it| queries.is_empty() && disk::is_found(it));
     if let Some(path) = options.queries.clone().or_else(beside) {
         queries = query_file(&path, sources)?;
     }

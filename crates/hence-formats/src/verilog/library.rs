@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 use super::preprocess::Preprocessor;
 use super::syntax::{Library, Module};
 use super::{Result, parse, refuse};
-use crate::{ReadOptions, file, spelling};
+use crate::{ReadOptions, disk, file, spelling};
 
 /// A module that no file declares is looked for in a file of its name, as with `-y` in a simulator.
 pub fn gather(
@@ -48,7 +48,7 @@ pub fn gather(
         let mut candidates = files.iter().map(|it| path.with_file_name(it)).chain(others);
         if known.insert(name.text.clone()) && !name.text.contains(['/', '\\']) {
             candidates
-                .find(|it| it.is_file())
+                .find(|it| disk::is_found(it))
                 .map_or(Ok(()), |it| add(&it, Some(name.span), &mut library))?;
         }
     }

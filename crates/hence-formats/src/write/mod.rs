@@ -21,6 +21,7 @@ use hence_model::system::{Claim, Goal, System};
 
 pub use circuit::{aiger, aiger_witness, btor2, btor2_witness, witness_circuit};
 pub use horn::horn;
+pub use language::formulas::formula;
 pub use language::language;
 pub use notation::{show, show_all, show_sort, show_value, show_with_history};
 pub use proof::{Spelling, invariant, proof};

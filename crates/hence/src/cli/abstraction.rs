@@ -6,12 +6,11 @@ use clap::{Args, ValueEnum};
 use hence_driver::abstraction::{Abstracted, Learning, Product, Steering, Strategy, abstracted};
 use hence_driver::{CheckOptions, Error, Limits, Model};
 use hence_logic::Diagnostic;
+use hence_render::{self as render, Exhibit, Results, json};
 
 use super::arguments::{ModelArguments, SolverArgument, ViewArguments, seconds};
-use super::check::{self, Results};
-use super::view::Exhibit;
-use super::{Status, json, output};
-use crate::render;
+use super::check;
+use super::{Status, output};
 
 const COMMANDS: &str = "\
 split NODE by CONDITION      NODE may be `all`
@@ -221,7 +220,7 @@ fn once(arguments: &AbstractArguments, steps: &[String]) -> Result<Status, Error
             output::text(&render::abstraction::graph(it, arguments.full_trace))
         })?;
         if tells {
-            output::text(&(exhibit.text(property, &view) + &summary))?;
+            output::text(&(exhibit.text(property, view.layout(), view.full_trace) + &summary))?;
         }
     }
     Ok(status)

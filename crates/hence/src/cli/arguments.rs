@@ -13,6 +13,8 @@ use hence_model::{Fairness, Strength, Unit};
 use super::abstraction::AbstractArguments;
 use super::design::{FaultsArguments, SynthesizeArguments};
 use super::prove::{ProveArguments, SimplifyArguments};
+use super::reports::ReportArguments;
+use super::workbench::{LspArguments, ServeArguments};
 
 const MOST_THREADS: u16 = 1024;
 
@@ -74,6 +76,12 @@ pub enum Command {
     Simplify(SimplifyArguments),
     /// Write a model in another format
     Convert(ConvertArguments),
+    /// Open the workbench for a folder in your browser
+    Serve(ServeArguments),
+    /// Serve an editor, over the Language Server Protocol on standard input and output
+    Lsp(LspArguments),
+    #[command(name = hence_workbench::WORKER_COMMAND, hide = true)]
+    Worker,
     /// Install the SMT solver Z3 into your data folder, with Python's pip
     Setup,
 }
@@ -92,6 +100,8 @@ pub struct CheckArguments {
     /// Write a .hence file that extends the model with a written proof of each property that holds
     #[arg(long, value_name = "FILE")]
     pub proofs: Option<PathBuf>,
+    #[command(flatten)]
+    pub reports: ReportArguments,
     #[command(flatten)]
     pub search: SearchArguments,
 }
@@ -257,7 +267,7 @@ pub struct ViewArguments {
 pub struct ModelArguments {
     /// The model
     #[arg(help_heading = None)]
-    file: PathBuf,
+    pub file: PathBuf,
     /// Add a temporal formula, as the property `ltl`
     #[arg(long, value_name = "FORMULA", allow_hyphen_values = true)]
     ltl: Option<String>,

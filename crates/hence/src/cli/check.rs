@@ -7,36 +7,35 @@ use std::path::{Path, PathBuf};
 use hence_driver::abstraction::written_proofs;
 use hence_driver::story::Story;
 use hence_driver::{
-    CheckOptions, Conflict, Counterexample, Delay, Engine, Error, Export, Limits, Model, Property,
-    Report, Verdict, evidence,
+    CheckOptions, Engine, Error, Export, Limits, Model, Property, Report, Verdict, evidence,
 };
 use hence_logic::Diagnostic;
+use hence_render::report::Checked;
+use hence_render::{self as render, Results, distinct, exhibits, json, run_against};
 
 use super::arguments::{CheckArguments, SearchArguments, ViewArguments};
-use super::view::Exhibit;
-use super::{Status, json, output, progress};
-use crate::render;
+use super::{Status, output, progress};
 
 /// So many counterexamples and proofs are printed, unless all are asked for.
 const MOST_EXHIBITS: usize = 16;
 
-/// What a command has found out.
-pub struct Results<'a> {
-    pub properties: Vec<&'a Property>,
-    /// One for each property.
-    pub reports: Vec<Report>,
-    pub delays: Vec<Delay>,
-    pub conflict: Option<Conflict>,
+pub fn run(arguments: &CheckArguments) -> Result<Status, Error> {
+    check(arguments).inspect_err(|error| {
+        // The first error is the one to tell.
+        let _ = arguments.reports.write_error(&arguments.search.model.file, error);
+    })
 }
 
-pub fn run(arguments: &CheckArguments) -> Result<Status, Error> {
-    let CheckArguments { properties: names, cache, assumed, proofs, search } = arguments;
+fn check(arguments: &CheckArguments) -> Result<Status, Error> {
+    let CheckArguments { properties: names, cache, assumed, proofs, reports: files, search } =
+        arguments;
     let (limits, options) = settings(search)?;
     let options = CheckOptions { cache: cache.clone(), assumed: assumed.clone(), ..options };
     let model = search.model.load_within(&limits)?;
     let properties = model.select(names)?;
     begin(&model, search)?;
     proofs.iter().try_for_each(|path| output::spare(&model, path))?;
+    files.prepare(&model)?;
     cache.iter().try_for_each(|folder| create(folder))?;
     let reports =
         progress::show(&limits, || hence_driver::check(&model, &properties, &options, &limits))?;
@@ -45,6 +44,16 @@ pub fn run(arguments: &CheckArguments) -> Result<Status, Error> {
     let status = status(&properties, &reports);
     let results = Results { properties, reports, delays, conflict: None };
     present(&model, &results, search)?;
+    let (warnings, most_moves) =
+        (&all_warnings(&model, &results), search.view.most_moves(render::MOST_MOVES_IN_PICTURE));
+    let checked = Checked {
+        model: &model,
+        results: &results,
+        fairness: options.fairness,
+        warnings,
+        most_moves,
+    };
+    files.write(&search.model.file, Ok(&checked))?;
     if let Some(path) = proofs {
         let (text, warnings) = written_proofs(&model, &results.reports, path, &options, &limits)?;
         output::warnings(&model, &warnings);
@@ -91,11 +100,14 @@ fn create(folder: &Path) -> Result<(), Error> {
     fs::create_dir_all(folder).map_err(|cause| Error::file("create", folder, &cause))
 }
 
+fn all_warnings<'a>(model: &'a Model, results: &'a Results) -> Vec<&'a Diagnostic> {
+    distinct(model.warnings().iter().chain(results.reports.iter().flat_map(|it| &it.warnings)))
+}
+
 fn present(model: &Model, results: &Results, arguments: &SearchArguments) -> Result<(), Error> {
     let (Results { properties, reports, delays, conflict }, fairness) =
         (results, arguments.model.fairness());
-    let warnings =
-        distinct(model.warnings().iter().chain(reports.iter().flat_map(|it| &it.warnings)));
+    let warnings = all_warnings(model, results);
     output::warnings(model, warnings.iter().copied().filter(|it| !model.warnings().contains(it)));
 
     // The verdicts are printed even if their evidence cannot be saved.
@@ -117,7 +129,11 @@ fn present(model: &Model, results: &Results, arguments: &SearchArguments) -> Res
         output::json(&json::check(model, results, &exhibits, &saved, fairness, &warnings))?;
     } else {
         for (property, exhibit) in properties.iter().zip(&exhibits) {
-            output::text(&exhibit.text(property, &arguments.view))?;
+            output::text(&exhibit.text(
+                property,
+                arguments.view.layout(),
+                arguments.view.full_trace,
+            ))?;
         }
         if hidden > 0 {
             let more = render::count(hidden as u64, "more result");
@@ -140,46 +156,6 @@ fn present(model: &Model, results: &Results, arguments: &SearchArguments) -> Res
         save_picture(model, reports, &arguments.view)?;
     }
     unsaved.map_or(Ok(()), Err)
-}
-
-/// One for each report, and how many are left out because there are over `most`: proofs, if possible.
-pub fn exhibits<'a>(
-    model: &'a Model,
-    reports: &'a [Report],
-    most: usize,
-    most_moves: usize,
-) -> Result<(Vec<Exhibit<'a>>, usize), Error> {
-    let mut order: Vec<usize> = (0..reports.len()).collect();
-    order.retain(|&at| match &reports[at].verdict {
-        _ if reports[at].composition.is_some() => true,
-        Verdict::Deduced(_) => true,
-        Verdict::Covered(_) => false,
-        Verdict::Unknown(_) => {
-            reports[at].attempt.as_ref().is_some_and(|it| !it.conditions.is_empty())
-        }
-        verdict => verdict.evidence().is_some(),
-    });
-    order.sort_by_key(|&at| reports[at].verdict.holds());
-    let mut exhibits: Vec<Exhibit> = reports.iter().map(|_| Exhibit::Nothing).collect();
-    for &at in order.iter().take(most) {
-        exhibits[at] = match (&reports[at].attempt, &reports[at].composition) {
-            (Some(attempt), _) => Exhibit::Attempt(attempt),
-            (_, Some(composition)) => Exhibit::composed(composition, most_moves)?,
-            _ => Exhibit::of(model, &reports[at].verdict, most_moves)?,
-        };
-    }
-    Ok((exhibits, order.len().saturating_sub(most)))
-}
-
-/// One search serves many properties, and each report has its warnings.
-fn distinct<'a>(warnings: impl IntoIterator<Item = &'a Diagnostic>) -> Vec<&'a Diagnostic> {
-    let mut all = Vec::new();
-    for warning in warnings {
-        if !all.contains(&warning) {
-            all.push(warning);
-        }
-    }
-    all
 }
 
 fn save(model: &Model, report: &Report, folder: &Path) -> Result<Option<PathBuf>, Error> {
@@ -220,17 +196,6 @@ fn save_picture(model: &Model, reports: &[Report], view: &ViewArguments) -> Resu
     }
     let title = render::title(model.property(name)?);
     view.save_picture(&title, |most_moves| Story::tell(own, first, most_moves))
-}
-
-/// With the model that it is a run of.
-pub fn run_against<'a>(
-    model: &'a Model,
-    verdict: &'a Verdict,
-) -> Option<(&'a Model, &'a Counterexample)> {
-    match verdict {
-        Verdict::Composed(it) => it.counterexample().map(|(_, own, run)| (&**own, run)),
-        _ => Some((model, verdict.counterexample()?)),
-    }
 }
 
 pub fn status(properties: &[&Property], reports: &[Report]) -> Status {

@@ -8,12 +8,12 @@ use hence_driver::faults::{Analysis, Scope, analyse, drawing};
 use hence_driver::{CheckOptions, Error, Limits, Model, Property, Region};
 use hence_logic::Diagnostic;
 use hence_model::system::hierarchy::Lens;
+use hence_render::{self as render, Results, json};
 use serde::Serialize;
 
 use super::arguments::{ModelArguments, SolverArgument, ViewArguments, seconds, threads};
-use super::check::{self, Results};
-use super::{Status, json, output, progress};
-use crate::render;
+use super::check;
+use super::{Status, output, progress};
 
 #[derive(Args)]
 pub struct SynthesizeArguments {
@@ -147,7 +147,7 @@ pub fn faults(
     let status = check::status(&properties, &reports);
     let results = Results { properties, reports, delays: Vec::new(), conflict: None };
     let view = ViewArguments { full_trace: false, chart: false, svg: None };
-    let (exhibits, _) = check::exhibits(
+    let (exhibits, _) = render::exhibits(
         &model,
         &results.reports,
         usize::MAX,
@@ -166,7 +166,11 @@ pub fn faults(
     } else {
         output::text(&String::from_iter(analyses.iter().map(render::faults::analysis)))?;
         output::text(&String::from_iter(
-            results.properties.iter().zip(&exhibits).map(|(it, exhibit)| exhibit.text(it, &view)),
+            results
+                .properties
+                .iter()
+                .zip(&exhibits)
+                .map(|(it, exhibit)| exhibit.text(it, view.layout(), view.full_trace)),
         ))?;
         if !exhibits.is_empty() {
             output::text(&render::summary(&results.properties, &results.reports, &saved, None))?;

@@ -4,11 +4,10 @@ use hence_driver::evidence::{self, Judgement};
 use hence_driver::story::Story;
 use hence_driver::{Error, Limits, Model};
 use hence_logic::Diagnostic;
+use hence_render::{self as render, Exhibit, json};
 
 use super::arguments::{AuditArguments, ReplayArguments};
-use super::view::Exhibit;
-use super::{Status, json, output};
-use crate::render;
+use super::{Status, output};
 
 pub fn audit(arguments: &AuditArguments) -> Result<Status, Error> {
     let (model, judgement) = judge(arguments)?;
@@ -33,9 +32,12 @@ pub fn replay(arguments: &ReplayArguments) -> Result<Status, Error> {
     if *as_json {
         output::json(&json::replay(&judgement, &exhibit))?;
     } else {
-        output::text(&(exhibit.text(property, view) + &render::judgement(model, &judgement)))?;
+        output::text(
+            &(exhibit.text(property, view.layout(), view.full_trace)
+                + &render::judgement(model, &judgement)),
+        )?;
     }
-    if let Some((model, found)) = super::check::run_against(model, verdict) {
+    if let Some((model, found)) = render::run_against(model, verdict) {
         view.save_picture(&render::title(property), |most| Story::tell(model, found, most))?;
     } else if view.svg.is_some() {
         output::warnings(model, [&Diagnostic::unlocated("a proof has no chart, so none is saved")]);

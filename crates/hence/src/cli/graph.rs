@@ -2,10 +2,10 @@
 
 use hence_driver::{Error, graph};
 use hence_logic::Diagnostic;
+use hence_render as render;
 
 use super::arguments::GraphArguments;
 use super::{Status, output};
-use crate::render;
 
 pub fn run(arguments: &GraphArguments) -> Result<Status, Error> {
     arguments.model.refuse_fairness("graph")?;

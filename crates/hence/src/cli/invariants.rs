@@ -1,10 +1,10 @@
 //! `hence invariants`.
 
 use hence_driver::{Error, Limits};
+use hence_render::{self as render, json};
 
 use super::arguments::InvariantsArguments;
-use super::{Status, json, output};
-use crate::render;
+use super::{Status, output};
 
 pub fn run(arguments: &InvariantsArguments) -> Result<Status, Error> {
     let limits = Limits::start(arguments.timeout, None);

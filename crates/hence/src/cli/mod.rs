@@ -9,19 +9,20 @@ mod evidence;
 mod graph;
 mod interrupt;
 mod invariants;
-mod json;
 mod output;
 mod progress;
 mod prove;
+mod reports;
 mod simulate;
 mod view;
+mod workbench;
 
 use std::process::ExitCode;
 
 use clap::Parser;
 use hence_driver::{Error, Setup};
+use hence_render::{self as render, json};
 
-use crate::render;
 use arguments::{Command, ListArguments};
 
 /// The exit statuses.
@@ -61,6 +62,9 @@ pub fn main() -> ExitCode {
         Command::Prove(arguments) => prove::prove(&arguments),
         Command::Simplify(arguments) => prove::simplify(&arguments),
         Command::Convert(arguments) => convert::run(&arguments),
+        Command::Serve(arguments) => workbench::serve(&arguments),
+        Command::Lsp(_) => workbench::lsp(),
+        Command::Worker => hence_workbench::work(),
         Command::Setup => setup(),
     };
     ExitCode::from(result.unwrap_or_else(|error| report(&error)) as u8)

@@ -4,9 +4,8 @@ use std::io::{self, BufRead, BufWriter, IsTerminal, Write};
 
 use hence_driver::{Error, Model};
 use hence_logic::Diagnostic;
+use hence_render as render;
 use serde::Serialize;
-
-use crate::render;
 
 pub fn text(text: &str) -> Result<(), Error> {
     let mut out = anstream::stdout().lock();

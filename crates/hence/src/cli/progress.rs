@@ -7,9 +7,8 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
 use hence_driver::Limits;
+use hence_render as render;
 use indicatif::{HumanBytes, HumanCount, ProgressBar, ProgressStyle};
-
-use crate::render;
 
 /// Also the wait before the line first appears, so a quick check never shows it.
 const REFRESH: Duration = Duration::from_millis(250);

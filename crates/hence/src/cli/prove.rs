@@ -8,10 +8,10 @@ use hence_driver::prover::{self, Session, Setting, Standing, Subject, Validity};
 use hence_driver::{Error, Limits};
 use hence_logic::{Diagnostic, Sources};
 use hence_model::system::script::Prover;
+use hence_render::{self as render, json, prover as show};
 
 use super::arguments::{ReadingArguments, SolverArgument, seconds};
-use super::{Status, interrupt, json, output};
-use crate::render::{self, prover as show};
+use super::{Status, interrupt, output};
 
 #[derive(Args)]
 pub struct SimplifyArguments {

@@ -3,10 +3,10 @@
 use hence_driver::story::Ending;
 use hence_driver::{Error, MOST_SIMULATED_MOVES, Simulation};
 use hence_logic::Diagnostic;
+use hence_render::{self as render, simulation as show};
 
 use super::arguments::SimulateArguments;
 use super::{Status, output};
-use crate::render::{self, simulation as show};
 
 /// A longer run is folded, unless all of it is asked for.
 const MOST_MOVES: usize = 10_000;

@@ -6,9 +6,9 @@ use std::sync::Arc;
 use hence_driver::evidence::{self, Judgement};
 use hence_driver::{self as driver, Limits};
 use hence_logic::Diagnostic;
+use hence_render as render;
 
 use super::results::{Counterexample, Error, Proof};
-use crate::render;
 use crate::{Audit, CheckOptions, Fairness, LoadOptions, Report, Verdict};
 
 /// A model that has been read. Cloning it is cheap.

@@ -5,8 +5,7 @@ use std::sync::Arc;
 
 use hence_driver::story::Story;
 use hence_driver::{self as driver, Evidence, evidence};
-
-use crate::render;
+use hence_render as render;
 
 /// What is known about one property.
 #[derive(Debug)]

@@ -122,7 +122,7 @@ impl Parser<'_> {
             "property" => Member::Property(self.closed(":", Self::word)?, self.term()?),
             "action" | "just" | "compassionate" | "urgent" => return self.action(keyword),
             "process" => return self.process(),
-            "proof" => return self.proof(),
+            "proof" => return self.proof(keyword.span),
             "part" => return self.part(),
             "if" => return self.conditional(),
             "contract" => return self.contract(),

@@ -2,6 +2,7 @@
 
 mod abstractions;
 mod declarations;
+mod fields;
 mod parts;
 mod proofs;
 mod scripts;
@@ -16,6 +17,8 @@ use super::syntax::{Declaration, Member, Name, Term};
 use super::{Result, limits};
 use crate::spelling;
 pub use abstractions::{item, step};
+pub use fields::{Field, conjunct, field};
+pub use proofs::ATTRIBUTES;
 pub use scripts::{formula, script};
 pub use terms::number;
 

@@ -1,6 +1,6 @@
 //! Written proofs.
 
-use hence_logic::Diagnostic;
+use hence_logic::{Diagnostic, Span};
 use hence_model::system::proof::Method;
 
 use super::Parser;
@@ -13,39 +13,54 @@ use crate::language::syntax::{Member, Name};
 use crate::spelling;
 
 const MODULAR: [&str; 2] = ["composition", "induction"];
-const ATTRIBUTES: &str = "helpful initial phase rank to within";
+pub const ATTRIBUTES: &str = "helpful initial phase rank to within";
 
 impl Parser<'_> {
-    /// What follows the keyword.
-    pub(super) fn proof(&mut self) -> Result<Member> {
-        let (property, written) = (self.closed("by", Self::property_name)?, self.word()?);
-        let parameter = (written.text == "induction").then(|| self.name()).transpose()?;
+    /// What follows the `keyword`.
+    pub(super) fn proof(&mut self, keyword: Span) -> Result<Member> {
+        let (property, start) = (self.closed("by", Self::property_name)?, self.peek().span);
+        let ((method, parameter), written) = (self.method()?, self.since(start));
         let using =
             self.after("using", |it| it.separated(",", Self::property_name))?.unwrap_or_default();
-        if MODULAR.contains(&&*written.text) {
+        let lemmas = self.since(Span { start: written.end, ..written });
+        let heading =
+            |this: &Self| Heading { method: written, using: lemmas, whole: this.since(keyword) };
+        let Some(method) = method else {
             self.expect(";")?;
-            return Ok(Member::ModularProof(ModularProof { property, parameter, using }));
-        }
-        let Some(&(_, method)) = Method::NAMES.iter().find(|it| it.0 == written.text) else {
-            let error =
-                Diagnostic::at(written.span, format!("there is no method `{}`", written.text));
-            let known = Method::NAMES.map(|it| it.0).into_iter().chain(MODULAR);
-            return Err(spelling::suggest(error, &written.text, known));
+            return Ok(Member::ModularProof(ModularProof {
+                property,
+                parameter,
+                using,
+                heading: heading(self),
+            }));
         };
-        let mut proof = Proof { span: property.span, property, method, using, items: Vec::new() };
+        let mut items = Vec::new();
         if self.eat("{") {
-            proof.items = self.until_brace(|parser| {
+            items = self.until_brace(|parser| {
                 let start = parser.peek().span;
                 Ok((parser.proof_item(method)?, parser.since(start)))
             })?;
         } else {
             self.expect(";")?;
         }
-        proof.span = self.since(proof.property.span);
-        Ok(Member::Proof(proof))
+        let (span, heading) = (self.since(property.span), heading(self));
+        Ok(Member::Proof(Proof { property, method, using, items, span, heading }))
     }
 
-    fn proof_item(&mut self, method: Method) -> Result<Item> {
+    /// `None` for a modular one, which may have a parameter.
+    pub(super) fn method(&mut self) -> Result<(Option<Method>, Option<Name>)> {
+        let written = self.word()?;
+        let method = Method::NAMES.iter().find(|it| it.0 == written.text).map(|it| it.1);
+        if method.is_none() && !MODULAR.contains(&&*written.text) {
+            let error =
+                Diagnostic::at(written.span, format!("there is no method `{}`", written.text));
+            let known = Method::NAMES.map(|it| it.0).into_iter().chain(MODULAR);
+            return Err(spelling::suggest(error, &written.text, known));
+        }
+        Ok((method, (written.text == "induction").then(|| self.name()).transpose()?))
+    }
+
+    pub(super) fn proof_item(&mut self, method: Method) -> Result<Item> {
         use Method::*;
         match method {
             _ if self.at_show() => self.show().map(Item::Show),
@@ -92,7 +107,7 @@ impl Parser<'_> {
         }
     }
 
-    fn count(&mut self) -> Result<usize> {
+    pub(super) fn count(&mut self) -> Result<usize> {
         let count = self.peek().text.parse().ok().filter(|it| (1..=100).contains(it));
         let count = count.ok_or_else(|| self.expected("a number from 1 to 100"))?;
         self.advance();
@@ -100,16 +115,22 @@ impl Parser<'_> {
     }
 
     fn node(&mut self) -> Result<Node> {
+        let start = self.peek().span;
         self.expect("node")?;
         let mut node = Node::named(self.word()?);
         node.indices = self.after("[", |it| it.list("]", Self::binder))?.unwrap_or_default();
-        node.assertion = self.after(":", Self::term)?;
+        node.layout.title = self.since(node.name.span);
+        if self.eat(":") {
+            let start = self.peek().span;
+            (node.assertion, node.layout.assertion) = (Some(self.term()?), Some(self.since(start)));
+        }
         self.attributes(&mut node)?;
         if self.eat("{") {
             node.inner = self.until_brace(Self::node)?;
         } else {
             self.expect(";")?;
         }
+        node.layout.whole = self.since(start);
         Ok(node)
     }
 
@@ -122,11 +143,12 @@ impl Parser<'_> {
 
     fn attribute(&mut self, node: &mut Node) -> Result<()> {
         let is_attribute = |word: &str| ATTRIBUTES.split(' ').any(|it| it == word);
+        let mut start = self.peek().span;
         let is_delay = self.ahead(1).text == "to" && self.eat("delay");
-        if !is_attribute(self.peek().text) {
+        let Some(word) = ATTRIBUTES.split(' ').find(|it| self.at(it)) else {
             let what = "`rank`, `helpful`, `within`, `to`, `initial` or `phase`";
             return Err(self.expected_keyword(what, ATTRIBUTES));
-        }
+        };
         let keyword = self.advance();
         let is_repeated = match keyword.text {
             "helpful" => node.helpful.replace(self.target()?).is_some(),
@@ -136,12 +158,15 @@ impl Parser<'_> {
             "rank" => node.rank.replace(self.rank()?).is_some(),
             _ => loop {
                 node.edges.push(self.edge(is_delay)?);
+                node.layout.clauses.push((word, self.since(start)));
                 if is_attribute(self.ahead(1).text) || self.ahead(2).text == "to" || !self.eat(",")
                 {
-                    break false;
+                    return Ok(());
                 }
+                start = self.peek().span;
             },
         };
+        node.layout.clauses.push((word, self.since(start)));
         match is_repeated {
             true => Err(Diagnostic::at(
                 keyword.span,

@@ -2,6 +2,7 @@
 
 use hence_logic::Span;
 
+use super::proof::Heading;
 use super::{Member, Name, Term, Type, Window};
 
 pub struct Part {
@@ -39,6 +40,7 @@ pub struct ModularProof {
     pub property: Name,
     pub parameter: Option<Name>,
     pub using: Vec<Name>,
+    pub heading: Heading,
 }
 
 pub struct Fault {

@@ -12,6 +12,26 @@ pub struct Proof {
     pub items: Vec<(Item, Span)>,
     /// From the name of the property to the end.
     pub span: Span,
+    pub heading: Heading,
+}
+
+/// Where the parts of a proof stand.
+#[derive(Clone, Copy)]
+pub struct Heading {
+    pub method: Span,
+    /// From the end of the method to that of the last lemma.
+    pub using: Span,
+    pub whole: Span,
+}
+
+/// Where the parts of a node stand.
+pub struct Layout {
+    /// Its name and its indices.
+    pub title: Span,
+    pub assertion: Option<Span>,
+    /// Each with its keyword. Each edge has one of its own.
+    pub clauses: Vec<(&'static str, Span)>,
+    pub whole: Span,
 }
 
 pub enum Item {
@@ -47,6 +67,7 @@ pub struct Node {
     /// From 1.
     pub phase: Option<usize>,
     pub inner: Vec<Node>,
+    pub layout: Layout,
 }
 
 pub struct Edge {
@@ -74,6 +95,20 @@ impl Node {
     pub fn named(name: Name) -> Self {
         let (indices, assertion, rank, helpful, deadline, edges, is_initial, phase, inner) =
             Default::default();
-        Self { name, indices, assertion, rank, helpful, deadline, edges, is_initial, phase, inner }
+        let layout =
+            Layout { title: name.span, assertion: None, clauses: Vec::new(), whole: name.span };
+        Self {
+            name,
+            layout,
+            indices,
+            assertion,
+            rank,
+            helpful,
+            deadline,
+            edges,
+            is_initial,
+            phase,
+            inner,
+        }
     }
 }

@@ -12,7 +12,7 @@ use rustc_hash::FxHashSet;
 use super::token::{self, Gap, Kind, Token};
 use super::{Result, lexer, limits};
 use crate::hoa::{self, Automaton, Quoted};
-use crate::{ReadOptions, file, spelling};
+use crate::{ReadOptions, disk, file, spelling};
 use expand::Context;
 use macros::{Macro, Macros};
 
@@ -272,7 +272,7 @@ impl Preprocessor<'_> {
         // Models that were written on Windows separate folders with backslashes.
         let relative = name.replace('\\', "/");
         let mut candidates = directories.iter().map(|directory| directory.join(&relative));
-        let Some(path) = candidates.find(|path| path.is_file()) else {
+        let Some(path) = candidates.find(|path| disk::is_found(path)) else {
             return Err(Diagnostic::at(span, format!("cannot find `{name}`"))
                 .with_help("name its folder with `-I DIR`"));
         };

@@ -35,7 +35,7 @@ fn is_among(word: &str, words: &str) -> bool {
     words.split(' ').any(|each| each == word)
 }
 
-fn is_section(word: &str) -> bool {
+pub fn is_section(word: &str) -> bool {
     word.starts_with(|c: char| c.is_ascii_uppercase()) && is_among(word, SECTIONS)
 }
 

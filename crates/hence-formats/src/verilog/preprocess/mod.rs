@@ -12,7 +12,7 @@ use rustc_hash::FxHashMap;
 use super::lexer::{Gap, Kind, Token, tokenize};
 use super::syntax::{Settings, Timescale};
 use super::{Result, limits, refuse};
-use crate::{ReadOptions, file};
+use crate::{ReadOptions, disk, file};
 use macros::Macro;
 
 /// The tokens of one file.
@@ -192,7 +192,7 @@ impl<'a> Preprocessor<'a> {
             (token.text.trim_matches('"'), &self.sources.file(directive.span.file).name);
         let beside = Path::new(own).with_file_name(name);
         let others = self.folders.iter().map(|it| it.join(name)).chain([name.into()]);
-        let Some(path) = [beside].into_iter().chain(others).find(|it| it.is_file()) else {
+        let Some(path) = [beside].into_iter().chain(others).find(|it| disk::is_found(it)) else {
             let error = Diagnostic::at(token.span, format!("cannot find `{name}`"));
             return Err(error.with_help("`-I DIR` adds a folder to look in"));
         };

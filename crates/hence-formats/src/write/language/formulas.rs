@@ -5,16 +5,23 @@ use hence_logic::{Formula, Infix, Prefix};
 
 use crate::write::notation::{Level, Notation};
 
-pub fn text(notation: &mut Notation, formula: &Formula<Expr>) -> String {
-    let operand = |part: &Formula<Expr>| match part {
-        Formula::Atom(atom) => notation.text(*atom, Level::Comparison),
-        Formula::Constant(_) | Formula::Prefix(..) => text(notation, part),
-        _ => format!("({})", text(notation, part)),
+pub fn text(notation: &mut Notation, whole: &Formula<Expr>) -> String {
+    formula(whole, &mut |&atom, is_operand| {
+        notation.text(atom, if is_operand { Level::Comparison } else { Level::Binder })
+    })
+}
+
+/// `atom` is told whether it spells an operand.
+pub fn formula<A>(whole: &Formula<A>, atom: &mut dyn FnMut(&A, bool) -> String) -> String {
+    let operand = |part: &Formula<A>| match part {
+        Formula::Atom(it) => atom(it, true),
+        Formula::Constant(_) | Formula::Prefix(..) => formula(part, atom),
+        _ => format!("({})", formula(part, atom)),
     };
-    let parts: Vec<String> = formula.operands().iter().map(operand).collect();
-    match *formula {
+    let parts: Vec<String> = whole.operands().iter().map(operand).collect();
+    match *whole {
         Formula::Constant(value) => value.to_string(),
-        Formula::Atom(atom) => notation.text(atom, Level::Binder),
+        Formula::Atom(ref it) => atom(it, false),
         Formula::And(_) if parts.is_empty() => "true".into(),
         Formula::Or(_) if parts.is_empty() => "false".into(),
         Formula::And(_) => parts.join(" && "),
