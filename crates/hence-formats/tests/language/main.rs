@@ -1,6 +1,7 @@
 //! The reader of the Hence language, judged by what the plain interpreter makes of its systems.
 
 mod branching;
+mod editing;
 mod errors;
 mod files;
 mod formulas;

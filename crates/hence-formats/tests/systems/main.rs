@@ -4,6 +4,7 @@ mod damage;
 mod horn;
 mod ltl;
 mod notation;
+mod outlines;
 mod round_trips;
 mod smv;
 mod support;

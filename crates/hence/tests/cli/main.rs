@@ -16,8 +16,10 @@ mod evidence;
 mod graphs;
 mod input;
 mod limits;
+mod lsp;
 mod proofs;
 mod prover;
+mod reports;
 mod satisfiability;
 mod searches;
 mod simulation;
@@ -26,6 +28,8 @@ mod solvers;
 mod systems;
 mod verdicts;
 mod warnings;
+#[cfg(target_os = "linux")]
+mod workbench;
 mod zones;
 
 use std::path::{Path, PathBuf};

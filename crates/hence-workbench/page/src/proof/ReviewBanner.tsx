@@ -6,17 +6,18 @@ import { Badge, Banner, count, Prose, StatusIcon } from "../widgets/basics";
 /** Conditions that are met are no verdict yet. That takes the lemmas too, and no cache. */
 export function ReviewBanner({
   property,
-  reviewing: { review, isFresh },
+  reviewing: { review, isFresh, goesOn },
 }: {
   property: string;
   reviewing: Reviewing;
 }): JSX.Element {
   const [status, isBusy] = [useStatus(property), useChecks((it) => it.work !== null)];
-  if (!review || !isFresh)
+  const isBroken = review?.conditions.some((it) => it.standing === "broken");
+  if (!review || !isFresh || (goesOn && !isBroken))
     return (
       <Banner tone="checking">
         <StatusIcon status="checking" />
-        <span>Checking the conditions</span>
+        <span>{isFresh ? "Giving the hard conditions more time" : "Checking the conditions"}</span>
       </Banner>
     );
   const [all, cached] = [review.conditions.length, review.conditions.filter((it) => it.standing === "cached").length];
