@@ -87,7 +87,10 @@ impl Document {
 }
 
 pub fn unix(text: &str) -> String {
-    text.replace("\r\n", "\n")
+    let plain = |line| {
+        str::strip_suffix(line, '\n').map_or([line, ""], |it| [it.trim_end_matches('\r'), "\n"])
+    };
+    text.split_inclusive('\n').flat_map(plain).collect()
 }
 
 fn revised(bytes: &[u8], text: &str) -> Result<Vec<u8>, Unsaved> {
@@ -145,6 +148,7 @@ mod tests {
     fn lines_that_stay_keep_their_bytes() {
         let saved = revised(b"\xef\xbb\xbfa\r\n// caf\xe9\nb\r\n", "a\nnew\n// caf\u{fffd}\nb!\n");
         assert_eq!(saved.unwrap(), b"\xef\xbb\xbfa\r\nnew\r\n// caf\xe9\nb!\r\n");
+        assert_eq!(revised(b"a\nb\r\r\n", "A\nb\n").unwrap(), b"A\nb\r\r\n");
     }
 
     #[test]

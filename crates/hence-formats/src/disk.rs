@@ -3,17 +3,40 @@
 //! A process that works for the workbench or an editor [narrows](Disk::install) that once, as `chroot` would.
 //! No reader opens a file in another way, so no include or import gets around it.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::fs::File;
 use std::io::{self, ErrorKind, Read};
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
+use std::sync::{Mutex, OnceLock, PoisonError};
+use std::time::SystemTime;
+
+use serde::Serialize;
 
 static INSTALLED: OnceLock<Disk> = OnceLock::new();
 
 pub struct Disk {
     root: Option<PathBuf>,
     drafts: HashMap<PathBuf, String>,
+    looks: Mutex<BTreeMap<PathBuf, Sight>>,
+}
+
+/// What a look at a path finds. If it finds the same again, a reader would too.
+#[derive(Clone, Default, Serialize)]
+pub struct Sight {
+    /// Where the path leads, relative to the root if there is one.
+    pub file: Option<PathBuf>,
+    /// The length, and the time of the last change.
+    stamp: Option<(u64, SystemTime)>,
+}
+
+impl Sight {
+    pub fn of(root: Option<&Path>, path: &Path) -> Self {
+        let real = root.map_or_else(|| path.canonicalize(), |root| within(root, path));
+        real.map_or(Self::default(), |real| Self {
+            stamp: real.metadata().and_then(|it| Ok((it.len(), it.modified()?))).ok(),
+            file: Some(root.and_then(|it| real.strip_prefix(it).ok()).unwrap_or(&real).into()),
+        })
+    }
 }
 
 impl Disk {
@@ -21,7 +44,18 @@ impl Disk {
     /// `drafts` stands in for its file.
     pub fn install(root: Option<PathBuf>, drafts: impl Iterator<Item = (PathBuf, String)>) {
         let drafts = drafts.map(|(path, text)| (identity(&path), text)).collect();
-        assert!(INSTALLED.set(Self { root, drafts }).is_ok(), "a process has one disk");
+        assert!(
+            INSTALLED.set(Self { root, drafts, looks: Mutex::default() }).is_ok(),
+            "a process has one disk"
+        );
+    }
+
+    /// Each path that a reader has tried, also in vain, with what was there at first.
+    pub fn looks() -> BTreeMap<PathBuf, Sight> {
+        let looks = INSTALLED
+            .get()
+            .map(|it| it.looks.lock().unwrap_or_else(PoisonError::into_inner).clone());
+        looks.unwrap_or_default()
     }
 }
 
@@ -41,7 +75,9 @@ pub fn within(root: &Path, path: &Path) -> io::Result<PathBuf> {
 
 /// The file to open, or else its draft.
 fn locate(path: &Path) -> io::Result<Result<PathBuf, &'static str>> {
-    let Some(Disk { root, drafts }) = INSTALLED.get() else { return Ok(Ok(path.into())) };
+    let Some(Disk { root, drafts, looks }) = INSTALLED.get() else { return Ok(Ok(path.into())) };
+    let mut looks = looks.lock().unwrap_or_else(PoisonError::into_inner);
+    looks.entry(path.into()).or_insert_with(|| Sight::of(root.as_deref(), path));
     let path = root.as_ref().map_or_else(|| Ok(identity(path)), |root| within(root, path))?;
     Ok(drafts.get(&path).map_or(Ok(path), |text| Err(text)))
 }

@@ -8,6 +8,8 @@ use super::Track;
 
 /// Of a larger formula, the outer and earlier ones are shown.
 const MOST_SUBFORMULAS: usize = 64;
+/// Fewer are shown if it would take more than this many truths of a part in a state.
+const MOST_WORK: usize = 1 << 25;
 
 #[derive(Serialize)]
 pub struct Subformula {
@@ -55,7 +57,9 @@ impl<A: Clone + PartialEq> Watch<A> {
     ) -> Vec<Subformula> {
         let word = Word { length: self.length() - usize::from(loop_start.is_some()), loop_start };
         let (mut all, mut pending) = (Vec::new(), vec![(&self.formula, 0)]);
-        while let Some((formula, depth)) = pending.pop().filter(|_| all.len() < MOST_SUBFORMULAS) {
+        let most =
+            (MOST_WORK / self.formula.size() / self.length().max(1)).clamp(1, MOST_SUBFORMULAS);
+        while let Some((formula, depth)) = pending.pop().filter(|_| all.len() < most) {
             pending.extend(formula.operands().iter().rev().map(|it| (it, depth + 1)));
             let mut track = Track::new();
 

@@ -47,10 +47,7 @@ fn assert_replaces(result: Result<String, String>, replacements: &[(&str, &str)]
 #[test]
 fn a_field_changes_and_the_layout_stays() {
     assert_replaces(with_node(DIAGRAM, "one", |_| {}), &[]);
-    assert_replaces(
-        with_node(DIAGRAM, "one", |it| it.assertion = "y // no".into()),
-        &[("(x > 0)", "y")],
-    );
+    assert_replaces(with_node(DIAGRAM, "one", |it| it.assertion = "y".into()), &[("(x > 0)", "y")]);
     assert_replaces(
         with_node(DIAGRAM, "one", |it| it.rank = "(x, 1)".into()),
         &[("go,", "go, rank (x, 1),")],
@@ -67,6 +64,15 @@ fn a_field_changes_and_the_layout_stays() {
         with_node(DIAGRAM, "three", |it| it.assertion = "y".into()),
         &[("three,", "three: y,")],
     );
+}
+
+#[test]
+fn comments_inside_clauses_stay() {
+    let text = "system S { proof p by diagram { node a, to b /* 1 */ by /* 2 */ up; node b; } }";
+    let ranked = with_node(text, "a", |it| it.rank = "x".into());
+    assert_eq!(ranked.unwrap(), text.replace("a, to", "a, rank x, to"));
+    let renamed = with_node(text, "b", |it| it.name = "c".into()).unwrap();
+    assert!(renamed.contains("to c by up /* 1 */ /* 2 */;"), "{renamed}");
 }
 
 #[test]
@@ -93,6 +99,7 @@ fn what_is_typed_stays_in_its_field() {
         "x, to goal",
         "x /*",
         "x; y",
+        "x // and the rest of the line",
     ] {
         assert!(
             with_node(DIAGRAM, "one", |it| it.assertion = text.into())

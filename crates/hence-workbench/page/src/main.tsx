@@ -3,7 +3,7 @@ import { App } from "./shell/App";
 import { isDirty, poll, saveAll, useDocuments } from "./state/documents";
 import { checkAll } from "./state/checks";
 import { complain } from "./state/notices";
-import { refreshListing, selectModel } from "./state/session";
+import { lookAgain, refreshListing, selectModel } from "./state/session";
 import "./styles/base.css";
 import "./styles/shell.css";
 import "./styles/source.css";
@@ -17,7 +17,7 @@ const POLL_MS = 1500;
 async function watchDisk(): Promise<void> {
   for (;;) {
     await new Promise((resolve) => setTimeout(resolve, POLL_MS));
-    if (!document.hidden) await poll();
+    if (!document.hidden) await Promise.allSettled([poll(), lookAgain()]);
   }
 }
 

@@ -1,4 +1,4 @@
-import { readFileSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { formula, PATTERNS, withProperty } from "../src/properties/patterns";
 import { bench, example } from "./bench";
@@ -32,6 +32,29 @@ test("edits are not saved over a file that has changed on disk", async () => {
   await page.getByLabel("Source").getByText("false").waitFor();
   await click("Undo");
   await page.getByLabel("Source").getByText("mine").waitFor();
+});
+
+test("a file that appears or is hidden is watched, and saving brings back none that is gone", async () => {
+  const { page, path, click, status, type, save } = await bench({
+    "m.pml": '#include "n.h"\ninit { assert(N == 1) }\n',
+    ".hidden.h": "#define N 1\n",
+  });
+  await page.getByText("The model cannot be loaded").waitFor();
+  writeFileSync(path("n.h"), '#include ".hidden.h"\n');
+  await click("Check assertions");
+  await status("assertions", "holds");
+  writeFileSync(path(".hidden.h"), "#define N 22\n");
+  await status("assertions", "outdated");
+  renameSync(path("n.h"), path("moved.h"));
+  await page.getByText("The model cannot be loaded").waitFor();
+  await type("/* mine */");
+  await save();
+  expect(existsSync(path("n.h"))).toBe(false);
+});
+
+test("a new SMV property stays out of comments", () => {
+  const main = "MODULE main\n/-- old:\nMODULE old\n--/";
+  expect(withProperty(`${main}\nMODULE m\n`, "smv", "p", "G a")).toBe(`${main}\nLTLSPEC NAME p := G a\nMODULE m\n`);
 });
 
 test("lemmas, axioms and generated invariants are switched on and off", async () => {

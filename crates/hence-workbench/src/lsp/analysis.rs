@@ -4,8 +4,10 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use hence_driver::Format;
+use hence_formats::disk::identity;
 use lsp_types::Url;
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 use serde_json::{Value, json};
 
 use super::{Server, USUAL_TIMEOUT};
@@ -17,7 +19,7 @@ pub struct Analysis {
     pub problems: Vec<Problem>,
     pub properties: Vec<Stated>,
     pub findings: Vec<Finding>,
-    /// All that the model reads.
+    /// All that the model reads, or would if it were there.
     pub files: Vec<PathBuf>,
     pub stage: Stage,
     job: Option<(i32, Running)>,
@@ -42,7 +44,7 @@ pub type Answer = (i32, Event);
 struct News {
     problems: Vec<Problem>,
     properties: Option<Vec<Stated>>,
-    files: Vec<PathBuf>,
+    looks: BTreeMap<PathBuf, IgnoredAny>,
     findings: Vec<Finding>,
 }
 
@@ -67,10 +69,13 @@ impl Server<'_> {
         let (number, answers) = (self.number(), self.answers.clone());
         let timeout = self.settings.flags.timeout.or(Some(USUAL_TIMEOUT));
         let mut flags = Flags { timeout, ..self.settings.flags.clone() };
-        let file = &self.documents[uri].text.path;
+        let text = &self.documents[uri].text;
+        let file = &text.path;
         // One setting serves all files, but other formats refuse these.
         if Format::of(file).ok() != Some(Format::Promela) {
             flags.fairness = None;
+            let names = self.names(text);
+            flags.defines.retain(|it| names.mention(it.split(['=', '(']).next().unwrap_or(it)));
         }
         let drafts =
             self.documents.values().map(|it| (it.text.path.to_string_lossy(), &it.text.text));
@@ -102,8 +107,9 @@ impl Server<'_> {
         analysis.problems.extend(news.problems);
         match std::mem::take(&mut analysis.stage) {
             Stage::Loading { then_check } => {
-                (analysis.properties, analysis.files) =
-                    (news.properties.unwrap_or_default(), news.files);
+                analysis.properties = news.properties.unwrap_or_default();
+                analysis.files =
+                    news.looks.into_keys().flat_map(|it| [identity(&it), it]).collect();
                 if then_check && analysis.properties.iter().any(|it| !it.is_optional) {
                     self.start(
                         &uri,

@@ -80,11 +80,11 @@ impl Server<'_> {
 
     /// The open documents whose models read this file, with itself.
     pub(super) fn readers(&self, uri: &Url) -> Vec<Url> {
-        let path = identity(&uri.to_file_path().unwrap_or_default());
-        let readers = self
-            .documents
-            .iter()
-            .filter(|(own, it)| *own == uri || it.analysis.files.contains(&path));
+        let path = uri.to_file_path().unwrap_or_default();
+        let paths = [identity(&path), path];
+        let readers = self.documents.iter().filter(|(own, it)| {
+            *own == uri || paths.iter().any(|path| it.analysis.files.contains(path))
+        });
         readers.map(|it| it.0.clone()).collect()
     }
 }

@@ -193,7 +193,7 @@ impl Server<'_> {
                 } = serde_json::from_value(params)?;
                 self.documents
                     .extend(Document::new(&uri, text, version).map(|it| (uri.clone(), it)));
-                self.analyse(&uri, checks);
+                self.readers(&uri).iter().for_each(|it| self.analyse(it, checks));
             }
             told::DidChangeTextDocument::METHOD => {
                 let DidChangeTextDocumentParams { text_document, mut content_changes } =

@@ -42,6 +42,11 @@ impl Names {
         })
     }
 
+    pub fn mention(&self, word: &str) -> bool {
+        let is_gap = |it: char| !it.is_alphanumeric() && it != '_';
+        self.0.iter().any(|it| it.text.split(is_gap).any(|it| it == word))
+    }
+
     /// `mention` is in the first file.
     pub fn resolve<'a>(&'a self, mention: &'a Mention) -> Option<Declared<'a>> {
         let mentions = &self.0[0].outline.mentions;

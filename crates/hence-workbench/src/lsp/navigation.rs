@@ -32,7 +32,7 @@ impl Server<'_> {
     }
 
     /// A file that is included may use the names of those that include it.
-    fn names(&self, text: &Rc<Text>) -> Names {
+    pub(super) fn names(&self, text: &Rc<Text>) -> Names {
         let readers = self
             .readers(&text.uri)
             .into_iter()

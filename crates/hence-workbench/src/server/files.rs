@@ -9,7 +9,7 @@ use axum::extract::{Query, State};
 use axum::http::StatusCode;
 use hence_driver::Format;
 use hence_driver::document::{Document, Unsaved};
-use hence_formats::disk;
+use hence_formats::disk::{self, Sight};
 use serde::{Deserialize, Serialize};
 use walkdir::{DirEntry, WalkDir};
 
@@ -95,6 +95,14 @@ pub async fn read(
         Ok(Contents { text: (now != version).then(|| document.text()), version: now })
     })
     .await
+}
+
+/// It tells no more than a survey does.
+pub async fn look(
+    State(shared): State<Arc<Shared>>,
+    Json(paths): Json<Vec<PathBuf>>,
+) -> Reply<Vec<Sight>> {
+    blocking(move || Ok(paths.iter().map(|it| Sight::of(Some(&shared.root), it)).collect())).await
 }
 
 pub async fn write(

@@ -83,6 +83,7 @@ impl Server {
         let routes = Router::new()
             .route("/{token}/api/files", get(files::list))
             .route("/{token}/api/file", get(files::read).put(files::write))
+            .route("/{token}/api/looks", post(files::look))
             .route("/{token}/api/jobs/{id}", post(jobs::start).delete(jobs::cancel))
             .fallback(get(page::asset))
             .layer(DefaultBodyLimit::max(MOST_BODY_BYTES))

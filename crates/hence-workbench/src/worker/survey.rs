@@ -1,9 +1,11 @@
 //! What a model has, and what is wrong with its text.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use hence_driver::editing::{self, ProofText, Written};
 use hence_driver::{Error, Format};
+use hence_formats::disk::{Disk, Sight};
 use hence_logic::Sources;
 use hence_render::json;
 use serde::Serialize;
@@ -19,6 +21,8 @@ struct Survey<'a> {
     parts: Vec<json::Part<'a>>,
     /// All that it reads.
     files: Vec<PathBuf>,
+    /// With the places where a new file would change the model.
+    looks: BTreeMap<PathBuf, Sight>,
     /// For a file in the Hence language that can be parsed.
     book: Option<Book<'a>>,
 }
@@ -75,7 +79,7 @@ pub fn survey(context: &Context) -> Answer {
             }
         }
     }
-    answer(&survey)
+    answer(&Survey { looks: Disk::looks(), ..survey })
 }
 
 fn book<'a>(

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use hence_driver::{Error, Model};
+use hence_logic::Diagnostic;
 use hence_render::report::{self, Outcome};
 
 use super::output;
@@ -26,7 +27,13 @@ impl ReportArguments {
     /// Fails now rather than after an hour's search, and leaves no earlier report to be taken for this one.
     pub fn prepare(&self, model: &Model) -> Result<(), Error> {
         self.paths().try_for_each(|path| output::spare(model, path))?;
-        self.paths().try_for_each(|path| save(path, ""))
+        self.paths().try_for_each(|path| save(path, ""))?;
+        let [report, junit] =
+            [&self.report, &self.junit].map(|it| it.as_ref()?.canonicalize().ok());
+        if report.is_some() && report == junit {
+            return Err(Diagnostic::unlocated("`--report` and `--junit` name the same file").into());
+        }
+        Ok(())
     }
 
     pub fn write(&self, model: &Path, outcome: Outcome) -> Result<(), Error> {

@@ -229,6 +229,18 @@ fn promela() {
 }
 
 #[test]
+fn a_verdict_goes_when_an_included_file_is_opened_with_another_text() {
+    let files =
+        [("m.pml", "#include \"n.h\"\ninit { assert(N == 1) }\n"), ("n.h", "#define N 1\n")];
+    let mut editor = Editor::start(&files, Value::Null);
+    editor.verdicts();
+    assert!(editor.about("codeLens", "").to_string().contains("✓ holds: assertions"));
+    editor.open("n.h", "#define N 2\n");
+    let error = editor.receive(|it| it["params"]["diagnostics"][0].is_object());
+    assert!(error.to_string().contains("`assertions` is violated"), "{error}");
+}
+
+#[test]
 fn smv() {
     let text = "MODULE cell(up)\nVAR v : {lo, hi};\nASSIGN next(v) := case up : hi; TRUE : lo; esac;\nMODULE main\nVAR v : boolean;\n  c : cell(v);\nDEFINE top := case v : c.v = hi; TRUE : FALSE; esac;\nINVARSPEC NAME flat := !top\nLTLSPEC G (v -> X c.v = hi)\n";
     let mut editor = Editor::start(&[("m.smv", text)], json!({"checkOnSave": false}));

@@ -131,7 +131,7 @@ impl Written<'_> {
                 place.map(|at| clauses.attribute(attributes.remove(at).1))
             };
             text += &match kept {
-                Some(clause) => format!("{gap}{clause}"),
+                Some(clause) => gap.to_owned() + &splices.respelled(span, &clause),
                 None => splices.comments(end as usize..span.end as usize),
             };
             end = span.end;

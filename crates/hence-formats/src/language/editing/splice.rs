@@ -82,11 +82,17 @@ impl<'a> Splices<'a> {
 
     /// The comments in `bytes`, to stand where a space may.
     pub fn comments(&self, bytes: Range<usize>) -> String {
+        self.comments_besides(bytes, "")
+    }
+
+    fn comments_besides(&self, bytes: Range<usize>, known: &str) -> String {
         let (text, mut kept, mut from) = (&self.text[bytes.clone()], String::new(), 0);
         let tokens = self.tokens(bytes.clone());
         let spans = tokens.iter().filter(|it| !it.text.is_empty()).map(|it| it.span.bytes());
         for token in spans.chain(std::iter::once(text.len()..text.len())) {
-            let gap = text[from..token.start].trim();
+            let gap = Some(text[from..token.start].trim())
+                .filter(|it| !known.contains(it))
+                .unwrap_or_default();
             from = token.end;
             if gap.lines().last().is_some_and(|it| it.contains("//")) {
                 kept += &format!(" {gap}{}{}", self.newline(), self.indentation(bytes.start));
@@ -107,7 +113,21 @@ impl<'a> Splices<'a> {
 
     /// The same, but the comments stay.
     pub fn rewrite(&mut self, span: Span, text: String) {
-        self.replace(span, text + &self.comments(span.bytes()));
+        self.replace(span, self.respelled(span, &text));
+    }
+
+    /// `text` with the comments of `span`, or `span` as it is if that says the same.
+    pub fn respelled(&self, span: Span, text: &str) -> String {
+        let words = |text| {
+            Some(Vec::from_iter(lexer::tokenize(text, span.file).ok()?.iter().map(|it| it.text)))
+        };
+        let old = self.text(span.bytes());
+        let is_same = words(old) == words(text) && !text.contains("//") && !text.contains("/*");
+        if is_same {
+            old.into()
+        } else {
+            text.to_owned() + &self.comments_besides(span.bytes(), text)
+        }
     }
 
     /// With its line, if nothing else is on that.

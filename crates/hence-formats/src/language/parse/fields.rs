@@ -37,13 +37,19 @@ pub fn field(kind: Field, text: &str) -> Result<String> {
             Field::Item(method) => drop(parser.proof_item(method)?),
             Field::Member => drop(parser.member()?),
         }
-        let piece = &text[parser.since(start).bytes()];
+        let bytes = parser.since(start).bytes();
+        let (piece, around) = (&text[bytes.clone()], [&text[..bytes.start], &text[bytes.end..]]);
         while parser.eat(";") {}
         let is_over = parser.peek().kind == Kind::End;
         let piece = piece
             .strip_suffix("\n;")
             .filter(|it| !it.contains("//"))
             .map_or(piece.into(), |it| it.trim_end().to_owned() + ";");
+        if is_over && around.iter().any(|it| it.contains('/')) {
+            return Err(Diagnostic::unlocated(
+                "a comment at the start or the end can be added only in the source",
+            ));
+        }
         if is_over { Ok(piece) } else { Err(parser.expected("no more")) }
     };
     read().map_err(|error| Diagnostic { span: None, ..error })

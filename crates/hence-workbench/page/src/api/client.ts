@@ -1,6 +1,6 @@
 // Requests to the server. Their addresses are relative, and so carry the token.
 
-import type { Contents, Flags, Jobs, Listing, Problem, Progress } from "./types";
+import type { Contents, Flags, Jobs, Listing, Problem, Progress, Sight } from "./types";
 
 export class Refusal extends Error {
   constructor(
@@ -28,6 +28,10 @@ async function request(address: string, init: RequestInit = {}, body?: object): 
 
 export async function listFiles(): Promise<Listing> {
   return (await (await request("files")).json()) as Listing;
+}
+
+export async function look(paths: string[]): Promise<Sight[]> {
+  return (await (await request("looks", { method: "POST" }, paths)).json()) as Sight[];
 }
 
 /** The text is left out if the file still has this version. */

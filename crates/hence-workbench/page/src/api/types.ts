@@ -57,7 +57,12 @@ export interface Jobs {
   change: [{ property: string; change: Change }, { file: string; text: string }];
 }
 
+export interface Sight {
+  file: string | null;
+  stamp: unknown;
+}
 export interface Survey {
+  looks: Record<string, Sight>;
   problems: Problem[];
   properties: Stated[] | null;
   parts: Part[];

@@ -81,7 +81,8 @@ export function formula(pattern: Pattern, dialect: Dialect, operands: string[]):
 
 /** The text of a Promela or SMV model with one more property. In SMV it goes at the end of `main`. */
 export function withProperty(text: string, dialect: "promela" | "smv", name: string, body: string): string {
-  const main = dialect === "smv" ? /^[ \t]*MODULE\s+main\b[^]*?(?=^[ \t]*MODULE\b)/m.exec(text) : null;
+  const code = text.replace(/\/--[^]*?--\/|--.*/g, (comment) => "#".repeat(comment.length));
+  const main = dialect === "smv" ? /\bMODULE[\s#]+main\b[^]*?(?=\bMODULE\b)/.exec(code) : null;
   const at = text.slice(0, main ? main.index + main[0].length : undefined).trimEnd().length;
   const statement = dialect === "smv" ? `LTLSPEC NAME ${name} := ${body}` : `ltl ${name} { ${body} }`;
   return `${text.slice(0, at)}\n${statement}${text.slice(at) || "\n"}`;

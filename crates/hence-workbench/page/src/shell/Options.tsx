@@ -56,7 +56,7 @@ export function Options({ onClose }: { onClose: () => void }): JSX.Element {
       onCommit={(text) =>
         setFlags({
           [key]: text
-            .split(",")
+            .split(/,(?![^(]*\))/)
             .map((it) => it.trim())
             .filter(Boolean),
         })

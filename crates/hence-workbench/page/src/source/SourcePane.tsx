@@ -6,7 +6,7 @@ import { type JSX, useEffect, useMemo } from "react";
 import type { Problem, Run } from "../api/types";
 import { frameAt, valueAt } from "../run/tracks";
 import { useChecks } from "../state/checks";
-import { isDirty, perform, reload, saveAll, useDocuments } from "../state/documents";
+import { isDirty, perform, recreate, reload, saveAll, useDocuments } from "../state/documents";
 import { complain } from "../state/notices";
 import { usePlaying } from "../state/player";
 import { reveal, show, useSession, useStamp } from "../state/session";
@@ -49,7 +49,7 @@ export function SourcePane({ path }: { path: string }): JSX.Element {
   }, [followed, row]);
 
   const files = new Set([model ?? path, ...(survey?.files.slice(0, MOST_TABS) ?? []), path]);
-  const canSave = [...open.values()].some((it) => isDirty(it) || it.conflict === "missing");
+  const canSave = [...open.values()].some(isDirty);
   return (
     <section className="pane source">
       <header className="bar">
@@ -90,7 +90,12 @@ export function SourcePane({ path }: { path: string }): JSX.Element {
         </Banner>
       )}
       {document?.conflict === "missing" && (
-        <Banner tone="unknown">This file is gone from the disk. Saving writes it again.</Banner>
+        <Banner tone="unknown">
+          <span>This file is gone from the disk.</span>
+          <button className="button" title="As UTF-8" onClick={() => void recreate(path).catch(complain)}>
+            Write it again
+          </button>
+        </Banner>
       )}
       {isBinary(path) ? (
         <Empty title="A binary file">It can be checked, but not edited.</Empty>

@@ -86,20 +86,24 @@ export function open(path: string): Promise<void> {
 export function saveAll(): Promise<void> {
   return inTurn(async () => {
     for (const [path, document] of useDocuments.getState().open) {
-      if (!isDirty(document) && document.conflict !== "missing") continue;
+      if (!isDirty(document)) continue;
       const saved = document.state.doc;
       try {
-        const version = await writeFile(
-          path,
-          saved.toString(),
-          document.conflict === "missing" ? null : document.version,
-        );
+        const version = await writeFile(path, saved.toString(), document.version);
         update(path, { saved, version, conflict: null });
       } catch (error) {
         if (error instanceof Refusal && error.status === 409) update(path, { conflict: "changed" });
         complain(new Error(`\`${path}\` is not saved: ${(error as Error).message}`));
       }
     }
+  });
+}
+
+/** Of a file that is gone. Saving does not do that, since the file may have been moved on purpose. */
+export function recreate(path: string): Promise<void> {
+  return inTurn(async () => {
+    const saved = documentAt(path)?.state.doc;
+    if (saved) update(path, { saved, version: await writeFile(path, saved.toString(), null), conflict: null });
   });
 }
 

@@ -1,9 +1,9 @@
 // Which model is being worked on, and how. Nothing here outlives the page.
 
 import { create } from "zustand";
-import { explain, listFiles, runJob, type Subject } from "../api/client";
-import type { Flags, Listing, Place, ProofText, Survey } from "../api/types";
-import { type Document, isDirty, open, useDocuments } from "./documents";
+import { explain, listFiles, look, runJob, type Subject } from "../api/client";
+import type { Flags, Listing, Place, ProofText, Sight, Survey } from "../api/types";
+import { type Document, documentAt, isDirty, open, useDocuments } from "./documents";
 import { complain } from "./notices";
 
 export type Tab = "properties" | "run" | "proof" | "diagram" | "parts";
@@ -22,6 +22,8 @@ interface Session {
   survey: Survey | null;
   /** The stamp of what has been surveyed. */
   surveyed: string;
+  /** Counts the changes on disk that no open file shows. */
+  upheavals: number;
 }
 
 export const useSession = create<Session>(() => ({
@@ -34,17 +36,20 @@ export const useSession = create<Session>(() => ({
   goal: null,
   survey: null,
   surveyed: "",
+  upheavals: 0,
 }));
 
 /** The files that the model has been seen to read. One that a mistake hides for a while stays. */
 let read = new Set<string>();
+/** What the last survey has found at each path that it has tried. */
+let looks: Record<string, Sight> = {};
 
-function stampOf({ model, flags }: Session, documents: ReadonlyMap<string, Document>): string {
+function stampOf({ model, flags, upheavals }: Session, documents: ReadonlyMap<string, Document>): string {
   const touched = [...documents].filter(
     ([path, it]) => read.has(path) && (it.revision > 0 || it.conflict === "missing"),
   );
   const revisions = touched.map(([path, it]) => [path, it.revision, it.conflict === "missing"]);
-  return JSON.stringify([model, { ...flags, engine: undefined, timeout: undefined }, revisions]);
+  return JSON.stringify([model, { ...flags, engine: undefined, timeout: undefined }, revisions, upheavals]);
 }
 
 /** It changes with all that bears on what the model means. An answer counts only while it has the same. */
@@ -78,7 +83,7 @@ export async function refreshListing(): Promise<void> {
 export async function selectModel(model: string): Promise<void> {
   await open(model);
   if (model !== useSession.getState().model) {
-    read = new Set([model]);
+    [read, looks] = [new Set([model]), {}];
     useSession.setState({ model, flags: {}, goal: null, survey: null, surveyed: "", tab: "properties" });
   }
   useSession.setState({ shown: model, target: null });
@@ -101,12 +106,13 @@ export async function survey(abandon?: AbortSignal): Promise<Survey> {
   const job = { ...subject(), flags: { ...known.flags, timeout: undefined } };
   const found = await runJob(job, "survey", {}, { abandon }).catch((error: unknown): Survey => {
     const problem = { is_error: true, message: explain(error), help: null, places: [] };
-    return { problems: [problem], properties: null, parts: [], files: [], book: null };
+    return { problems: [problem], properties: null, parts: [], files: [], looks, book: null };
   });
-  // They are opened to be watched. One that cannot be, such as a hidden one, is still read by each job.
+  // They are opened to be watched. One that cannot be, such as a hidden one, is left to `lookAgain`.
   await Promise.allSettled(found.files.map(open));
   if (asked === stamp() && !abandon?.aborted) {
     const counted = new Set(read);
+    looks = found.looks;
     found.files.forEach((file) => read.add(file));
     const hasNewEdits = asked !== stamp() && read.size > counted.size;
     // While the text is half written, the views keep what they had.
@@ -115,6 +121,16 @@ export async function survey(abandon?: AbortSignal): Promise<Survey> {
     useSession.setState({ survey: kept, surveyed: hasNewEdits ? "" : asked });
   }
   return found;
+}
+
+/** Notices a file that appears, a link that leads elsewhere, and a change to a file that is not open. */
+export async function lookAgain(): Promise<void> {
+  const [before, paths] = [looks, Object.keys(looks)];
+  const sights = await look(paths);
+  const key = (it?: Sight): string => JSON.stringify([it?.file, it?.file && documentAt(it.file) ? null : it?.stamp]);
+  if (before !== looks || paths.every((path, at) => key(before[path]) === key(sights[at]))) return;
+  looks = {};
+  useSession.setState(({ upheavals }) => ({ upheavals: upheavals + 1 }));
 }
 
 export function useProof(property: string | null): ProofText | undefined {

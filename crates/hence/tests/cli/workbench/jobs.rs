@@ -47,6 +47,22 @@ fn a_film_agrees_with_its_counterexample() {
 }
 
 #[test]
+fn a_film_has_the_inputs_and_no_truth_for_what_has_no_value() {
+    let server = Server::start(&[
+        ("a.smv", b"MODULE main IVAR i: boolean; VAR n: boolean; ASSIGN next(n) := !n; LTLSPEC NAME p := G !i"),
+        ("b.hence", b"system S { var t: [0..1 -> 0..1] = 0; var n: 0..2 = 0; action up { n := 2; } invariant p: t[n] == 0; }"),
+    ]);
+    let film = |file| {
+        server.done(file, json!({"kind": "check", "properties": ["p"], "with_runs": true}))["runs"][0]
+            ["film"]
+            .take()
+    };
+    assert_eq!(film("a.smv")["subformulas"][0]["text"], "always !i");
+    assert_eq!(film("a.smv")["variables"][1]["name"], "i (input)");
+    assert_eq!(film("b.hence")["subformulas"][0]["values"], json!([true, null]));
+}
+
+#[test]
 fn a_simulation_knows_of_a_formula_only_what_its_run_shows() {
     let server =
         Server::start(&[("a.pml", b"byte n; init { n = 1; n = 2 } ltl p { <> (n == 3) }")]);

@@ -36,10 +36,12 @@ fn each_route_needs_the_token() {
         "PUT api/file?path=b.pml",
         "POST api/jobs/1",
         "DELETE api/jobs/1",
+        "POST api/looks",
     ];
     for (method, route) in routes.map(|it| it.split_once(' ').unwrap()) {
         let status = |token: &str| {
-            server.raw(&format!("{method} {token}/{route}"), &host, r#"{"text": ""}"#).status
+            let body = if route == "api/looks" { "[]" } else { r#"{"text": ""}"# };
+            server.raw(&format!("{method} {token}/{route}"), &host, body).status
         };
         for wrong in ["", "/", &format!("/{}", other.token), &format!("/{}", &server.token[1..])] {
             assert_eq!(status(wrong), 403, "{wrong} {route}");
