@@ -1,5 +1,6 @@
 //! A program ready to run: what all threads of a search share.
 
+use std::fmt;
 use std::sync::atomic::AtomicU8;
 
 use hence_model::{Budget, LocationId, Program, Stop};
@@ -25,6 +26,14 @@ pub struct Machine {
     pub(crate) covered: Box<[AtomicU8]>,
     tasks: usize,
     reductions: Reductions,
+}
+
+/// It shows all that decides which states there are and how they are packed, and nothing that running changes.
+/// Checkpoints are named after it.
+impl fmt::Debug for Machine {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:?} {:?} {:?}", self.network, self.layout, self.reductions)
+    }
 }
 
 impl Machine {

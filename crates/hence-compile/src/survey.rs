@@ -1,5 +1,6 @@
 //! What a machine can tell the user about a search, in the program's own names.
 
+use std::sync::atomic::AtomicU8;
 use std::sync::atomic::Ordering::Relaxed;
 
 use hence_model::{LocationId, Program, TemplateId};
@@ -9,6 +10,25 @@ use crate::network::{Origin, SeatId};
 use crate::{Machine, Records};
 
 impl Machine {
+    /// A bit for each command that any stepper has run.
+    pub fn coverage(&self) -> Vec<u64> {
+        let word = |flags: &[AtomicU8]| {
+            flags.iter().rfold(0, |word, it| word << 1 | u64::from(it.load(Relaxed) != 0))
+        };
+        self.covered.chunks(64).map(word).collect()
+    }
+
+    /// Adds the `coverage` of another machine that is like this one.
+    pub fn cover(&self, coverage: &[u64]) {
+        for (flags, word) in self.covered.chunks(64).zip(coverage) {
+            flags
+                .iter()
+                .enumerate()
+                .filter(|it| word >> it.0 & 1 == 1)
+                .for_each(|it| it.1.store(1, Relaxed));
+        }
+    }
+
     /// The edges that any stepper has taken, each as a location and an index there.
     pub fn taken_edges(&self) -> FxHashSet<(TemplateId, LocationId, usize)> {
         let commands = self

@@ -5,7 +5,7 @@
 
 use std::collections::HashMap;
 use std::fs::File;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 use hence_audit::proof::Condition;
@@ -16,26 +16,27 @@ use sha2::{Digest, Sha256};
 /// A new one makes all entries miss, which loses only time.
 const VERSION: u32 = 2;
 
-pub(crate) struct Entry(PathBuf);
+/// The name of a condition.
+pub(crate) struct Entry(pub String);
 
 impl Entry {
-    pub fn of(folder: &Path, exprs: &Arc<Exprs>, condition: &Condition) -> Self {
+    pub fn of(exprs: &Arc<Exprs>, condition: &Condition) -> Self {
         let (mut printer, mut hash) = (Printer::terse(exprs.clone()), Sha256::new());
         let conclusion = exprs.and(condition.conclusions.iter().copied());
         for term in condition.hypotheses.iter().copied().chain([exprs.not(conclusion)]) {
             let declarations = printer.declarations([term]);
             hash.update(renumbered(&format!("{declarations}(assert {})", printer.expr(term))));
         }
-        Self(folder.join(format!("{:x}.met{VERSION}", hash.finalize())))
+        Self(format!("{:x}.met{VERSION}", hash.finalize()))
     }
 
-    pub fn exists(&self) -> bool {
-        self.0.is_file()
+    pub fn exists(&self, folder: &Path) -> bool {
+        folder.join(&self.0).is_file()
     }
 
     /// If that fails, the condition is only decided again.
-    pub fn store(&self) {
-        File::create(&self.0).ok();
+    pub fn store(&self, folder: &Path) {
+        File::create(folder.join(&self.0)).ok();
     }
 }
 

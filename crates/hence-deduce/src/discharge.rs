@@ -115,11 +115,14 @@ fn remembering(
     if condition.open_conclusions(&system.exprs).is_empty() {
         return Standing::Met;
     }
-    let entry = tools.cache.map(|folder| Entry::of(folder, &system.exprs, condition));
-    if entry.as_ref().is_some_and(Entry::exists) {
+    if tools.cache.is_none() && tools.met.is_empty() {
+        return decide(condition);
+    }
+    let entry = Entry::of(&system.exprs, condition);
+    if tools.cache.is_some_and(|folder| entry.exists(folder)) {
         return Standing::Cached;
     }
-    let standing = decide(condition);
-    entry.iter().filter(|_| standing == Standing::Met).for_each(Entry::store);
+    let standing = if tools.met.contains(&entry.0) { Standing::Met } else { decide(condition) };
+    tools.cache.filter(|_| standing == Standing::Met).inspect(|folder| entry.store(folder));
     standing
 }

@@ -23,6 +23,7 @@ pub mod simplify;
 mod strengthen;
 pub mod tactics;
 
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::time::Duration;
 
@@ -49,6 +50,8 @@ pub struct Tools<'a> {
     pub threads: usize,
     /// A folder that remembers which conditions are met.
     pub cache: Option<&'a Path>,
+    /// What the ranks of this run have returned from [`share`].
+    pub met: &'a BTreeSet<String>,
     pub budget: &'a Budget,
 }
 
@@ -77,6 +80,25 @@ pub fn attempt(
     }
     let standings = discharge::discharge(&context.system, &conditions, &proof.shows, tools);
     Ok(Attempt { context, proof, conditions, standings, finite_check })
+}
+
+/// Decides the conditions of a proof that are this rank's own, and names those that are met by their content.
+pub fn share(
+    system: &System,
+    goal: &Goal,
+    proof: &Proof,
+    tools: Tools,
+    mut is_own: impl FnMut() -> bool,
+) -> Vec<String> {
+    let Ok((context, proof, Premises { mut conditions, .. })) =
+        premises(system, goal, proof, tools)
+    else {
+        return Vec::new();
+    };
+    conditions.retain(|_| is_own());
+    let standings = discharge::discharge(&context.system, &conditions, &proof.shows, tools);
+    let met = conditions.iter().zip(standings).filter(|it| it.1 == Standing::Met);
+    met.map(|it| cache::Entry::of(&context.system.exprs, it.0).0).collect()
 }
 
 /// What a proof must show, and the proof with nothing left unsaid.

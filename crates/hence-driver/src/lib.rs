@@ -35,7 +35,7 @@ mod synthesis;
 mod ticks;
 mod worker;
 
-pub use check::{CheckOptions, check, satisfy};
+pub use check::{CheckOptions, check, check_on, satisfy};
 pub use choices::{Engine, Format};
 pub use conflict::Conflict;
 pub use convert::convert;
@@ -46,7 +46,7 @@ pub use hence_explicit::Storage;
 pub use hence_formats::language::{Addition, Steering};
 pub use hence_formats::verilog::{DesignOptions, Scheduling};
 pub use invariants::invariants;
-pub use limits::Limits;
+pub use limits::{Limits, default_memory};
 pub use model::{GivenProperties, Model, ModelOptions, Property};
 pub use report::{Bound, Counterexample, Evidence, Proof, Report, Verdict, Zones};
 pub use setup::{Setup, setup};

@@ -48,6 +48,16 @@ impl Limits {
         Self { deadline, search: self.search.within(time), ..self.clone() }
     }
 
+    /// The same limits, whose searches `cancel` ends too.
+    pub(crate) fn until(&self, cancel: &Cancel) -> Self {
+        Self { search: self.search.until(cancel), ..self.clone() }
+    }
+
+    /// For auditing what another rank has just found.
+    pub(crate) fn for_evidence(&self) -> Self {
+        Self { search: self.for_solver_audit(), ..self.clone() }
+    }
+
     /// Ends the searches, and a little later the solvers that audit what those have found.
     pub fn interrupt(&self) {
         self.interrupted.store(true, Relaxed);
@@ -116,7 +126,7 @@ impl Limits {
 }
 
 /// `None` where the system does not say how much memory it has.
-fn default_memory() -> Option<u64> {
+pub fn default_memory() -> Option<u64> {
     let mut system = System::new();
     system.refresh_memory_specifics(MemoryRefreshKind::nothing().with_ram());
     if system.total_memory() == 0 || system.available_memory() == 0 {

@@ -7,6 +7,7 @@
 //! | `breadth` | the parallel breadth-first search that proves properties |
 //! | `cycles` | fair accepting cycles in the graph that `breadth` leaves |
 //! | `depth` | nested depth-first search, for deep bugs and for lossy or minimised storage |
+//! | `partition` | the breadth-first search whose states are spread over ranks, and which has checkpoints |
 //! | `store` | the sets of visited states |
 //! | `system` | raises a transition system to a program, for these searches |
 //!
@@ -16,8 +17,10 @@
 //! Internal to Hence: nothing here is a stable interface.
 
 mod breadth;
+mod course;
 mod cycles;
 mod depth;
+mod partition;
 mod plan;
 mod search;
 mod store;

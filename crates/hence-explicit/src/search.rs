@@ -3,6 +3,7 @@
 use hence_compile::{Events, Machine};
 use hence_model::{Budget, LocationId, Move, Stop, TemplateId, Trace};
 use rustc_hash::FxHashSet;
+use serde::{Deserialize, Serialize};
 
 use crate::Storage;
 use crate::cycles::Acceptance;
@@ -26,7 +27,7 @@ pub struct Search<'a> {
     pub budget: &'a Budget,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Witness {
     pub trace: Trace,
     /// None of this machine's has fewer steps.
@@ -53,7 +54,7 @@ pub struct Report {
 }
 
 /// How far some lossy searches got.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Hunt {
     pub searches: usize,
     pub most_states: u64,
@@ -62,6 +63,12 @@ pub struct Hunt {
 }
 
 impl Hunt {
+    pub fn add(&mut self, other: &Self) {
+        self.searches += other.searches;
+        self.most_states = self.most_states.max(other.most_states);
+        self.add_coverage(other.coverage);
+    }
+
     pub fn add_coverage(&mut self, coverage: Option<f64>) {
         self.coverage = self.coverage.into_iter().chain(coverage).reduce(f64::max);
     }
@@ -78,9 +85,9 @@ impl Report {
 }
 
 /// Why a search ended before it had met its goals or seen every state.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Halt {
-    Stop(Stop),
+    Stop(#[serde(with = "SentStop")] Stop),
     Effort,
     /// It may have taken a new state for an old one.
     Lossy,
@@ -88,7 +95,21 @@ pub enum Halt {
     Outgrown(Vec<Move>),
     /// The reason for an unknown verdict.
     Refused(String),
-    Internal(&'static str),
+    Internal(String),
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "Stop")]
+enum SentStop {
+    Interrupted,
+    Time,
+    Memory,
+}
+
+impl Halt {
+    pub fn internal(message: &str) -> Self {
+        Self::Internal(message.into())
+    }
 }
 
 impl From<Stop> for Halt {

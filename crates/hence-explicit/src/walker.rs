@@ -24,6 +24,7 @@ pub struct Walker<'a> {
     /// After [`Self::expand`], the labels of the state and then the tasks that are enabled there.
     pub mark: Vec<u64>,
     steps: Records,
+    pending: Records,
     current: Vec<u64>,
 }
 
@@ -37,6 +38,7 @@ impl<'a> Walker<'a> {
             places: Records::new(layout.stride),
             mark: vec![0; layout.labels.len() + layout.started.len()],
             steps: Records::new(layout.stride),
+            pending: Records::new(layout.stride),
             current: vec![0; layout.stride],
         }
     }
@@ -98,13 +100,43 @@ impl<'a> Walker<'a> {
 
     /// Appends the successors of a node, each with the notes on its step.
     pub fn successors(&mut self, node: &[u64], out: &mut Records) -> Result<Events, Stop> {
+        self.paired(out, |this, steps| this.expand(node, false, steps))
+    }
+
+    /// The same, but perhaps only those of a stubborn set. The proviso is that of [`breadth`](crate::breadth), with
+    /// states in the order of their words rather than their numbers, so it depends on nothing but the node.
+    pub fn ample_successors(&mut self, node: &[u64], out: &mut Records) -> Result<Events, Stop> {
+        let (state, is_observed) = (self.layout.state, !self.layout.observer.is_empty());
+        self.paired(out, |this, steps| {
+            let first = steps.len();
+            let events = this.expand(node, true, steps)?;
+            let rises = |step: &&[u64]| step[..state].iter().rev().gt(node[..state].iter().rev());
+            let own = || steps.iter().skip(first);
+            if events.contains(Events::REDUCED)
+                && (is_observed || !own().any(|it| rises(&it)))
+                && !this.soon_expands_fully(own().filter(|it| !rises(it)), is_observed)?
+            {
+                steps.truncate(first);
+                this.expand(node, false, steps)?;
+            }
+            Ok(events)
+        })
+    }
+
+    /// Appends each step that `expand` gives, with each place of the observer.
+    #[inline]
+    fn paired(
+        &mut self,
+        out: &mut Records,
+        expand: impl FnOnce(&mut Self, &mut Records) -> Result<Events, Stop>,
+    ) -> Result<Events, Stop> {
         let observer = self.layout.observer.clone();
         if observer.is_empty() {
-            return self.expand(node, false, out);
+            return expand(self, out);
         }
         let mut steps = std::mem::replace(&mut self.steps, Records::new(0));
         steps.clear();
-        let events = self.expand(node, false, &mut steps);
+        let events = expand(self, &mut steps);
         for (place, step) in
             self.places.iter().flat_map(|place| steps.iter().map(move |step| (place, step)))
         {
@@ -122,7 +154,7 @@ impl<'a> Walker<'a> {
         starts: impl Iterator<Item = &'r [u64]>,
         every_path: bool,
     ) -> Result<bool, Stop> {
-        let (pending, current) = (&mut self.steps, &mut self.current);
+        let (pending, current) = (&mut self.pending, &mut self.current);
         pending.clear();
         starts.for_each(|start| pending.push(start));
         for _ in 0..if every_path { LOOK_AROUND } else { LOOK_AHEAD } {
@@ -160,7 +192,7 @@ impl<'a> Walker<'a> {
                 Some(step) => trace.moves.extend(step),
                 // Only the observer goes on, after the run has ended.
                 None if same(&source, &state) => trace.loop_start = Some(trace.moves.len()),
-                None => return Err(Halt::Internal("a stored step cannot be taken again")),
+                None => return Err(Halt::internal("a stored step cannot be taken again")),
             }
         }
         Ok(trace)
@@ -177,7 +209,7 @@ impl<'a> Walker<'a> {
                 .explain(&self.without_notes(&path[path.len() - 1]), Goal::Cause(in_step))?;
             trace
                 .moves
-                .extend(step.ok_or(Halt::Internal("a step that failed does not fail again"))?);
+                .extend(step.ok_or(Halt::internal("a step that failed does not fail again"))?);
         }
         Ok(trace)
     }
@@ -204,7 +236,7 @@ impl<'a> Walker<'a> {
         shortest: bool,
     ) -> Result<(), Halt> {
         if events.contains(Events::OVERFLOWED) {
-            return Err(Halt::Internal("a value does not fit the range that was inferred for it"));
+            return Err(Halt::internal("a value does not fit the range that was inferred for it"));
         } else if events.contains(Events::CIRCULAR) {
             return Err(Halt::Refused(
                 "whether a process is enabled depends on itself; `enabled` must not go in circles"

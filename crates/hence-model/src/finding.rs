@@ -1,11 +1,12 @@
 //! What an engine reports about a property. Nothing here has been audited yet.
 
 use hence_logic::Diagnostic;
+use serde::{Deserialize, Serialize};
 
 use crate::Move;
 
 /// A path from the initial state.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Trace {
     /// For `assertions` the last one fails, and may lie inside a step. Otherwise they end in a
     /// settled state.

@@ -170,6 +170,7 @@ fn with_tools(test: impl FnOnce(Tools)) {
         locator: &Locator::default(),
         threads: 1,
         cache: None,
+        met: &Default::default(),
         budget: &Budget::unlimited(),
     });
 }

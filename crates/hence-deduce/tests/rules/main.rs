@@ -46,7 +46,13 @@ fn faults(problem: &Problem, proof: &Proof, tools: Tools) -> Option<[Vec<&'stati
 fn compare(kind: Kind, usual: std::ops::Range<u64>) {
     // With no solver, the labels of nodes are found with gates, which is quicker here.
     let locator = &Locator::new(Some("./no such solver".into()));
-    let tools = Tools { locator, threads: 1, cache: None, budget: &Budget::unlimited() };
+    let tools = Tools {
+        locator,
+        threads: 1,
+        cache: None,
+        met: &Default::default(),
+        budget: &Budget::unlimited(),
+    };
     let (mut proved, mut premises, mut needed) = (0, BTreeSet::new(), BTreeSet::new());
     for seed in seeds(usual) {
         let mut rng = Rng::with_seed(seed);
@@ -152,6 +158,7 @@ fn the_solver_decides_conditions_as_evaluation_does() {
         locator: &Locator::default(),
         threads: 2,
         cache: None,
+        met: &Default::default(),
         budget: &Budget::unlimited(),
     };
     let mut answers = BTreeSet::new();

@@ -1,14 +1,16 @@
 //! Runs an engine, and audits what it finds.
 
 mod automata;
+mod cluster;
 mod lowered;
 mod plans;
 mod program;
 mod proofs;
 mod raised;
+mod spread;
 
 use std::cell::RefCell;
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -30,6 +32,8 @@ use crate::{
     Conflict, Counterexample, Engine, Error, Format, Limits, Model, Proof, Property, Report,
     Verdict, worker,
 };
+
+pub use cluster::check_on;
 
 #[derive(Clone, Debug)]
 pub struct CheckOptions {
@@ -74,6 +78,11 @@ pub fn check(
     options: &CheckOptions,
     limits: &Limits,
 ) -> Result<Vec<Report>, Error> {
+    admit(model, properties)?;
+    with_check(model, properties, options, limits, |check| check.model(model))
+}
+
+fn admit(model: &Model, properties: &[&Property]) -> Result<(), Error> {
     if properties.iter().any(|property| property.seeks_witness) {
         let message = format!("{} has no behaviour to check", model.format);
         return Err(Diagnostic::unlocated(message)
@@ -84,7 +93,7 @@ pub fn check(
         let nothing = Diagnostic::unlocated("the model has no property to check");
         return Err(nothing.with_help("give one with `--invariant` or `--ltl`").into());
     }
-    with_check(model, properties, options, limits, |check| check.model(model))
+    Ok(())
 }
 
 /// Answers a `question` that [seeks a witness](Property::seeks_witness). Requirements that have none
@@ -141,9 +150,11 @@ pub(crate) fn with_check<T: Send>(
         engine,
         certify,
         explicit: &explicit,
+        solver: solver.as_deref(),
         locator: &locator,
         limits,
         cache: options.cache.as_deref(),
+        met: &BTreeSet::new(),
         assumed,
         memory: &Memory::default(),
         trail: &[],
@@ -158,9 +169,12 @@ pub(crate) struct Check<'a> {
     pub engine: Engine,
     pub certify: bool,
     pub explicit: &'a hence_explicit::Options,
+    pub solver: Option<&'a str>,
     pub locator: &'a Locator,
     pub limits: &'a Limits,
     pub cache: Option<&'a Path>,
+    /// The conditions of written proofs that the ranks have found met.
+    pub met: &'a BTreeSet<String>,
     pub assumed: &'a [String],
     pub memory: &'a Memory,
     /// The properties whose plans have led here, outermost first.
@@ -184,7 +198,9 @@ impl Check<'_> {
                 model.format
             ))
             .into()),
-            (View::Program(view), Engine::Auto | Engine::Explicit) => self.program(view.program),
+            (View::Program(view), Engine::Auto | Engine::Explicit) => {
+                self.program(view.program, None)
+            }
             (View::Program(view), _) => self.lowered(view.program),
             (View::System(view), _) => {
                 self.with_plans(model, view.system, |it| it.with_proofs(model, view.system))
@@ -197,14 +213,18 @@ impl Check<'_> {
         let key = |property: &Property| std::ptr::from_ref(property.system(own));
         self.in_groups(key, |_, group| {
             let conclusions = group.plan(group.properties[0].system(own), group.properties)?;
-            let reports = group.properties.iter().zip(conclusions).map(|(property, conclusion)| {
-                report(property, conclusion, None, |audited, shortest| {
-                    let (property, run) = (property.name.clone(), Run::Path(audited));
-                    Ok(Verdict::Violated(Box::new(Counterexample { property, run, shortest })))
-                })
-            });
-            reports.collect()
+            group.reports(conclusions)
         })
+    }
+
+    fn reports(&self, conclusions: Vec<Conclusion>) -> Result<Vec<Report>, Error> {
+        let reports = self.properties.iter().zip(conclusions).map(|(property, conclusion)| {
+            report(property, conclusion, None, |audited, shortest| {
+                let (property, run) = (property.name.clone(), Run::Path(audited));
+                Ok(Verdict::Violated(Box::new(Counterexample { property, run, shortest })))
+            })
+        });
+        reports.collect()
     }
 
     /// Checks together the properties that have the same key, and so need the same system. The groups
@@ -214,11 +234,7 @@ impl Check<'_> {
         key: impl Fn(&Property) -> K,
         check: impl Fn(&K, Check) -> Result<Vec<Report>, Error>,
     ) -> Result<Vec<Report>, Error> {
-        let (mut rest, mut groups) = (self.properties.to_vec(), Vec::new());
-        while let Some(wanted) = rest.first().map(|first| key(first)) {
-            let group: Vec<&Property> = rest.extract_if(.., |it| key(it) == wanted).collect();
-            groups.push((wanted, group));
-        }
+        let groups = self.groups(key);
         let reports = RefCell::new(HashMap::<usize, Report>::new());
         let is_open = |property: &&Property| {
             let is_unknown = |report: &Report| matches!(report.verdict, Verdict::Unknown(_));
@@ -237,6 +253,15 @@ impl Check<'_> {
             .iter()
             .map(|it| reports.remove(&it.index).expect("it had a turn"))
             .collect())
+    }
+
+    fn groups<K: PartialEq>(&self, key: impl Fn(&Property) -> K) -> Vec<(K, Vec<&Property>)> {
+        let (mut rest, mut groups) = (self.properties.to_vec(), Vec::new());
+        while let Some(wanted) = rest.first().map(|first| key(first)) {
+            let group: Vec<&Property> = rest.extract_if(.., |it| key(it) == wanted).collect();
+            groups.push((wanted, group));
+        }
+        groups
     }
 
     /// The same reason for each property.

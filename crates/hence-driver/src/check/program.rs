@@ -3,6 +3,8 @@
 use std::sync::Arc;
 
 use hence_audit::{Schedule, audit};
+use hence_cluster::Cluster;
+use hence_explicit::Tuning;
 use hence_logic::Diagnostic;
 use hence_model::{Budget, Fairness, Outcome, Program, Property};
 
@@ -13,11 +15,26 @@ use crate::report::Run;
 use crate::{Counterexample, Error, Report, Verdict};
 
 impl Check<'_> {
-    pub(super) fn program(&self, program: &Program) -> Result<Vec<Report>, Error> {
+    /// With a `cluster` it is collective, and only rank 0 has reports.
+    pub(super) fn program(
+        &self,
+        program: &Program,
+        cluster: Option<&Cluster>,
+    ) -> Result<Vec<Report>, Error> {
         let properties: Vec<_> =
             self.properties.iter().map(|property| &program.properties[property.index]).collect();
-        let findings =
-            hence_explicit::check(program, &properties, self.explicit, self.limits.for_search());
+        let (tuning, budget) = (&Tuning::default(), self.limits.for_search());
+        let findings = hence_explicit::check_tuned(
+            program,
+            &properties,
+            self.explicit,
+            tuning,
+            cluster,
+            budget,
+        );
+        if cluster.is_some_and(|it| !it.crew.leads()) {
+            return Ok(Vec::new());
+        }
         assert_eq!(findings.len(), properties.len(), "one finding for each property");
 
         let budget = self.limits.after_search();

@@ -14,7 +14,12 @@ const ENGINE: &str = "proof";
 
 impl Check<'_> {
     pub fn deducer<'s>(&'s self, system: &'s System) -> Deducer<'s> {
-        Deducer { planner: self.planner(system), cache: self.cache, assumed: self.assumed }
+        Deducer {
+            planner: self.planner(system),
+            cache: self.cache,
+            met: self.met,
+            assumed: self.assumed,
+        }
     }
 
     /// The system in which the proofs of `names` also use what its parts have proved, and the reports on that.

@@ -4,7 +4,7 @@ mod failures;
 mod lemmas;
 mod review;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::time::Instant;
 
@@ -78,6 +78,7 @@ pub struct Support {
 pub(crate) struct Deducer<'a> {
     pub planner: Planner<'a>,
     pub cache: Option<&'a Path>,
+    pub met: &'a BTreeSet<String>,
     /// The lemmas that are not to be proved.
     pub assumed: &'a [String],
 }
@@ -105,7 +106,7 @@ impl<'a> Deducer<'a> {
 
     pub fn tools<'t>(&'t self, budget: &'t Budget) -> Tools<'t> {
         let Planner { locator, explicit, .. } = self.planner;
-        Tools { locator, threads: explicit.threads, cache: self.cache, budget }
+        Tools { locator, threads: explicit.threads, cache: self.cache, met: self.met, budget }
     }
 
     pub fn goal(&self, name: &str) -> &'a Goal {
@@ -135,6 +136,20 @@ impl<'a> Deducer<'a> {
         }
         let circular = written.into_iter().filter(|it| self.lemmas(it).contains(it)).collect();
         Ok(Casebook { deducer: self, cases, circular, contradiction: self.contradiction(budget) })
+    }
+
+    /// [`hence_deduce::share`] of the same proofs, for one of so many ranks.
+    pub fn share(self, names: &[&str], [rank, ranks]: [usize; 2], budget: &Budget) -> Vec<String> {
+        let (system, closure) = (self.system(), self.closure(names.iter().copied()));
+        let written = Vec::from_iter(
+            closure.into_iter().filter_map(|it| Some((it, system.book.proofs.get(it)?))),
+        );
+        let shares = written.iter().enumerate().flat_map(|(done, &(name, proof))| {
+            let (budget, mut turns) = (budget.share(written.len() - done), done..);
+            let is_own = || turns.next().is_some_and(|it| it % ranks == rank);
+            hence_deduce::share(system, self.goal(name), proof, self.tools(&budget), is_own)
+        });
+        shares.collect()
     }
 
     pub fn case(&self, name: &str, budget: &Budget) -> Result<Case, Error> {

@@ -72,7 +72,9 @@ impl SavedDeduction {
             self.compositions.keys().filter(is_invariant).filter(is_inherited),
         );
         let planner = Planner::alone(&informed, audit.locator, limits);
-        let book = Deducer { planner, cache: None, assumed: &[] }.cases(&[name], audit.budget)?;
+        let met = &Default::default();
+        let book =
+            Deducer { planner, cache: None, met, assumed: &[] }.cases(&[name], audit.budget)?;
         let mut leaves = BTreeMap::new();
         for lemma in book.leaves(&[name]) {
             if let Some(saved) = self.compositions.get(lemma) {

@@ -105,6 +105,12 @@ impl Identity {
     }
 }
 
+/// What tells a model from any other.
+pub fn identity(model: &Model) -> String {
+    let Identity { sha256, system, .. } = Identity::of(model);
+    sha256 + &system.map(|it| format!(" {it}")).unwrap_or_default()
+}
+
 pub(super) fn automaton_sha256(model: &Model, property: &str) -> Option<String> {
     model.automaton_text(property).map(|text| format!("{:x}", Sha256::digest(text)))
 }

@@ -11,6 +11,7 @@ mod read;
 mod terms;
 mod write;
 
+pub use file::identity;
 pub use read::{Judgement, audit};
 pub(crate) use terms::SavedPath;
 pub use write::{file_name, script, write};

@@ -15,8 +15,12 @@ use crate::{Error, Limits, Property};
 
 pub(super) fn diagram<'a>(system: &System, property: &Property) -> Result<Graph<'a>, Error> {
     let (name, locator, limits) = (&property.name, Locator::default(), Limits::start(None, None));
-    let deducer =
-        Deducer { planner: Planner::alone(system, &locator, &limits), cache: None, assumed: &[] };
+    let deducer = Deducer {
+        planner: Planner::alone(system, &locator, &limits),
+        cache: None,
+        met: &Default::default(),
+        assumed: &[],
+    };
     let case = deducer.case(name, &Budget::unlimited())?;
     let (attempt, written) = (case.attempt.as_ref().ok(), &system.book.proofs[name]);
     let nodes = &attempt.map_or(written, |it| &it.proof).nodes;

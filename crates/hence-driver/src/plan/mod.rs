@@ -29,12 +29,12 @@ use std::time::Duration;
 
 use hence_explicit::Fit;
 use hence_logic::{Budget, Diagnostic};
-use hence_model::system::{Claim, Goal, System};
+use hence_model::system::{Claim, Finding, Goal, System};
 use hence_solvers::smt::Locator;
 
 use crate::{Engine, Error, Limits};
-use entry::Entry;
 pub(crate) use entry::{Answer, Conclusion};
+use entry::{Entry, Side};
 use shape::Size;
 pub(crate) use shape::Style;
 pub(crate) use turns::in_turns;
@@ -97,8 +97,27 @@ impl<'a> Planner<'a> {
             Engine::Symbolic(_) => self.prove(all, budget)?,
             Engine::Either(..) => self.either(all, budget)?,
         }
+        self.conclude(entries, budget)
+    }
+
+    /// The same where an explicit search has been made already.
+    pub fn adopt(
+        &self,
+        goals: &[&Goal],
+        findings: Vec<Finding>,
+        budget: &Budget,
+    ) -> Result<Vec<Conclusion>, Error> {
+        let entries = Vec::from_iter(goals.iter().map(|goal| Entry::new(self.system, goal)));
+        entries
+            .iter()
+            .zip(findings)
+            .try_for_each(|(entry, it)| entry.record(Side::Explicit, it, self))?;
+        self.conclude(entries, budget)
+    }
+
+    fn conclude(&self, entries: Vec<Entry>, budget: &Budget) -> Result<Vec<Conclusion>, Error> {
         if self.certify && self.engine == Engine::Auto {
-            self.certify(all, budget)?;
+            self.certify(&Vec::from_iter(&entries), budget)?;
         }
         Ok(entries.into_iter().map(|entry| entry.conclude(self.system)).collect())
     }
@@ -231,7 +250,7 @@ impl<'a> Planner<'a> {
     }
 
     /// A search would try every value of each, at every step.
-    fn has_monitors(&self) -> bool {
+    pub fn has_monitors(&self) -> bool {
         self.system.variables.iter().any(|variable| variable.is_monitor)
     }
 

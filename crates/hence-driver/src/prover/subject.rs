@@ -47,7 +47,11 @@ impl Setting {
             }
             let (loaded, sources) =
                 load_question(question, self.file.as_deref(), &self.options, limits)?;
-            work(&loaded.system, &sources, Tools { locator, threads: 1, cache: None, budget })
+            work(
+                &loaded.system,
+                &sources,
+                Tools { locator, threads: 1, cache: None, met: &Default::default(), budget },
+            )
         })
     }
 }

@@ -113,7 +113,7 @@ impl Levels {
         id: Id,
         mut is_parent: impl FnMut(Id) -> Result<bool, Halt>,
     ) -> Result<(), Halt> {
-        let lost = || Halt::Internal("a stored state has no parent");
+        let lost = || Halt::internal("a stored state has no parent");
         let mut run = self.runs.iter().rfind(|run| run.ids.contains(&id)).ok_or_else(lost)?;
         'levels: while !run.parents.is_empty() {
             for candidates in &self.runs[run.parents.start as usize..run.parents.end as usize] {

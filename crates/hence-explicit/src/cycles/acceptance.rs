@@ -11,6 +11,7 @@ use hence_model::{Location, LocationId, Strength, Template};
 use super::components::{Component, Components};
 use crate::store::Id;
 
+#[derive(Debug)]
 pub struct Acceptance {
     /// The first so many labels must each hold again and again.
     justice: usize,
@@ -144,6 +145,16 @@ impl Acceptance {
                 bit(taken, task) || excusable && !bit(mark, self.first_task + task)
             }
         }
+    }
+
+    /// All needs, each with the bit of a mark that asks for it, unless every cycle has it.
+    pub fn conditions(&self) -> Vec<(Need, Option<usize>)> {
+        let mut worst = self.empty_summary();
+        let premises = (0..self.compassion).map(|pair| self.justice + 2 * pair);
+        for index in premises.chain((0..self.strengths.len()).map(|task| self.first_task + task)) {
+            worst.somewhere[index / 64] |= 1 << (index % 64);
+        }
+        self.unmet(&worst).collect()
     }
 
     /// What every cycle needs, compassion aside.

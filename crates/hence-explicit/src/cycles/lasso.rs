@@ -83,5 +83,5 @@ fn nearest(
             }
         }
     }
-    Err(Halt::Internal("a fair component has no fair cycle"))
+    Err(Halt::internal("a fair component has no fair cycle"))
 }

@@ -12,6 +12,6 @@ mod lasso;
 mod log;
 
 use acceptance::Summary;
-pub use acceptance::{Acceptance, Need};
+pub use acceptance::{Acceptance, Need, bit};
 pub use graph::Graph;
 pub use log::{Log, Marks};

@@ -54,10 +54,11 @@ fn once(search: Search, bytes: usize, seed: u64, report: &mut Report) -> Result<
 
 /// Searches on all threads until the goals are met, the effort or the time is spent, or more of the
 /// same would add little. Only what calls for another machine, or for stopping at once, is an error.
-pub fn hunt(search: Search, report: &mut Report) -> Result<(), Halt> {
+pub fn hunt(search: Search, first_seed: u64, report: &mut Report) -> Result<(), Halt> {
     // The other half is for the stacks.
     let most = (search.budget.memory_limit() - search.budget.memory_used()) / 2 / search.threads;
-    let (seeds, spent, is_over) = (AtomicU64::new(0), AtomicU64::new(0), AtomicBool::new(false));
+    let (seeds, spent, is_over) =
+        (AtomicU64::new(first_seed), AtomicU64::new(0), AtomicBool::new(false));
     let mut hunters = vec![(report.clone(), Hunt::default()); search.threads];
     let result = in_parallel(&mut hunters, |(report, hunt)| {
         let (mut bytes, mut repeats) = (FIRST_BYTES.min(most), 0);
@@ -90,9 +91,7 @@ pub fn hunt(search: Search, report: &mut Report) -> Result<(), Halt> {
             .iter_mut()
             .zip(found.witnesses)
             .for_each(|(own, found)| *own = own.take().or(found));
-        total.searches += hunt.searches;
-        total.most_states = total.most_states.max(hunt.most_states);
-        total.add_coverage(hunt.coverage);
+        total.add(&hunt);
     }
     report.states = report.states.max(total.most_states);
     report.hunt = Some(total);

@@ -15,6 +15,7 @@ mod warnings;
 
 use std::time::{Duration, Instant};
 
+use hence_cluster::Cluster;
 use hence_compile::{COMPILE_AFTER, Population, Reductions};
 use hence_model::{Budget, Finding, Interpreter, Program, Property, Requirement};
 
@@ -60,17 +61,19 @@ pub fn check(
     options: &Options,
     budget: &Budget,
 ) -> Vec<Finding> {
-    check_tuned(program, properties, options, &Tuning::default(), budget)
+    check_tuned(program, properties, options, &Tuning::default(), None, budget)
 }
 
+/// With a `cluster` it is collective, and all ranks find the same.
 pub fn check_tuned(
     program: &Program,
     properties: &[&Property],
     options: &Options,
     tuning: &Tuning,
+    cluster: Option<&Cluster>,
     budget: &Budget,
 ) -> Vec<Finding> {
-    check_under(None, program, properties, options, tuning, budget)
+    check_under(None, program, properties, options, tuning, cluster, budget)
 }
 
 pub fn check_under(
@@ -79,12 +82,13 @@ pub fn check_under(
     properties: &[&Property],
     options: &Options,
     tuning: &Tuning,
+    cluster: Option<&Cluster>,
     budget: &Budget,
 ) -> Vec<Finding> {
     let initial = Interpreter::new(program).initial().expect("the program has an initial state");
     let replay = Replay::new(program, &initial);
     let population = Population::guess(program, initial.clone());
-    let mut portfolio = Portfolio { program, replay, options, tuning, rules, population };
+    let mut portfolio = Portfolio { program, replay, options, tuning, rules, population, cluster };
 
     let is_safety = |(_, property): &(_, &Property)| {
         matches!(property.requirement, Requirement::Assertions | Requirement::NoDeadlock)
@@ -94,18 +98,20 @@ pub fn check_under(
     let mut jobs = vec![Job::new(safety)];
     jobs.extend(others.into_iter().map(|property| Job::new([property])));
 
-    // Whoever names a kind of storage wants to see it at work.
-    if tuning.glance > 0 && options.storage == Storage::Auto {
+    // Whoever names a kind of storage, or asks for ranks or checkpoints, wants to see it at work.
+    if tuning.glance > 0 && options.storage == Storage::Auto && cluster.is_none() {
         round(&mut jobs, &mut portfolio, Stage::Glance, budget);
     }
     let mut too_short = round(&mut jobs, &mut portfolio, Stage::Full, budget);
     // Jobs that finished early left time. It helps only if a job now gets more than it had.
-    while let Some(share) =
-        budget.share(open(&jobs)).remaining().filter(|&share| open(&jobs) > 0 && share > too_short)
-    {
+    loop {
+        let share =
+            budget.share(open(&jobs)).remaining().filter(|&it| open(&jobs) > 0 && it > too_short);
+        // Each rank has a clock of its own.
+        let is_vetoed = cluster.is_some_and(|it| it.crew.any(share.is_none()));
+        let Some(share) = share.filter(|_| !is_vetoed) else { break };
         too_short = round(&mut jobs, &mut portfolio, Stage::Full, budget).max(share);
     }
-
     jobs.iter_mut().for_each(|job| job.check_premises(&mut portfolio, budget));
 
     let mut entries: Vec<_> = jobs.into_iter().flat_map(|job| job.entries).collect();

@@ -13,7 +13,7 @@ impl Answer {
     pub fn outcome(&self, goal: usize) -> Outcome {
         let events = self.report.events;
         Outcome::Unknown(match (self.report.witnesses[goal].clone(), &self.ending) {
-            (_, Err(Halt::Internal(message))) => return Outcome::Internal((*message).into()),
+            (_, Err(Halt::Internal(message))) => return Outcome::Internal(message.clone()),
             (Some(Witness { trace, shortest }), _) => return Outcome::Violated { trace, shortest },
             (None, Ok(())) if events.contains(Events::MEANINGLESS) => {
                 "a condition of the property has a run-time error in a reachable state; guard its indices and divisors".into()

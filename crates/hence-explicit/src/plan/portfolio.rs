@@ -1,5 +1,6 @@
 //! Answers one question: chooses reductions, builds a machine, and runs searches on that.
 
+use hence_cluster::Cluster;
 use hence_compile::{Events, Machine, Population, Records, Reductions, Settings};
 use hence_model::{Budget, Fairness, Program, Stop, Strength, Unit};
 
@@ -8,7 +9,7 @@ use super::replay::Replay;
 use super::{Rules, Tuning};
 use crate::search::{Halt, Report, Search, Witness};
 use crate::store::{Automaton, Exact, Visited};
-use crate::{Options, Storage, breadth, depth};
+use crate::{Options, Storage, breadth, depth, partition};
 
 /// After a search of this size has outgrown its population, another restart would be costly.
 const CHEAP_RESTART: u64 = 20_000;
@@ -28,6 +29,7 @@ pub struct Portfolio<'a> {
     pub rules: Option<&'a Rules>,
     /// What one search learns of it serves the next.
     pub population: Population,
+    pub cluster: Option<&'a Cluster>,
 }
 
 /// How hard to try.
@@ -54,6 +56,21 @@ pub struct Answer {
 }
 
 impl Portfolio<'_> {
+    /// For work that each rank does by itself, and that may be stopped on some.
+    pub fn agree<T>(&self, own: Result<T, Halt>) -> Result<T, Halt> {
+        match self.cluster {
+            Some(cluster) => cluster.crew.agree(own),
+            None => own,
+        }
+    }
+
+    fn hunt(&self, search: Search, report: &mut Report) -> Result<(), Halt> {
+        match self.cluster {
+            Some(cluster) => partition::hunt(search, &cluster.crew, report),
+            None => depth::hunt(search, 0, report),
+        }
+    }
+
     pub fn answer(&mut self, question: &Question, stage: Stage, budget: &Budget) -> Answer {
         let fairness = self.options.fairness.filter(|_| question.is_liveness());
         let reduces = self.options.reduce && stage != Stage::Glance;
@@ -162,14 +179,18 @@ impl Portfolio<'_> {
             reductions: plan.reductions,
             compile_after: self.tuning.compile_after,
         };
+        if self.cluster.is_some() {
+            // So that a checkpoint does not depend on how far other searches have got.
+            self.population = Population::guess(self.program, self.replay.initial.clone());
+        }
         let mut guesses = 0;
         loop {
             // A search that lacked some steps may have missed shorter witnesses, so none is kept.
             let mut report = Report::new(question.goals.len());
             let machine = Machine::new(&question.program, &self.population, &settings, budget);
+            let machine = self.agree(machine.map_err(Halt::from));
             let used = machine.as_ref().map_or(Reductions::empty(), Machine::reductions);
             let ending = machine
-                .map_err(Halt::from)
                 .and_then(|machine| self.attempt(question, &machine, plan, budget, &mut report));
             let Err(Halt::Outgrown(moves)) = ending else {
                 return (Answer { report, ending }, used);
@@ -179,7 +200,7 @@ impl Portfolio<'_> {
                 return (
                     Answer {
                         report,
-                        ending: Err(Halt::Internal("a process has a seat and yet finds none")),
+                        ending: Err(Halt::internal("a process has a seat and yet finds none")),
                     },
                     used,
                 );
@@ -225,7 +246,10 @@ impl Portfolio<'_> {
         let width = depth::key_width(machine);
         let mut ending = match storage {
             Storage::Bitstate | Storage::HashCompaction => {
-                depth::hunt(search, report).and(Err(Halt::Lossy))
+                self.hunt(search, report).and(Err(Halt::Lossy))
+            }
+            _ if let Some(cluster) = self.cluster => {
+                partition::search(search, cluster, report, &mut sample)
             }
             Storage::Automaton => exhaust(search, Automaton::new(width, budget)?, report),
             _ if self.tuning.depth_first => exhaust(search, Exact::new(width, budget)?, report),
@@ -236,6 +260,7 @@ impl Portfolio<'_> {
             && stage == Stage::Full
             && storage != Storage::Automaton
             && acceptance.is_some()
+            && self.cluster.is_none()
         {
             // Nested depth-first search keeps no edges, so it may fit where the graph did not.
             ending = match exhaust(search, Exact::new(width, budget)?, report) {
@@ -246,7 +271,8 @@ impl Portfolio<'_> {
         if is_full(&ending) && stage == Stage::Full && storage == Storage::Auto {
             // With no deadline, the hunt ends after several times the work that came before it.
             let effort = if budget.remaining().is_some() { u64::MAX } else { 4 * report.states };
-            ending = depth::hunt(Search { effort, storage: Storage::Bitstate, ..search }, report)
+            ending = self
+                .hunt(Search { effort, storage: Storage::Bitstate, ..search }, report)
                 .and(ending);
         }
         report.variety = machine.variety(&question.program, &sample);

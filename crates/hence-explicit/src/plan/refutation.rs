@@ -26,17 +26,13 @@ impl<'a> Refutation<'a> {
     pub fn run(&mut self, portfolio: &mut Portfolio, stage: Stage, budget: &Budget) -> Answer {
         let mut total = Answer { report: Report::new(1), ending: Ok(()) };
         let negate = || self.specification.negation(&|| budget.poll().is_err());
-        let mut parts = match self.parts.take().map_or_else(negate, Ok) {
+        let parts = self.parts.take().map_or_else(negate, Ok).map_err(|reason| match reason {
+            Abandoned::Interrupted => budget.poll().err().unwrap_or(Stop::Time).into(),
+            Abandoned::TooLarge => Halt::Refused(format!("{reason}; try splitting the property")),
+        });
+        let mut parts = match portfolio.agree(parts) {
             Ok(parts) => parts,
-            Err(reason) => {
-                total.ending = Err(match reason {
-                    Abandoned::Interrupted => budget.poll().err().unwrap_or(Stop::Time).into(),
-                    Abandoned::TooLarge => {
-                        Halt::Refused(format!("{reason}; try splitting the property"))
-                    }
-                });
-                return total;
-            }
+            Err(halt) => return Answer { ending: Err(halt), ..total },
         };
         self.is_split |= parts.len() > 1;
         let (mut index, mut finite) = (0, portfolio.rules.is_none_or(|it| it.is_machine_closed));

@@ -12,7 +12,7 @@ const MOST_UNROLLED: usize = 20_000;
 
 pub struct Replay<'a> {
     interpreter: Interpreter<'a>,
-    initial: &'a State,
+    pub initial: &'a State,
 }
 
 impl<'a> Replay<'a> {

@@ -2,6 +2,7 @@
 
 mod automaton;
 mod lossy;
+mod nodes;
 mod pages;
 mod table;
 mod tree;
@@ -9,6 +10,7 @@ mod visited;
 
 pub use automaton::Automaton;
 pub use lossy::{Bitstate, Fingerprints, Lossy};
+pub use nodes::{Nodes, Shelf};
 pub use pages::prefetch;
 pub use table::{Keys, Table};
 pub use tree::{Handle, Tree};
@@ -19,7 +21,7 @@ pub type Id = u32;
 
 /// Multiplies and folds, word by word. Different seeds give unrelated functions.
 #[inline]
-fn hash(words: impl Iterator<Item = u64>, seed: u64) -> u64 {
+pub fn hash(words: impl Iterator<Item = u64>, seed: u64) -> u64 {
     let fold = |a: u64, b: u64| {
         let product = u128::from(a) * u128::from(b);
         product as u64 ^ (product >> 64) as u64

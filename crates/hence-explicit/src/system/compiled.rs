@@ -8,7 +8,7 @@ use super::raise::{Origin, Raised, Raiser};
 use super::split::{Split, steps};
 use super::window::Window;
 use crate::Options;
-use crate::plan::{Tuning, check_under};
+use crate::plan::check_under;
 
 /// A goal, with the ways in which it fails.
 #[derive(Clone, Copy)]
@@ -62,7 +62,7 @@ impl<'a> Compiled<'a> {
         mut self,
         targets: &[Target],
         effort: u64,
-        (options, tuning): (&Options, &Tuning),
+        (options, tuning, cluster): super::Settings,
         budget: &Budget,
     ) -> Vec<Result<Finding, Obstacle>> {
         self.raised.rules.effort = effort;
@@ -70,7 +70,8 @@ impl<'a> Compiled<'a> {
         let properties: Vec<&Property> = self.properties.iter().flatten().collect();
         let options = Options { fairness: None, ..*options };
         let mut findings =
-            check_under(Some(rules), program, &properties, &options, tuning, budget).into_iter();
+            check_under(Some(rules), program, &properties, &options, tuning, cluster, budget)
+                .into_iter();
         let read_back = |(obstacle, target): (Option<Obstacle>, &Target)| match obstacle {
             Some(obstacle) => Err(obstacle),
             None => Ok(self.finding(

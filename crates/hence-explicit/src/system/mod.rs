@@ -19,6 +19,7 @@ mod window;
 
 use std::time::Instant;
 
+use hence_cluster::Cluster;
 use hence_compile::Events;
 use hence_compile::ways::Obstacle;
 pub use hence_compile::ways::Way;
@@ -36,6 +37,8 @@ const MOST_MARGIN: i64 = 1 << 22;
 /// After a search of fewer states than this has left its window, one with a wide margin follows.
 const WIDE_EFFORT: u64 = 200_000;
 const WIDE_MARGIN: i64 = 1 << 56;
+
+type Settings<'a> = (&'a Options, &'a Tuning, Option<&'a Cluster>);
 
 /// How well a system suits explicit search.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -68,14 +71,16 @@ pub fn check_system(
     options: &Options,
     budget: &Budget,
 ) -> Vec<Finding> {
-    check_system_tuned(system, goals, options, &Tuning::default(), budget)
+    check_system_tuned(system, goals, options, &Tuning::default(), None, budget)
 }
 
+/// With a `cluster` it is collective.
 pub fn check_system_tuned(
     system: &System,
     goals: &[&Goal],
     options: &Options,
     tuning: &Tuning,
+    cluster: Option<&Cluster>,
     budget: &Budget,
 ) -> Vec<Finding> {
     let split = match Split::new(system) {
@@ -105,7 +110,12 @@ pub fn check_system_tuned(
         shared = if is_alone { shared } else { Some(at) };
     }
     for (done, (places, targets)) in batches.iter().enumerate() {
-        let found = search(&split, targets, (options, tuning), &budget.share(batches.len() - done));
+        let found = search(
+            &split,
+            targets,
+            (options, tuning, cluster),
+            &budget.share(batches.len() - done),
+        );
         findings.extend(places.iter().copied().zip(found));
     }
     if split.starts.products.is_empty() {
@@ -124,12 +134,7 @@ fn watches_steps(system: &System, goal: &Goal) -> bool {
     system.variables.iter().any(|variable| free.contains(&variable.next))
 }
 
-fn search(
-    split: &Split,
-    targets: &[Target],
-    settings: (&Options, &Tuning),
-    budget: &Budget,
-) -> Vec<Finding> {
+fn search(split: &Split, targets: &[Target], settings: Settings, budget: &Budget) -> Vec<Finding> {
     let fixed = settings.1.margin;
     let margin = fixed.unwrap_or_else(|| margin(split, targets));
     let mut results = match Compiled::new(split, targets, margin) {
@@ -148,6 +153,7 @@ fn search(
         |&at: &usize| results[at].is_err() && matches!(targets[at].goal.claim, Claim::Safe(_));
     let left: Vec<usize> = (0..targets.len()).filter(is_left).collect();
     if !left.is_empty() {
+        settings.2.inspect(|it| it.tell("this model cannot be compiled, so each rank searches all of it, with no checkpoints"));
         let (start, goals) =
             (Instant::now(), Vec::from_iter(left.iter().map(|&at| targets[at].failures)));
         let (outcomes, states) = plain::search(split, &goals, budget);
@@ -166,7 +172,7 @@ fn widen(
     split: &Split,
     targets: &[Target],
     results: &mut [Result<Finding, Obstacle>],
-    settings: (&Options, &Tuning),
+    settings: Settings,
     budget: &Budget,
 ) {
     let is_open =
@@ -175,7 +181,7 @@ fn widen(
         targets.iter().zip(results).filter_map(|(&it, result)| Some((it, result.as_mut().ok()?)));
     let (targets, findings): (Vec<_>, Vec<_>) = open.filter(|(_, it)| is_open(it)).unzip();
     if !targets.is_empty()
-        && budget.poll().is_ok()
+        && settings.2.map_or(budget.poll().is_ok(), |it| !it.crew.any(budget.poll().is_err()))
         && let Ok(compiled) = Compiled::new(split, &targets, WIDE_MARGIN)
     {
         let wider = compiled.check(&targets, WIDE_EFFORT, settings, budget);

@@ -6,6 +6,7 @@ mod endings;
 mod generator;
 mod graph;
 mod lowering;
+mod ranks;
 mod reference;
 mod systems;
 mod threads;
@@ -36,6 +37,15 @@ fn read_with(text: &str, options: &ReadOptions) -> Program {
 
 /// Checks each property of each model under the options and tuning that its seed chooses.
 fn compare(usual: Range<u64>, choose: impl Fn(u64) -> (Options, Tuning)) {
+    compare_on(usual, |_| 0, choose);
+}
+
+/// The same on so many [`ranks::on`].
+fn compare_on(
+    usual: Range<u64>,
+    ranks: fn(u64) -> usize,
+    choose: impl Fn(u64) -> (Options, Tuning),
+) {
     let (mut held, mut violated, mut unknown) = (0, 0, 0);
     for seed in seeds(usual) {
         let text = Generator::model(seed);
@@ -45,13 +55,16 @@ fn compare(usual: Range<u64>, choose: impl Fn(u64) -> (Options, Tuning)) {
         let all: Vec<&Property> = program.properties.iter().collect();
         // A safety property that is checked alone may get reductions of its own.
         for properties in [&all[..], &all[..1], &all[1..2]] {
-            let findings = hence_explicit::check_tuned(
-                &program,
-                properties,
-                &options,
-                &tuning,
-                &Budget::unlimited(),
-            );
+            let findings = ranks::on(ranks(seed), |cluster| {
+                hence_explicit::check_tuned(
+                    &program,
+                    properties,
+                    &options,
+                    &tuning,
+                    cluster,
+                    &Budget::unlimited(),
+                )
+            });
             for (property, finding) in properties.iter().zip(findings) {
                 let context =
                     || format!("seed {seed}, `{}`, {options:?}, {tuning:?}\n{text}", property.name);

@@ -1,9 +1,10 @@
 //! Random models are too small to keep two threads busy. This one is not.
 
-use hence_explicit::{Options, Storage};
+use hence_cluster::Cluster;
+use hence_explicit::{Options, Storage, Tuning};
 use hence_model::{Budget, Fairness, Finding, Outcome, Strength, Unit};
 
-use crate::{PLAIN, read};
+use crate::{PLAIN, ranks, read};
 
 /// Five dials of eight positions turn freely. Only the last can stop, and only where all show 7.
 const DIALS: &str = "
@@ -20,10 +21,17 @@ const DIALS: &str = "
     ltl stops_or_turns { ([] <> (dial[4] == 2)) || <> stopped }";
 
 /// For each property, the states if it holds; and if not, the moves of a shortest counterexample.
-fn results(options: &Options) -> Vec<Result<u64, Option<usize>>> {
+fn results(options: &Options, cluster: Option<&Cluster>) -> Vec<Result<u64, Option<usize>>> {
     let (program, budget) = (read(DIALS), Budget::unlimited());
     let properties: Vec<_> = program.properties.iter().collect();
-    let findings = hence_explicit::check(&program, &properties, options, &budget);
+    let findings = hence_explicit::check_tuned(
+        &program,
+        &properties,
+        options,
+        &Tuning::default(),
+        cluster,
+        &budget,
+    );
     let result = |(property, finding): (_, Finding)| match finding.outcome {
         Outcome::Exhausted => Ok(finding.states),
         Outcome::Violated { trace, shortest } => {
@@ -37,14 +45,15 @@ fn results(options: &Options) -> Vec<Result<u64, Option<usize>>> {
 }
 
 #[test]
-fn more_threads_change_no_verdict_count_or_length() {
+fn more_threads_or_ranks_change_no_verdict_count_or_length() {
     let weak = Fairness { strength: Strength::Weak, unit: Unit::Process };
     for (fairness, storage) in [(None, Storage::Whole), (Some(weak), Storage::Tree)] {
         let options = Options { fairness, storage, ..PLAIN };
-        let alone = results(&options);
+        let alone = results(&options, None);
         assert!(alone[0].is_ok_and(|states| states > 1 << 15));
         assert_eq!(alone[2], Err(Some(37)));
         assert_eq!((alone[3].is_ok(), alone[4].is_ok()), (fairness.is_some(), fairness.is_some()));
-        assert_eq!(results(&Options { threads: 4, ..options }), alone);
+        assert_eq!(results(&Options { threads: 4, ..options }, None), alone);
+        assert_eq!(ranks::on(3, |it| results(&Options { threads: 2, ..options }, it)), alone);
     }
 }

@@ -60,7 +60,7 @@ pub struct Side {
     pub edge: usize,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Move {
     pub actor: Side,
     /// In a handshake, the receiver.

@@ -11,6 +11,7 @@ use hence_logic::Diagnostic;
 use hence_model::{Fairness, Strength, Unit};
 
 use super::abstraction::AbstractArguments;
+use super::cluster::ClusterArguments;
 use super::design::{FaultsArguments, SynthesizeArguments};
 use super::prove::{ProveArguments, SimplifyArguments};
 use super::reports::ReportArguments;
@@ -102,6 +103,8 @@ pub struct CheckArguments {
     pub proofs: Option<PathBuf>,
     #[command(flatten)]
     pub reports: ReportArguments,
+    #[command(flatten)]
+    pub cluster: ClusterArguments,
     #[command(flatten)]
     pub search: SearchArguments,
 }

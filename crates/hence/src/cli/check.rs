@@ -2,18 +2,22 @@
 
 use std::fs::{self, File};
 use std::io::BufWriter;
+use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
+use std::thread::available_parallelism;
 
 use hence_driver::abstraction::written_proofs;
 use hence_driver::story::Story;
 use hence_driver::{
-    CheckOptions, Engine, Error, Export, Limits, Model, Property, Report, Verdict, evidence,
+    CheckOptions, Engine, Error, Export, Limits, Model, Property, Report, Verdict, default_memory,
+    evidence,
 };
 use hence_logic::Diagnostic;
 use hence_render::report::Checked;
 use hence_render::{self as render, Results, distinct, exhibits, json, run_against};
 
 use super::arguments::{CheckArguments, SearchArguments, ViewArguments};
+use super::cluster::Launch;
 use super::{Status, output, progress};
 
 /// So many counterexamples and proofs are printed, unless all are asked for.
@@ -26,19 +30,58 @@ pub fn run(arguments: &CheckArguments) -> Result<Status, Error> {
     })
 }
 
+/// What rank 0 has when the search is over.
+struct Searched {
+    model: Model,
+    limits: Limits,
+    options: CheckOptions,
+    reports: Vec<Report>,
+}
+
+/// `None` on a rank that has nothing to say.
+fn search(
+    arguments: &CheckArguments,
+    Launch { mut cluster, neighbours }: Launch,
+) -> Result<Option<Searched>, Error> {
+    let CheckArguments {
+        properties: names, cache, assumed, proofs, reports: files, search, ..
+    } = arguments;
+    let leads = cluster.crew.leads();
+    let prepare = || -> Result<_, Error> {
+        let (limits, options) = settings(search, neighbours)?;
+        let model = search.model.load_within(&limits)?;
+        model.select(names)?;
+        if leads {
+            begin(&model, search)?;
+            proofs.iter().try_for_each(|path| output::spare(&model, path))?;
+            files.prepare(&model)?;
+            cache.iter().try_for_each(|folder| create(folder))?;
+        }
+        let options = CheckOptions { cache: cache.clone(), assumed: assumed.clone(), ..options };
+        Ok((arguments.cluster.checkpoints(&model, leads)?, model, limits, options))
+    };
+    let Some((checkpoints, model, limits, options)) = cluster.crew.proceed(prepare())? else {
+        return Ok(None);
+    };
+    cluster.checkpoints = checkpoints;
+    let properties = &model.select(names)?;
+    let work = || match arguments.cluster.is_used() {
+        true => hence_driver::check_on(&cluster, &model, properties, &options, &limits),
+        false => hence_driver::check(&model, properties, &options, &limits).map(Some),
+    };
+    let reports = if leads { progress::show(&limits, work) } else { work() }?;
+    Ok(reports.map(|reports| Searched { model, limits, options, reports }))
+}
+
 fn check(arguments: &CheckArguments) -> Result<Status, Error> {
-    let CheckArguments { properties: names, cache, assumed, proofs, reports: files, search } =
-        arguments;
-    let (limits, options) = settings(search)?;
-    let options = CheckOptions { cache: cache.clone(), assumed: assumed.clone(), ..options };
-    let model = search.model.load_within(&limits)?;
+    // A launcher's status is the first that is not 0.
+    let Some(Searched { model, limits, options, reports }) =
+        arguments.cluster.launch(|it| search(arguments, it))?
+    else {
+        return Ok(Status::Yes);
+    };
+    let CheckArguments { properties: names, proofs, reports: files, search, .. } = arguments;
     let properties = model.select(names)?;
-    begin(&model, search)?;
-    proofs.iter().try_for_each(|path| output::spare(&model, path))?;
-    files.prepare(&model)?;
-    cache.iter().try_for_each(|folder| create(folder))?;
-    let reports =
-        progress::show(&limits, || hence_driver::check(&model, &properties, &options, &limits))?;
     let is_whole_model = names.is_empty() && model.given_properties().count() == 0;
     let delays = if is_whole_model { hence_driver::delays(&model, &limits)? } else { Vec::new() };
     let status = status(&properties, &reports);
@@ -63,7 +106,7 @@ fn check(arguments: &CheckArguments) -> Result<Status, Error> {
 }
 
 pub fn sat(search: &SearchArguments) -> Result<Status, Error> {
-    let (limits, options) = settings(search)?;
+    let (limits, options) = settings(search, 1)?;
     let model = search.model.load_question(&limits)?;
     let question = model.properties().iter().find(|it| it.seeks_witness).expect("it is loaded");
     begin(&model, search)?;
@@ -75,18 +118,24 @@ pub fn sat(search: &SearchArguments) -> Result<Status, Error> {
     Ok(if is_unknown { Status::Unknown } else { Status::Yes })
 }
 
-fn settings(arguments: &SearchArguments) -> Result<(Limits, CheckOptions), Error> {
+/// By default, the `neighbours` get equal shares of the machine.
+fn settings(
+    arguments: &SearchArguments,
+    neighbours: usize,
+) -> Result<(Limits, CheckOptions), Error> {
+    let cores = || NonZeroUsize::new((available_parallelism().ok()?.get() / neighbours).max(1));
+    let memory = arguments.memory.or_else(|| Some(default_memory()? / neighbours as u64));
     let options = CheckOptions {
         engine: Engine::named(&arguments.engine)?,
         solver: arguments.solver.command.clone(),
         certify: arguments.evidence.is_some(),
-        threads: arguments.threads.map(Into::into),
+        threads: arguments.threads.map(Into::into).or_else(cores),
         reduce: !arguments.no_reduce,
         fairness: arguments.model.fairness(),
         storage: arguments.storage.into(),
         ..CheckOptions::default()
     };
-    Ok((Limits::start(arguments.timeout, arguments.memory), options))
+    Ok((Limits::start(arguments.timeout, memory), options))
 }
 
 fn begin(model: &Model, arguments: &SearchArguments) -> Result<(), Error> {

@@ -3,12 +3,15 @@
 mod abstraction;
 mod arguments;
 mod check;
+mod cluster;
 mod convert;
 mod design;
 mod evidence;
 mod graph;
 mod interrupt;
 mod invariants;
+#[cfg(feature = "mpi")]
+mod mpi;
 mod output;
 mod progress;
 mod prove;

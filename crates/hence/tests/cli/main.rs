@@ -6,6 +6,7 @@
 mod abstractions;
 mod bridges;
 mod charts;
+mod checkpoints;
 mod circuits;
 mod clocks;
 mod components;
@@ -19,6 +20,8 @@ mod limits;
 mod lsp;
 mod proofs;
 mod prover;
+#[cfg(all(feature = "mpi", target_os = "linux"))]
+mod ranks;
 mod reports;
 mod satisfiability;
 mod searches;

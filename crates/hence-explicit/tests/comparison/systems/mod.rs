@@ -20,9 +20,15 @@ const MOST_STATES: usize = 300;
 
 /// The findings for all goals. Counterexamples have passed the audit.
 fn check(system: &System, options: &Options, tuning: &Tuning) -> Vec<Finding> {
+    check_on(0, system, options, tuning)
+}
+
+fn check_on(ranks: usize, system: &System, options: &Options, tuning: &Tuning) -> Vec<Finding> {
     system.validate().unwrap();
     let (goals, budget) = (Vec::from_iter(&system.goals), Budget::unlimited());
-    let findings = check_system_tuned(system, &goals, options, tuning, &budget);
+    let findings = crate::ranks::on(ranks, |cluster| {
+        check_system_tuned(system, &goals, options, tuning, cluster, &budget)
+    });
     for (goal, finding) in goals.iter().zip(&findings) {
         let context = format!("{}, `{}`", system.name, goal.name);
         match &finding.outcome {
@@ -40,11 +46,21 @@ fn check(system: &System, options: &Options, tuning: &Tuning) -> Vec<Finding> {
 
 /// Returns how many verdicts are unknown.
 fn compare(usual: Range<u64>, choose: impl Fn(u64) -> (System, Options, Tuning)) -> usize {
+    compare_on(usual, |_| 0, choose)
+}
+
+fn compare_on(
+    usual: Range<u64>,
+    ranks: fn(u64) -> usize,
+    choose: impl Fn(u64) -> (System, Options, Tuning),
+) -> usize {
     let (mut held, mut violated, mut unknown) = (0, 0, 0);
     for seed in seeds(usual) {
         let (system, options, tuning) = choose(seed);
         let Some(reference) = Reference::new(&system, MOST_STATES) else { continue };
-        for (goal, finding) in system.goals.iter().zip(check(&system, &options, &tuning)) {
+        for (goal, finding) in
+            system.goals.iter().zip(check_on(ranks(seed), &system, &options, &tuning))
+        {
             let context = format!("seed {seed}, `{}`", goal.name);
             match (finding.outcome, &goal.claim) {
                 (Outcome::Exhausted, claim) => {
@@ -101,6 +117,15 @@ fn safety() {
 #[test]
 fn formulas_under_fairness_and_assumptions() {
     assert_eq!(compare(200..320, |seed| settings(generator::temporal(seed), seed)), 0);
+}
+
+#[test]
+fn on_ranks() {
+    let system = |seed: u64| match seed % 2 {
+        0 => random::system(seed, Sorts { reals: false, bits: true }),
+        _ => generator::temporal(seed),
+    };
+    assert_eq!(compare_on(2000..2120, crate::ranks::some, |seed| settings(system(seed), seed)), 0);
 }
 
 #[test]

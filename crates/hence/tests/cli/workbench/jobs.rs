@@ -53,8 +53,8 @@ fn a_film_has_the_inputs_and_no_truth_for_what_has_no_value() {
         ("b.hence", b"system S { var t: [0..1 -> 0..1] = 0; var n: 0..2 = 0; action up { n := 2; } invariant p: t[n] == 0; }"),
     ]);
     let film = |file| {
-        server.done(file, json!({"kind": "check", "properties": ["p"], "with_runs": true}))["runs"][0]
-            ["film"]
+        server.done(file, json!({"kind": "check", "properties": ["p"], "with_runs": true}))["runs"]
+            [0]["film"]
             .take()
     };
     assert_eq!(film("a.smv")["subformulas"][0]["text"], "always !i");

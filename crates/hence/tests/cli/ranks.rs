@@ -1,0 +1,96 @@
+//! `--mpi`, under Open MPI on loopback.
+
+use std::process::Command;
+
+use serde_json::Value;
+
+use crate::checkpoints::{essence, survives};
+use crate::{folder, json, run, transcript};
+
+fn on(ranks: usize, arguments: &[&str]) -> Command {
+    let mut command = Command::new(folder("tests/on-ranks"));
+    command.env("HENCE", env!("CARGO_BIN_EXE_hence")).env("RANKS", ranks.to_string());
+    command.current_dir(folder("tests/models")).args(arguments);
+    command
+}
+
+#[test]
+fn four_ranks_finish_what_does_not_fit_one() {
+    let arguments = [
+        "check",
+        "dials.pml",
+        "-DN=150",
+        "--property",
+        "assertions",
+        "--no-reduce",
+        "--memory",
+        "24MB",
+        "--json",
+    ];
+    let [one, four] =
+        [1, 4].map(|ranks| json(&on(ranks, &arguments).output().unwrap())["properties"][0].take());
+    assert!(one["reason"].as_str().unwrap().contains("memory"), "{one}");
+    assert_eq!((&four["verdict"], &four["states"]), (&"holds".into(), &(150 * 150 * 150).into()));
+}
+
+#[test]
+fn a_lost_rank_costs_no_verdict_and_the_next_launch_may_have_another_size() {
+    survives(
+        |arguments, random| on(random.usize(1..5), arguments),
+        |launcher| {
+            let ranks =
+                std::fs::read_to_string(format!("/proc/{0}/task/{0}/children", launcher.id()));
+            if let Some(rank) = ranks.unwrap_or_default().split_whitespace().last() {
+                Command::new("sh").args(["-c", &format!("kill -KILL {rank}")]).status().unwrap();
+            }
+        },
+    );
+}
+
+#[test]
+fn a_swarm_finds_bugs_and_proves_nothing() {
+    let output = on(
+        3,
+        &["check", "dials.pml", "-DN=20", "--storage", "bitstate", "--timeout", "20", "--json"],
+    )
+    .output()
+    .unwrap();
+    let found = essence(&output).join("\n");
+    assert!(
+        found.contains(r#""never_last" violated, audited: true"#) && !found.contains("holds"),
+        "{found}"
+    );
+}
+
+#[test]
+fn other_work_is_spread_and_has_the_same_verdicts() {
+    let brief = |it: &Value| format!("{} {} {}", it["name"], it["verdict"], it["bounds"]);
+    let verdicts =
+        |output| Vec::from_iter(json(&output)["properties"].as_array().unwrap().iter().map(brief));
+    let examples = ["bakery.hence", "semaphore.hence", "level_crossing.xta"]
+        .map(|it| format!("../../../../examples/{it}"));
+    for model in examples.iter().map(String::as_str).chain([
+        "shift.aag",
+        "kettle.xta",
+        "memory.btor2",
+        "long_step.hence",
+    ]) {
+        let arguments = ["check", model, "--json"];
+        let alone = verdicts(run(&arguments));
+        for ranks in [2, 5] {
+            assert_eq!(
+                verdicts(on(ranks, &arguments).output().unwrap()),
+                alone,
+                "{model} on {ranks}"
+            );
+        }
+    }
+}
+
+#[test]
+fn an_error_is_told_once() {
+    for arguments in [&["check", "dials.pml"][..], &["check", "kettle.xta", "--engine", "bdd"]] {
+        let told = transcript(&on(3, arguments).output().unwrap());
+        assert_eq!(told, transcript(&run(arguments)));
+    }
+}
