@@ -55,7 +55,10 @@ fn advance(
     report: &mut Report,
     probed: &mut Report,
 ) -> Result<(), Halt> {
-    let (mut next_probe, mut next_cycle_check, mut effort) = (FIRST_PROBE, 64, search.effort);
+    // A search that is resumed has made the earlier ones.
+    let (mut next_probe, mut next_cycle_check) =
+        (FIRST_PROBE.max(4 * report.states), (4 * levels.graph_size()).max(64));
+    let mut effort = search.effort;
     loop {
         let result = levels.level(report, effort);
         search.budget.progress().depth.store(levels.depth() as u64, Relaxed);

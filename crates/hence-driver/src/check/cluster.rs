@@ -3,16 +3,20 @@
 //! An explicit search is partitioned, and all other work is [spread](super::spread).
 
 use std::collections::HashMap;
+use std::time::Duration;
 
 use hence_cluster::Cluster;
 use hence_explicit::{Fit, Storage, Tuning, check_system_tuned};
 use hence_logic::Diagnostic;
 use hence_model::system::{Claim, Goal, System};
 
+use super::spread::is_decided;
 use super::{Check, CheckOptions, admit, with_check};
 use crate::model::View;
 use crate::plan::{Style, warnings};
 use crate::{Engine, Error, Limits, Model, Property, Report, evidence};
+
+const GLANCE: Duration = Duration::from_secs(5);
 
 /// As [`check`](super::check), but collective. Only rank 0 has reports, and only one rank tells an error in the input.
 pub fn check_on(
@@ -31,6 +35,7 @@ pub fn check_on(
         (names, engine, reduce, fairness, storage, assumed, &model.options.given)
     );
     let is_same = crew.first(Some(&task)) == Some(task);
+    let is_lossy = [Storage::Bitstate, Storage::HashCompaction].contains(storage);
     // A rank that failed later would leave the others waiting.
     let is_partitioned = admit(model, properties).and_then(|()| {
         let refuse = |why: &str, help: &str| Err(Diagnostic::unlocated(why).with_help(help).into());
@@ -42,6 +47,9 @@ pub fn check_on(
                 "`--storage automaton` does not go with `--mpi` or `--checkpoint`",
                 "use `--storage tree`",
             ),
+            true if is_lossy && cluster.checkpoints.is_some() => {
+                refuse("a lossy search has no checkpoints", "leave out `--storage`")
+            }
             false if cluster.checkpoints.is_some() => refuse(
                 "only an explicit search has checkpoints",
                 "add `--engine explicit`, if that suits the model and the properties",
@@ -52,6 +60,12 @@ pub fn check_on(
     let Some(is_partitioned) = crew.proceed(is_partitioned)? else { return Ok(None) };
     let reports = with_check(model, properties, options, limits, |check| match model.view() {
         View::Program(view) if is_partitioned => check.program(view.program, Some(cluster)),
+        // What a checkpoint is for must not depend on the clock.
+        View::System(view)
+            if is_partitioned && *engine == Engine::Auto && cluster.checkpoints.is_none() =>
+        {
+            check.glance_first(model, view.system, cluster)
+        }
         View::System(view) if is_partitioned => check.partitioned(view.system, cluster),
         _ => check.spread(model, crew),
     })?;
@@ -86,6 +100,26 @@ impl Check<'_> {
     fn by_system<'s>(&'s self, own: &'s System) -> Vec<(&'s System, Vec<&'s Property>)> {
         let groups = self.groups(|it| std::ptr::from_ref(it.system(own)));
         groups.into_iter().map(|(_, group)| (group[0].system(own), group)).collect()
+    }
+
+    /// Other engines may settle at once what has too many states for any cluster.
+    fn glance_first(
+        &self,
+        model: &Model,
+        own: &System,
+        cluster: &Cluster,
+    ) -> Result<Vec<Report>, Error> {
+        let limits =
+            &self.limits.within(self.budget.remaining().map_or(GLANCE, |it| GLANCE.min(it / 2)));
+        let glanced =
+            Check { limits, budget: &limits.for_planner(), ..*self }.spread(model, &cluster.crew);
+        let Some(mut reports) = cluster.crew.proceed(glanced)? else { return Ok(Vec::new()) };
+        let open = Vec::from_iter((0..reports.len()).filter(|&at| !is_decided(&reports[at])));
+        let open = cluster.crew.first(Some(&open)).expect("one rank leads");
+        let properties = &Vec::from_iter(open.iter().map(|&at| self.properties[at]));
+        let found = Check { properties, ..*self }.partitioned(own, cluster)?;
+        open.into_iter().zip(found).for_each(|(at, report)| reports[at] = report);
+        Ok(reports)
     }
 
     /// The searches come first, so that the other ranks are not needed for the audits.

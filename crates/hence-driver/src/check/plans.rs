@@ -8,7 +8,8 @@ use hence_model::system::{Claim, System};
 
 use super::Check;
 use crate::composition::{Composer, Source, in_a_circle};
-use crate::plan::in_turns;
+use crate::limits::OUT_OF_TIME;
+use crate::plan::in_turns_with_parts;
 use crate::{Engine, Error, Model, Property, Report, Verdict};
 
 /// For a part's invariants that a written proof has not asked for, if there is no timeout.
@@ -59,10 +60,13 @@ impl Check<'_> {
                 Some(plan) => vec![check.by_plan(model, job[0], plan)?],
                 None => flat(check)?,
             };
+            let lacked_time = found.iter().any(
+                |it| matches!(&it.verdict, Verdict::Unknown(why) if why.contains(OUT_OF_TIME)),
+            );
             reports.borrow_mut().extend(found.into_iter().map(|it| (it.property.clone(), it)));
-            Ok(())
+            Ok(lacked_time)
         };
-        in_turns(&jobs, self.budget, |job| job.iter().any(is_open), run)?;
+        in_turns_with_parts(&jobs, self.budget, |job| job.iter().any(is_open), run)?;
         let mut reports = reports.into_inner();
         Ok(self
             .properties

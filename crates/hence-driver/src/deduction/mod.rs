@@ -153,7 +153,7 @@ impl<'a> Deducer<'a> {
     }
 
     pub fn case(&self, name: &str, budget: &Budget) -> Result<Case, Error> {
-        let (start, system) = (Instant::now(), self.system());
+        let (start, system, given) = (Instant::now(), self.system(), budget.remaining());
         let attempt = hence_deduce::attempt(
             system,
             self.goal(name),
@@ -176,9 +176,19 @@ impl<'a> Deducer<'a> {
                 is_audited = !attempt.standings.iter().any(is_borrowed);
                 fault = fault.or_else(|| unmet(attempt, budget));
                 if let (None, Some(check)) = (&fault, &attempt.finite_check) {
+                    // After half of the time, the graph of an abstraction is finished coarsely.
+                    let is_hurried = check.sources.is_none()
+                        && given.is_some_and(|it| start.elapsed() >= it / 2);
                     let answer = self.finite_check(check, budget)?;
                     is_audited &= !matches!(answer, Answer::Exhausted);
-                    fault = uncovered(attempt, check, answer);
+                    let coarse = || Fault {
+                        reason: format!(
+                            "the abstraction is too coarse, since building it ran {OUT_OF_TIME}"
+                        ),
+                        is_conclusive: false,
+                    };
+                    fault = uncovered(attempt, check, answer)
+                        .map(|it| if is_hurried { coarse() } else { it });
                 }
             }
         }

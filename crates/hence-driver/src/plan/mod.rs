@@ -37,8 +37,8 @@ pub(crate) use entry::{Answer, Conclusion};
 use entry::{Entry, Side};
 use shape::Size;
 pub(crate) use shape::Style;
-pub(crate) use turns::in_turns;
 use turns::{Job, alternate, any_open, beside};
+pub(crate) use turns::{in_turns, in_turns_with_parts};
 
 /// With more bits in a state, diagrams seldom beat SAT.
 const MOST_DIAGRAM_BITS: usize = 200;

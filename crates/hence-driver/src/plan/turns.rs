@@ -23,6 +23,17 @@ pub(crate) fn in_turns<J: Copy>(
     is_wanted: impl Fn(J) -> bool,
     run: impl Fn(J, &Budget) -> Result<(), Error>,
 ) -> Result<(), Error> {
+    in_turns_with_parts(jobs, budget, is_wanted, |job, turn| run(job, turn).map(|()| false))
+}
+
+/// The same for jobs that share their turn among their parts, and so may end before it does. `run` tells whether a part
+/// has lacked time.
+pub(crate) fn in_turns_with_parts<J: Copy>(
+    jobs: &[J],
+    budget: &Budget,
+    is_wanted: impl Fn(J) -> bool,
+    run: impl Fn(J, &Budget) -> Result<bool, Error>,
+) -> Result<(), Error> {
     let (mut waiting, mut slice) = (jobs.to_vec(), FIRST_SLICE);
     loop {
         waiting.retain(|&job| is_wanted(job));
@@ -34,8 +45,14 @@ pub(crate) fn in_turns<J: Copy>(
                 true => budget.clone(),
                 false => budget.within(budget.remaining().map_or(slice, share).min(slice)),
             };
-            run(job, &turn)?;
-            unfinished.extend(turn.poll().is_err().then_some(job));
+            let (given, lacked_time) = (turn.remaining(), run(job, &turn)?);
+            // One that has used next to none of its turn has met a limit of its own.
+            let is_used =
+                given.zip(turn.remaining()).is_some_and(|(given, left)| given - left > given / 64);
+            let can_grow = given < budget.remaining().or(Some(Duration::MAX));
+            unfinished.extend(
+                (turn.poll().is_err() || lacked_time && is_used && can_grow).then_some(job),
+            );
         }
         if unfinished.is_empty() || budget.poll().is_err() {
             return Ok(());

@@ -1,5 +1,7 @@
 //! Paths across ranks, found backwards: each rank expands the nodes that may come before, until one has the edge.
 
+use std::time::{Duration, Instant};
+
 use serde::{Deserialize, Serialize};
 
 use super::Partition;
@@ -9,6 +11,8 @@ use crate::store::Id;
 
 /// How many nodes a rank tries, before it asks whether another has had more luck.
 const STINT: usize = 128 * SLICE;
+/// What a search has found is worth this much past its time.
+const GRACE: Duration = Duration::from_secs(2);
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Edge {
@@ -47,7 +51,7 @@ impl Exchange<'_> {
                     }
                     Ok(())
                 });
-                // What a search has found is worth more than a few moments past its time.
+                // A small level is not worth giving up on.
                 self.trouble = tried
                     .and_then(
                         |()| if stint.len() == STINT { self.search.budget.poll() } else { Ok(()) },
@@ -74,8 +78,14 @@ impl Partition<'_> {
         record: Vec<u64>,
         level: usize,
     ) -> Result<Vec<Vec<u64>>, Halt> {
-        let mut path = vec![record];
+        let (mut path, mut overdue) = (vec![record], None);
         for earlier in (0..level).rev() {
+            if earlier % 256 == 255 {
+                let stop = self.search.budget.poll().err();
+                self.exchange.trouble =
+                    stop.filter(|_| overdue.get_or_insert_with(Instant::now).elapsed() > GRACE);
+                self.exchange.total(0)?;
+            }
             let sources = self.layers.runs(earlier..earlier + 1).into_iter().flatten();
             path.push(
                 self.exchange.edge_to(&path[path.len() - 1], sources, |_, _, _| true)?.source,

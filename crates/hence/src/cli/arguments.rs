@@ -85,6 +85,10 @@ pub enum Command {
     Worker,
     /// Install the SMT solver Z3 into your data folder, with Python's pip
     Setup,
+    /// Print the completions for a shell
+    Completions { shell: clap_complete::Shell },
+    /// Write the man pages into a folder
+    Man { folder: PathBuf },
 }
 
 #[derive(Args)]

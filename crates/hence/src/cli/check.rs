@@ -63,6 +63,8 @@ fn search(
     let Some((checkpoints, model, limits, options)) = cluster.crew.proceed(prepare())? else {
         return Ok(None);
     };
+    #[cfg(unix)]
+    checkpoints.iter().for_each(|_| super::interrupt::catch_termination(&limits));
     cluster.checkpoints = checkpoints;
     let properties = &model.select(names)?;
     let work = || match arguments.cluster.is_used() {

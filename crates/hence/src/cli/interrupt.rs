@@ -1,4 +1,4 @@
-//! Ctrl-C.
+//! Ctrl-C, and SIGTERM.
 
 use hence_driver::Limits;
 
@@ -15,5 +15,15 @@ pub fn catch(limits: &Limits) {
             std::process::exit(INTERRUPTED);
         }
         limits.interrupt();
+    });
+}
+
+/// From now on SIGTERM, which a scheduler sends some time before it kills, ends only the work.
+#[cfg(unix)]
+pub fn catch_termination(limits: &Limits) {
+    let (limits, signals) =
+        (limits.clone(), signal_hook::iterator::Signals::new([signal_hook::consts::SIGTERM]));
+    std::thread::spawn(move || {
+        signals.into_iter().for_each(|mut it| it.forever().for_each(|_| limits.interrupt()))
     });
 }

@@ -8,6 +8,7 @@ mod convert;
 mod design;
 mod evidence;
 mod graph;
+mod installing;
 mod interrupt;
 mod invariants;
 #[cfg(feature = "mpi")]
@@ -23,7 +24,7 @@ mod workbench;
 use std::process::ExitCode;
 
 use clap::Parser;
-use hence_driver::{Error, Setup};
+use hence_driver::Error;
 use hence_render::{self as render, json};
 
 use arguments::{Command, ListArguments};
@@ -68,7 +69,9 @@ pub fn main() -> ExitCode {
         Command::Serve(arguments) => workbench::serve(&arguments),
         Command::Lsp(_) => workbench::lsp(),
         Command::Worker => hence_workbench::work(),
-        Command::Setup => setup(),
+        Command::Setup => installing::setup(),
+        Command::Completions { shell } => installing::completions(shell),
+        Command::Man { folder } => installing::man(&folder),
     };
     ExitCode::from(result.unwrap_or_else(|error| report(&error)) as u8)
 }
@@ -79,16 +82,6 @@ fn report(error: &Error) -> Status {
         Error::Input { .. } => Status::BadInput,
         Error::Internal(_) => Status::Internal,
     }
-}
-
-fn setup() -> Result<Status, Error> {
-    let starting = |package: &str| output::diagnostic(&format!("installing {package} with pip"));
-    let (news, path) = match hence_driver::setup(starting)? {
-        Setup::WasThere(path) => ("Z3 is already installed", path),
-        Setup::Installed(path) => ("installed Z3", path),
-    };
-    output::text(&format!("{news}: {}\n", render::visible(&path.to_string_lossy())))?;
-    Ok(Status::Yes)
 }
 
 fn list(arguments: &ListArguments) -> Result<Status, Error> {

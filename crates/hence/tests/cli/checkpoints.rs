@@ -79,6 +79,26 @@ fn a_full_disk_costs_only_the_checkpoints() {
     assert_eq!(essence(&run(&[&plain[..], &saving(saved.path())].concat())), essence(&output));
 }
 
+#[cfg(unix)]
+#[test]
+fn a_search_that_is_told_to_end_says_so_and_can_go_on() {
+    let saved = tempfile::tempdir().unwrap();
+    let arguments =
+        [&DIALS[..], &["-DN=250", "--property", "assertions"], &saving(saved.path())].concat();
+    let end = || {
+        let before = files(saved.path()).len();
+        let mut child =
+            command(&arguments).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        while files(saved.path()).len() < before + 3 && child.try_wait().unwrap().is_none() {
+            sleep(Duration::from_millis(1));
+        }
+        Command::new("sh").args(["-c", &format!("kill -TERM {}", child.id())]).status().unwrap();
+        child.wait_with_output().unwrap()
+    };
+    crate::assert_unknown(&end(), "interrupted");
+    assert!(transcript(&end()).contains("resuming from"));
+}
+
 #[test]
 fn one_of_version_1_is_resumed() {
     let (sample, copy) =
@@ -113,6 +133,10 @@ fn what_does_not_fit_is_refused() {
     };
     refused(&["dials.pml", "-DN=2", "--engine", "ic3"], "only an explicit search has checkpoints");
     refused(&["dials.pml", "-DN=2", "--resume", "--storage", "automaton"], "does not go with");
+    refused(
+        &["dials.pml", "-DN=2", "--resume", "--storage", "bitstate"],
+        "a lossy search has no checkpoints",
+    );
     refused(&["dials.pml", "-DN=2"], "add `--resume`");
     refused(&["dials.pml", "-DN=3", "--resume"], "is for another model");
     fs::write(saved.path().join("checkpoint.json"), r#"{"hence_checkpoint": 2}"#).unwrap();

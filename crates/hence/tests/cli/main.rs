@@ -18,6 +18,7 @@ mod graphs;
 mod input;
 mod limits;
 mod lsp;
+mod manual;
 mod proofs;
 mod prover;
 #[cfg(all(feature = "mpi", target_os = "linux"))]

@@ -88,6 +88,14 @@ fn other_work_is_spread_and_has_the_same_verdicts() {
 }
 
 #[test]
+fn a_finite_model_with_too_many_states_is_left_to_other_engines() {
+    let output = on(2, &["check", "wide.hence", "--property", "ordered", "--memory", "8MB"])
+        .output()
+        .unwrap();
+    assert!(output.status.success(), "{}", transcript(&output));
+}
+
+#[test]
 fn an_error_is_told_once() {
     for arguments in [&["check", "dials.pml"][..], &["check", "kettle.xta", "--engine", "bdd"]] {
         let told = transcript(&on(3, arguments).output().unwrap());

@@ -28,6 +28,11 @@ fn components() {
 }
 
 #[test]
+fn case_studies() {
+    check_folder(&folder("../../examples/studies"));
+}
+
+#[test]
 fn designs() {
     check_folder(&folder("../../examples/verilog"));
 }
@@ -98,7 +103,7 @@ fn claim(line: &str) -> Option<(&str, &str)> {
 }
 
 /// Splits at white space, except between double quotes.
-fn words(text: &str) -> Vec<&str> {
+pub fn words(text: &str) -> Vec<&str> {
     let parts = text.split('"').zip([false, true].into_iter().cycle());
     parts
         .flat_map(
@@ -115,6 +120,7 @@ fn check_claim(folder: &Path, arguments: &str, verdicts: &str) {
     let flags = [
         "--automaton",
         "--top",
+        "--without",
         "--solver",
         "--reach",
         "--reset",
@@ -128,7 +134,7 @@ fn check_claim(folder: &Path, arguments: &str, verdicts: &str) {
     let ways: &[&[&str]] = if words[0].ends_with(".pml") {
         // Naming a storage skips the first look at a model, which is unreduced and decides small ones.
         &[&[], &["--storage", "whole"], &["--no-reduce"]]
-    } else if ["examples", "abstraction", "components", "verilog"]
+    } else if ["examples", "abstraction", "components", "studies", "verilog"]
         .iter()
         .any(|it| folder.ends_with(it))
     {

@@ -126,6 +126,6 @@ impl Ledger {
     }
 }
 
-fn is_decided(report: &Report) -> bool {
+pub fn is_decided(report: &Report) -> bool {
     !matches!(report.verdict, Verdict::Unknown(_))
 }

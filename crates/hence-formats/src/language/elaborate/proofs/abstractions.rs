@@ -7,6 +7,7 @@ use hence_model::system::abstraction::{Divider, Observation, Operation, Recipe, 
 use hence_model::system::proof::Proof;
 
 use super::Setting;
+use crate::language::elaborate::names::Meaning;
 use crate::language::elaborate::values::{Buffer, Type, Value, places};
 use crate::language::elaborate::{Elaborator, Result, Scope, bounds, refuse};
 use crate::language::limits;
@@ -124,6 +125,10 @@ impl<'a> Elaborator<'a> {
             }
             Part::Hide(terms) => {
                 for term in terms {
+                    if let Some((_, Meaning::Part(parts))) = self.meaning_of(term, scope)? {
+                        recipe.hidden.extend(self.cells_of_parts(parts.modules.clone()));
+                        continue;
+                    }
                     let cells = match self.apart(|this| this.process_named(term, scope))?.0 {
                         Some((process, index)) => self
                             .state_of(process, index.as_ref())
@@ -133,7 +138,10 @@ impl<'a> Elaborator<'a> {
                         None => self.observed(term, scope)?.cells,
                     };
                     if cells.iter().any(|&cell| self.exprs.as_variable(cell).is_none()) {
-                        return refuse(term.span, "only a variable or a process can be hidden");
+                        return refuse(
+                            term.span,
+                            "only a variable, a process or a part can be hidden",
+                        );
                     }
                     recipe.hidden.extend(cells);
                 }
@@ -144,6 +152,19 @@ impl<'a> Elaborator<'a> {
             Part::Variables(_) | Part::Relate(_) | Part::StandIn(_) => {}
         }
         Ok(())
+    }
+
+    /// The variables that these modules and their parts declare outside processes.
+    fn cells_of_parts(&mut self, mut modules: Vec<usize>) -> Vec<Expr> {
+        let mut cells = Vec::new();
+        while let Some(module) = modules.pop() {
+            modules.extend(&self.modules[module].children);
+            for (_, variable) in self.modules[module].variables.clone() {
+                cells.extend(self.read(variable, None).cells);
+            }
+        }
+        cells.retain(|&it| self.exprs.as_variable(it).is_some());
+        cells
     }
 
     /// Each with its name. A queue is the sequence of its messages.
