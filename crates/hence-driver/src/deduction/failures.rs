@@ -8,6 +8,7 @@ use hence_logic::fol::{Expr, Value};
 use serde::Serialize;
 
 use super::Deduction;
+use crate::story::SystemView;
 
 const MOST_FAILURES: usize = 3;
 
@@ -77,7 +78,7 @@ pub(super) fn failure(
     } else if let Some(Explanation { states, others, clues }) =
         hence_deduce::explain(context, condition, tools)
     {
-        failure.states = states.iter().map(|state| bindings(context, state)).collect();
+        failure.states = states.iter().map(|state| by_element(context, sources, state)).collect();
         // The index of a step often has the name and the value of a variable of the property.
         for binding in bindings(context, &others) {
             failure.with.extend((!failure.with.contains(&binding)).then_some(binding));
@@ -99,6 +100,30 @@ fn bindings(context: &Context, values: &[(Expr, Value)]) -> Vec<Binding> {
         value: write::show_value(&context.system, *symbol, value),
     };
     values.iter().map(binding).collect()
+}
+
+/// The same for a state. Of a map over an open range it has the elements in that range, and not what the solver says of the rest.
+fn by_element(context: &Context, sources: &Sources, values: &[(Expr, Value)]) -> Vec<Binding> {
+    let (system, view) = (&context.system, SystemView { system: &context.system, sources });
+    let value_of = |symbol| values.iter().find(|it| it.0 == symbol).map(|it| it.1.clone());
+    let state = system.variables.iter().map(|it| value_of(it.symbol)).collect();
+    let expand = |pair: &(Expr, Value)| {
+        let place = system.variables.iter().position(|it| it.symbol == pair.0);
+        let Some((ty, elements)) = place.and_then(|at| view.elements(at, &state)) else {
+            return bindings(context, std::slice::from_ref(pair));
+        };
+        let element = |(keys, value): (Vec<i64>, Option<Value>)| {
+            let value = value?;
+            let location = value
+                .as_number()
+                .and_then(|it| ty.locations.get(usize::try_from(it.numerator()).ok()?));
+            let value = location
+                .map_or_else(|| write::show_value(system, pair.0, &value), |it| it.name.clone());
+            Some(Binding { name: ty.element_name(&show(context, pair.0), &keys), value })
+        };
+        elements.into_iter().filter_map(element).collect()
+    };
+    values.iter().flat_map(expand).collect()
 }
 
 fn show(context: &Context, term: Expr) -> String {

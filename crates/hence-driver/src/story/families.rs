@@ -13,11 +13,7 @@ pub(super) type Element = (Vec<i64>, Option<Value>);
 
 impl<'a> SystemView<'a> {
     /// The type and the elements of a variable, if it is an open map of a size that can be shown.
-    pub(super) fn elements(
-        self,
-        variable: usize,
-        state: &State,
-    ) -> Option<(&'a OpenType, Vec<Element>)> {
+    pub fn elements(self, variable: usize, state: &State) -> Option<(&'a OpenType, Vec<Element>)> {
         let is_own = |ty: &&OpenType| ty.variable.index() == variable && !ty.keys.is_empty();
         let (ty, whole) = (self.system.open_types.iter().find(is_own)?, state[variable].as_ref()?);
         let element = |keys: Vec<i64>| {
