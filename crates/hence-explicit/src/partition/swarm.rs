@@ -8,10 +8,10 @@ use super::checkpoint::Tidings;
 use crate::depth;
 use crate::search::{Halt, Hunt, Report, Search};
 
-/// Each is as long as a single process's would be, since what it is for lies deep. But no rank has room for the stack
-/// of one through a share of all the states.
+/// An early one is as long as a single process's would be, since what it is for lies deep. The ranks share the effort of a
+/// later one, whose stack would be large beside a rank's states.
 pub fn probe(search: Search, crew: &Crew, round: u64, report: &mut Report) -> Result<(), Halt> {
-    const LONGEST_WHOLE: u64 = 200_000;
+    const LONGEST_WHOLE: u64 = 50_000;
     let effort = search.effort.min(LONGEST_WHOLE).max(search.effort / crew.size() as u64);
     let mut own = report.clone();
     let result =
