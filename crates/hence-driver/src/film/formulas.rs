@@ -1,5 +1,7 @@
 //! The truth of each subformula along a run, by the evaluator that the auditor uses.
 
+use std::collections::HashMap;
+
 use hence_formats::write;
 use hence_logic::{Formula, Word};
 use serde::Serialize;
@@ -56,6 +58,7 @@ impl<A: Clone + PartialEq> Watch<A> {
         spell: impl Fn(&A, bool) -> String,
     ) -> Vec<Subformula> {
         let word = Word { length: self.length() - usize::from(loop_start.is_some()), loop_start };
+        let mut spelled = HashMap::new();
         let (mut all, mut pending) = (Vec::new(), vec![(&self.formula, 0)]);
         let most =
             (MOST_WORK / self.formula.size() / self.length().max(1)).clamp(1, MOST_SUBFORMULAS);
@@ -67,7 +70,10 @@ impl<A: Clone + PartialEq> Watch<A> {
             truths.extend(loop_start.map(|at| truths[at]));
             self.positions.iter().zip(truths).for_each(|(it, truth)| track.set(it.0, truth));
             let text = write::formula(formula, &mut |&atom, is_operand| {
-                spell(&self.atoms[atom], is_operand)
+                spelled
+                    .entry((atom, is_operand))
+                    .or_insert_with(|| spell(&self.atoms[atom], is_operand))
+                    .clone()
             });
             all.push(Subformula { text, depth, track });
         }
