@@ -36,6 +36,10 @@ pub struct Report {
 }
 
 impl Report {
+    pub(crate) fn is_decided(&self) -> bool {
+        !matches!(self.verdict, Verdict::Unknown(_))
+    }
+
     pub(crate) fn unknown(property: &str, engine: &'static str, reason: String) -> Self {
         let (attempt, composition, states, seconds, warnings) = Default::default();
         Self {

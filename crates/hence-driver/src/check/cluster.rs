@@ -10,7 +10,6 @@ use hence_explicit::{Fit, Storage, Tuning, check_system_tuned};
 use hence_logic::Diagnostic;
 use hence_model::system::{Claim, Goal, System};
 
-use super::spread::is_decided;
 use super::{Check, CheckOptions, admit, with_check};
 use crate::model::View;
 use crate::plan::{Style, warnings};
@@ -114,7 +113,7 @@ impl Check<'_> {
         let glanced =
             Check { limits, budget: &limits.for_planner(), ..*self }.spread(model, &cluster.crew);
         let Some(mut reports) = cluster.crew.proceed(glanced)? else { return Ok(Vec::new()) };
-        let open = Vec::from_iter((0..reports.len()).filter(|&at| !is_decided(&reports[at])));
+        let open = Vec::from_iter((0..reports.len()).filter(|&at| !reports[at].is_decided()));
         let open = cluster.crew.first(Some(&open)).expect("one rank leads");
         let properties = &Vec::from_iter(open.iter().map(|&at| self.properties[at]));
         let found = Check { properties, ..*self }.partitioned(own, cluster)?;

@@ -237,8 +237,7 @@ impl Check<'_> {
         let groups = self.groups(key);
         let reports = RefCell::new(HashMap::<usize, Report>::new());
         let is_open = |property: &&Property| {
-            let is_unknown = |report: &Report| matches!(report.verdict, Verdict::Unknown(_));
-            reports.borrow().get(&property.index).is_none_or(is_unknown)
+            !reports.borrow().get(&property.index).is_some_and(Report::is_decided)
         };
         let is_wanted = |group: &(K, Vec<&Property>)| group.1.iter().any(is_open);
         in_turns(&Vec::from_iter(&groups), self.budget, is_wanted, |(key, group), budget| {

@@ -37,12 +37,8 @@ impl Check<'_> {
             return flat(*self);
         }
         let reports = std::cell::RefCell::new(HashMap::<String, Report>::new());
-        let is_open = |it: &&Property| {
-            reports
-                .borrow()
-                .get(&it.name)
-                .is_none_or(|own| matches!(own.verdict, Verdict::Unknown(_)))
-        };
+        let is_open =
+            |it: &&Property| !reports.borrow().get(&it.name).is_some_and(Report::is_decided);
         let jobs = Vec::from_iter(planned.iter().map(std::slice::from_ref).chain([&others[..]]));
         let run = |job: &[&Property], budget: &_| {
             let properties = &Vec::from_iter(job.iter().copied().filter(is_open));

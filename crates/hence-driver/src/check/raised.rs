@@ -38,7 +38,7 @@ impl Check<'_> {
         }
         let best = RefCell::new(Vec::from_iter(self.properties.iter().map(|_| None::<Report>)));
         let open = || {
-            let is_open = |it: &Report| matches!(it.verdict, Verdict::Unknown(_));
+            let is_open = |it: &Report| !it.is_decided();
             let places = 0..self.properties.len();
             Vec::from_iter(places.filter(|&at| best.borrow()[at].as_ref().is_none_or(is_open)))
         };
@@ -53,10 +53,7 @@ impl Check<'_> {
                 let found = if is_for_zones { turn.raised(own)? } else { turn.system(own)? };
                 for (at, report) in places.into_iter().zip(found) {
                     // The solver's reason to have no answer is the more general one.
-                    let (slot, is_known) = (
-                        &mut best.borrow_mut()[at],
-                        !matches!(report.verdict, Verdict::Unknown(_)),
-                    );
+                    let (slot, is_known) = (&mut best.borrow_mut()[at], report.is_decided());
                     if is_known || !is_for_zones || slot.is_none() {
                         let seconds = report.seconds + slot.as_ref().map_or(0.0, |it| it.seconds);
                         *slot = Some(Report { seconds, ..report });

@@ -5,7 +5,6 @@ use std::ops::Range;
 use hence_logic::{Diagnostic, FileId, Span};
 use serde::{Deserialize, Serialize};
 
-use super::is_decided;
 use crate::check::Check;
 use crate::evidence::{self, Judgement};
 use crate::{Bound, Error, Model, Report, Verdict};
@@ -43,7 +42,7 @@ pub struct Warning {
 
 impl Dispatch {
     pub fn all(model: &Model, found: Result<Vec<Report>, Error>, only_verdicts: bool) -> Vec<Self> {
-        let is_wanted = |it: &Report| is_decided(it) || !only_verdicts;
+        let is_wanted = |it: &Report| it.is_decided() || !only_verdicts;
         let all = found.and_then(|it| {
             it.into_iter().filter(is_wanted).map(|it| Self::of(model, it)).collect()
         });

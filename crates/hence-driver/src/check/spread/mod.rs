@@ -11,7 +11,7 @@ use hence_logic::{Cancel, STACK_BYTES};
 use super::Check;
 use super::cluster::is_reasoned;
 use crate::model::View;
-use crate::{Engine, Error, Model, Property, Report, Verdict, worker};
+use crate::{Engine, Error, Model, Property, Report, worker};
 use dispatch::Dispatch;
 
 /// For the ranks that are left. One that does not apply to the model ends at once.
@@ -105,7 +105,7 @@ struct Ledger {
 
 impl Ledger {
     fn settled(&self) -> BTreeSet<String> {
-        self.reports.iter().filter(|it| is_decided(it.1)).map(|it| it.0.clone()).collect()
+        self.reports.iter().filter(|it| it.1.is_decided()).map(|it| it.0.clone()).collect()
     }
 
     fn enter(&mut self, found: Result<Vec<Report>, Error>) {
@@ -114,9 +114,9 @@ impl Ledger {
     }
 
     fn add(&mut self, new: Report) -> Result<(), Error> {
-        match self.reports.get(&new.property).filter(|it| is_decided(it)) {
+        match self.reports.get(&new.property).filter(|it| it.is_decided()) {
             None => drop(self.reports.insert(new.property.clone(), new)),
-            Some(old) if is_decided(&new) && old.verdict.holds() != new.verdict.holds() => {
+            Some(old) if new.is_decided() && old.verdict.holds() != new.verdict.holds() => {
                 let (name, engines) = (&new.property, [old.engine, new.engine].join(" and "));
                 return Err(Error::Internal(format!("{engines} disagree on `{name}`")));
             }
@@ -124,8 +124,4 @@ impl Ledger {
         }
         Ok(())
     }
-}
-
-pub fn is_decided(report: &Report) -> bool {
-    !matches!(report.verdict, Verdict::Unknown(_))
 }
