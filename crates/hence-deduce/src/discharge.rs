@@ -119,10 +119,13 @@ fn remembering(
         return decide(condition);
     }
     let entry = Entry::of(&system.exprs, condition);
-    if tools.cache.is_some_and(|folder| entry.exists(folder)) {
+    // What a rank has just found is in the cache too, but it is no word of an earlier run.
+    if tools.met.contains(&entry.0) {
+        return Standing::Met;
+    } else if tools.cache.is_some_and(|folder| entry.exists(folder)) {
         return Standing::Cached;
     }
-    let standing = if tools.met.contains(&entry.0) { Standing::Met } else { decide(condition) };
+    let standing = decide(condition);
     tools.cache.filter(|_| standing == Standing::Met).inspect(|folder| entry.store(folder));
     standing
 }

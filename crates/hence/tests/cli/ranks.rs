@@ -95,6 +95,46 @@ fn a_finite_model_with_too_many_states_is_left_to_other_engines() {
     assert!(output.status.success(), "{}", transcript(&output));
 }
 
+/// The results, and for each rank whether it has put a question to its solver.
+fn overheard(ranks: usize, arguments: &[&str]) -> (Value, Vec<bool>) {
+    let (logs, z3) =
+        (tempfile::tempdir().unwrap(), hence_solvers::smt::Program::locate(None).unwrap().path);
+    let solver = logs.path().join("solver");
+    std::fs::write(&solver, r#"tee -a "$0.$OMPI_COMM_WORLD_RANK" | "$OVERHEARD" -in"#).unwrap();
+    let mut command = on(ranks, arguments);
+    command
+        .args(["--json", "--solver", &format!("sh {}", solver.display()), "--cache"])
+        .arg(logs.path().join("cache"));
+    let results = json(&command.env("OVERHEARD", z3).output().unwrap())["properties"].take();
+    let log = |rank: usize| std::fs::read_to_string(solver.with_extension(rank.to_string()));
+    (results, (0..ranks).map(|rank| log(rank).is_ok_and(|it| it.contains("(assert"))).collect())
+}
+
+#[test]
+fn each_rank_decides_conditions_and_a_new_cache_leaves_the_proof_audited() {
+    let arguments = ["check", "../../../../examples/ticket_proved.hence", "--property", "served"];
+    let (results, heard) = overheard(3, &arguments);
+    assert_eq!(heard, [true; 3]);
+    assert_eq!(results[0]["evidence"]["audited"], true, "{results}");
+}
+
+#[test]
+fn one_rank_takes_the_second_property_and_the_next_another_engine() {
+    let arguments = [
+        "check",
+        "collatz.hence",
+        "--property",
+        "ends",
+        "--property",
+        "positive",
+        "--timeout",
+        "6",
+    ];
+    let (results, heard) = overheard(3, &arguments);
+    assert_eq!(heard, [true; 3]);
+    assert_eq!(results[1]["evidence"]["audited"], true, "{results}");
+}
+
 #[test]
 fn an_error_is_told_once() {
     for arguments in [&["check", "dials.pml"][..], &["check", "kettle.xta", "--engine", "bdd"]] {
