@@ -10,7 +10,7 @@ syntax keyword henceKeyword invariant property contract fault transient diagnosi
 syntax keyword henceKeyword using node acceptance show
 syntax keyword henceStatement if then else while loop select or parallel and atomic await assert request
 syntax keyword henceStatement release send receive skip noncritical critical rank helpful within to initial
-syntax keyword henceStatement phase bad good gain strengthen
+syntax keyword henceStatement phase bad good gain strengthen decreases
 syntax keyword henceOperator always eventually next until unless releases historically once previously since
 syntax keyword henceOperator backto strictly forall exists
 syntax keyword henceType bool int nat real enum bits set seq chan lossy

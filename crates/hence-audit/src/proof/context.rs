@@ -9,7 +9,7 @@ use hence_model::system::{Claim, Command, Goal, System};
 use super::clocked::require_sampling;
 use super::lemmas::{Knowledge, Lemma};
 use super::past::{History, StepFlags};
-use super::{Clue, Condition, Misfit, Premise};
+use super::{Clue, Condition, Misfit, Premise, induction};
 
 pub struct Context {
     /// With the history variables.
@@ -45,6 +45,10 @@ impl Context {
             _ => statement(system, goal, true)?,
         };
         let mut lemmas = Lemma::all(system, &proof.using, statement.is_some())?;
+        if let Some(measure) = proof.measure {
+            let hypothesis = induction::hypothesis(system, statement.as_ref(), measure, method)?;
+            lemmas.push(Lemma::Temporal(Some(&goal.name), hypothesis));
+        }
         let stated = statement.iter().chain(lemmas.iter().filter_map(Lemma::statement));
         let formulas = (stated.map(|it| &it.formula))
             .chain(&proof.assertions)
@@ -137,9 +141,7 @@ impl Context {
     }
 
     pub(super) fn is_rigid(&self, term: Expr) -> bool {
-        let frozen = self.system.variables.iter().filter(|it| it.frozen).map(|it| it.symbol);
-        let rigid: Vec<Expr> = frozen.chain(self.parameters().iter().copied()).collect();
-        self.exprs().free_variables([term]).iter().all(|it| rigid.contains(it))
+        is_rigid(&self.system, self.parameters(), term)
     }
 
     pub fn guard(&self) -> Expr {
@@ -263,6 +265,13 @@ pub(super) fn statement(
     let why = "no rule applies to event-freezing terms, open bounds, or open quantifiers around a \
         temporal operator other than a leading `forall`";
     statement.filter(is_plain).map(Some).ok_or(why.into())
+}
+
+/// Whether `term` has one value all along a run.
+pub(super) fn is_rigid(system: &System, parameters: &[Expr], term: Expr) -> bool {
+    let frozen = system.variables.iter().filter(|it| it.frozen).map(|it| it.symbol);
+    let rigid: Vec<Expr> = frozen.chain(parameters.iter().copied()).collect();
+    system.exprs.free_variables([term]).iter().all(|it| rigid.contains(it))
 }
 
 /// `body` for some values of `variables`. They are copied, as they may be free elsewhere.

@@ -20,6 +20,7 @@
 //! | predicate diagram | any formula | An invariance diagram, or a generalized one, in which each edge is for the tick or for the other steps. |
 //! | abstraction | any formula | See `abstraction`. |
 //! | a node with a deadline | | Bound: the deadline is not negative. A step that stays and keeps the rank lowers the deadline by its delay at least. Time diverges, so no run stays. |
+//! | any with a measure | `forall k :: φ` | The same, with the goal as a lemma where the measure is lower. See `induction`. |
 //! | escape | `nonzeno` | See `clocked`, which also says to which formulas the rules apply in dense time. |
 //!
 //! The other rules are diagrams whose edges go without saying, so they need no trust of their own.
@@ -32,6 +33,7 @@ mod context;
 mod diagram;
 mod generalized;
 mod helpful;
+mod induction;
 mod judge;
 mod lemmas;
 mod past;

@@ -72,9 +72,12 @@ impl Subject {
             let of_step = Substitution::zip(exprs, &next, &result).apply(context.of_steps());
             let moved = exprs.conjuncts(known).into_iter().map(|it| (it, after.apply(it)));
             let moved = Vec::from_iter(moved.filter(|it| is_start || it.0 != it.1).map(|it| it.1));
-            let guard = exprs.and(
-                [command.guard].into_iter().chain(moved).chain((!is_start).then_some(of_step)),
-            );
+            // The background has only the instances that the state calls for, and a step may call for more.
+            let lemmas = exprs.conjuncts(known).into_iter().filter(|&it| {
+                exprs.has_quantifier(it) && recipe.operations.opaque(exprs, it) != it
+            });
+            let before = lemmas.chain([of_step]).filter(|_| !is_start);
+            let guard = exprs.and([command.guard].into_iter().chain(moved).chain(before));
             let changed = definitions.iter().map(|&(id, term)| (id, term, after.apply(term)));
             command
                 .assignments
@@ -108,9 +111,8 @@ impl Subject {
     /// `condition` as the solver is to see it, with what the operations say of it and of `others`.
     pub fn told(&self, condition: Expr, others: &[Expr]) -> Expr {
         let (exprs, operations) = (&*self.system.exprs, &self.recipe.operations);
-        let instances =
-            operations.instances(exprs, operations.all.len(), &[others, &[condition]].concat());
-        operations.opaque(exprs, exprs.and([condition].into_iter().chain(instances)))
+        let known = operations.instantiated(exprs, operations.all.len(), &[condition], others);
+        operations.opaque(exprs, exprs.and(known))
     }
 
     /// The parts of a concrete transition, each with whether the stand-in takes its place.

@@ -6,6 +6,7 @@
 //! the exception, since no finite system needs it: `tests/verdicts/near_misses.hence` in `hence` has that.
 
 mod abstractions;
+mod induction;
 mod oracle;
 mod problem;
 mod proofs;

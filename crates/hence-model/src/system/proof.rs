@@ -49,6 +49,8 @@ pub struct Proof {
     pub method: Result<Method, String>,
     /// The goals that it takes for granted.
     pub using: Vec<String>,
+    /// An integer. The proof takes its own goal for granted at the parameters that make this lower, and not negative.
+    pub measure: Option<Expr>,
     /// The auxiliary assertions of a rule for safety, or the predicates of an abstraction.
     pub assertions: Vec<Formula<Expr>>,
     /// How often invariance may add weakest preconditions to them.
@@ -202,6 +204,7 @@ impl Proof {
             span,
             method: Ok(method),
             using,
+            measure: None,
             assertions,
             strengthenings,
             nodes,

@@ -60,8 +60,7 @@ impl Context {
         conditions.extend(own.into_iter().flatten().map(|it| (operations.all.len(), it)));
         let with_operations = |(usable, mut condition): (usize, Condition)| {
             let Condition { hypotheses, conclusions, clues, .. } = &mut condition;
-            let terms = [&hypotheses[..], conclusions].concat();
-            hypotheses.extend(operations.instances(exprs, usable, &terms));
+            *hypotheses = operations.instantiated(exprs, usable, hypotheses, conclusions);
             let clues = clues.iter_mut().map(|clue| &mut clue.term);
             for term in hypotheses.iter_mut().chain(conclusions).chain(clues) {
                 *term = operations.opaque(exprs, *term);

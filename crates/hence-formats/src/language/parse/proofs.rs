@@ -64,6 +64,10 @@ impl Parser<'_> {
         use Method::*;
         match method {
             _ if self.at_show() => self.show().map(Item::Show),
+            _ if self.at("decreases") && self.is_operand(1) => {
+                self.advance();
+                self.closed(";", Self::term).map(Item::Decreases)
+            }
             Abstraction => match self.abstraction_item()? {
                 item @ Item::Part(Part::StandIn(_)) => Ok(item),
                 item => self.expect(";").map(|()| item),
@@ -80,10 +84,8 @@ impl Parser<'_> {
             }
             Response | Chain | WellFounded => {
                 let mut node = Node::named(Name { text: String::new(), span: self.peek().span });
-                let is_operand = self.is_word(1)
-                    || self.ahead(1).kind == Kind::Number
-                    || self.ahead(1).text == "(";
-                if self.at("helpful") && self.is_word(1) || self.at("within") && is_operand {
+                if self.at("helpful") && self.is_word(1) || self.at("within") && self.is_operand(1)
+                {
                     self.attribute(&mut node)?;
                 } else {
                     node.assertion = Some(self.term()?);
@@ -94,9 +96,9 @@ impl Parser<'_> {
             Escape if self.eat("rank") => self.closed(";", Self::rank).map(Item::Rank),
             Escape if self.eat("gain") => self.closed(";", Self::term).map(Item::Gain),
             Escape => Err(self.expected_keyword("`rank` or `gain`", "gain rank")),
-            Validity => {
-                Err(self.expected("`}`").with_help("`validity` takes only lemmas and `show`"))
-            }
+            Validity => Err(self
+                .expected("`}`")
+                .with_help("`validity` takes only lemmas, `decreases` and `show`")),
             Invariance if self.at("strengthen") && self.ahead(1).kind == Kind::Number => {
                 self.advance();
                 self.closed(";", Self::count).map(Item::Strengthen)
@@ -105,6 +107,12 @@ impl Parser<'_> {
                 self.closed(";", Self::term).map(Item::Assertion)
             }
         }
+    }
+
+    /// Whether a term starts so many tokens ahead, so that the word before it is a keyword.
+    fn is_operand(&self, distance: usize) -> bool {
+        let token = self.ahead(distance);
+        self.is_word(distance) || token.kind == Kind::Number || token.text == "("
     }
 
     pub(super) fn count(&mut self) -> Result<usize> {

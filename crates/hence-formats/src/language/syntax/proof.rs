@@ -37,6 +37,7 @@ pub struct Layout {
 pub enum Item {
     Assertion(Term),
     Strengthen(usize),
+    Decreases(Term),
     Node(Box<Node>),
     Acceptance(Vec<Clause>),
     Rank(Rank),

@@ -63,33 +63,72 @@ impl Operations {
         images[&term]
     }
 
-    /// Of the first `count` operations, for the applications in `terms`. An operation applies where its
-    /// largest application that has all its parameters does.
-    pub fn instances(&self, exprs: &Exprs, count: usize, terms: &[Expr]) -> Vec<Expr> {
-        let patterns = self.all[..count].iter().filter_map(|operation| {
-            let has_all = |it: &Expr| {
-                let free = exprs.free_variables([*it]);
-                operation.parameters.iter().all(|parameter| free.contains(parameter))
-            };
-            let candidates = self.applications(exprs, &[operation.fact]).into_iter().rev();
-            let size = |it: &Expr| exprs.subexpressions([*it]).len();
-            Some((operation, candidates.filter(has_all).max_by_key(size)?))
-        });
-        let patterns = Vec::from_iter(patterns);
-        let (mut met, mut instances) = (self.applications(exprs, terms), IndexSet::new());
+    /// What follows from `hypotheses` and the first `count` operations, for the applications in them and
+    /// in `others`. An operation applies where its largest application that has all its parameters does. So
+    /// does a `forall` among the hypotheses, such as a lemma about each queue of a map or a step that
+    /// extends them all. Its instances replace it, as a solver that is left with it can confirm no step.
+    pub fn instantiated(
+        &self,
+        exprs: &Exprs,
+        count: usize,
+        hypotheses: &[Expr],
+        others: &[Expr],
+    ) -> Vec<Expr> {
+        let mut met = self.applications(exprs, &[hypotheses, others].concat());
+        if met.is_empty() {
+            return hypotheses.into();
+        }
+        let mut rules = Vec::from_iter(
+            self.all[..count].iter().map(|it| self.rule(exprs, &it.parameters, it.fact)),
+        );
+        let mut known = IndexSet::new();
+        for part in hypotheses.iter().flat_map(|&it| exprs.conjuncts(it)) {
+            match (exprs.op(part), exprs.operands(part)) {
+                (Op::Forall, [variables @ .., body])
+                    if let rule = self.rule(exprs, variables, *body)
+                        && !rule.patterns.is_empty() =>
+                {
+                    rules.push(rule)
+                }
+                _ => _ = known.insert(part),
+            }
+        }
         let mut done = 0;
         while let Some(&term) = met.get_index(done).filter(|_| done < MOST_APPLICATIONS) {
             done += 1;
-            met.extend(variants(exprs, term));
-            for &(Operation { parameters, fact, .. }, pattern) in &patterns {
-                if let Some(values) = exprs.matching(pattern, parameters, term) {
-                    let instance = Substitution::zip(exprs, parameters, &values).apply(*fact);
-                    met.extend(self.applications(exprs, &[instance]));
-                    instances.insert(instance);
-                }
+            let mut instances = Vec::new();
+            for &place in [term].iter().chain(exprs.operands(term)) {
+                instances.extend(rules.iter().flat_map(|rule| rule.instances(exprs, place)));
             }
+            met.extend(variants(exprs, term, &instances));
+            met.extend(self.applications(exprs, &instances));
+            known.extend(instances);
         }
-        instances.into_iter().collect()
+        known.into_iter().collect()
+    }
+
+    /// With no application to go by, it applies to the elements of maps that an application may take.
+    fn rule<'a>(&self, exprs: &Exprs, variables: &'a [Expr], fact: Expr) -> Rule<'a> {
+        let has_all = |it: &Expr| {
+            let free = exprs.free_variables([*it]);
+            variables.iter().all(|variable| free.contains(variable))
+        };
+        let candidates = self.applications(exprs, &[fact]).into_iter().rev().filter(has_all);
+        let is_element = |it: &Expr| {
+            let sort = exprs.sort(*it);
+            *exprs.op(*it) == Op::Select
+                && exprs.as_compound(sort).is_some()
+                && self
+                    .twins
+                    .keys()
+                    .any(|&function| exprs.symbol(function).parameters.contains(&sort))
+                && has_all(it)
+        };
+        let patterns = match candidates.max_by_key(|it| exprs.subexpressions([*it]).len()) {
+            Some(largest) => vec![largest],
+            None => exprs.subexpressions([fact]).into_iter().filter(is_element).collect(),
+        };
+        Rule { variables, fact, patterns }
     }
 
     /// What may be assumed in proving `operation`: the definitions of its functions, and that it is true
@@ -130,12 +169,37 @@ impl Operations {
     }
 }
 
-/// Applications that `application` equals in some cases, and that a pattern may fit better.
-fn variants(exprs: &Exprs, application: Expr) -> Vec<Expr> {
+/// A fact for all values of its variables, with the terms that call for an instance.
+struct Rule<'a> {
+    variables: &'a [Expr],
+    fact: Expr,
+    patterns: Vec<Expr>,
+}
+
+impl Rule<'_> {
+    fn instances(&self, exprs: &Exprs, term: Expr) -> impl Iterator<Item = Expr> {
+        let matches =
+            self.patterns.iter().filter_map(move |&it| exprs.matching(it, self.variables, term));
+        matches.map(|values| Substitution::zip(exprs, self.variables, &values).apply(self.fact))
+    }
+}
+
+/// Applications that `application` equals in some cases, by itself or by an equation in `facts`, and that
+/// a pattern may fit better.
+fn variants(exprs: &Exprs, application: Expr, facts: &[Expr]) -> Vec<Expr> {
     let (arguments, mut all) = (exprs.operands(application), Vec::new());
     for (at, &argument) in arguments.iter().enumerate() {
         let cases = match (exprs.op(argument), exprs.operands(argument)) {
             (Op::Ite, &[_, then, otherwise]) => vec![then, otherwise],
+            (Op::Select, &[map, key]) => match (exprs.op(map), exprs.operands(map)) {
+                (Op::Store, &[rest, _, element]) => {
+                    vec![element, exprs.apply(Op::Select, &[rest, key])]
+                }
+                (Op::Ite, [_, maps @ ..]) => {
+                    maps.iter().map(|&it| exprs.apply(Op::Select, &[it, key])).collect()
+                }
+                _ => equals(exprs, argument, facts),
+            },
             (Op::Slice, &[whole, ..]) if *exprs.op(whole) == Op::Concatenate => {
                 let parts = exprs.operands(whole);
                 vec![exprs.apply(Op::Concatenate, &[tail(exprs, parts[0]), parts[1]])]
@@ -146,6 +210,15 @@ fn variants(exprs: &Exprs, application: Expr) -> Vec<Expr> {
         all.extend(cases.into_iter().map(|case| exprs.rebuild(application, &with(case))));
     }
     all
+}
+
+/// The other sides of the equations in `facts` that have `term` on one.
+fn equals(exprs: &Exprs, term: Expr, facts: &[Expr]) -> Vec<Expr> {
+    let other = |part| match (exprs.op(part), exprs.operands(part)) {
+        (Op::Equal, &[one, other] | &[other, one]) if one == term => Some(other),
+        _ => None,
+    };
+    exprs.subexpressions(facts.iter().copied()).into_iter().filter_map(other).collect()
 }
 
 fn tail(exprs: &Exprs, sequence: Expr) -> Expr {

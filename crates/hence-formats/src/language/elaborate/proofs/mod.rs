@@ -243,6 +243,14 @@ impl<'a> Elaborator<'a> {
                 Item::Assertion(term) if is_abstraction => self.predicate(term, setting, proof)?,
                 Item::Assertion(term) => proof.assertions.push(self.assertion(term, setting)?),
                 Item::Strengthen(times) => proof.strengthenings += times,
+                Item::Decreases(term) if proof.measure.is_some() => {
+                    return refuse(term.span, "the proof has `decreases` already");
+                }
+                Item::Decreases(term) => {
+                    let read =
+                        |this: &mut Self| this.unprimed(|it| it.integer(term, &setting.scope));
+                    proof.measure = Some(self.apart(read)?.0);
+                }
                 Item::Show(show) => proof.shows.push(self.show(show, &proof.shows)?),
                 Item::Rank(rank) => proof.rank.extend(self.rank(rank, &setting.scope)?),
                 Item::Gain(term) if proof.gain.is_some() => {

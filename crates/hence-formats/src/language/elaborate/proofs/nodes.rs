@@ -170,7 +170,9 @@ impl<'a> Elaborator<'a> {
             (Ok(step), _) => Ok(Helpful::Step(step)),
             (Err(_), TermKind::Name(name)) if name.text == "assume" => Ok(Helpful::Assumptions),
             (Err(_), TermKind::Name(name)) if let Ok(lemma) = self.goal_named(name) => {
-                if proof.using.iter().all(|it| it.text != name.text) {
+                let is_inductive = proof.items.iter().any(|it| matches!(it.0, Item::Decreases(_)));
+                let mut lemmas = proof.using.iter().chain(is_inductive.then_some(&proof.property));
+                if lemmas.all(|it| it.text != name.text) {
                     return refuse(
                         name.span,
                         format!("`{lemma}` can help only if it stands after `using`"),
