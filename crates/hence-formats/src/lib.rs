@@ -21,6 +21,7 @@ pub mod smv;
 mod spelling;
 pub mod tchecker;
 mod timed;
+mod tokens;
 pub mod uppaal;
 pub mod verilog;
 pub mod vmt;

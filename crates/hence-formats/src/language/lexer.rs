@@ -2,10 +2,11 @@
 
 use std::borrow::Cow;
 
-use hence_logic::{Diagnostic, FileId, Span};
+use hence_logic::{FileId, Span};
 use logos::Logos;
 
 use super::{Result, limits};
+use crate::tokens::{closed, skip_comment, stray};
 
 /// The words that are no names. Any other keyword is one only where it starts its construct.
 const RESERVED: &str = "always assert await backto bits else eventually exists false forall \
@@ -34,42 +35,23 @@ pub enum Kind {
     End,
 }
 
-#[derive(Clone, Copy)]
-pub struct Token<'a> {
-    pub kind: Kind,
-    pub text: &'a str,
-    pub span: Span,
-}
+pub type Token<'a> = crate::tokens::Token<'a, Kind>;
 
 /// The list is closed by a [`Kind::End`].
 pub fn tokenize(text: &str, file: FileId) -> Result<Vec<Token<'_>>> {
     let mut tokens = Vec::new();
     let mut lexer = Kind::lexer(text);
     while let Some(kind) = lexer.next() {
-        let (span, text) = (Span::new(file, lexer.span()), lexer.slice());
+        let span = Span::new(file, lexer.span());
         match kind.unwrap_or(Kind::Stray) {
             Kind::Space => {}
-            Kind::CommentStart => match lexer.remainder().find("*/") {
-                Some(length) => lexer.bump(length + 2),
-                None => return Err(Diagnostic::at(span, "this comment is never closed")),
-            },
-            Kind::Stray => {
-                let first = text.chars().next().unwrap_or(' ');
-                let message = match first {
-                    '`' | '"' => "this quotation is never closed".into(),
-                    _ => format!("unexpected character {first:?}"),
-                };
-                let start = span.start as usize;
-                let span = Span::new(file, start..start + first.len_utf8());
-                return Err(Diagnostic::at(span, message));
-            }
-            kind => tokens.push(Token { kind, text, span }),
+            Kind::CommentStart => skip_comment(&mut lexer, span, "*/")?,
+            Kind::Stray => return Err(stray(text, file, lexer.span().start, &['`', '"'])),
+            kind => tokens.push(Token { kind, text: lexer.slice(), span }),
         }
         limits::TOKENS.check(tokens.len(), span)?;
     }
-    let span = tokens.last().map_or(Span::new(file, 0..0), |last| last.span);
-    tokens.push(Token { kind: Kind::End, text: "", span });
-    Ok(tokens)
+    Ok(closed(tokens, Kind::End, file))
 }
 
 pub fn is_reserved(word: &str) -> bool {

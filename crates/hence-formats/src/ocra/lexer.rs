@@ -6,6 +6,7 @@ use logos::Logos;
 use super::Result;
 use crate::language::lexer::{Kind, Token};
 use crate::language::limits;
+use crate::tokens::{closed, skip_comment};
 
 #[derive(Logos)]
 enum Lexeme {
@@ -34,8 +35,7 @@ pub fn tokenize(text: &str, file: FileId) -> Result<Vec<Token<'_>>> {
         let kind = match lexeme {
             Ok(Lexeme::Space) => continue,
             Ok(Lexeme::CommentStart) => {
-                let length = lexer.remainder().find("--/");
-                lexer.bump(length.ok_or(Diagnostic::at(span, "this comment is never closed"))? + 3);
+                skip_comment(&mut lexer, span, "--/")?;
                 continue;
             }
             Ok(Lexeme::Word) => Kind::Word,
@@ -48,7 +48,5 @@ pub fn tokenize(text: &str, file: FileId) -> Result<Vec<Token<'_>>> {
         tokens.push(Token { kind, text, span });
         limits::TOKENS.check(tokens.len(), span)?;
     }
-    let span = tokens.last().map_or(Span::new(file, 0..0), |last| last.span);
-    tokens.push(Token { kind: Kind::End, text: "", span });
-    Ok(tokens)
+    Ok(closed(tokens, Kind::End, file))
 }

@@ -4,6 +4,7 @@ use hence_logic::{Diagnostic, FileId, Span};
 use logos::Logos;
 
 use super::{Result, limits};
+use crate::tokens::{closed, skip_comment, stray};
 
 #[derive(Logos, Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
@@ -32,12 +33,7 @@ pub enum Kind {
     End,
 }
 
-#[derive(Clone, Copy)]
-pub struct Token<'a> {
-    pub kind: Kind,
-    pub text: &'a str,
-    pub span: Span,
-}
+pub type Token<'a> = crate::tokens::Token<'a, Kind>;
 
 /// The list is closed by a [`Kind::End`].
 pub fn tokenize(source: &str, file: FileId) -> Result<Vec<Token<'_>>> {
@@ -53,14 +49,14 @@ pub fn tokenize(source: &str, file: FileId) -> Result<Vec<Token<'_>>> {
         let span = Span::new(file, start..end);
         match kind.unwrap_or(Kind::Stray) {
             Kind::Space => {}
-            Kind::CommentStart => match lexer.remainder().find("--/") {
-                Some(length) => lexer.bump(length + 3),
-                None => return Err(Diagnostic::at(span, "this comment is never closed")),
-            },
+            Kind::CommentStart => skip_comment(&mut lexer, span, "--/")?,
             Kind::Stray if lexer.slice() == "#" && starts_line(source, start) => {
                 lexer.bump(lexer.remainder().find('\n').unwrap_or(lexer.remainder().len()));
             }
-            Kind::Stray => return Err(stray(source, file, start)),
+            Kind::Stray if lexer.slice() == "@" => {
+                return Err(Diagnostic::at(span, "the timed models of nuXmv are not supported"));
+            }
+            Kind::Stray => return Err(stray(source, file, start, &['"'])),
             // A name may end in `-`, but `a->b` is meant as an implication.
             Kind::Name if lexer.slice().ends_with('-') && lexer.remainder().starts_with('>') => {
                 lexer.bump(1);
@@ -75,9 +71,7 @@ pub fn tokenize(source: &str, file: FileId) -> Result<Vec<Token<'_>>> {
         }
         limits::TOKENS.check(tokens.len(), span)?;
     }
-    let span = tokens.last().map_or(Span::new(file, 0..0), |last| last.span);
-    tokens.push(Token { kind: Kind::End, text: "", span });
-    Ok(tokens)
+    Ok(closed(tokens, Kind::End, file))
 }
 
 fn starts_line(source: &str, at: usize) -> bool {
@@ -94,14 +88,4 @@ pub fn directive(source: &str, file: FileId) -> Option<Diagnostic> {
     let message = "a line that starts with `#` is a comment, since there is no preprocessor";
     let warning = Diagnostic::at(Span::new(file, at..at + 1), message);
     Some(warning.with_help("run the file through `cpp` first"))
-}
-
-fn stray(source: &str, file: FileId, start: usize) -> Diagnostic {
-    let first = source[start..].chars().next().unwrap_or(' ');
-    let span = Span::new(file, start..start + first.len_utf8());
-    match first {
-        '"' => Diagnostic::at(span, "this quotation is never closed"),
-        '@' => Diagnostic::at(span, "the timed models of nuXmv are not supported"),
-        _ => Diagnostic::at(span, format!("unexpected character {first:?}")),
-    }
 }

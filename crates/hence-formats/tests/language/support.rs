@@ -1,32 +1,21 @@
 //! Reading models from strings, and searching them in the plainest way.
 
 use hence_formats::{LoadedSystem, ReadOptions, language, vmt};
-use hence_logic::{Diagnostic, STACK_BYTES, Sources};
+use hence_logic::{Diagnostic, Sources};
 use hence_model::system::{Claim, System, random};
+
+#[path = "../common/mod.rs"]
+mod common;
 
 pub struct Reading {
     pub result: Result<LoadedSystem, Diagnostic>,
     sources: Sources,
 }
 
-/// Writes the files into a new folder, and reads the first. Paths in `options` start there.
 pub fn read_files(files: &[(&str, &[u8])], options: &ReadOptions) -> Reading {
-    let folder = tempfile::tempdir().unwrap();
-    for (name, bytes) in files {
-        let path = folder.path().join(name);
-        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
-        std::fs::write(path, bytes).unwrap();
-    }
-    let include_dirs = options.include_dirs.iter().map(|name| folder.path().join(name)).collect();
-    let options = ReadOptions { include_dirs, ..options.clone() };
-    let mut sources = Sources::default();
-    let result = std::thread::scope(|scope| {
-        let read = || {
-            language::read(&folder.path().join(files[0].0), &options, &mut sources, &mut vmt::read)
-                .inspect(|loaded| loaded.system.validate().unwrap())
-        };
-        let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, read);
-        thread.unwrap().join().unwrap()
+    let (result, sources) = common::read_in_folder(files, options, |path, options, sources| {
+        language::read(path, options, sources, &mut vmt::read)
+            .inspect(|loaded| loaded.system.validate().unwrap())
     });
     Reading { result, sources }
 }

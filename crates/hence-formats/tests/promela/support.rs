@@ -3,31 +3,19 @@
 use std::collections::HashSet;
 
 use hence_formats::{Loaded, ReadOptions, promela};
-use hence_logic::{Diagnostic, STACK_BYTES, Sources};
+use hence_logic::{Diagnostic, Sources};
 use hence_model::{Interpreter, Program};
+
+#[path = "../common/mod.rs"]
+mod common;
 
 pub struct Reading {
     pub result: Result<Loaded, Diagnostic>,
     pub sources: Sources,
 }
 
-/// Writes the files into a new folder, and reads the first. Paths in `options` start there.
 pub fn read_files(files: &[(&str, &[u8])], options: &ReadOptions) -> Reading {
-    let folder = tempfile::tempdir().unwrap();
-    for (name, bytes) in files {
-        let path = folder.path().join(name);
-        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
-        std::fs::write(path, bytes).unwrap();
-    }
-    let include_dirs = options.include_dirs.iter().map(|name| folder.path().join(name)).collect();
-    let automaton = options.automaton.as_ref().map(|name| folder.path().join(name));
-    let options = ReadOptions { include_dirs, automaton, ..options.clone() };
-    let mut sources = Sources::default();
-    let result = std::thread::scope(|scope| {
-        let read = || promela::read(&folder.path().join(files[0].0), &options, &mut sources);
-        let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, read);
-        thread.unwrap().join().unwrap()
-    });
+    let (result, sources) = common::read_in_folder(files, options, promela::read);
     Reading { result, sources }
 }
 
