@@ -23,6 +23,7 @@ pub struct Names<'a> {
     symbols: &'a FxHashSet<&'a str>,
     /// The subcomponent that has the definition which is being written out.
     owner: Option<&'a Name>,
+    /// Of the current formula, with the definitions around it written out.
     depth: usize,
     /// Comparisons copy their operands, so a short text can stand for a huge one.
     work: &'a Cell<usize>,
@@ -76,7 +77,9 @@ impl<'a> Names<'a> {
         Ok(Self { component, components, symbols, owner: None, depth: 0, work })
     }
 
-    fn spend(&self, span: Span) -> Result<()> {
+    /// Counts one more level of a formula. Each walk does so on a copy of its own.
+    fn enter(&mut self, span: Span) -> Result<()> {
+        self.depth += 1;
         self.work.set(self.work.get() + 4);
         limits::WORK.check(self.work.get(), span)
     }
@@ -90,8 +93,9 @@ impl<'a> Names<'a> {
     }
 
     fn meaning(&self, owner: &'a Option<Name>, name: &Name) -> Result<Meaning<'a>> {
-        limits::NESTING.check(self.depth, name.span)?;
-        let mut names = Self { depth: self.depth + 1, ..*self };
+        // The parser bounds each formula, so only a name can lead deeper. It takes a level of its own.
+        limits::NESTING.check(self.depth / 2, name.span)?;
+        let mut names = *self;
         if let Some(owner) = owner {
             let subs = &self.component.subs;
             let Some((_, ty)) =
@@ -165,8 +169,8 @@ impl<'a> Names<'a> {
     }
 
     /// Those that `formula` may have as its value, if it is of an enumeration.
-    fn literals(&self, formula: &'a Formula) -> Result<Option<IndexSet<&'a str>>> {
-        self.spend(formula.span)?;
+    fn literals(mut self, formula: &'a Formula) -> Result<Option<IndexSet<&'a str>>> {
+        self.enter(formula.span)?;
         Ok(match &*formula.kind {
             Kind::Name(owner, name) => match self.meaning(owner, name)? {
                 Meaning::Port(Port { ty: Type::Symbols(all), .. }) => {
@@ -183,9 +187,9 @@ impl<'a> Names<'a> {
     }
 
     /// That `formula`, which has [literals](Self::literals), has this one.
-    fn is(&self, formula: &'a Formula, literal: &str) -> Result<Term> {
+    fn is(mut self, formula: &'a Formula, literal: &str) -> Result<Term> {
         let span = formula.span;
-        self.spend(span)?;
+        self.enter(span)?;
         let kind = match &*formula.kind {
             Kind::Name(owner, name) => match self.meaning(owner, name)? {
                 Meaning::Port(Port { ty: Type::Symbols(all), .. })
@@ -226,8 +230,8 @@ impl<'a> Names<'a> {
         Ok(term(kind, span))
     }
 
-    fn is_temporal(&self, formula: &'a Formula) -> Result<bool> {
-        self.spend(formula.span)?;
+    fn is_temporal(mut self, formula: &'a Formula) -> Result<bool> {
+        self.enter(formula.span)?;
         let any = |all: &[&'a Formula]| {
             all.iter().try_fold(false, |any, it| Ok(any || self.is_temporal(it)?))
         };
@@ -245,11 +249,11 @@ impl<'a> Names<'a> {
         }
     }
 
-    pub fn term(&self, formula: &'a Formula) -> Result<Term> {
-        let (span, all) = (formula.span, |parts: &'a [Formula]| {
-            parts.iter().map(|it| self.term(it)).collect::<Result<_>>()
-        });
-        self.spend(span)?;
+    pub fn term(mut self, formula: &'a Formula) -> Result<Term> {
+        let span = formula.span;
+        self.enter(span)?;
+        let all =
+            |parts: &'a [Formula]| parts.iter().map(|it| self.term(it)).collect::<Result<_>>();
         let kind = match &*formula.kind {
             &Kind::Bool(value) => TermKind::Bool(value),
             Kind::Number(text) => parse::number(text, span)?,

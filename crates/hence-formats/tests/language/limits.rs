@@ -1,8 +1,9 @@
 //! Short texts that describe huge models, and damaged ones.
 
 use fastrand::Rng;
+use hence_formats::{ReadOptions, ocra};
 
-use crate::support::read;
+use crate::support::{common, read};
 
 #[test]
 fn runaways_are_refused() {
@@ -28,6 +29,18 @@ fn runaways_are_refused() {
     for (model, limit) in cases {
         let error = read(&model).error();
         assert!(error.contains("too large") && error.contains(limit), "{limit}: {error}");
+    }
+}
+
+#[test]
+fn a_deep_circle_of_definitions_in_ocra_is_refused() {
+    let head = "COMPONENT A system INTERFACE INPUT x: boolean;";
+    let definition = format!("DEFINE a := {}a;", "!".repeat(2_000));
+    for guarantee in ["a", "a = x"] {
+        let text = format!("{head} {definition} CONTRACT c assume: true; guarantee: {guarantee};");
+        let files = [("model.oss", text.as_bytes())];
+        let (result, _) = common::read_in_folder(&files, &ReadOptions::default(), ocra::read);
+        assert!(result.unwrap_err().message.contains("levels of nesting"));
     }
 }
 

@@ -5,7 +5,7 @@ use hence_logic::{Diagnostic, Sources};
 use hence_model::system::{Claim, System, random};
 
 #[path = "../common/mod.rs"]
-mod common;
+pub mod common;
 
 pub struct Reading {
     pub result: Result<LoadedSystem, Diagnostic>,

@@ -37,8 +37,9 @@ impl<'a> Elaborator<'a> {
                 }
                 _ => continue,
             };
-            let uses_parts =
-                |term: &&'a Term| mentions([*term], &members).iter().any(|it| parts.contains(it));
+            let uses_parts = |term: &&'a Term| {
+                !parts.is_empty() && mentions([*term], &members).iter().any(|it| parts.contains(it))
+            };
             let definition = variables
                 .value
                 .as_ref()
