@@ -1,4 +1,4 @@
-//! Readers for model formats, one folder each.
+//! Readers for model formats, one folder each. The writers are in [`write`](mod@write).
 //!
 //! Internal to Hence: nothing here is a stable interface.
 
@@ -77,7 +77,7 @@ pub struct Loaded {
     pub warnings: Vec<Diagnostic>,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct LoadedSystem {
     pub system: System,
     pub warnings: Vec<Diagnostic>,

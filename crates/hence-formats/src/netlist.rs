@@ -152,11 +152,8 @@ impl Netlist {
         system.starts.push(start);
         system.transitions.push(Transition {
             name: "step".into(),
-            text: String::new(),
-            span: None,
             command: step,
-            actors: Vec::new(),
-            task: None,
+            ..Transition::idle()
         });
         Ok(system)
     }

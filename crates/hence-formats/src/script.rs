@@ -38,7 +38,7 @@ impl<'a> Script<'a> {
     }
 }
 
-/// Says so if options were given that mean nothing to a script.
+/// Says so if options were given that mean nothing to `format`, which need not be a script.
 pub fn mind_options(options: &ReadOptions, format: &str) -> Result<Vec<Diagnostic>, Diagnostic> {
     if options.automaton.is_some() {
         return Err(Diagnostic::unlocated(format!("`--automaton` is not supported for {format}")));

@@ -45,7 +45,7 @@ struct Gatherer<'a> {
 
 impl Gatherer<'_> {
     fn file(&mut self, path: &Path, imported_at: Option<Span>) -> Result<()> {
-        let identity = path.canonicalize().unwrap_or_else(|_| path.into());
+        let identity = disk::identity(path);
         if let Some(span) = imported_at {
             limits::IMPORT_DEPTH.check(self.open.len(), span)?;
             if self.open.contains(&identity) {

@@ -23,10 +23,9 @@ pub const LISTED: usize = 1_024;
 pub const ROUNDS: usize = 1_000;
 /// The most occurrences of an event that are counted. Each takes a variable.
 pub const OCCURRENCES: usize = 100;
+/// The most values of a term that an abstraction observes.
+pub const ABSTRACT_VALUES: usize = 1_024;
 
 const fn limit(most: usize, what: &'static str) -> Limit {
     Limit { whole: "model", most, what }
 }
-
-/// Of a term that an abstraction observes.
-pub const ABSTRACT_VALUES: usize = 1024;

@@ -96,7 +96,7 @@ fn read_declared(
             };
             importer(path, &options, sources)?
         }
-        None => LoadedSystem { system: Default::default(), warnings: Vec::new() },
+        None => LoadedSystem::default(),
     };
     extend(&top, &values, asked, base, options, sources)
 }
@@ -111,8 +111,7 @@ pub(crate) fn read_specification(
     let top = Top::find(declarations, options.top.as_deref(), path)?;
     let (values, _) = top.values(&options.defines, sources)?;
     let top = Top { is_specification: true, ..focused(top, options) };
-    let base = LoadedSystem { system: Default::default(), warnings: Vec::new() };
-    extend(&top, &values, None, base, options, sources)
+    extend(&top, &values, None, LoadedSystem::default(), options, sources)
 }
 
 /// The system from which the focus is reached.
@@ -171,7 +170,7 @@ pub(crate) fn accepts(declarations: &str) -> bool {
     let read = || {
         let all = parse::file(&sources, file)?;
         let top = Top::find(&all, None, Path::new(""))?;
-        let base = LoadedSystem { system: Default::default(), warnings: Vec::new() };
+        let base = LoadedSystem::default();
         elaborate::run(&top, &Vec::new(), elaborate::Given::default(), base, &sources)
     };
     read().is_ok()

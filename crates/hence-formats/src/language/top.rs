@@ -92,13 +92,8 @@ impl<'a> Top<'a> {
 
     /// A proof among `members` takes the place of the one that its property has.
     pub fn add(&mut self, members: &'a [Member]) {
-        let proved = |member: &'a Member| match member {
-            Member::Proof(it) => Some(&it.property.text),
-            Member::ModularProof(it) => Some(&it.property.text),
-            _ => None,
-        };
-        let replaced = Vec::from_iter(members.iter().filter_map(proved));
-        self.members.retain(|member| proved(member).is_none_or(|it| !replaced.contains(&it)));
+        let replaced = Vec::from_iter(members.iter().filter_map(Member::proved));
+        self.members.retain(|member| member.proved().is_none_or(|it| !replaced.contains(&it)));
         self.members.extend(members);
     }
 

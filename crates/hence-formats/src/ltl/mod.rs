@@ -44,14 +44,7 @@ pub fn read(path: &Path, options: &ReadOptions, sources: &mut Sources) -> Result
         command.assignments.push((id, symbol));
     }
     system.starts.push(command.clone());
-    system.transitions.push(Transition {
-        name: "step".into(),
-        text: String::new(),
-        span: None,
-        command,
-        actors: Vec::new(),
-        task: None,
-    });
+    system.transitions.push(Transition { name: "step".into(), command, ..Transition::idle() });
     let formula = formula.substitute(&|&atom| Formula::Atom(system.variables[atom].symbol));
     system.goals.push(Goal {
         name: FORMULA.into(),

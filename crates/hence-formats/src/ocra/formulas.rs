@@ -13,7 +13,6 @@ use super::Result;
 use super::syntax::{Component, Formula, Kind, Port, PortKind, Type};
 use crate::language::syntax::{Binary, Bound, Name, Term, TermKind, Window};
 use crate::language::{limits, parse};
-use crate::spelling;
 
 /// What the formulas of one component can speak of.
 #[derive(Clone, Copy)]
@@ -71,8 +70,10 @@ impl<'a> Names<'a> {
         if let Some((_, name)) =
             component.subs.iter().find(|it| !components.contains_key(&*it.1.text))
         {
-            let error = Diagnostic::at(name.span, format!("there is no component `{}`", name.text));
-            return Err(spelling::suggest(error, &name.text, components.keys().copied()));
+            return Err(name.not_found(
+                format!("there is no component `{}`", name.text),
+                components.keys().copied(),
+            ));
         }
         Ok(Self { component, components, symbols, owner: None, depth: 0, work })
     }
@@ -101,13 +102,8 @@ impl<'a> Names<'a> {
             let Some((_, ty)) =
                 subs.iter().find(|it| it.0.text == owner.text && self.owner.is_none())
             else {
-                let error = Diagnostic::at(
-                    owner.span,
+                return Err(owner.not_found(
                     format!("there is no subcomponent `{}`", owner.text),
-                );
-                return Err(spelling::suggest(
-                    error,
-                    &owner.text,
                     subs.iter().map(|it| &*it.0.text),
                 ));
             };
@@ -121,13 +117,8 @@ impl<'a> Names<'a> {
         } else if owner.is_none() && self.symbols.contains(&*name.text) {
             Ok(Meaning::Symbol)
         } else {
-            let error = Diagnostic::at(
-                name.span,
+            Err(name.not_found(
                 format!("`{}` has no port `{}`", names.component.name.text, name.text),
-            );
-            Err(spelling::suggest(
-                error,
-                &name.text,
                 ports.iter().map(|it| &*it.name.text).chain(self.symbols.iter().copied()),
             ))
         }

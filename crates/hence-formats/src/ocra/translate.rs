@@ -13,7 +13,6 @@ use crate::language::syntax::{
     self as ours, Binary, Binder, Declaration, Member, Name, Role, TermKind, TypeKind, Variables,
     Window,
 };
-use crate::spelling;
 
 /// The root comes last. Also returns the warnings.
 pub fn declarations(specification: &Specification) -> Result<(Vec<Declaration>, Vec<Diagnostic>)> {
@@ -144,13 +143,8 @@ fn system(
         .iter()
         .find(|it| component.contracts.iter().all(|own| own.name.text != it.0.text))
     {
-        let error = Diagnostic::at(
-            name.span,
+        return Err(name.not_found(
             format!("`{}` has no contract `{}`", component.name.text, name.text),
-        );
-        return Err(spelling::suggest(
-            error,
-            &name.text,
             component.contracts.iter().map(|it| &*it.name.text),
         ));
     }

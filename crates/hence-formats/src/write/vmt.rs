@@ -62,7 +62,7 @@ pub fn vmt(system: &System, goals: &[&Goal]) -> Result<Written, Diagnostic> {
     }
     let premise = exprs.and(premises);
     for (goal, formula) in formulas {
-        let is_now = |atom: Expr| exprs.free_variables([atom]).iter().all(|it| !nexts.contains(it));
+        let is_now = |atom| !system.mentions_next(atom);
         properties.push(match lasting(formula) {
             Some(atom) if premise == Expr::TRUE && is_now(atom) => (goal, "live", atom),
             _ => (goal, "ltl", exprs.implies(premise, temporal.term(formula))),

@@ -159,11 +159,7 @@ impl Manuscript {
     /// An error has no span.
     pub fn change(&self, property: &str, change: &Change) -> Result<Changed> {
         let members = self.members();
-        let member = members.iter().copied().find(|member| match member {
-            Member::Proof(it) => it.property.text == property,
-            Member::ModularProof(it) => it.property.text == property,
-            _ => false,
-        });
+        let member = members.iter().copied().find(|member| member.proved() == Some(property));
         let (heading, proof) = match member {
             Some(Member::Proof(it)) => (it.heading, Some(it)),
             Some(Member::ModularProof(it)) => (it.heading, None),

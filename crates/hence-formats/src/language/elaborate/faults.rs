@@ -1,14 +1,13 @@
 //! Faults, their diagnosis, and the graphs of how they spread.
 
 use hence_logic::fol::{Expr, Substitution, Tense};
-use hence_logic::{Diagnostic, Formula, Infix, Prefix};
+use hence_logic::{Formula, Infix, Prefix};
 use hence_model::system::hierarchy::Fault;
 
 use super::formulas::{Draft, all, implies, not};
 use super::{Elaborator, Meaning, Result, Scope, distinct, refuse};
 use crate::language::syntax::parts::{Cause, Diagnosis, Propagation};
 use crate::language::syntax::{Member, Name, Term, TermKind, Window};
-use crate::spelling;
 
 impl<'a> Elaborator<'a> {
     /// Those of the current module. One that is connected is a fault only as far as its source is.
@@ -108,9 +107,10 @@ impl<'a> Elaborator<'a> {
             .collect::<Result<_>>()?;
         let find = |name: &Name| {
             graph.nodes.iter().position(|it| it.name.text == name.text).ok_or_else(|| {
-                let error =
-                    Diagnostic::at(name.span, format!("the graph has no node `{}`", name.text));
-                spelling::suggest(error, &name.text, graph.nodes.iter().map(|it| &*it.name.text))
+                name.not_found(
+                    format!("the graph has no node `{}`", name.text),
+                    graph.nodes.iter().map(|it| &*it.name.text),
+                )
             })
         };
         let mut incoming = vec![Vec::new(); graph.nodes.len()];

@@ -3,15 +3,13 @@
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use hence_logic::Diagnostic;
 use hence_logic::fol::{Compound, Expr, Sort};
 use hence_model::system::{Location, Process, VariableId};
 use rustc_hash::FxHashSet;
 
 use super::values::{INT, Map, Type, Value};
-use super::{Elaborator, Meaning, Result, Scope, refuse};
+use super::{Elaborator, Meaning, Result, Scope, refuse, refuse_with};
 use crate::language::syntax::{Member, Name, Role, Term, TermKind};
-use crate::spelling;
 
 impl<'a> Elaborator<'a> {
     /// Gives names to the first `inherited` variables, and to their values.
@@ -37,10 +35,11 @@ impl<'a> Elaborator<'a> {
                 Member::Process(process) => process.name.span,
                 _ => continue,
             };
-            let error = Diagnostic::at(span, "this cannot be added to a model in another format");
-            return Err(error
-                .with_help("it takes `let`, `assume`, properties, proofs, contracts, and ports for its own variables")
-                .into());
+            return refuse_with(
+                span,
+                "this cannot be added to a model in another format",
+                "it takes `let`, `assume`, properties, proofs, contracts, and ports for its own variables",
+            );
         }
         let (exprs, variables) = (self.exprs, self.system.variables[..inherited].to_vec());
         let mut seen = FxHashSet::default();
@@ -238,11 +237,12 @@ impl<'a> Elaborator<'a> {
             _ if all.iter().any(is_guest) => {}
             [process] if process.name == name.text => {}
             [] => {
-                let error =
-                    Diagnostic::at(name.span, format!("there is no process `{}`", name.text));
-                return Err(
-                    spelling::suggest(error, &name.text, all.iter().map(|it| &*it.name)).into()
-                );
+                return Err(name
+                    .not_found(
+                        format!("there is no process `{}`", name.text),
+                        all.iter().map(|it| &*it.name),
+                    )
+                    .into());
             }
             [first, ..] => {
                 return refuse(name.span, format!("say which process, such as `{}`", first.name));
@@ -261,12 +261,7 @@ impl<'a> Elaborator<'a> {
         let known = || own.iter().flatten().flat_map(|it| &it.1.labels).map(String::as_str);
         if let Some(label) = labels.iter().find(|label| known().all(|it| it != label.text)) {
             let message = format!("`{}` has no label `{}`", name.text, label.text);
-            return Err(spelling::suggest(
-                Diagnostic::at(label.span, message),
-                &label.text,
-                known(),
-            )
-            .into());
+            return Err(label.not_found(message, known()).into());
         }
         let is_meant =
             |location: &Location| labels.iter().any(|it| location.labels.contains(&it.text));

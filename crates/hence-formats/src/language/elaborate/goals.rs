@@ -3,12 +3,12 @@
 use hence_logic::fol::Expr;
 use hence_logic::{Formula, Prefix, Span};
 use hence_model::system::hierarchy::Lens;
-use hence_model::system::{Claim, Command, Failure, FailureKind, Goal};
+use hence_model::system::{Claim, Failure, Goal};
 use rustc_hash::FxHashMap;
 
 use super::formulas::{Draft, all, is_true};
 use super::proofs::Stated;
-use super::steps::EventKind;
+use super::steps::{EventKind, fault_where};
 use super::{Cause, Elaborator, Refusal, Result, Scope, distinct, refuse, unsupported};
 use crate::language::syntax::parts::Contract;
 use crate::language::syntax::{Member, Name, Term};
@@ -332,15 +332,10 @@ impl<'a> Elaborator<'a> {
             );
         }
         let (mut failures, mut passed) = (Vec::new(), Expr::TRUE);
-        let failure = |guard, message: &str, span: Span| Failure {
-            command: Command::guarded(guard),
-            kind: FailureKind::Fault,
-            message: message.into(),
-            span: Some(span),
-        };
+
         for event in events {
             if let EventKind::Fault(message, span) = event.kind {
-                failures.push(failure(exprs.and([passed, event.condition]), &message, span));
+                failures.push(fault_where(exprs.and([passed, event.condition]), &message, span));
                 passed = exprs.and([passed, exprs.not(event.condition)]);
             }
         }

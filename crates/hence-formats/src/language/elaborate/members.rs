@@ -1,6 +1,5 @@
 //! The order in which a system is put together.
 
-use hence_logic::Diagnostic;
 use hence_logic::fol::Expr;
 use hence_model::system::extended::Time;
 use hence_model::system::hierarchy::{Lens, Placement};
@@ -8,7 +7,7 @@ use hence_model::system::hierarchy::{Lens, Placement};
 use super::parts::synced_actions;
 use super::steps::Takers;
 use super::values::Type;
-use super::{Elaborator, Result, Scope, distinct, refuse};
+use super::{Elaborator, Result, Scope, distinct, refuse, refuse_with};
 use crate::language::syntax::{Member, Role, Variables};
 use crate::language::top::Top;
 
@@ -29,10 +28,7 @@ impl<'a> Elaborator<'a> {
         }
         self.initialise(&initialisers)?;
         self.in_each_module(Self::narrow_start)?;
-        self.remember_starts(!matches!(
-            self.focus.lens,
-            Lens::Refinement | Lens::Failures | Lens::Consistency
-        ))?;
+        self.remember_starts(!self.is_about_contracts())?;
         self.finish_start(inherited)?;
         self.state_open_ranges();
         if !self.is_foreign {
@@ -57,15 +53,11 @@ impl<'a> Elaborator<'a> {
             Some(value) if ty.has_channel() => {
                 refuse(value.span, "a channel starts empty, and takes no value")
             }
-            _ if ty.has_channel() && variables.role != Role::Own => {
-                let error = Diagnostic::at(
-                    variables.binder.ty.span,
-                    "the environment cannot set a channel",
-                );
-                Err(error
-                    .with_help("declare it with `var`, or connect a `shared` port to one")
-                    .into())
-            }
+            _ if ty.has_channel() && variables.role != Role::Own => refuse_with(
+                variables.binder.ty.span,
+                "the environment cannot set a channel",
+                "declare it with `var`, or connect a `shared` port to one",
+            ),
             _ => Ok(()),
         }
     }

@@ -133,6 +133,10 @@ fn refuse<T>(span: Span, message: impl Into<String>) -> Result<T> {
     Err(Diagnostic::at(span, message).into())
 }
 
+fn refuse_with<T>(span: Span, message: impl Into<String>, help: impl Into<String>) -> Result<T> {
+    Err(Diagnostic::at(span, message).with_help(help).into())
+}
+
 fn unsupported<T>(span: Span, message: impl Into<String>) -> Result<T> {
     Err(Refusal { diagnostic: Diagnostic::at(span, message), cause: Cause::Unsupported })
 }

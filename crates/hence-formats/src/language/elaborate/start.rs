@@ -3,14 +3,13 @@
 //! While things are declared, the current step is the start. A variable that it has not written
 //! stands for its own first value, and becomes a choice in the end.
 
-use hence_logic::Diagnostic;
 use hence_logic::fol::{Expr, Substitution};
 use hence_model::system::{Choice, Command, VariableId};
 use rustc_hash::FxHashSet;
 
 use super::steps::EventKind;
 use super::values::{Map, Type, Value};
-use super::{Elaborator, Result, Scope, refuse};
+use super::{Elaborator, Result, Scope, refuse, refuse_with};
 use crate::language::syntax::{Term, TermKind};
 
 pub struct Initialiser<'a> {
@@ -176,13 +175,11 @@ impl<'a> Elaborator<'a> {
                 EventKind::Fault(message, span)
                     if !self.cannot_happen(exprs.and([passed, event.condition])) =>
                 {
-                    let error = Diagnostic::at(
+                    return refuse_with(
                         span,
                         format!("cannot rule out an error at the start: {message}"),
+                        "narrow the values with a type or `where`, or test them first",
                     );
-                    return Err(error
-                        .with_help("narrow the values with a type or `where`, or test them first")
-                        .into());
                 }
                 EventKind::Block => passed = exprs.and([passed, exprs.not(event.condition)]),
                 _ => {}

@@ -5,8 +5,9 @@ mod mentions;
 pub mod parts;
 pub mod proof;
 
+use crate::spelling;
 use hence_logic::fol::{RBig, Tense};
-use hence_logic::{Extreme, Infix, Paths, Prefix, Span};
+use hence_logic::{Diagnostic, Extreme, Infix, Paths, Prefix, Span};
 use hence_model::Strength;
 use hence_model::system::extended::Time;
 use hence_model::system::script::Tactic;
@@ -16,6 +17,17 @@ pub use mentions::{mentions, primed_operands};
 pub struct Name {
     pub text: String,
     pub span: Span,
+}
+
+impl Name {
+    /// The error that it is none of the `known` names, with the closest of those as help.
+    pub fn not_found<'a>(
+        &self,
+        message: String,
+        known: impl IntoIterator<Item = &'a str>,
+    ) -> Diagnostic {
+        spelling::suggest(Diagnostic::at(self.span, message), &self.text, known)
+    }
 }
 
 pub enum Declaration {
@@ -89,6 +101,17 @@ pub enum Member {
     Fault(parts::Fault),
     Diagnosis(parts::Diagnosis),
     Propagation(parts::Propagation),
+}
+
+impl Member {
+    /// If it is a proof of either kind, the name of its property.
+    pub fn proved(&self) -> Option<&str> {
+        match self {
+            Self::Proof(it) => Some(&it.property.text),
+            Self::ModularProof(it) => Some(&it.property.text),
+            _ => None,
+        }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -221,6 +244,16 @@ pub enum TypeKind {
 pub struct Term {
     pub kind: Box<TermKind>,
     pub span: Span,
+}
+
+impl Term {
+    /// `a` and `i` for `a[i]`. Any other term is itself, with no index.
+    pub fn split_index(&self) -> (&Self, Option<&Self>) {
+        match &*self.kind {
+            TermKind::Index(array, key) => (array, Some(key)),
+            _ => (self, None),
+        }
+    }
 }
 
 pub enum TermKind {

@@ -227,8 +227,7 @@ impl<'a> Flattener<'a> {
             _ => instance.name.clone(),
         };
         let (command, span) = (self.command(guard, assignments), Some(instance.span));
-        let (text, actors) = (String::new(), Vec::new());
-        self.system.transitions.push(Transition { name, text, span, command, actors, task: None });
+        self.system.transitions.push(Transition { name, span, command, ..Transition::idle() });
     }
 
     /// Lets the last transition fail the invariants that are about steps, where it can be taken.

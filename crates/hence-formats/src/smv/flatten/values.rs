@@ -98,10 +98,9 @@ pub fn width(exprs: &Exprs, word: Expr) -> u32 {
 pub fn lookup(
     exprs: &Exprs,
     key: Expr,
-    rows: impl Iterator<Item = (Expr, Expr)>,
+    mut rows: impl Iterator<Item = (Expr, Expr)>,
     otherwise: Expr,
 ) -> Expr {
-    let mut rows = rows;
     if exprs.is_literal(key) {
         return rows.find(|row| row.0 == key).map_or(otherwise, |row| row.1);
     }

@@ -10,7 +10,7 @@ const MOST_MEASURES: usize = 32;
 
 /// The parts of a body that shrink a parameter for a call. The tests before the call keep them from
 /// failing, and the reader must see their own operators.
-pub fn descents(exprs: &Exprs, id: SymbolId, definition: &Definition) -> Vec<Expr> {
+fn descents(exprs: &Exprs, id: SymbolId, definition: &Definition) -> Vec<Expr> {
     let mut found = Vec::new();
     let parts = exprs.subexpressions([definition.body]).into_iter();
     for call in parts.filter(|&part| *exprs.op(part) == Op::Apply(id)) {

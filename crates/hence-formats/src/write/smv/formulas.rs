@@ -11,8 +11,7 @@ pub fn as_often(system: &System, formula: &Formula<Expr>) -> Option<Expr> {
     let Formula::Prefix(Prefix::Always, inner) = formula else { return None };
     let Formula::Prefix(Prefix::Eventually, inner) = &**inner else { return None };
     let condition = inner.as_condition(&system.exprs)?;
-    let used = system.exprs.free_variables([condition]);
-    system.variables.iter().all(|it| !used.contains(&it.next)).then_some(condition)
+    (!system.mentions_next(condition)).then_some(condition)
 }
 
 fn joined(parts: &[String], operator: &str, neutral: &str) -> String {

@@ -2,13 +2,13 @@
 
 use std::rc::Rc;
 
-use hence_logic::Diagnostic;
 use hence_logic::fol::Expr;
 
 use crate::language::elaborate::values::{Map, Value};
-use crate::language::elaborate::{Elaborator, Meaning, Result, Scope, refuse, unsupported};
+use crate::language::elaborate::{
+    Elaborator, Meaning, Result, Scope, refuse, refuse_with, unsupported,
+};
 use crate::language::syntax::{Member, Name, Role, Term, TermKind};
-use crate::spelling;
 
 /// One part, or an array of them.
 pub struct Parts {
@@ -44,11 +44,10 @@ impl<'a> Elaborator<'a> {
         term: &'a Term,
         scope: &Scope<'a>,
     ) -> Result<Option<Vec<(Expr, usize)>>> {
-        let (owner, key) = match &*term.kind {
-            _ if self.modules.len() == 1 && !self.modules[0].is_shell => return Ok(None),
-            TermKind::Index(owner, key) => (owner, Some(key)),
-            _ => (term, None),
-        };
+        if self.modules.len() == 1 && !self.modules[0].is_shell {
+            return Ok(None);
+        }
+        let (owner, key) = term.split_index();
         let Some((name, Meaning::Part(parts))) = self.meaning_of(owner, scope)? else {
             return Ok(None);
         };
@@ -86,7 +85,12 @@ impl<'a> Elaborator<'a> {
         let mut later: Option<Value> = None;
         for &(is_meant, part) in parts.iter().rev() {
             let module = &self.modules[part];
-            let is_private = |member: &&Member| matches!(member, Member::Variables(it) if it.role == Role::Own && !it.is_output && it.binder.names.iter().any(|own| own.text == name.text));
+            let is_private = |member: &&Member| match member {
+                Member::Variables(it) if it.role == Role::Own && !it.is_output => {
+                    it.binder.names.iter().any(|own| own.text == name.text)
+                }
+                _ => false,
+            };
             if module.members.iter().any(is_private) {
                 self.require_visible(part, name)?;
             } else if !module.names.contains_key(&name.text)
@@ -97,11 +101,9 @@ impl<'a> Elaborator<'a> {
                     .keys()
                     .filter(|it| !self.globals.contains_key(*it))
                     .map(String::as_str);
-                let error = Diagnostic::at(
-                    name.span,
-                    format!("`{}` has no port `{}`", module.path, name.text),
-                );
-                return Err(spelling::suggest(error, &name.text, own).into());
+                return Err(name
+                    .not_found(format!("`{}` has no port `{}`", module.path, name.text), own)
+                    .into());
             }
             let own = self.within(part, |it| {
                 it.only_if(is_meant, |this| this.named(name, &Scope::default()))
@@ -122,11 +124,11 @@ impl<'a> Elaborator<'a> {
         if module == self.module || self.wiring.sees_all {
             return Ok(());
         }
-        let error = Diagnostic::at(
+        refuse_with(
             name.span,
             format!("`{}` hides its variable `{}`", self.modules[module].path, name.text),
-        );
-        Err(error.with_help("declare it with `out`; only a `proof` can look into a part").into())
+            "declare it with `out`; only a `proof` can look into a part",
+        )
     }
 
     pub fn hidden<T>(&self, name: &Name) -> Result<T> {

@@ -10,7 +10,7 @@
 //!
 //! No `Gi` helps to prove `Ai`, so nothing is proved in a circle.
 
-use hence_logic::{Diagnostic, Formula, Prefix};
+use hence_logic::{Formula, Prefix};
 use hence_model::system::hierarchy::{Fault, Lens};
 
 use crate::language::elaborate::formulas::{Draft, all, implies, is_true, not};
@@ -18,7 +18,6 @@ use crate::language::elaborate::goals::unless_unsupported;
 use crate::language::elaborate::{Elaborator, Meaning, Result, Scope, distinct, refuse};
 use crate::language::syntax::parts::Contract;
 use crate::language::syntax::{Term, TermKind};
-use crate::spelling;
 
 /// A contract of a part.
 struct Refiner {
@@ -56,16 +55,12 @@ impl<'a> Elaborator<'a> {
             for part in self.direct_parts(owner, &Scope::default())? {
                 let module = &self.modules[part];
                 let Some(own) = module.contracts().find(|it| it.name.text == name.text) else {
-                    let error = Diagnostic::at(
-                        name.span,
-                        format!("`{}` has no contract `{}`", module.path, name.text),
-                    );
-                    return Err(spelling::suggest(
-                        error,
-                        &name.text,
-                        module.contracts().map(|it| &*it.name.text),
-                    )
-                    .into());
+                    return Err(name
+                        .not_found(
+                            format!("`{}` has no contract `{}`", module.path, name.text),
+                            module.contracts().map(|it| &*it.name.text),
+                        )
+                        .into());
                 };
                 named.insert((part, &name.text), own);
             }

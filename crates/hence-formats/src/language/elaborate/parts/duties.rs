@@ -2,7 +2,7 @@
 //! that speaks of one. These are checked and never imposed. The others are about the environment of the whole.
 
 use hence_logic::fol::{Expr, Op, Sort, Substitution, Timed};
-use hence_logic::{Diagnostic, Formula, Prefix, Span};
+use hence_logic::{Formula, Prefix, Span};
 use hence_model::system::{Choice, Command, Domain, Failure, FailureKind};
 use rustc_hash::FxHashMap;
 
@@ -12,7 +12,7 @@ use crate::language::elaborate::formulas::{Draft, all};
 use crate::language::elaborate::goals::unless_unsupported;
 use crate::language::elaborate::steps::Step;
 use crate::language::elaborate::values::Type;
-use crate::language::elaborate::{Elaborator, Result, Scope, refuse, unsupported};
+use crate::language::elaborate::{Elaborator, Result, Scope, refuse, refuse_with, unsupported};
 use crate::language::syntax::{Member, Name, Role, Term};
 
 pub struct Duty {
@@ -85,14 +85,14 @@ impl<'a> Elaborator<'a> {
             });
             let (free, mut own) = (exprs.free_variables([first]), own.flat_map(|it| &it.symbols));
             if let Some(&cell) = own.find(|it| !is_shell && free.contains(it)) {
-                let error = Diagnostic::at(
+                return refuse_with(
                     term.span,
                     format!(
                         "this ties the first value of `{}` to a connected port",
                         exprs.name(cell)
                     ),
+                    "give it a first value with `=`",
                 );
-                return Err(error.with_help("give it a first value with `=`").into());
             }
             self.owe(Moment::Start(first), condition, term.span, self.complaint("init"));
         }
@@ -184,11 +184,11 @@ impl<'a> Elaborator<'a> {
             }
             return Ok(true);
         } else if is_on_shared && (is_primed(false) || has_next(&[Role::Input, Role::Signal])) {
-            let error = Diagnostic::at(
+            return refuse_with(
                 term.span,
                 "this ties the next value of an input to that of a shared variable",
+                "state a `rely` for each",
             );
-            return Err(error.with_help("state a `rely` for each").into());
         }
         self.owe(Moment::State, standing, term.span, complaint.clone());
         self.owe(

@@ -1,12 +1,13 @@
 //! The ports of a model in another format, which are some of its variables under types of ours.
 
-use hence_logic::Diagnostic;
 use hence_logic::fol::Expr;
 use hence_model::system::extended::Time;
 use hence_model::system::{Choice, Command, VariableId};
 
 use crate::language::elaborate::values::{Type, Value};
-use crate::language::elaborate::{Elaborator, Meaning, Result, Scope, refuse, unsupported};
+use crate::language::elaborate::{
+    Elaborator, Meaning, Result, Scope, refuse, refuse_with, unsupported,
+};
 use crate::language::syntax::{Member, Name, Role};
 
 impl<'a> Elaborator<'a> {
@@ -124,13 +125,11 @@ impl<'a> Elaborator<'a> {
         if !is_limited && steps().chain(&self.system.starts).all(is_chosen) {
             return Ok(());
         } else if is_limited || steps().any(|it| value_in(it).is_some()) {
-            let error = Diagnostic::at(
+            return refuse_with(
                 name.span,
                 format!("the model has a say in `{}`, so it is no input", name.text),
+                "an input is a variable that the model neither assigns nor constrains",
             );
-            return Err(error
-                .with_help("an input is a variable that the model neither assigns nor constrains")
-                .into());
         }
         let choice = Choice { symbol: exprs.copy(variable.symbol), domain: variable.domain };
         for command in self

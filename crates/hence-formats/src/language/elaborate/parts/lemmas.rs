@@ -4,7 +4,6 @@
 //! is shown to get what it assumes, the shell has it. That showing may use only the shells that have theirs
 //! already, so no circle can form. In an induction, the smaller system has the property by hypothesis.
 
-use hence_logic::Diagnostic;
 use hence_logic::fol::{Expr, Substitution};
 use hence_model::system::hierarchy::{Focus, Lens, Offer, Question, Reasoning};
 use hence_model::system::{Claim, Goal};
@@ -16,13 +15,12 @@ use crate::language::elaborate::values::Type;
 use crate::language::elaborate::{Elaborator, Meaning, Result, refuse, unsupported};
 use crate::language::syntax::parts::ModularProof;
 use crate::language::syntax::{Member, Name};
-use crate::spelling;
 
 /// They speak of each part's own steps too, so each shell must have them.
 const PERVASIVE: [&str; 2] = ["assertions", "interfaces"];
 
 impl<'a> Elaborator<'a> {
-    pub(super) fn modular_proof(&self, property: &str) -> Option<&'a ModularProof> {
+    fn modular_proof(&self, property: &str) -> Option<&'a ModularProof> {
         self.modules[0].members.iter().find_map(|member| match member {
             Member::ModularProof(proof) if proof.property.text == property => Some(proof),
             _ => None,
@@ -246,12 +244,7 @@ impl<'a> Elaborator<'a> {
     /// Finds the mistakes in the names of a proof.
     pub(super) fn check_modular_proof(&self, proof: &ModularProof) -> Result<()> {
         let (name, root) = (self.goal_named(&proof.property)?, &self.modules[0]);
-        let is_rival = |member: &&&Member| match member {
-            Member::Proof(it) => it.property.text == name,
-            Member::ModularProof(it) => it.property.text == name,
-            _ => false,
-        };
-        if root.members.iter().filter(is_rival).count() > 1 {
+        if root.members.iter().filter(|it| it.proved() == Some(&*name)).count() > 1 {
             return refuse(proof.property.span, format!("`{name}` has a proof already"));
         } else if self.survey.nodes.first().is_none_or(|it| it.children.is_empty())
             && proof.parameter.is_none()
@@ -278,11 +271,9 @@ impl<'a> Elaborator<'a> {
         if let Some(parameter) =
             proof.parameter.as_ref().filter(|it| !parameters.contains(&&*it.text))
         {
-            let error = Diagnostic::at(
-                parameter.span,
-                format!("the system has no parameter `{}`", parameter.text),
-            );
-            return Err(spelling::suggest(error, &parameter.text, parameters).into());
+            return Err(parameter
+                .not_found(format!("the system has no parameter `{}`", parameter.text), parameters)
+                .into());
         }
         for lemma in &proof.using {
             let has = |module: usize, name: &str| {

@@ -34,7 +34,7 @@ mod tree;
 mod wires;
 
 use hence_model::system::extended::Time;
-use hence_model::system::hierarchy::joined;
+use hence_model::system::hierarchy::{Lens, joined};
 use rustc_hash::FxHashMap;
 
 use super::{Elaborator, Meaning, Scope};
@@ -110,7 +110,7 @@ impl<'a> Module<'a> {
     }
 
     /// The operands of `&&` in the terms that `select` finds.
-    pub fn conjuncts(
+    fn conjuncts(
         &self,
         select: fn(&'a Member) -> Option<&'a Term>,
     ) -> impl Iterator<Item = &'a Term> {
@@ -118,6 +118,10 @@ impl<'a> Module<'a> {
             TermKind::And(parts) => &parts[..],
             _ => std::slice::from_ref(term),
         })
+    }
+
+    pub fn relies(&self) -> impl Iterator<Item = &'a Term> {
+        self.conjuncts(|it| if let Member::Rely(term) = it { Some(term) } else { None })
     }
 
     fn is_shared(&self, port: &str) -> bool {
@@ -147,6 +151,11 @@ impl<'a> Elaborator<'a> {
         std::mem::swap(&mut self.names, &mut self.modules[self.module].names);
         std::mem::swap(&mut self.names, &mut self.modules[module].names);
         std::mem::replace(&mut self.module, module)
+    }
+
+    /// Whether the focus asks about contracts, and not about behaviour.
+    pub fn is_about_contracts(&self) -> bool {
+        matches!(self.focus.lens, Lens::Refinement | Lens::Failures | Lens::Consistency)
     }
 
     /// Those of the current module.

@@ -1,17 +1,14 @@
 //! The variables of a module. Each is its own state, a wire, another name of a shared variable, or hidden.
 
-use hence_logic::Diagnostic;
-use hence_model::system::hierarchy::Lens;
 use rustc_hash::FxHashSet;
 
 use super::Place;
 use crate::language::elaborate::start::Initialiser;
 use crate::language::elaborate::steps::Access;
 use crate::language::elaborate::values::{Type, Value};
-use crate::language::elaborate::{Elaborator, Meaning, Result, Scope, refuse};
+use crate::language::elaborate::{Elaborator, Meaning, Result, Scope, refuse, refuse_with};
 use crate::language::syntax::parts::Part;
 use crate::language::syntax::{Member, Name, Process, Role, Term, mentions};
-use crate::spelling;
 
 impl<'a> Elaborator<'a> {
     /// That of the current module. Returns the initialisers of its variables.
@@ -52,11 +49,11 @@ impl<'a> Elaborator<'a> {
                 let is_private = variables.role == Role::Own && !variables.is_output;
                 let meaning = match (connection, definition) {
                     (Some(_), _) if let Some(value) = &variables.value => {
-                        let error = Diagnostic::at(
+                        return refuse_with(
                             value.span,
                             "a port that is connected takes its first value from there",
+                            "an `init` says what it must be",
                         );
-                        return Err(error.with_help("an `init` says what it must be").into());
                     }
                     (Some((place, term)), _) if variables.role == Role::Shared => {
                         self.alias(&ty, place, term)?
@@ -110,10 +107,7 @@ impl<'a> Elaborator<'a> {
 
     /// The names in all that is read of a shell.
     pub(super) fn shown_names(&self) -> FxHashSet<&'a str> {
-        let (members, has_lemmas) = (
-            self.members(),
-            !matches!(self.focus.lens, Lens::Refinement | Lens::Failures | Lens::Consistency),
-        );
+        let (members, has_lemmas) = (self.members(), !self.is_about_contracts());
         let terms = members.iter().flat_map(|member| match member {
             Member::Abbreviation(_, term)
             | Member::Init(term)
@@ -144,14 +138,16 @@ impl<'a> Elaborator<'a> {
         };
         let message =
             format!("`{}` has no `in` or `shared` port `{}`", part.system.text, name.text);
-        Err(spelling::suggest(Diagnostic::at(name.span, message), &name.text, ports).into())
+        Err(name.not_found(message, ports).into())
     }
 
     fn alias(&mut self, ty: &Type, place: &Place<'a>, term: &'a Term) -> Result<Meaning<'a>> {
         if self.modules[place.parent].is_synchronous() {
-            let error =
-                Diagnostic::at(term.span, "parts that step together cannot share a variable");
-            return Err(error.with_help("connect an `in` of one to an `out` of the other").into());
+            return refuse_with(
+                term.span,
+                "parts that step together cannot share a variable",
+                "connect an `in` of one to an `out` of the other",
+            );
         }
         let (target, events) =
             self.within(place.parent, |it| it.apart(|this| this.place(term, &place.scope)))?;

@@ -99,9 +99,6 @@ impl Elaborator<'_> {
 
     /// Whether the flow at `span` is a `rely`.
     fn is_relied_on(&self, span: Option<Span>) -> bool {
-        let mut relies = self.modules.iter().flat_map(|it| {
-            it.conjuncts(|member| if let Member::Rely(term) = member { Some(term) } else { None })
-        });
-        relies.any(|it| Some(it.span) == span)
+        self.modules.iter().flat_map(|it| it.relies()).any(|it| Some(it.span) == span)
     }
 }

@@ -230,7 +230,10 @@ impl<'a> Elaborator<'a> {
             };
             if key.0 == own.0 && walk.nodes[at].recurs_on.is_none() {
                 let parameters = self.modules[child].system.iter().flat_map(|it| &it.parameters);
-                let is_same = |(parameter, argument): &(&Constant, &Term)| matches!(&*argument.kind, TermKind::Name(name) if name.text == parameter.name.text);
+                let is_same = |(parameter, argument): &(&Constant, &Term)| match &*argument.kind {
+                    TermKind::Name(name) => name.text == parameter.name.text,
+                    _ => false,
+                };
                 walk.nodes[at].recurs_on = parameters
                     .zip(&part.arguments)
                     .find(|it| !is_same(it))
@@ -301,16 +304,16 @@ impl<'a> Elaborator<'a> {
 
 /// The names of the actions that a `sync` has of one `part`, or of any. It looks into both ways of an `if`.
 pub fn synced_actions(members: &[&Member], part: Option<&str>) -> Vec<String> {
-    fn base(term: &Term) -> &TermKind {
-        if let TermKind::Index(array, _) = &*term.kind { &array.kind } else { &term.kind }
-    }
+    let name_of = |action: &Term| {
+        let TermKind::Field(owner, action) = &*action.split_index().0.kind else { return None };
+        let TermKind::Name(owner) = &*owner.split_index().0.kind else { return None };
+        part.is_none_or(|it| it == owner.text).then(|| action.text.clone())
+    };
     let each = members.iter().flat_map(|member| match member {
-        Member::Conditional(it) => synced_actions(&Vec::from_iter(it.then.iter().chain(&it.otherwise)), part),
-        Member::Sync(sync) => Vec::from_iter(sync.actions.iter().filter_map(|action| {
-            let TermKind::Field(owner, action) = base(action) else { return None };
-            let is_meant = matches!(base(owner), TermKind::Name(name) if part.is_none_or(|it| it == name.text));
-            is_meant.then(|| action.text.clone())
-        })),
+        Member::Conditional(it) => {
+            synced_actions(&Vec::from_iter(it.then.iter().chain(&it.otherwise)), part)
+        }
+        Member::Sync(sync) => sync.actions.iter().filter_map(name_of).collect(),
         _ => Vec::new(),
     });
     std::collections::BTreeSet::from_iter(each).into_iter().collect()

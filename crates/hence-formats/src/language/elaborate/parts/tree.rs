@@ -2,23 +2,21 @@
 
 use std::rc::Rc;
 
-use hence_logic::Diagnostic;
 use hence_logic::fol::Expr;
 use hence_model::system::extended::Time;
 use hence_model::system::hierarchy::{Cases, Lens};
 
 use super::duties::Moment;
 use super::{Module, Parts, Place};
-use crate::language::elaborate::steps::Index;
+use crate::language::elaborate::steps::{Index, Instance};
 use crate::language::elaborate::values::{Value, require_values};
 use crate::language::elaborate::{
-    Elaborator, Meaning, Result, Scope, distinct, refuse, unsupported,
+    Elaborator, Meaning, Result, Scope, distinct, refuse, refuse_with, unsupported,
 };
 use crate::language::limits;
 use crate::language::syntax::parts::Part;
 use crate::language::syntax::{Constant, Member, Name, Role, Term, Type};
 use crate::language::top::Top;
-use crate::spelling;
 
 impl<'a> Elaborator<'a> {
     /// Reads the declarations, and goes down to the part in focus, which becomes the only module.
@@ -184,15 +182,18 @@ impl<'a> Elaborator<'a> {
         index: Option<&'a (Name, Type)>,
     ) -> Result<Vec<(String, Scope<'a>)>> {
         let family = self.family(index)?;
-        let each = self.instances_of(name, family.as_deref()).into_iter().map(|it| match (it.index, index) {
-            (Index::Fixed(value, _), Some(index)) => Ok((it.name, Scope::default().with_value(&index.0, value))),
-            (Index::Open(_), Some(index)) => {
-                let error = Diagnostic::at(index.1.span, format!("an array of parts needs a fixed size, of at most {}", limits::LISTED));
-                Err(error.with_help("fix the constant with `-D`, or write a recursive system for a proof by induction").into())
+        let place = |instance: Instance| match (instance.index, index) {
+            (Index::Fixed(value, _), Some((bound, _))) => {
+                Ok((instance.name, Scope::default().with_value(bound, value)))
             }
-            _ => Ok((it.name, Scope::default())),
-        });
-        each.collect()
+            (Index::Open(_), Some((_, ty))) => refuse_with(
+                ty.span,
+                format!("an array of parts needs a fixed size, of at most {}", limits::LISTED),
+                "fix the constant with `-D`, or write a recursive system for a proof by induction",
+            ),
+            _ => Ok((instance.name, Scope::default())),
+        };
+        self.instances_of(name, family.as_deref()).into_iter().map(place).collect()
     }
 
     /// A new module. If it `is_generic`, an argument that has no fixed value is left open.
@@ -222,16 +223,11 @@ impl<'a> Elaborator<'a> {
         if rank(self.modules[module].time()) > rank(self.modules[parent].time()) {
             let time =
                 if self.modules[module].time() == Time::Dense { "dense" } else { "super_dense" };
-            let error = Diagnostic::at(
+            return refuse_with(
                 part.system.span,
                 format!("this part is in {time} time, and its system is not"),
+                format!("write `system {} in {time} time`", self.modules[parent].name.text),
             );
-            return Err(error
-                .with_help(format!(
-                    "write `system {} in {time} time`",
-                    self.modules[parent].name.text
-                ))
-                .into());
         }
         let parameters = definition.system.map_or(&[][..], |it| &it.parameters);
         if let Some(extra) = part.arguments.get(parameters.len()) {
@@ -261,16 +257,13 @@ impl<'a> Elaborator<'a> {
     fn definition(&self, part: &Part) -> Result<Top<'a>> {
         distinct(part.connections.iter().map(|it| &it.0))?;
         let Some(name) = self.top.systems().find(|it| it.text == part.system.text) else {
-            let error = Diagnostic::at(
-                part.system.span,
-                format!("there is no system `{}`", part.system.text),
-            );
-            return Err(spelling::suggest(
-                error,
-                &part.system.text,
-                self.top.systems().map(|it| &*it.text),
-            )
-            .into());
+            return Err(part
+                .system
+                .not_found(
+                    format!("there is no system `{}`", part.system.text),
+                    self.top.systems().map(|it| &*it.text),
+                )
+                .into());
         };
         Ok(Top::named(self.top.declarations, name))
     }

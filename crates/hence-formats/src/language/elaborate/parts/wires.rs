@@ -5,12 +5,12 @@ use std::collections::BTreeSet;
 
 use hence_logic::fol::{Expr, Op, Substitution};
 use hence_logic::{Diagnostic, Span};
-use hence_model::system::{Command, Failure, FailureKind};
 use rustc_hash::FxHashSet;
 
 use super::duties::{Duty, Moment};
+use crate::language::elaborate::steps::fault_where;
 use crate::language::elaborate::values::{Type, Value};
-use crate::language::elaborate::{Elaborator, Meaning, Result, Scope, refuse};
+use crate::language::elaborate::{Elaborator, Meaning, Result, Scope, refuse, refuse_with};
 use crate::language::syntax::{Name, Role, Term, Variables};
 
 #[derive(Default)]
@@ -151,13 +151,11 @@ impl<'a> Elaborator<'a> {
                     .iter()
                     .any(|it| flowing.contains(it))
             {
-                let error = Diagnostic::at(
+                return refuse_with(
                     span,
                     format!("this varies with time, but `{}` changes only in steps", name.text),
+                    "declare the port as `in continuous` or `out continuous`",
                 );
-                return Err(error
-                    .with_help("declare the port as `in continuous` or `out continuous`")
-                    .into());
             } else if is_continuous && self.may_jump(value.cells[0], &flowing) {
                 let message = format!("this may jump, but `{}` is continuous", name.text);
                 return Err(Diagnostic::at(span, message).into());
@@ -179,12 +177,7 @@ impl<'a> Elaborator<'a> {
                     this.owe(Moment::State, this.exprs.not(fault), span, message.clone())
                 });
             }
-            self.note_failures([Failure {
-                command: Command::guarded(fault),
-                kind: FailureKind::Fault,
-                message,
-                span: Some(span),
-            }]);
+            self.note_failures([fault_where(fault, &message, span)]);
         }
         Ok(())
     }

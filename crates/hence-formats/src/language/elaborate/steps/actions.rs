@@ -2,8 +2,8 @@
 
 use std::rc::Rc;
 
+use hence_logic::Span;
 use hence_logic::fol::{Expr, Substitution};
-use hence_logic::{Diagnostic, Span};
 use hence_model::Strength;
 use hence_model::system::Task;
 
@@ -11,7 +11,7 @@ use super::commands::Case;
 use super::composition::Label;
 use super::moves::Mover;
 use crate::language::elaborate::values::{Map, Type, Value, require_values};
-use crate::language::elaborate::{Elaborator, Result, Scope, distinct, refuse};
+use crate::language::elaborate::{Elaborator, Result, Scope, distinct, refuse, refuse_with};
 use crate::language::syntax::{self, Action, Effect, Name, Term};
 use crate::spelling;
 
@@ -157,11 +157,11 @@ impl<'a> Elaborator<'a> {
         let (next, mark) = (self.choose_next(&variables), self.step.events.len());
         let (truth, connections) = self.tracking(|this| this.condition(relation, scope))?;
         if connections.iter().any(|it| it.is_primed && !it.is_shared) {
-            let error = Diagnostic::at(
+            return refuse_with(
                 relation.span,
                 "an action cannot speak of the next value of a connected input",
+                "an `out let` follows its inputs with no delay",
             );
-            return Err(error.with_help("an `out let` follows its inputs with no delay").into());
         }
         self.wait_for(truth);
         let mut inputs = self.primed_since(mark);
@@ -171,9 +171,7 @@ impl<'a> Elaborator<'a> {
                 "this speaks of `{}`, which the action does not change",
                 self.exprs.name(kept)
             );
-            return Err(Diagnostic::at(relation.span, message)
-                .with_help("name the variable after `changes`")
-                .into());
+            return refuse_with(relation.span, message, "name the variable after `changes`");
         }
         if !inputs.is_empty() {
             let events = self.step.events.split_off(mark);

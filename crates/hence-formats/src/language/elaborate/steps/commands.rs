@@ -93,3 +93,9 @@ impl Elaborator<'_> {
         Ok(before..self.pieces.len())
     }
 }
+
+/// A run-time error that a state has by itself, with no step.
+pub fn fault_where(guard: Expr, message: &str, span: Span) -> Failure {
+    let (command, message) = (Command::guarded(guard), message.into());
+    Failure { command, kind: FailureKind::Fault, message, span: Some(span) }
+}

@@ -4,12 +4,12 @@
 //! the branch does not run. The first statement of a branch of a `select` has a location of its
 //! own, since a loop may come back to it, and can be taken from that of the `select` too.
 
-use hence_logic::{Diagnostic, Sources, Span};
+use hence_logic::{Sources, Span};
 use hence_model::system::Location;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::language::elaborate::Result;
 use crate::language::elaborate::names::declared_twice;
+use crate::language::elaborate::{Result, refuse_with};
 use crate::language::syntax::{Process, Statement, StatementKind, Term};
 use crate::spelling;
 
@@ -164,8 +164,11 @@ impl<'a> Control<'a> {
         self.nodes[at].span = Some(statement.span);
         for label in &statement.labels {
             if label.text == "end" {
-                let error = Diagnostic::at(label.span, "`end` is where a process has finished");
-                return Err(error.with_help("give this statement another label").into());
+                return refuse_with(
+                    label.span,
+                    "`end` is where a process has finished",
+                    "give this statement another label",
+                );
             } else if self.labels.insert(&label.text, at).is_some() {
                 return declared_twice(label);
             }

@@ -1,16 +1,16 @@
 //! What the environment does: it sets the inputs at every step, and the shared variables too while
 //! the system idles.
 
+use hence_logic::Span;
 use hence_logic::fol::{Expr, Substitution};
-use hence_logic::{Diagnostic, Span};
 use hence_model::system::extended::Time;
 use hence_model::system::hierarchy::joined;
 use hence_model::system::{Command, Transition};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::EventKind;
-use crate::language::elaborate::{Elaborator, Result, Scope};
-use crate::language::syntax::{Member, Role, Term};
+use crate::language::elaborate::{Elaborator, Result, Scope, refuse_with};
+use crate::language::syntax::{Role, Term};
 
 pub struct Environment {
     /// Its part in each step of the system.
@@ -41,11 +41,7 @@ impl<'a> Elaborator<'a> {
                     _ => inputs.push((joined(&module.path, name), variable)),
                 }
             }
-            relies.extend(
-                module
-                    .conjuncts(|it| if let Member::Rely(term) = it { Some(term) } else { None })
-                    .map(|it| (at, it)),
-            );
+            relies.extend(module.relies().map(|it| (at, it)));
         }
         let relies = self.sort_relies(relies)?;
         let [inputs, shared] =
@@ -65,11 +61,8 @@ impl<'a> Elaborator<'a> {
         let change = (!idling.is_idle()).then_some(("environment", idling));
         let transition = |(name, command): (&str, _)| Transition {
             name: name.into(),
-            text: String::new(),
-            span: None,
             command,
-            actors: Vec::new(),
-            task: None,
+            ..Transition::idle()
         };
         Ok(change.into_iter().chain(rest).map(transition).collect())
     }
@@ -101,9 +94,11 @@ impl<'a> Elaborator<'a> {
                     "a `rely` without a next value can only speak of inputs, not of `{}`",
                     exprs.name(other)
                 );
-                return Err(Diagnostic::at(term.span, message)
-                    .with_help("say what the environment may do, with `x'` for a next value")
-                    .into());
+                return refuse_with(
+                    term.span,
+                    message,
+                    "say what the environment may do, with `x'` for a next value",
+                );
             }
             standing = exprs.and([standing, condition]);
         }
@@ -152,9 +147,7 @@ impl<'a> Elaborator<'a> {
                 if let Some(&own) = primed.iter().find(|it| !next.contains_key(it)) {
                     let message =
                         format!("the environment has no say in `{}`", this.exprs.name(own));
-                    return Err(Diagnostic::at(term.span, message)
-                        .with_help("it sets what is `in` or `shared`")
-                        .into());
+                    return refuse_with(term.span, message, "it sets what is `in` or `shared`");
                 }
             }
             let pairs = next.iter().map(|(&next, &value)| (next, value));
@@ -186,9 +179,11 @@ impl<'a> Elaborator<'a> {
         if exprs.free_variables(left_out).iter().any(|it| self.is_next(*it) && !nexts.contains(it))
         {
             let message = "this ties the next value of an input to that of a shared variable";
-            return Err(Diagnostic::at(span, message)
-                .with_help("only inputs change in a step of the system, so state a `rely` for each")
-                .into());
+            return refuse_with(
+                span,
+                message,
+                "only inputs change in a step of the system, so state a `rely` for each",
+            );
         }
         Ok(exprs.and(rest))
     }

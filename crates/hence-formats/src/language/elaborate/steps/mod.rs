@@ -27,7 +27,8 @@ use hence_model::system::Choice;
 use rustc_hash::FxHashMap;
 
 use super::{Elaborator, Result};
-pub use actions::Index;
+pub use actions::{Index, Instance};
+pub use commands::fault_where;
 pub use composition::{Piece, Takers};
 pub use environment::Environment;
 pub use moves::Move;

@@ -83,17 +83,14 @@ impl<'a> Elaborator<'a> {
     }
 
     fn own_cases(&mut self, term: &'a Term, scope: &Scope<'a>) -> Result<Option<Vec<StepCase>>> {
-        let (owner, key) = match &*term.kind {
-            TermKind::Field(owner, label) => {
-                let process = self.process_named(owner, scope)?;
-                let has_label = |it: &(usize, _)| self.node_named(it.0, &label.text).is_some();
-                return Ok(process
-                    .filter(has_label)
-                    .map(|it| self.statement_cases(it.0, it.1.as_ref(), label)));
-            }
-            TermKind::Index(owner, key) => (owner, Some(key)),
-            _ => (term, None),
-        };
+        if let TermKind::Field(owner, label) = &*term.kind {
+            let process = self.process_named(owner, scope)?;
+            let has_label = |it: &(usize, _)| self.node_named(it.0, &label.text).is_some();
+            return Ok(process
+                .filter(has_label)
+                .map(|it| self.statement_cases(it.0, it.1.as_ref(), label)));
+        }
+        let (owner, key) = term.split_index();
         let TermKind::Name(name) = &*owner.kind else { return Ok(None) };
         let action = Mover::Action(self.qualified(&name.text));
         let Some(first) = self.moves.iter().find(|it| it.mover == action) else { return Ok(None) };

@@ -1,10 +1,10 @@
 //! The targets of assignments: variables, and parts of them.
 
+use hence_logic::Span;
 use hence_logic::fol::Expr;
-use hence_logic::{Diagnostic, Span};
 
 use crate::language::elaborate::values::{Type, Value, places, require_values};
-use crate::language::elaborate::{Elaborator, Meaning, Result, Scope, refuse};
+use crate::language::elaborate::{Elaborator, Meaning, Result, Scope, refuse, refuse_with};
 use crate::language::syntax::{Name, Role, Term, TermKind};
 
 #[derive(Clone)]
@@ -68,11 +68,11 @@ impl<'a> Elaborator<'a> {
                 });
             }
             Meaning::Process(_) => {
-                let error =
-                    Diagnostic::at(name.span, "only a process itself can change its variables");
-                return Err(error
-                    .with_help("it names them without `P.`; declare what is shared in the system")
-                    .into());
+                return refuse_with(
+                    name.span,
+                    "only a process itself can change its variables",
+                    "it names them without `P.`; declare what is shared in the system",
+                );
             }
             Meaning::Abbreviation(_) => "an abbreviation",
             Meaning::Value(_)

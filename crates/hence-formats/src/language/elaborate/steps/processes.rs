@@ -2,7 +2,6 @@
 
 use std::rc::Rc;
 
-use hence_logic::Diagnostic;
 use hence_logic::fol::Expr;
 use hence_model::system;
 
@@ -10,8 +9,7 @@ use super::control::{Control, NodeId};
 use crate::language::elaborate::start::Initialiser;
 use crate::language::elaborate::values::{Map, Type, Value};
 use crate::language::elaborate::{Elaborator, Meaning, Result, Scope, distinct, refuse};
-use crate::language::syntax::{self, Name, Role, Term, TermKind};
-use crate::spelling;
+use crate::language::syntax::{self, Name, Role, Term};
 
 pub struct Process<'a> {
     pub syntax: &'a syntax::Process,
@@ -143,10 +141,7 @@ impl<'a> Elaborator<'a> {
         term: &'a Term,
         scope: &Scope<'a>,
     ) -> Result<Option<(usize, Option<Value>)>> {
-        let (owner, key) = match &*term.kind {
-            TermKind::Index(owner, key) => (owner, Some(key)),
-            _ => (term, None),
-        };
+        let (owner, key) = term.split_index();
         let Some((name, Meaning::Process(process))) = self.meaning_of(owner, scope)? else {
             return Ok(None);
         };
@@ -201,9 +196,11 @@ impl<'a> Elaborator<'a> {
         let process = &self.processes[process];
         process.local(&name.text).ok_or_else(|| {
             let owner = &process.syntax.name.text;
-            let error =
-                Diagnostic::at(name.span, format!("`{owner}` has no variable `{}`", name.text));
-            spelling::suggest(error, &name.text, process.locals.iter().map(|it| &*it.0.text)).into()
+            name.not_found(
+                format!("`{owner}` has no variable `{}`", name.text),
+                process.locals.iter().map(|it| &*it.0.text),
+            )
+            .into()
         })
     }
 
@@ -217,11 +214,12 @@ impl<'a> Elaborator<'a> {
         for label in labels {
             let Some(node) = self.node_named(process, &label.text) else {
                 let owner = &self.processes[process].syntax.name.text;
-                let error =
-                    Diagnostic::at(label.span, format!("`{owner}` has no label `{}`", label.text));
-                return Err(
-                    spelling::suggest(error, &label.text, control.labels.keys().copied()).into()
-                );
+                return Err(label
+                    .not_found(
+                        format!("`{owner}` has no label `{}`", label.text),
+                        control.labels.keys().copied(),
+                    )
+                    .into());
             };
             cases.push(self.stands_before(process, index, node));
         }

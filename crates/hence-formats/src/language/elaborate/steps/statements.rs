@@ -1,12 +1,12 @@
 //! Statements that run within one step.
 
+use hence_logic::Span;
 use hence_logic::fol::Expr;
-use hence_logic::{Diagnostic, Span};
 
 use super::EventKind;
 use super::places::Place;
 use crate::language::elaborate::values::{INT, Type, Value, require_values};
-use crate::language::elaborate::{Elaborator, Result, Scope, refuse};
+use crate::language::elaborate::{Elaborator, Result, Scope, refuse, refuse_with};
 use crate::language::limits;
 use crate::language::syntax::{Statement, StatementKind, Term};
 use crate::spelling;
@@ -76,10 +76,11 @@ impl<'a> Elaborator<'a> {
             }
             Atomic(body) => self.run_block(body, scope)?,
             Let(..) => {
-                let error = Diagnostic::at(span, "`let` belongs in an action or an `atomic`");
-                return Err(error
-                    .with_help("a `var` keeps a value from one step to the next")
-                    .into());
+                return refuse_with(
+                    span,
+                    "`let` belongs in an action or an `atomic`",
+                    "a `var` keeps a value from one step to the next",
+                );
             }
             Noncritical => return needs_steps("`noncritical`"),
             Loop(_) => return needs_steps("`loop`"),
@@ -158,13 +159,11 @@ impl<'a> Elaborator<'a> {
             if !exits.is_empty() && signs.any(|sign| self.cannot_happen(sign)) {
                 break;
             } else if exits.len() == limits::ROUNDS {
-                let error = Diagnostic::at(
+                return refuse_with(
                     span,
                     format!("cannot see that this loop ends within {} rounds", limits::ROUNDS),
+                    "within one step, count with a variable whose type is a range",
                 );
-                return Err(error
-                    .with_help("within one step, count with a variable whose type is a range")
-                    .into());
             }
             // Each round looks at the tests of all before it.
             self.spend(self.step.written.len() + 8 * exits.len(), span)?;

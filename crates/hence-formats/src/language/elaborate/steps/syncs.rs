@@ -1,16 +1,15 @@
 //! `sync`: actions of several modules that are one step.
 
+use hence_logic::Span;
 use hence_logic::fol::Expr;
-use hence_logic::{Diagnostic, Span};
 use hence_model::Strength;
 use hence_model::system::{Command, Task, Transition};
 
 use super::composition::{Label, Piece, beside};
-use crate::language::elaborate::{Elaborator, Result, Scope, refuse, unsupported};
+use crate::language::elaborate::{Elaborator, Result, Scope, refuse, refuse_with, unsupported};
 use crate::language::limits;
 use crate::language::syntax::parts::Sync;
 use crate::language::syntax::{Member, Term, TermKind};
-use crate::spelling;
 
 /// The pieces that take an action, each with its label for that, by their positions.
 type Offers = Vec<(usize, usize)>;
@@ -63,11 +62,7 @@ impl<'a> Elaborator<'a> {
         scope: &Scope<'a>,
         pieces: &[Piece],
     ) -> Result<(usize, Option<Offers>)> {
-        let (action, key) = if let TermKind::Index(action, key) = &*term.kind {
-            (action, Some(key))
-        } else {
-            (term, None)
-        };
+        let (action, key) = term.split_index();
         let (module, name) = match &*action.kind {
             TermKind::Name(name) => (self.module, name),
             TermKind::Field(owner, name) if let [part] = self.direct_parts(owner, scope)?[..] => {
@@ -86,13 +81,12 @@ impl<'a> Elaborator<'a> {
             .iter()
             .filter_map(|it| if let Member::Action(own) = it { Some(own) } else { None });
         let Some(action) = actions.clone().find(|it| it.name.text == name.text) else {
-            let error = Diagnostic::at(
-                name.span,
-                format!("`{}` has no action `{}`", owner.name.text, name.text),
-            );
-            return Err(
-                spelling::suggest(error, &name.text, actions.map(|it| &*it.name.text)).into()
-            );
+            return Err(name
+                .not_found(
+                    format!("`{}` has no action `{}`", owner.name.text, name.text),
+                    actions.map(|it| &*it.name.text),
+                )
+                .into());
         };
         if owner.is_synchronous() && owner.parts().next().is_some() {
             return refuse(
@@ -164,9 +158,7 @@ impl<'a> Elaborator<'a> {
                     self.modules[module].path,
                     exprs.name(cell)
                 );
-                return Err(Diagnostic::at(span, message)
-                    .with_help("pass the value as a parameter")
-                    .into());
+                return refuse_with(span, message, "pass the value as a parameter");
             }
         }
         let but = |left_out: Option<usize>| {

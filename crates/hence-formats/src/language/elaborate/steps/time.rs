@@ -6,12 +6,11 @@ use hence_logic::fol::{Expr, Op, Sort, Substitution, Timed};
 use hence_logic::{Diagnostic, Span};
 use hence_model::system::extended::Time;
 use hence_model::system::timing::{Dynamics, Law};
-use hence_model::system::{Command, Failure, FailureKind};
 
-use super::EventKind;
 use super::actions::Index;
+use super::{EventKind, fault_where};
 use crate::language::elaborate::values::Value;
-use crate::language::elaborate::{Elaborator, Result, Scope, refuse};
+use crate::language::elaborate::{Elaborator, Result, Scope, refuse, refuse_with};
 use crate::language::syntax::{self, Member, Role, Variables};
 use crate::spelling;
 
@@ -37,7 +36,7 @@ impl<'a> Elaborator<'a> {
             members.iter().find_map(|member| find(member))
         };
         let refusal = |(span, what): (Span, &str), wants: &str, help: &str| {
-            Err(Diagnostic::at(span, format!("{what} needs {wants} time")).with_help(help).into())
+            refuse_with(span, format!("{what} needs {wants} time"), help)
         };
         let (timed, stepping) = (first(timed_part), first(stepping_part));
         match time {
@@ -186,12 +185,7 @@ impl<'a> Elaborator<'a> {
             if exprs.is_timed([is_spared]) {
                 return refuse(span, "a run-time error in a flow cannot depend on a rate");
             }
-            let failure = Failure {
-                command: Command::guarded(exprs.not(is_spared)),
-                kind: FailureKind::Fault,
-                message: message.to_string(),
-                span: Some(span),
-            };
+            let failure = fault_where(exprs.not(is_spared), &message, span);
             self.failures.insert((failure.command.guard, span), failure);
             condition = exprs.and([is_spared, condition]);
         }

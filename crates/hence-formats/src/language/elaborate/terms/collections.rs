@@ -2,11 +2,11 @@
 
 use std::rc::Rc;
 
+use hence_logic::Span;
 use hence_logic::fol::Expr;
-use hence_logic::{Diagnostic, Span};
 
 use crate::language::elaborate::values::{Map, Type, Value, require_values};
-use crate::language::elaborate::{Elaborator, Result, Scope, distinct, refuse};
+use crate::language::elaborate::{Elaborator, Result, Scope, distinct, refuse, refuse_with};
 use crate::language::syntax::{self, Name, Term, TermKind};
 use crate::spelling;
 
@@ -277,9 +277,7 @@ impl<'a> Elaborator<'a> {
         if unknown.iter().any(|cell| used.contains(cell)) {
             let message =
                 format!("with this many keys, the value cannot depend on `{}`", name.text);
-            return Err(Diagnostic::at(body.span, message)
-                .with_help("describe the map with `forall`")
-                .into());
+            return refuse_with(body.span, message, "describe the map with `forall`");
         }
         let cells = self.filled(&map, &element);
         Ok(Value::new(Type::Map(map), cells))

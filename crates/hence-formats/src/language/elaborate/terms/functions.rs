@@ -2,13 +2,13 @@
 
 use std::rc::Rc;
 
+use hence_logic::Span;
 use hence_logic::fol::{Definition, Expr, Op, Sort, Substitution, Valuation};
-use hence_logic::{Diagnostic, Span};
 
 use super::builtins::require_arguments;
 use crate::language::elaborate::steps::{Event, EventKind};
 use crate::language::elaborate::values::{Type, Value};
-use crate::language::elaborate::{Elaborator, Meaning, Result, Scope, refuse};
+use crate::language::elaborate::{Elaborator, Meaning, Result, Scope, refuse, refuse_with};
 use crate::language::syntax::{self, Name, Term};
 
 /// A call is `result` and `events`, with the arguments in the place of the `symbols`.
@@ -110,9 +110,11 @@ impl<'a> Elaborator<'a> {
         }
         let ty = self.value_type(&written.result, &Scope::default())?;
         if symbols.is_empty() && written.body.is_none() {
-            let error =
-                Diagnostic::at(name.span, "a function without a definition needs a parameter");
-            return Err(error.with_help("declare a `const`").into());
+            return refuse_with(
+                name.span,
+                "a function without a definition needs a parameter",
+                "declare a `const`",
+            );
         }
         let applied = self.applications(&name.text, &symbols, &ty);
         let mut function =
@@ -207,9 +209,7 @@ impl<'a> Elaborator<'a> {
         {
             let message =
                 format!("a recursive function cannot use the open constant `{}`", exprs.name(open));
-            return Err(Diagnostic::at(name.span, message)
-                .with_help("pass it as an argument")
-                .into());
+            return refuse_with(name.span, message, "pass it as an argument");
         }
         let measure = written
             .measure

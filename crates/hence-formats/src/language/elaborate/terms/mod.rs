@@ -15,9 +15,8 @@ use hence_logic::fol::{Expr, Sort};
 use hence_logic::{Diagnostic, Span};
 
 use super::values::{INT, Type, Value, places};
-use super::{Cause, Elaborator, Meaning, Refusal, Result, Scope, refuse};
+use super::{Cause, Elaborator, Meaning, Refusal, Result, Scope, refuse, refuse_with};
 use crate::language::syntax::{Name, Term, TermKind};
-use crate::spelling;
 pub use functions::Function;
 pub use quantifiers::Bound;
 pub use states::Abbreviation;
@@ -243,22 +242,20 @@ impl<'a> Elaborator<'a> {
                 Ok(self.read(variable, index.as_ref()))
             }
             Meaning::Hidden => self.hidden(name),
-            Meaning::Part(_) => {
-                let error =
-                    Diagnostic::at(name.span, format!("`{}` is a part, not a value", name.text));
-                Err(error.with_help("`a.y` is the port `y` of the part `a`").into())
-            }
+            Meaning::Part(_) => refuse_with(
+                name.span,
+                format!("`{}` is a part, not a value", name.text),
+                "`a.y` is the port `y` of the part `a`",
+            ),
             Meaning::Fixpoint(_) => temporal(name.span),
             Meaning::Function(_) | Meaning::Constructor(..) => {
                 self.call(name, &[], scope, name.span)
             }
-            Meaning::Process(_) => {
-                let error =
-                    Diagnostic::at(name.span, format!("`{}` is a process, not a value", name.text));
-                Err(error
-                    .with_help("`P@label` says where a process is, and `P.x` is its variable")
-                    .into())
-            }
+            Meaning::Process(_) => refuse_with(
+                name.span,
+                format!("`{}` is a process, not a value", name.text),
+                "`P@label` says where a process is, and `P.x` is its variable",
+            ),
         }
     }
 
@@ -301,11 +298,7 @@ impl<'a> Elaborator<'a> {
             }
             _ => Vec::new(),
         };
-        let error = Diagnostic::at(
-            name.span,
-            format!("`{}` has no field `{}`", self.describe(ty), name.text),
-        );
-        spelling::suggest(error, &name.text, known)
+        name.not_found(format!("`{}` has no field `{}`", self.describe(ty), name.text), known)
     }
 
     fn constructor_test(

@@ -1,13 +1,13 @@
 //! Which state a term speaks of: abbreviations, next values and constants.
 
+use hence_logic::Span;
 use hence_logic::fol::{Expr, Substitution};
-use hence_logic::{Diagnostic, Span};
 use hence_model::system::extended::Time;
 
 use crate::language::elaborate::parts::Connections;
 use crate::language::elaborate::steps::Event;
 use crate::language::elaborate::values::{Type, Value};
-use crate::language::elaborate::{Elaborator, Result, Scope, refuse};
+use crate::language::elaborate::{Elaborator, Result, Scope, refuse, refuse_with};
 use crate::language::syntax::{Name, Term};
 
 /// What is known of a `let` of the system.
@@ -69,17 +69,22 @@ impl<'a> Elaborator<'a> {
         span: Span,
     ) -> Result<Value> {
         if self.system.extension.time == Time::Dense {
-            let error = Diagnostic::at(span, "in dense time there is no next value");
-            return Err(error.with_help("`super_dense` time has steps, too").into());
+            return refuse_with(
+                span,
+                "in dense time there is no next value",
+                "`super_dense` time has steps, too",
+            );
         }
         let mark = self.step.events.len();
         let mut value = self.tracking_primed(|this| this.term(operand, scope, hint))?;
         let conditions = self.step.events[mark..].iter().map(|event| event.condition);
         let parts = Vec::from_iter(value.cells.iter().copied().chain(conditions));
         if self.exprs.is_timed(parts.iter().copied()) {
-            let error =
-                Diagnostic::at(span, "a prime cannot follow a term that looks at other moments");
-            return Err(error.with_help("`at_next(e, true)` is the next value of `e`").into());
+            return refuse_with(
+                span,
+                "a prime cannot follow a term that looks at other moments",
+                "`at_next(e, true)` is the next value of `e`",
+            );
         }
         let mut pairs = Vec::new();
         for symbol in self.exprs.free_variables(parts) {
@@ -101,10 +106,11 @@ impl<'a> Elaborator<'a> {
         let outer = self.primed.take();
         let result = build(self)?;
         let Some(span) = std::mem::replace(&mut self.primed, outer) else { return Ok(result) };
-        let error = Diagnostic::at(span, "a next value cannot be used here");
-        Err(error
-            .with_help("it belongs in `rely`, `assume`, `property` or an action with `changes`")
-            .into())
+        refuse_with(
+            span,
+            "a next value cannot be used here",
+            "it belongs in `rely`, `assume`, `property` or an action with `changes`",
+        )
     }
 
     pub fn require_constant(&self, cells: &[Expr], span: Span) -> Result<()> {

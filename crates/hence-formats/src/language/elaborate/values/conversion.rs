@@ -4,7 +4,7 @@ use hence_logic::fol::{Expr, Sort};
 use hence_logic::{Diagnostic, Span};
 
 use super::{Type, Value, places};
-use crate::language::elaborate::{Elaborator, Result};
+use crate::language::elaborate::{Elaborator, Result, refuse_with};
 
 impl Elaborator<'_> {
     /// The cells of `value` as one of `ty`, with a fault if it lies outside.
@@ -30,13 +30,11 @@ impl Elaborator<'_> {
     /// The cells of `value` as one of `ty`, and the condition under which it is one.
     pub fn try_as(&mut self, value: &Value, ty: &Type, span: Span) -> Result<(Vec<Expr>, Expr)> {
         if value.is_rounded && *ty == Type::Real {
-            let error =
-                Diagnostic::at(span, "this divides integers and so rounds, but a real is needed");
-            return Err(error
-                .with_help(
-                    "to divide exactly write `1.0 / 2` or `real(a) / b`; to round, `real(a / b)`",
-                )
-                .into());
+            return refuse_with(
+                span,
+                "this divides integers and so rounds, but a real is needed",
+                "to divide exactly write `1.0 / 2` or `real(a) / b`; to round, `real(a / b)`",
+            );
         }
         let Some(cells) = self.convert(&value.ty, ty, &value.cells) else {
             let error = self.mismatch(&format!("`{}`", self.describe(ty)), value, span);

@@ -7,7 +7,9 @@ use hence_logic::fol::{self, Compound, CompoundId, Definition, Expr, Op, Sort, S
 use hence_logic::{Diagnostic, Span};
 
 use super::{Constructor, Data, INT, Recursion, Type};
-use crate::language::elaborate::{Elaborator, Meaning, Result, Scope, distinct, refuse};
+use crate::language::elaborate::{
+    Elaborator, Meaning, Result, Scope, distinct, refuse, refuse_with,
+};
 use crate::language::syntax::{self, Name, TypeKind};
 
 impl<'a> Elaborator<'a> {
@@ -57,8 +59,11 @@ impl<'a> Elaborator<'a> {
         let mut data = Data { name: name.text.clone(), constructors, recursion: None };
         let recurs = |each: &Constructor| each.fields.iter().any(|field| field.1.is_none());
         if !written.coinductive && data.constructors.iter().all(recurs) {
-            let error = Diagnostic::at(name.span, format!("`{}` has no finite value", name.text));
-            return Err(error.with_help("values of a `codata` may be infinitely deep").into());
+            return refuse_with(
+                name.span,
+                format!("`{}` has no finite value", name.text),
+                "values of a `codata` may be infinitely deep",
+            );
         } else if data.constructors.iter().any(recurs) {
             let sort = self.data_sort(&data, written.coinductive);
             data.recursion =

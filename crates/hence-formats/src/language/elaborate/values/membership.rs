@@ -1,11 +1,11 @@
 //! Which rows of cells are values of a type, and arbitrary values.
 
+use hence_logic::Span;
 use hence_logic::fol::{Expr, Op, Sort};
-use hence_logic::{Diagnostic, Span};
 use hence_model::system::{Choice, Domain};
 
 use super::{Data, Map, Type, Value, places};
-use crate::language::elaborate::{Elaborator, Result, bounds};
+use crate::language::elaborate::{Elaborator, Result, bounds, refuse_with};
 
 /// What is known of some cells: the type of which they are a value, if any.
 pub type Origin<'t> = Option<&'t Type>;
@@ -95,7 +95,7 @@ impl Elaborator<'_> {
             return Ok(());
         }
         let message = format!("cannot rule out that the type `{}` has no value", self.describe(ty));
-        Err(Diagnostic::at(span, message).with_help("narrow its bounds with `where`").into())
+        refuse_with(span, message, "narrow its bounds with `where`")
     }
 
     /// Whether it is a number that fits the least value of an open `width`.

@@ -6,7 +6,7 @@ use hence_logic::fol::{self, Expr};
 use hence_logic::{Diagnostic, Span};
 
 use super::{Buffer, Channel, Data, Map, Type};
-use crate::language::elaborate::{Elaborator, Result, Scope, distinct, refuse};
+use crate::language::elaborate::{Elaborator, Result, Scope, distinct, refuse, refuse_with};
 use crate::language::limits;
 use crate::language::syntax::{self, Binder, Name, Term, TypeKind};
 use crate::spelling;
@@ -44,9 +44,7 @@ impl<'a> Elaborator<'a> {
         require_values(ty, span)?;
         if !ty.is_canonical() {
             let message = "a map over a large or open part of a type is not supported here";
-            return Err(Diagnostic::at(span, message)
-                .with_help("use keys such as `int`, or few keys")
-                .into());
+            return refuse_with(span, message, "use keys such as `int`, or few keys");
         } else if ty.width() == 0 {
             return refuse(span, "a map without keys is not supported here");
         }
@@ -165,8 +163,11 @@ impl<'a> Elaborator<'a> {
         if self.exprs.is_literal(size) || self.bounds.of(size).low >= Some(1.into()) {
             return Ok(size);
         }
-        let error = Diagnostic::at(written.span, format!("an open {what} must be at least 1"));
-        Err(error.with_help("say so with `where`").into())
+        refuse_with(
+            written.span,
+            format!("an open {what} must be at least 1"),
+            "say so with `where`",
+        )
     }
 
     pub fn bits_type(&mut self, written: &'a Term, scope: &Scope<'a>) -> Result<Type> {
@@ -211,10 +212,11 @@ impl<'a> Elaborator<'a> {
 
 pub fn require_values(ty: &Type, span: Span) -> Result<()> {
     if ty.has_channel() {
-        let error = Diagnostic::at(span, "a channel cannot be used here");
-        return Err(error
-            .with_help("it is a variable, or in a map that is one, for `send`, `receive` and `len`")
-            .into());
+        return refuse_with(
+            span,
+            "a channel cannot be used here",
+            "it is a variable, or in a map that is one, for `send`, `receive` and `len`",
+        );
     }
     Ok(())
 }
