@@ -182,6 +182,8 @@ struct Elaborator<'a> {
     /// By their modules and places.
     abbreviations: FxHashMap<(usize, Span), terms::Abbreviation>,
     some_values: FxHashMap<CompoundId, Expr>,
+    /// Of data that has fields and is not recursive, by its name.
+    first_layouts: FxHashMap<String, Vec<values::Cell>>,
     words: WordFunctions,
 
     /// What is being built: the start while things are declared, and then each step in turn.
@@ -255,6 +257,7 @@ impl<'a> Elaborator<'a> {
             quotations: None,
             abbreviations: FxHashMap::default(),
             some_values: FxHashMap::default(),
+            first_layouts: FxHashMap::default(),
             words: WordFunctions::default(),
             step: steps::Step::default(),
             environment: steps::Environment::default(),

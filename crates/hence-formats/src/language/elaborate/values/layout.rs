@@ -70,6 +70,9 @@ impl Elaborator<'_> {
                     cells
                         .extend(ty.iter().flat_map(|ty| self.cells_after(&format!(".{name}"), ty)));
                 }
+                if cells.len() > 1 {
+                    self.keep_defaults(&data.name, &mut cells);
+                }
                 cells
             }
             Type::Channel(channel) => match channel.buffer {
@@ -84,6 +87,17 @@ impl Elaborator<'_> {
                     cells
                 }
             },
+        }
+    }
+
+    /// A later axiom may narrow a range, and so move its default. Values of data that were built before
+    /// have the old one in the fields that are not in use, so those cells stay as they first were.
+    fn keep_defaults(&mut self, data: &str, cells: &mut [Cell]) {
+        let first = self.first_layouts.entry(data.into()).or_insert_with(|| cells.to_vec());
+        for (cell, first) in cells.iter_mut().zip(first) {
+            if cell.default != first.default {
+                cell.clone_from(first);
+            }
         }
     }
 

@@ -18,6 +18,7 @@ use std::rc::Rc;
 
 use hence_logic::fol::{CompoundId, Expr, SymbolId};
 
+pub use layout::Cell;
 pub use resolve::require_values;
 
 #[derive(Clone, PartialEq, Eq)]
