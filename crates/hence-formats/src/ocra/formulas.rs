@@ -70,10 +70,8 @@ impl<'a> Names<'a> {
         if let Some((_, name)) =
             component.subs.iter().find(|it| !components.contains_key(&*it.1.text))
         {
-            return Err(name.not_found(
-                format!("there is no component `{}`", name.text),
-                components.keys().copied(),
-            ));
+            let message = format!("there is no component `{}`", name.text);
+            return Err(name.not_found(message, components.keys().copied()));
         }
         Ok(Self { component, components, symbols, owner: None, depth: 0, work })
     }
@@ -94,7 +92,8 @@ impl<'a> Names<'a> {
     }
 
     fn meaning(&self, owner: &'a Option<Name>, name: &Name) -> Result<Meaning<'a>> {
-        // The parser bounds each formula, so only a name can lead deeper. It takes a level of its own.
+        // The parser bounds each formula, so only a name can lead deeper. Halving allows for the levels
+        // that the names themselves take.
         limits::NESTING.check(self.depth / 2, name.span)?;
         let mut names = *self;
         if let Some(owner) = owner {
@@ -102,10 +101,8 @@ impl<'a> Names<'a> {
             let Some((_, ty)) =
                 subs.iter().find(|it| it.0.text == owner.text && self.owner.is_none())
             else {
-                return Err(owner.not_found(
-                    format!("there is no subcomponent `{}`", owner.text),
-                    subs.iter().map(|it| &*it.0.text),
-                ));
+                let message = format!("there is no subcomponent `{}`", owner.text);
+                return Err(owner.not_found(message, subs.iter().map(|it| &*it.0.text)));
             };
             (names.component, names.owner) = (self.components[&*ty.text], Some(owner));
         }
@@ -117,8 +114,9 @@ impl<'a> Names<'a> {
         } else if owner.is_none() && self.symbols.contains(&*name.text) {
             Ok(Meaning::Symbol)
         } else {
+            let message = format!("`{}` has no port `{}`", names.component.name.text, name.text);
             Err(name.not_found(
-                format!("`{}` has no port `{}`", names.component.name.text, name.text),
+                message,
                 ports.iter().map(|it| &*it.name.text).chain(self.symbols.iter().copied()),
             ))
         }

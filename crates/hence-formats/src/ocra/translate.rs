@@ -143,10 +143,8 @@ fn system(
         .iter()
         .find(|it| component.contracts.iter().all(|own| own.name.text != it.0.text))
     {
-        return Err(name.not_found(
-            format!("`{}` has no contract `{}`", component.name.text, name.text),
-            component.contracts.iter().map(|it| &*it.name.text),
-        ));
+        let message = format!("`{}` has no contract `{}`", component.name.text, name.text);
+        return Err(name.not_found(message, component.contracts.iter().map(|it| &*it.name.text)));
     }
     for contract in &component.contracts {
         let mut refinements =

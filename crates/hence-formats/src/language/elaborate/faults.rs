@@ -107,10 +107,8 @@ impl<'a> Elaborator<'a> {
             .collect::<Result<_>>()?;
         let find = |name: &Name| {
             graph.nodes.iter().position(|it| it.name.text == name.text).ok_or_else(|| {
-                name.not_found(
-                    format!("the graph has no node `{}`", name.text),
-                    graph.nodes.iter().map(|it| &*it.name.text),
-                )
+                let message = format!("the graph has no node `{}`", name.text);
+                name.not_found(message, graph.nodes.iter().map(|it| &*it.name.text))
             })
         };
         let mut incoming = vec![Vec::new(); graph.nodes.len()];

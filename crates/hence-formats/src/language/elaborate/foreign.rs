@@ -237,12 +237,8 @@ impl<'a> Elaborator<'a> {
             _ if all.iter().any(is_guest) => {}
             [process] if process.name == name.text => {}
             [] => {
-                return Err(name
-                    .not_found(
-                        format!("there is no process `{}`", name.text),
-                        all.iter().map(|it| &*it.name),
-                    )
-                    .into());
+                let message = format!("there is no process `{}`", name.text);
+                return Err(name.not_found(message, all.iter().map(|it| &*it.name)).into());
             }
             [first, ..] => {
                 return refuse(name.span, format!("say which process, such as `{}`", first.name));

@@ -101,9 +101,8 @@ impl<'a> Elaborator<'a> {
                     .keys()
                     .filter(|it| !self.globals.contains_key(*it))
                     .map(String::as_str);
-                return Err(name
-                    .not_found(format!("`{}` has no port `{}`", module.path, name.text), own)
-                    .into());
+                let message = format!("`{}` has no port `{}`", module.path, name.text);
+                return Err(name.not_found(message, own).into());
             }
             let own = self.within(part, |it| {
                 it.only_if(is_meant, |this| this.named(name, &Scope::default()))

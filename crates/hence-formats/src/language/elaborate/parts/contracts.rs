@@ -55,11 +55,9 @@ impl<'a> Elaborator<'a> {
             for part in self.direct_parts(owner, &Scope::default())? {
                 let module = &self.modules[part];
                 let Some(own) = module.contracts().find(|it| it.name.text == name.text) else {
+                    let message = format!("`{}` has no contract `{}`", module.path, name.text);
                     return Err(name
-                        .not_found(
-                            format!("`{}` has no contract `{}`", module.path, name.text),
-                            module.contracts().map(|it| &*it.name.text),
-                        )
+                        .not_found(message, module.contracts().map(|it| &*it.name.text))
                         .into());
                 };
                 named.insert((part, &name.text), own);

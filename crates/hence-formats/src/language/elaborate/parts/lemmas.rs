@@ -271,9 +271,8 @@ impl<'a> Elaborator<'a> {
         if let Some(parameter) =
             proof.parameter.as_ref().filter(|it| !parameters.contains(&&*it.text))
         {
-            return Err(parameter
-                .not_found(format!("the system has no parameter `{}`", parameter.text), parameters)
-                .into());
+            let message = format!("the system has no parameter `{}`", parameter.text);
+            return Err(parameter.not_found(message, parameters).into());
         }
         for lemma in &proof.using {
             let has = |module: usize, name: &str| {

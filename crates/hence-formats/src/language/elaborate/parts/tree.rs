@@ -257,12 +257,10 @@ impl<'a> Elaborator<'a> {
     fn definition(&self, part: &Part) -> Result<Top<'a>> {
         distinct(part.connections.iter().map(|it| &it.0))?;
         let Some(name) = self.top.systems().find(|it| it.text == part.system.text) else {
+            let message = format!("there is no system `{}`", part.system.text);
             return Err(part
                 .system
-                .not_found(
-                    format!("there is no system `{}`", part.system.text),
-                    self.top.systems().map(|it| &*it.text),
-                )
+                .not_found(message, self.top.systems().map(|it| &*it.text))
                 .into());
         };
         Ok(Top::named(self.top.declarations, name))

@@ -196,11 +196,8 @@ impl<'a> Elaborator<'a> {
         let process = &self.processes[process];
         process.local(&name.text).ok_or_else(|| {
             let owner = &process.syntax.name.text;
-            name.not_found(
-                format!("`{owner}` has no variable `{}`", name.text),
-                process.locals.iter().map(|it| &*it.0.text),
-            )
-            .into()
+            let message = format!("`{owner}` has no variable `{}`", name.text);
+            name.not_found(message, process.locals.iter().map(|it| &*it.0.text)).into()
         })
     }
 
@@ -214,12 +211,8 @@ impl<'a> Elaborator<'a> {
         for label in labels {
             let Some(node) = self.node_named(process, &label.text) else {
                 let owner = &self.processes[process].syntax.name.text;
-                return Err(label
-                    .not_found(
-                        format!("`{owner}` has no label `{}`", label.text),
-                        control.labels.keys().copied(),
-                    )
-                    .into());
+                let message = format!("`{owner}` has no label `{}`", label.text);
+                return Err(label.not_found(message, control.labels.keys().copied()).into());
             };
             cases.push(self.stands_before(process, index, node));
         }

@@ -81,12 +81,8 @@ impl<'a> Elaborator<'a> {
             .iter()
             .filter_map(|it| if let Member::Action(own) = it { Some(own) } else { None });
         let Some(action) = actions.clone().find(|it| it.name.text == name.text) else {
-            return Err(name
-                .not_found(
-                    format!("`{}` has no action `{}`", owner.name.text, name.text),
-                    actions.map(|it| &*it.name.text),
-                )
-                .into());
+            let message = format!("`{}` has no action `{}`", owner.name.text, name.text);
+            return Err(name.not_found(message, actions.map(|it| &*it.name.text)).into());
         };
         if owner.is_synchronous() && owner.parts().next().is_some() {
             return refuse(
