@@ -1,4 +1,4 @@
-//! Readers for model formats, one folder each.
+//! Readers for model formats, one folder each. The writers are in [`write`](mod@write).
 //!
 //! Internal to Hence: nothing here is a stable interface.
 
@@ -21,6 +21,7 @@ pub mod smv;
 mod spelling;
 pub mod tchecker;
 mod timed;
+mod tokens;
 pub mod uppaal;
 pub mod verilog;
 pub mod vmt;
@@ -76,7 +77,7 @@ pub struct Loaded {
     pub warnings: Vec<Diagnostic>,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct LoadedSystem {
     pub system: System,
     pub warnings: Vec<Diagnostic>,

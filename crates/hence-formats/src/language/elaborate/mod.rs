@@ -133,6 +133,10 @@ fn refuse<T>(span: Span, message: impl Into<String>) -> Result<T> {
     Err(Diagnostic::at(span, message).into())
 }
 
+fn refuse_with<T>(span: Span, message: impl Into<String>, help: impl Into<String>) -> Result<T> {
+    Err(Diagnostic::at(span, message).with_help(help).into())
+}
+
 fn unsupported<T>(span: Span, message: impl Into<String>) -> Result<T> {
     Err(Refusal { diagnostic: Diagnostic::at(span, message), cause: Cause::Unsupported })
 }
@@ -178,6 +182,8 @@ struct Elaborator<'a> {
     /// By their modules and places.
     abbreviations: FxHashMap<(usize, Span), terms::Abbreviation>,
     some_values: FxHashMap<CompoundId, Expr>,
+    /// Of data that has fields and is not recursive, by its name.
+    first_layouts: FxHashMap<String, Vec<values::Cell>>,
     words: WordFunctions,
 
     /// What is being built: the start while things are declared, and then each step in turn.
@@ -251,6 +257,7 @@ impl<'a> Elaborator<'a> {
             quotations: None,
             abbreviations: FxHashMap::default(),
             some_values: FxHashMap::default(),
+            first_layouts: FxHashMap::default(),
             words: WordFunctions::default(),
             step: steps::Step::default(),
             environment: steps::Environment::default(),
