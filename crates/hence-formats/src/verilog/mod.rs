@@ -16,7 +16,7 @@ mod values;
 
 use std::path::{Path, PathBuf};
 
-use hence_logic::fol::{RBig, UBig};
+use hence_logic::fol::{Expr, Exprs, RBig, UBig};
 use hence_logic::{Diagnostic, Sources, Span};
 
 use crate::{LoadedSystem, ReadOptions, language};
@@ -135,11 +135,16 @@ fn given(flag: &str, text: &str, start: usize, preprocessor: &mut Preprocessor) 
 }
 
 /// The lowest comes first.
-pub(crate) fn bits_of(
-    exprs: &hence_logic::fol::Exprs,
-    vector: hence_logic::fol::Expr,
-) -> impl Iterator<Item = hence_logic::fol::Expr> {
+pub(crate) fn bits_of(exprs: &Exprs, vector: Expr) -> impl Iterator<Item = Expr> {
     values::bits::Bits(exprs).each(vector)
+}
+
+/// Where `span` stands in a file, outside all macros.
+fn outermost(sources: &Sources, mut span: Span) -> Span {
+    while let Some(id) = span.expansion {
+        span = sources.expansion(id).call;
+    }
+    span
 }
 
 fn refuse<T>(span: Span, message: impl Into<String>) -> Result<T> {

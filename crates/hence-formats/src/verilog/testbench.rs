@@ -39,18 +39,25 @@ pub(super) struct Stimulus {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Way {
+    /// An input that changes before the others.
     Clock,
     Input,
+    /// A net for which the simulator has no value.
     Forced,
+    /// A variable that is set in each step, for the same reason or since it races.
     Assigned,
+    /// A register, which gets only its first value.
     Start,
+    /// The same, unless the design gives it one.
     StartIfUnset,
 }
 
 #[derive(Debug)]
 pub(super) enum Source {
+    /// The simulator's own signal of this name.
     Design(String),
     Monitor(Monitor),
+    /// The value that this term has on the path.
     Trace(Expr),
 }
 

@@ -57,11 +57,9 @@ pub fn assemble(parts: &Parts, warnings: &mut Vec<Diagnostic>) -> Result<System>
     let step = choose.apply(exprs.and(terms(&parts.steps)));
     system.transitions.push(Transition {
         name: "step".into(),
-        text: String::new(),
         span: parts.steps.first().map(|first| first.span),
         command: command(step, &chosen),
-        actors: Vec::new(),
-        task: None,
+        ..Transition::idle()
     });
     for Property { name, kind, text, body } in &parts.properties {
         let formula = || parts.operators.formula(exprs, body.term, body.span);

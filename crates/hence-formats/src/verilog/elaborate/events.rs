@@ -1,11 +1,15 @@
-//! The second pass, as a simulator has it (IEEE 1800, chapter 4), with every order that the standard allows
-//! among processes.
+//! The second pass, as a simulator has it (IEEE 1800, chapter 4), with every order among the processes that are ready.
 //!
 //! A step runs one process that is ready, from where it waited to where it next waits. If none is ready, those
 //! behind `#0` wake; failing that, the non-blocking assignments are done; failing that, the state is *settled*, and
 //! one unit of time passes. A continuous assignment is a process too. A port is not: it is the same wire.
 //!
-//! No process is interrupted between its waits, which the standard allows and no simulator does.
+//! Three orders that the standard allows are left out, and a simulator may take them:
+//!
+//! - A process is never interrupted between its waits. Icarus does update a continuous assignment there, so it passes
+//!   on a pulse that is lost here.
+//! - The non-blocking assignments of one time are one step. Of the values on the way, only the edges of each bit are seen.
+//! - A process that starts by waiting does so before any other runs.
 
 use hence_logic::Span;
 use hence_logic::fol::{BitOp, Expr};
@@ -14,7 +18,7 @@ use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 
 use super::cells::{CellId, Driver, Extent, Role};
-use super::execute::{Changes, Exit, Moment, Run};
+use super::execute::{Changes, Exit, Moment, Pulse, Run};
 use super::scopes::ScopeId;
 use super::{Elaborator, Result};
 use crate::verilog::syntax::{Control, Event, Process, ProcessKind, Term};
@@ -81,7 +85,7 @@ pub struct Step {
     pub process: Option<usize>,
     pub guard: Expr,
     pub changes: Changes,
-    pub pulses: Vec<(CellId, Expr, Expr, Expr)>,
+    pub pulses: Vec<Pulse>,
 }
 
 impl<'a> Elaborator<'a> {
@@ -216,8 +220,9 @@ impl<'a> Elaborator<'a> {
                     .for_each(|(cell, value)| self.cells[cell].first = Some(value));
                 self.wake_at_start(first);
             } else {
-                self.cells[ready].first =
-                    self.cells[ready].first.filter(|_| !is_start).or(Some(Expr::TRUE));
+                if is_start {
+                    self.cells[ready].first = Some(Expr::TRUE);
+                }
                 self.add_step(name.clone(), span, self.cells[ready].now, run, PROCEDURES);
             }
             entry = self
@@ -347,7 +352,7 @@ impl<'a> Elaborator<'a> {
             let flipped = |lane: CellId| bits.apply(BitOp::Xor, &[last, now(lane)]);
             let changes =
                 [(now(cell), flipped(once)), (flipped(once), last), (last, flipped(twice))];
-            pulses.extend(changes.map(|(old, new)| (cell, Expr::TRUE, old, new)));
+            pulses.extend(changes.map(|(old, new)| Pulse { cell, guard: Expr::TRUE, old, new }));
             updated.insert(cell, last);
             updated.extend(queue[0].lanes().map(|it| (it, constant(0, it))));
             pending.push(exprs.not(self.is_zero(mask)));

@@ -7,7 +7,7 @@ use hence_logic::{Diagnostic, Span};
 use super::Text;
 use crate::verilog::lexer::Token;
 use crate::verilog::syntax::Name;
-use crate::verilog::{Result, limits};
+use crate::verilog::{Result, limits, outermost};
 
 #[derive(Clone)]
 pub(super) struct Cursor<'a> {
@@ -80,14 +80,8 @@ impl<'a> Cursor<'a> {
         let tokens = &self.text.tokens;
         let (mut first, mut last) =
             (tokens[start.min(tokens.len() - 1)].span, tokens[self.at.max(1) - 1].span);
-        let outermost = |mut span: Span| {
-            while let Some(id) = span.expansion {
-                span = self.text.sources.expansion(id).call;
-            }
-            span
-        };
         if first.expansion != last.expansion {
-            (first, last) = (outermost(first), outermost(last));
+            [first, last] = [first, last].map(|it| outermost(self.text.sources, it));
         }
         if first.file == last.file { Span { end: last.end.max(first.end), ..first } } else { first }
     }

@@ -17,8 +17,8 @@ use super::execute::Moment;
 use super::scopes::{Family, ScopeId};
 use super::{Elaborator, Result, address, possible, refuse};
 use crate::one_line;
-use crate::verilog::Scheduling;
 use crate::verilog::syntax::{Assertion, Name, Role, Statement};
+use crate::verilog::{Scheduling, outermost};
 use monitors::Watch;
 
 /// One assertion of one instance. Its terms are not resolved yet.
@@ -73,10 +73,8 @@ impl Elaborator<'_> {
         statement: &Statement,
         scope: ScopeId,
     ) -> usize {
-        let (mut span, path) = (statement.span, &self.scopes[scope.index()].path);
-        while let Some(id) = span.expansion {
-            span = self.sources.expansion(id).call;
-        }
+        let span = outermost(self.sources, statement.span);
+        let path = &self.scopes[scope.index()].path;
         let entry = self.checks.entry((address(statement), path.clone()));
         let at = entry.index();
         entry.or_insert_with(|| Check {

@@ -41,9 +41,9 @@ pub struct Run {
     pub is_initial: bool,
     /// It is an `always` that starts with `@*`.
     pub is_combinational: bool,
-    /// In simulation: the process, and each write with its condition and the content before it.
+    /// In simulation: the process, and its writes in order.
     pub process: usize,
-    pub pulses: Vec<(CellId, Expr, Expr, Expr)>,
+    pub pulses: Vec<Pulse>,
     /// The statements that it is in; and if it is being resumed, those that it is to go back into.
     pub trail: Vec<usize>,
     pub target: Option<Vec<usize>>,
@@ -77,6 +77,15 @@ pub enum Moment {
 }
 
 pub type Changes = IndexMap<CellId, Expr>;
+
+/// One write, which a waiting process sees even if a later one of the same step undoes it.
+#[derive(Clone, Copy)]
+pub struct Pulse {
+    pub cell: CellId,
+    pub guard: Expr,
+    pub old: Expr,
+    pub new: Expr,
+}
 
 struct Layer {
     guard: Expr,
@@ -160,7 +169,8 @@ impl Elaborator<'_> {
 
     pub(super) fn set(&mut self, cell: CellId, content: Expr) {
         if self.is_simulated() && self.cells[cell].role.is_declared() {
-            self.run.pulses.push((cell, self.path_condition(), self.current(cell), content));
+            let (guard, old) = (self.path_condition(), self.current(cell));
+            self.run.pulses.push(Pulse { cell, guard, old, new: content });
         }
         self.top().insert(cell, content);
     }

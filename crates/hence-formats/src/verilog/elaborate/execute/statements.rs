@@ -162,12 +162,12 @@ impl<'a> Elaborator<'a> {
         self.populate(id, items).map(|()| (id, true))
     }
 
-    /// Gives the automatic variables their first values.
+    /// Gives the automatic variables their first values, unless the process is being resumed.
     pub(super) fn enter(&mut self, scope: ScopeId, span: Span) -> Result<()> {
-        for (signal, first) in self.scope(scope).locals.clone().into_iter().filter({
-            let is_new = self.run.target.is_none();
-            move |_| is_new
-        }) {
+        if self.run.target.is_some() {
+            return Ok(());
+        }
+        for (signal, first) in self.scope(scope).locals.clone() {
             if let Some(first) = first {
                 self.assign_to(&[self.whole(signal)], &first, scope)?;
                 continue;

@@ -2,7 +2,7 @@
 
 use hence_logic::fol::{Expr, Substitution};
 use hence_model::Strength;
-use hence_model::system::{Command, Task, Transition};
+use hence_model::system::{Command, Task, Transition, VariableId};
 use indexmap::IndexMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -13,7 +13,7 @@ use crate::one_line;
 use crate::verilog::TIME;
 use crate::verilog::elaborate::cells::{CellId, Role};
 use crate::verilog::elaborate::events::{Step, Trigger};
-use crate::verilog::elaborate::execute::Changes;
+use crate::verilog::elaborate::execute::{Changes, Pulse};
 
 /// With all its terms resolved.
 #[derive(Default)]
@@ -84,14 +84,19 @@ impl Builder<'_, '_> {
             FxHashSet::from_iter(others.flat_map(|it| it.1).flat_map(|it| [it.once, it.twice]));
         for step in &design.scheduler.steps {
             let mut counts = FxHashMap::<CellId, usize>::default();
-            step.pulses.iter().for_each(|it| *counts.entry(it.0).or_default() += 1);
+            step.pulses.iter().for_each(|it| *counts.entry(it.cell).or_default() += 1);
             let repeated = step.pulses.iter().filter(|it| {
-                counts[&it.0] > 1
-                    && (step.process.is_some() || watched.contains(&design.cells[it.0].stored))
+                counts[&it.cell] > 1
+                    && (step.process.is_some() || watched.contains(&design.cells[it.cell].stored))
             });
             let pulses = repeated
-                .map(|&(cell, guard, old, new)| {
-                    Ok((cell, self.need(guard)?, self.need(old)?, self.need(new)?))
+                .map(|&Pulse { cell, guard, old, new }| {
+                    Ok(Pulse {
+                        cell,
+                        guard: self.need(guard)?,
+                        old: self.need(old)?,
+                        new: self.need(new)?,
+                    })
                 })
                 .collect::<Result<_>>()?;
             schedule.steps.push(Step {
@@ -134,9 +139,8 @@ impl Builder<'_, '_> {
         }
         self.system.tasks = tasks.into_values().collect();
 
-        let cell_of = |id: hence_model::system::VariableId| {
-            *self.stored.get_index(id.index()).expect("it is a variable").0
-        };
+        let cell_of =
+            |id: VariableId| *self.stored.get_index(id.index()).expect("it is a variable").0;
         let changes: Changes = passing
             .assignments
             .iter()
@@ -186,11 +190,10 @@ impl Builder<'_, '_> {
             let is_own = step.process == Some(*process);
             let mut fires = |term: Expr, is_edge: bool| {
                 // A value that is set and set back in one step is seen too.
-                let pulses = step
-                    .pulses
-                    .iter()
-                    .filter(|it| !is_own && exprs.free_variables([term]) == [cells[it.0].stored]);
-                let pulses = pulses.map(|&(cell, guard, old, new)| {
+                let pulses = step.pulses.iter().filter(|it| {
+                    !is_own && exprs.free_variables([term]) == [cells[it.cell].stored]
+                });
+                let pulses = pulses.map(|&Pulse { cell, guard, old, new }| {
                     let [old, new] = [old, new]
                         .map(|it| Substitution::new(exprs, [(cells[cell].stored, it)]).apply(term));
                     exprs.and([guard, differs(old, new, is_edge)])
