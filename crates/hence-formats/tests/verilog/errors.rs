@@ -46,6 +46,12 @@ fn mistakes_and_what_is_not_supported() {
             "mid m(); defparam m.l.P = 1; endmodule module low #(P = 0); endmodule module mid; low l(); defparam l.P = 2;",
             "also set from another scope",
         ),
+        (
+            "function int f(input b); int n = 0; f = n; endfunction wire w = f(a);",
+            "a static variable",
+        ),
+        ("initial repeat (2) begin int n = 0; n++; end", "a static variable"),
+        ("always @(posedge clk) #1 assert ($stable(a));", "a past value in a process"),
         ("real r;", "`real` is not supported"),
         ("wand w;", "`wand` is not supported"),
         ("tran t(a, clk);", "`tran` is not supported"),

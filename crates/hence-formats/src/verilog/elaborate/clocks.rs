@@ -9,6 +9,7 @@ use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 
 use super::cells::{CellId, Extent, Role};
+use super::execute::Moment;
 use super::scopes::ScopeId;
 use super::{Elaborator, Result, possible, refuse};
 use crate::verilog::Scheduling;
@@ -125,6 +126,15 @@ impl Elaborator<'_> {
         scope: ScopeId,
         span: Span,
     ) -> Result<Value> {
+        if self.run.moment == Moment::Picked
+            && self.run.clock.is_none()
+            && self.enclosing(scope).all(|it| it.clock.is_none())
+        {
+            return refuse(
+                span,
+                "with `events` scheduling, a past value in a process needs a plain clock, and no wait or call after it",
+            );
+        }
         let (outer, clock) = (self.run.clock, self.present_clock(scope)?);
         self.run.clock = outer;
         let takes = self.exprs.and([self.tick(clock, span)?, self.sampled(gate, clock, span)?]);

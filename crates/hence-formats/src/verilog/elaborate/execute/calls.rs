@@ -4,6 +4,7 @@ use hence_logic::Span;
 use hence_logic::fol::Expr;
 
 use super::Exit;
+use super::statements::refuse_static_values;
 use crate::verilog::elaborate::cells::Role;
 use crate::verilog::elaborate::declare::matched;
 use crate::verilog::elaborate::scopes::{Meaning, Scope, ScopeId};
@@ -169,9 +170,13 @@ impl<'a> Elaborator<'a> {
             return Err(unsupported(span, "a recursive task that waits"));
         }
         let inner = self.inner_scope(home, &routine.name.text);
-        let is_automatic = routine.is_automatic.unwrap_or(inner.settings.is_automatic) || !may_wait;
+        let is_static = !routine.is_automatic.unwrap_or(inner.settings.is_automatic);
+        if is_static && !may_wait {
+            refuse_static_values(&routine.body.items)?;
+        }
+        let is_automatic = !is_static || !may_wait;
         let copy = if may_wait && is_automatic { self.run.process } else { depth };
-        let settings = Settings { is_automatic, ..inner.settings };
+        let settings = Settings { is_automatic: !is_static, ..inner.settings };
         let fresh = Scope { is_automatic, may_wait, settings, ..inner };
         let (scope, is_new) =
             self.scope_once(address(routine), copy, fresh, &routine.body.items)?;

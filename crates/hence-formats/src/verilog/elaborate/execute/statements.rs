@@ -7,7 +7,9 @@ use super::Exit;
 use crate::verilog::elaborate::cells::{CellId, Role};
 use crate::verilog::elaborate::scopes::{Scope, ScopeId};
 use crate::verilog::elaborate::{Elaborator, Result, address, refuse, unsupported};
-use crate::verilog::syntax::{Block, Control, Item, Statement, StatementKind, Term};
+use crate::verilog::syntax::{
+    Block, Control, DeclarationKind, Item, Statement, StatementKind, Term,
+};
 use crate::verilog::values::Form;
 
 impl<'a> Elaborator<'a> {
@@ -122,6 +124,12 @@ impl<'a> Elaborator<'a> {
             let is_automatic = inner.is_automatic
                 || inner.settings.is_automatic
                 || self.run.moment == super::Moment::Start;
+            let flow = &self.run.flow;
+            let is_repeated =
+                !flow.calls.is_empty() || flow.frames.iter().any(|it| it.exit == Exit::Break);
+            if is_automatic && !inner.settings.is_automatic && is_repeated {
+                refuse_static_values(&block.items)?;
+            }
             let may_wait = self.is_simulated() && statement.may_wait;
             scope = self
                 .scope_once(
@@ -248,4 +256,19 @@ impl<'a> Elaborator<'a> {
             _ => Ok(()),
         }
     }
+}
+
+/// For static variables that are read as automatic ones. A simulator gives them their values only once.
+pub(super) fn refuse_static_values(items: &[Item]) -> Result<()> {
+    for item in items {
+        if let Item::Declaration(it) = item
+            && (it.kind, it.direction) == (DeclarationKind::Variable, None)
+            && let Some(value) = &it.value
+        {
+            let what = "an initial value of a static variable in a function, a task or a loop";
+            return Err(unsupported(value.span, what)
+                .with_help("declare it `automatic`, or assign it in a statement"));
+        }
+    }
+    Ok(())
 }
