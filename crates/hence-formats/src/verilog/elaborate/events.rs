@@ -78,6 +78,17 @@ pub enum Trigger {
     Reads(Vec<(Expr, bool)>),
 }
 
+impl Trigger {
+    /// The terms that the process itself names, each with whether only its rising edge counts.
+    pub fn events(&self) -> Vec<(Expr, bool)> {
+        match self {
+            Self::Changes(all) => all.clone(),
+            &Self::Level(level) => vec![(level, true)],
+            Self::Reads(_) | Self::Timer(_) => Vec::new(),
+        }
+    }
+}
+
 pub struct Step {
     pub name: String,
     pub span: Option<Span>,
@@ -212,7 +223,9 @@ impl<'a> Elaborator<'a> {
             if is_start
                 && run.written.is_empty()
                 && run.values.iter().all(|(&cell, &value)| {
-                    self.cells[cell].role == Role::Hidden && self.exprs.is_literal(value)
+                    self.cells[cell].role == Role::Hidden
+                        && self.exprs.is_literal(value)
+                        && Some(cell) != self.scheduler.finished
                 })
             {
                 run.values
@@ -225,6 +238,7 @@ impl<'a> Elaborator<'a> {
                 }
                 self.add_step(name.clone(), span, self.cells[ready].now, run, PROCEDURES);
             }
+            self.add_relapse(next, &name, number);
             entry = self
                 .scheduler
                 .points
@@ -233,6 +247,24 @@ impl<'a> Elaborator<'a> {
             next += 1;
         }
         Ok(())
+    }
+
+    /// The condition of a `wait` may be false again by the time that its process has its turn. Some simulators then
+    /// go on, and others wait anew.
+    fn add_relapse(&mut self, point: usize, name: &str, process: usize) {
+        let Some((_, &Point { ready, waiting, trigger: Trigger::Level(level), span })) =
+            self.scheduler.points.get_index(point)
+        else {
+            return;
+        };
+        self.scheduler.steps.push(Step {
+            name: name.into(),
+            span: Some(span),
+            process: Some(process),
+            guard: self.exprs.and([self.cells[ready].now, self.exprs.not(level)]),
+            changes: [(ready, Expr::FALSE), (waiting, Expr::TRUE)].into(),
+            pulses: Vec::new(),
+        });
     }
 
     /// At time 0 each net changes from `z`, and a combinational block runs.

@@ -76,7 +76,9 @@ impl<'a> Elaborator<'a> {
         is_new: bool,
         scope: ScopeId,
     ) -> Result<(CellId, bool)> {
-        let (value, is_signed) = self.value(count, scope)?;
+        // A process that is resumed needs only its width.
+        let (value, is_signed) =
+            self.only_if(self.exprs.bool(is_new), |this| this.value(count, scope))?;
         let cell = match self.is_simulated() && statement.may_wait {
             true => self.kept("repeat", value.width, statement.span)?,
             false => self.add_plain_cell(Role::Temporary, value, statement.span)?,

@@ -117,11 +117,16 @@ impl<'a> Elaborator<'a> {
             Expr::TRUE
         };
         self.only_if(waits, |this| {
+            // This comes first, since a process that is suspended runs no function.
+            let units = match control {
+                Control::Delay(delay) if this.is_simulated() => Some(this.units(delay, scope)?),
+                _ => None,
+            };
             let at = this.suspend(statement)?;
             this.set(this.scheduler.points[at].waiting, Expr::TRUE);
             this.scheduler.points[at].trigger = match control {
-                Control::Delay(delay) => {
-                    let units = this.units(delay, scope)?;
+                Control::Delay(_) => {
+                    let units = units.expect("only a simulated process is suspended");
                     let timer = this.kept("timer", units.width, statement.span)?;
                     this.set(timer, units.term);
                     Trigger::Timer(timer)
@@ -175,10 +180,12 @@ impl<'a> Elaborator<'a> {
             time = RBig::from((number * unit.map_or(time, power_of_ten) / &precision).round())
                 * precision;
         } else {
-            let before = self.apart(scope, |this| this.value(delay, scope))?.0.term;
-            match bits.as_constant(before).filter(|_| !self.is_temporary(delay, scope)) {
+            // A constant of this run alone, such as a loop counter, is none in the next.
+            let apart = self.apart(scope, |this| this.value(delay, scope))?.0.term;
+            let here = self.value(delay, scope)?.0.term;
+            match bits.as_constant(apart).filter(|_| here == apart) {
                 Some(number) => time *= RBig::from(number),
-                None => variable = Some(self.value(delay, scope)?.0.term),
+                None => variable = Some(here),
             }
         }
         let (time, unit) =
@@ -197,12 +204,6 @@ impl<'a> Elaborator<'a> {
         Ok(self.values.of_bits(variable.map_or(factor, |it| {
             bits.apply(BitOp::Multiply, &[bits.resize(it, width, false), factor])
         })))
-    }
-
-    /// Whether `term` has another value in this run than apart from it.
-    fn is_temporary(&mut self, term: &Term, scope: ScopeId) -> bool {
-        let apart = self.apart(scope, |this| this.value(term, scope)).map(|it| it.0.term);
-        apart.ok() != self.value(term, scope).ok().map(|it| it.0.term)
     }
 
     /// A non-blocking assignment.

@@ -1,8 +1,8 @@
 //! The transitions of the scheduler, each with the processes that it wakes.
 
-use hence_logic::fol::{Expr, Substitution};
+use hence_logic::fol::{Expr, Exprs, Sort, Substitution};
 use hence_model::Strength;
-use hence_model::system::{Command, Task, Transition, VariableId};
+use hence_model::system::{Choice, Command, Domain, Task, Transition, VariableId};
 use indexmap::IndexMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -69,12 +69,10 @@ impl Builder<'_, '_> {
             });
         }
         // Pulses cost variables, so they are followed only where a process waits for an event.
-        let events = schedule.watchers.iter().flat_map(|it| match &it.trigger {
-            Trigger::Changes(all) => all.iter().map(|it| it.0).collect(),
-            &Trigger::Level(level) => vec![level],
-            Trigger::Reads(_) | Trigger::Timer(_) => Vec::new(),
-        });
-        let watched = FxHashSet::from_iter(design.exprs.free_variables(events));
+        let events = schedule.watchers.iter().flat_map(|it| it.trigger.events());
+        let read = Vec::from_iter(events.map(|it| design.exprs.free_variables([it.0])));
+        let watched = FxHashSet::from_iter(read.iter().flatten());
+        let combined = FxHashSet::from_iter(read.iter().filter(|it| it.len() > 1).flatten());
         let others = design
             .scheduler
             .queues
@@ -85,11 +83,14 @@ impl Builder<'_, '_> {
         for step in &design.scheduler.steps {
             let mut counts = FxHashMap::<CellId, usize>::default();
             step.pulses.iter().for_each(|it| *counts.entry(it.cell).or_default() += 1);
-            let repeated = step.pulses.iter().filter(|it| {
-                counts[&it.cell] > 1
-                    && (step.process.is_some() || watched.contains(&design.cells[it.cell].stored))
+            let followed = step.pulses.iter().filter(|it| {
+                let (symbol, is_repeated) = (design.cells[it.cell].stored, counts[&it.cell] > 1);
+                match step.process {
+                    Some(_) => is_repeated || combined.contains(&symbol),
+                    None => is_repeated && watched.contains(&symbol),
+                }
             });
-            let pulses = repeated
+            let pulses = followed
                 .map(|&Pulse { cell, guard, old, new }| {
                     Ok(Pulse {
                         cell,
@@ -179,13 +180,7 @@ impl Builder<'_, '_> {
             exprs,
             changes.iter().map(|(&cell, &value)| (cells[cell].stored, value)),
         );
-        let differs = |old: Expr, new: Expr, is_edge: bool| {
-            if is_edge {
-                exprs.and([exprs.not(old), new])
-            } else {
-                exprs.not(exprs.equal(old, new))
-            }
-        };
+        let mut choices = Vec::new();
         for Watcher { process, ready, waiting, trigger } in watchers {
             let is_own = step.process == Some(*process);
             let mut fires = |term: Expr, is_edge: bool| {
@@ -196,11 +191,11 @@ impl Builder<'_, '_> {
                 let pulses = pulses.map(|&Pulse { cell, guard, old, new }| {
                     let [old, new] = [old, new]
                         .map(|it| Substitution::new(exprs, [(cells[cell].stored, it)]).apply(term));
-                    exprs.and([guard, differs(old, new, is_edge)])
+                    exprs.and([guard, differs(exprs, old, new, is_edge)])
                 });
-                exprs.or(pulses.chain([differs(term, after.apply(term), is_edge)]))
+                exprs.or(pulses.chain([differs(exprs, term, after.apply(term), is_edge)]))
             };
-            let fires = match trigger {
+            let mut fires = match trigger {
                 Trigger::Reads(all) => {
                     exprs.or(all.iter().filter(|it| !is_own || !it.1).map(|it| fires(it.0, false)))
                 }
@@ -210,6 +205,14 @@ impl Builder<'_, '_> {
                 Trigger::Level(level) => fires(*level, true),
                 Trigger::Changes(_) | Trigger::Timer(_) => Expr::FALSE,
             };
+            let events = trigger.events().into_iter().filter(|_| !is_own && step.process.is_some());
+            let glitch = exprs.or(events.map(|it| self.glitch(&step.pulses, it)));
+            if glitch != Expr::FALSE {
+                // Simulators differ in whether they work such a term out after each write.
+                let symbol = exprs.variable("glitch", Sort::Bool);
+                choices.push(Choice { symbol, domain: Domain::default() });
+                fires = exprs.or([fires, exprs.and([symbol, glitch])]);
+            }
             if fires != Expr::FALSE {
                 let [is_ready, waits] = [ready, waiting]
                     .map(|it| changes.get(it).copied().unwrap_or(cells[*it].stored));
@@ -223,6 +226,30 @@ impl Builder<'_, '_> {
             .into_iter()
             .filter(|it| it.1 != cells[it.0].stored)
             .map(|(cell, value)| (self.stored[&cell].id, value));
-        Command { assignments: assignments.collect(), ..Command::guarded(step.guard) }
+        Command { choices, guard: step.guard, assignments: assignments.collect() }
     }
+
+    /// That an event on several variables comes with one of several writes to them.
+    fn glitch(&self, pulses: &[Pulse], (term, is_edge): (Expr, bool)) -> Expr {
+        let (cells, exprs) = (&self.design.cells, self.design.exprs);
+        let read = exprs.free_variables([term]);
+        let writes =
+            Vec::from_iter(pulses.iter().filter(|it| read.contains(&cells[it.cell].stored)));
+        if read.len() < 2 || writes.len() < 2 {
+            return Expr::FALSE;
+        }
+        let (mut contents, mut before, mut events) = (FxHashMap::default(), term, Vec::new());
+        for &Pulse { cell, guard, new, .. } in writes {
+            let content = contents.entry(cells[cell].stored).or_insert(cells[cell].stored);
+            *content = exprs.ite(guard, new, *content);
+            let after = Substitution::new(exprs, contents.clone()).apply(term);
+            events.push(differs(exprs, before, after, is_edge));
+            before = after;
+        }
+        exprs.or(events)
+    }
+}
+
+fn differs(exprs: &Exprs, old: Expr, new: Expr, is_edge: bool) -> Expr {
+    if is_edge { exprs.and([exprs.not(old), new]) } else { exprs.not(exprs.equal(old, new)) }
 }
