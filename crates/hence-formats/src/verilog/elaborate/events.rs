@@ -1,11 +1,15 @@
-//! The second pass, as a simulator has it (IEEE 1800, chapter 4), with every order that the standard allows
-//! among processes.
+//! The second pass, as a simulator has it (IEEE 1800, chapter 4), with every order among the processes that are ready.
 //!
 //! A step runs one process that is ready, from where it waited to where it next waits. If none is ready, those
 //! behind `#0` wake; failing that, the non-blocking assignments are done; failing that, the state is *settled*, and
 //! one unit of time passes. A continuous assignment is a process too. A port is not: it is the same wire.
 //!
-//! No process is interrupted between its waits, which the standard allows and no simulator does.
+//! Three orders that the standard allows are left out, and a simulator may take them:
+//!
+//! - A process is never interrupted between its waits. Icarus does update a continuous assignment there, so it passes
+//!   on a pulse that is lost here.
+//! - The non-blocking assignments of one time are one step. Of the values on the way, only the edges of each bit are seen.
+//! - A process that starts by waiting does so before any other runs.
 
 use hence_logic::Span;
 use hence_logic::fol::{BitOp, Expr};
@@ -14,7 +18,7 @@ use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 
 use super::cells::{CellId, Driver, Extent, Role};
-use super::execute::{Changes, Exit, Moment, Run};
+use super::execute::{Changes, Exit, Moment, Pulse, Run};
 use super::scopes::ScopeId;
 use super::{Elaborator, Result};
 use crate::verilog::syntax::{Control, Event, Process, ProcessKind, Term};
@@ -74,6 +78,17 @@ pub enum Trigger {
     Reads(Vec<(Expr, bool)>),
 }
 
+impl Trigger {
+    /// The terms that the process itself names, each with whether only its rising edge counts.
+    pub fn events(&self) -> Vec<(Expr, bool)> {
+        match self {
+            Self::Changes(all) => all.clone(),
+            &Self::Level(level) => vec![(level, true)],
+            Self::Reads(_) | Self::Timer(_) => Vec::new(),
+        }
+    }
+}
+
 pub struct Step {
     pub name: String,
     pub span: Option<Span>,
@@ -81,7 +96,7 @@ pub struct Step {
     pub process: Option<usize>,
     pub guard: Expr,
     pub changes: Changes,
-    pub pulses: Vec<(CellId, Expr, Expr, Expr)>,
+    pub pulses: Vec<Pulse>,
 }
 
 impl<'a> Elaborator<'a> {
@@ -208,7 +223,9 @@ impl<'a> Elaborator<'a> {
             if is_start
                 && run.written.is_empty()
                 && run.values.iter().all(|(&cell, &value)| {
-                    self.cells[cell].role == Role::Hidden && self.exprs.is_literal(value)
+                    self.cells[cell].role == Role::Hidden
+                        && self.exprs.is_literal(value)
+                        && Some(cell) != self.scheduler.finished
                 })
             {
                 run.values
@@ -216,10 +233,12 @@ impl<'a> Elaborator<'a> {
                     .for_each(|(cell, value)| self.cells[cell].first = Some(value));
                 self.wake_at_start(first);
             } else {
-                self.cells[ready].first =
-                    self.cells[ready].first.filter(|_| !is_start).or(Some(Expr::TRUE));
+                if is_start {
+                    self.cells[ready].first = Some(Expr::TRUE);
+                }
                 self.add_step(name.clone(), span, self.cells[ready].now, run, PROCEDURES);
             }
+            self.add_relapse(next, &name, number);
             entry = self
                 .scheduler
                 .points
@@ -228,6 +247,24 @@ impl<'a> Elaborator<'a> {
             next += 1;
         }
         Ok(())
+    }
+
+    /// The condition of a `wait` may be false again by the time that its process has its turn. Some simulators then
+    /// go on, and others wait anew.
+    fn add_relapse(&mut self, point: usize, name: &str, process: usize) {
+        let Some((_, &Point { ready, waiting, trigger: Trigger::Level(level), span })) =
+            self.scheduler.points.get_index(point)
+        else {
+            return;
+        };
+        self.scheduler.steps.push(Step {
+            name: name.into(),
+            span: Some(span),
+            process: Some(process),
+            guard: self.exprs.and([self.cells[ready].now, self.exprs.not(level)]),
+            changes: [(ready, Expr::FALSE), (waiting, Expr::TRUE)].into(),
+            pulses: Vec::new(),
+        });
     }
 
     /// At time 0 each net changes from `z`, and a combinational block runs.
@@ -347,7 +384,7 @@ impl<'a> Elaborator<'a> {
             let flipped = |lane: CellId| bits.apply(BitOp::Xor, &[last, now(lane)]);
             let changes =
                 [(now(cell), flipped(once)), (flipped(once), last), (last, flipped(twice))];
-            pulses.extend(changes.map(|(old, new)| (cell, Expr::TRUE, old, new)));
+            pulses.extend(changes.map(|(old, new)| Pulse { cell, guard: Expr::TRUE, old, new }));
             updated.insert(cell, last);
             updated.extend(queue[0].lanes().map(|it| (it, constant(0, it))));
             pending.push(exprs.not(self.is_zero(mask)));
