@@ -145,6 +145,16 @@ fn deep_terms_within_the_limit_are_read() {
 }
 
 #[test]
+fn each_sort_and_name_costs_the_same() {
+    let one = |n| {
+        format!(
+            "(declare-sort S{n} 0)(define-const d{n} Bool (! (let ((v{n} b)) v{n}) :named n{n}))"
+        )
+    };
+    assert_eq!(read(&(String::from_iter((0..100_000).map(one)) + "n99999")), "b");
+}
+
+#[test]
 fn runaways_are_refused() {
     let square = |next, n| format!("(define-fun d{next} () Int (* d{n} d{n}))");
     let twice = |next, n| format!("(define-fun d{next} ((k Int)) Int (d{n} (d{n} k)))");

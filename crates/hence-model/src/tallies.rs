@@ -20,8 +20,8 @@ impl<'a> Tallies<'a> {
     /// Nothing that `watched` reads is a tally.
     pub fn new(program: &'a Program, watched: impl IntoIterator<Item = Term>) -> Self {
         let mut decisive: Vec<Term> = watched.into_iter().chain([program.at_rest]).collect();
-        // Pairs of a variable and one that its value is computed from.
-        let mut flows = Vec::new();
+        // By variable: those that its values are computed from.
+        let mut sources = vec![Vec::new(); program.variables.len()];
         let edges =
             || program.templates.iter().flat_map(|it| &it.locations).flat_map(|it| &it.edges);
         let scopes =
@@ -40,7 +40,7 @@ impl<'a> Tallies<'a> {
                 {
                     decisive.extend(indices);
                     sort_operands(program, value, &mut decisive, &mut |source| {
-                        flows.push((variable, source))
+                        sources[variable.index()].push(source)
                     });
                 }
                 _ => decisive.extend(statement.terms()),
@@ -50,17 +50,13 @@ impl<'a> Tallies<'a> {
         let mut matters = vec![false; program.variables.len()];
         let mut pending = Vec::new();
         program.terms.visit_symbols(decisive, |query, _| {
-            pending.extend(if let Query::Read(id) | Query::Remote(id) = *query {
-                Some(id)
-            } else {
-                None
-            });
+            if let Query::Read(id) | Query::Remote(id) = *query {
+                pending.push(id);
+            }
         });
         while let Some(id) = pending.pop() {
             if !std::mem::replace(&mut matters[id.index()], true) {
-                pending.extend(
-                    flows.iter().filter(|&&(target, _)| target == id).map(|&(_, source)| source),
-                );
+                pending.extend(&sources[id.index()]);
             }
         }
         Self { program, matters }

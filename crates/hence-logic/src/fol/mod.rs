@@ -111,16 +111,16 @@ pub struct Exprs {
     known: Mutex<FxHashMap<Node, Expr>>,
     symbols: boxcar::Vec<Symbol>,
     compounds: boxcar::Vec<Compound>,
-    /// Held while a structural sort is looked up and added.
-    sorting: Mutex<()>,
+    /// The sorts of arrays and sequences, by those of the index, if there is one, and the element.
+    structural: Mutex<FxHashMap<(Option<Sort>, Sort), CompoundId>>,
     /// Most arenas have no [`Timed`] operator, and need not be searched for one.
     has_timed: AtomicBool,
 }
 
 impl Default for Exprs {
     fn default() -> Self {
-        let (nodes, known, symbols, compounds, sorting, has_timed) = Default::default();
-        let exprs = Self { nodes, known, symbols, compounds, sorting, has_timed };
+        let (nodes, known, symbols, compounds, structural, has_timed) = Default::default();
+        let exprs = Self { nodes, known, symbols, compounds, structural, has_timed };
         for value in [false, true] {
             exprs.intern(Op::Bool(value), &[], Sort::Bool);
         }

@@ -104,10 +104,15 @@ impl Exprs {
 
     /// Arrays and sequences of the same sorts are one sort. Any other is new each time.
     pub fn compound_sort(&self, compound: Compound) -> CompoundId {
-        let _alone = self.sorting.lock().expect("adding a sort does not panic");
-        let is_structural = matches!(compound, Compound::Array { .. } | Compound::Sequence(_));
-        let same = self.compounds.iter().find(|(_, known)| is_structural && **known == compound);
-        CompoundId::new(same.map_or_else(|| self.compounds.push(compound), |(index, _)| index))
+        let parts = match compound {
+            Compound::Array { index, element } => (Some(index), element),
+            Compound::Sequence(element) => (None, element),
+            Compound::Opaque(_) | Compound::Data(_) => {
+                return CompoundId::new(self.compounds.push(compound));
+            }
+        };
+        let mut known = self.structural.lock().expect("adding a sort does not panic");
+        *known.entry(parts).or_insert_with(|| CompoundId::new(self.compounds.push(compound)))
     }
 
     pub fn array_sort(&self, index: Sort, element: Sort) -> Sort {

@@ -29,6 +29,8 @@ pub struct Scope {
     functions: FxHashMap<String, Function>,
     /// What `let`, quantifiers and parameters bind, innermost last.
     locals: FxHashMap<String, Vec<Expr>>,
+    /// How many terms those have in all.
+    bound: usize,
     /// Functions that the script need not declare, but may.
     presumed: FxHashSet<SymbolId>,
     declared: Vec<(SymbolId, Range<usize>)>,
@@ -82,6 +84,7 @@ impl Scope {
             annotations,
             depths,
             reals,
+            bound: 0,
             spent: 0,
         }
     }
@@ -147,7 +150,9 @@ impl Scope {
         for &(name, term) in bindings {
             self.locals.entry(name.into()).or_default().push(term);
         }
+        self.bound += bindings.len();
         let result = read(self);
+        self.bound -= bindings.len();
         for &(name, _) in bindings {
             self.locals.get_mut(name).and_then(Vec::pop);
         }

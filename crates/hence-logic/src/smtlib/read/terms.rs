@@ -142,7 +142,7 @@ impl Scope {
             };
             match (keyword, value) {
                 // A name is global, so it cannot stand for a term with bound variables.
-                (":named", Some(name)) if self.locals.values().all(Vec::is_empty) => {
+                (":named", Some(name)) if self.bound == 0 => {
                     self.bind(self.new_name(name)?, term);
                 }
                 _ if keyword == ":named" || HINTS.contains(&keyword) => {}
