@@ -61,3 +61,11 @@ fn what_is_not_linear_or_not_finite_is_left_alone() {
     // No number is below all integers, though there is one below each.
     assert_eq!(exprs.eliminate(x, exprs.forall(&[k], exprs.less(x, exprs.real(k)))), None);
 }
+
+#[test]
+fn a_shared_sum_is_not_walked_as_a_tree() {
+    let exprs = Exprs::default();
+    let [x, y] = ["x", "y"].map(|name| exprs.variable(name, Sort::Real));
+    let sum = (0..64).fold(x, |sum, _| exprs.add(sum, sum));
+    assert_eq!(exprs.eliminate(x, exprs.less(sum, y)), Some(Expr::TRUE));
+}

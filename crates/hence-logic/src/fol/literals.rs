@@ -1,6 +1,6 @@
 //! Negation normal form, for the part of a condition that depends on some terms.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Expr, Exprs, Op, Sort, Substitution, deeper};
 
@@ -13,6 +13,8 @@ struct Mapper<'a> {
     image: &'a mut dyn FnMut(Expr, bool) -> Option<Expr>,
     dependents: FxHashMap<Expr, bool>,
     known: FxHashMap<(Expr, bool), Expr>,
+    /// The numbers that are known to have no case to lift.
+    unconditional: FxHashSet<Expr>,
 }
 
 impl Exprs {
@@ -35,8 +37,9 @@ impl Exprs {
         is_marked: &dyn Fn(Expr) -> bool,
         image: &mut dyn FnMut(Expr, bool) -> Option<Expr>,
     ) -> Option<Expr> {
-        let (dependents, known) = Default::default();
-        Mapper { exprs: self, is_marked, image, dependents, known }.map(condition, true)
+        let (dependents, known, unconditional) = Default::default();
+        Mapper { exprs: self, is_marked, image, dependents, known, unconditional }
+            .map(condition, true)
     }
 
     /// For a quantifier over integers that have both bounds, the condition that they lie between those.
@@ -126,10 +129,15 @@ impl Mapper<'_> {
     fn conditional_in(&mut self, number: Expr) -> Option<Expr> {
         let exprs = self.exprs;
         match exprs.op(number) {
-            _ if !self.depends(number) => None,
+            _ if !self.depends(number) || self.unconditional.contains(&number) => None,
             Op::Ite => Some(number),
             Op::Add | Op::Multiply | Op::Divide | Op::ToReal => {
-                exprs.operands(number).iter().find_map(|&it| deeper(|| self.conditional_in(it)))
+                let found = exprs
+                    .operands(number)
+                    .iter()
+                    .find_map(|&it| deeper(|| self.conditional_in(it)));
+                self.unconditional.extend(found.is_none().then_some(number));
+                found
             }
             _ => None,
         }

@@ -8,6 +8,9 @@ use hence_logic::{Formula, Infix, Prefix};
 
 use super::{Atom, Predicate};
 
+/// With clocks, each `until` doubles what is inside it.
+const MOST_DOUBLED: usize = 1 << 20;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Letter {
     /// The predicate of this index is true.
@@ -74,6 +77,11 @@ fn spell(
         _ if is_timed && formula.is_past() => {
             return Err("past operators cannot be used together with clocks or `deadlock`".into());
         }
+        Formula::Infix(Until | Release | WeakUntil, _)
+            if is_timed && parts.iter().map(Formula::size).sum::<usize>() > MOST_DOUBLED =>
+        {
+            return Err("with clocks or `deadlock`, `until` cannot be nested this deeply".into());
+        }
         Formula::Prefix(op, _) => Formula::prefix(op, parts.remove(0)),
         Formula::Infix(op, _) => match (op, parts.remove(0), parts.remove(0)) {
             (Until, a, b) if is_timed => until(a, b),
@@ -86,4 +94,14 @@ fn spell(
         Formula::And(_) => Formula::And(parts),
         _ => Formula::Or(parts),
     })
+}
+
+#[test]
+fn a_formula_that_would_not_fit_in_memory_is_refused() {
+    let stuck = || Formula::Atom(Atom::Deadlock);
+    let nested = |depth: usize| {
+        (0..depth).fold(stuck(), |goal, _| Formula::infix(Infix::Until, stuck(), goal))
+    };
+    assert!(Letters::of(&nested(8)).is_ok());
+    assert!(Letters::of(&nested(64)).is_err());
 }

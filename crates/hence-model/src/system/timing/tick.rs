@@ -216,20 +216,22 @@ impl<'a> Builder<'a> {
     }
 
     fn is_straight(&self, number: Expr) -> bool {
-        let exprs = self.exprs;
-        match (exprs.op(number), exprs.operands(number)) {
-            _ if !self.varies(number) => true,
-            (Op::Apply(_), []) | (Op::Timed(Timed::Derivative), _) => {
-                exprs.sort(number) == Sort::Real
+        let (exprs, mut seen, mut pending) = (self.exprs, FxHashSet::default(), vec![number]);
+        while let Some(part) = pending.pop() {
+            match (exprs.op(part), exprs.operands(part)) {
+                _ if !seen.insert(part) || !self.varies(part) => {}
+                (Op::Apply(_), []) | (Op::Timed(Timed::Derivative), _)
+                    if exprs.sort(part) == Sort::Real => {}
+                (Op::Select, &[map, key]) if self.flowing.contains(&map) && !self.varies(key) => {}
+                (Op::Add, parts) => pending.extend(parts),
+                (Op::Multiply, &[factor, rest]) if !self.varies(factor) => pending.push(rest),
+                (Op::Multiply | Op::Divide, &[rest, other]) if !self.varies(other) => {
+                    pending.push(rest)
+                }
+                _ => return false,
             }
-            (Op::Select, &[map, key]) => self.flowing.contains(&map) && !self.varies(key),
-            (Op::Add, parts) => parts.iter().all(|&it| self.is_straight(it)),
-            (Op::Multiply, &[factor, rest]) if !self.varies(factor) => self.is_straight(rest),
-            (Op::Multiply | Op::Divide, &[rest, other]) => {
-                !self.varies(other) && self.is_straight(rest)
-            }
-            _ => false,
         }
+        true
     }
 
     /// No term adds to all elements of a map, so its new value is chosen.
