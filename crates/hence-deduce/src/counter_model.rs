@@ -76,13 +76,9 @@ fn search(exprs: &Exprs, facts: &[Expr], mut solver: Solver) -> Result<CounterMo
 
 /// Those of functions without a definition, with no bound variable in them.
 fn calls(exprs: &Exprs, facts: &[Expr]) -> Vec<Expr> {
-    let mut parts = exprs.subexpressions(facts.iter().copied());
-    let bound = Vec::from_iter(parts.iter().flat_map(|&it| exprs.bound_by(it)).copied());
-    let general = exprs.dependents(facts.iter().copied(), |part| bound.contains(&part));
-    parts.retain(|part| match (exprs.op(*part), exprs.operands(*part)) {
-        (&Op::Apply(id), [_, ..]) => {
-            exprs.symbol(id).definition.get().is_none() && !general.contains(part)
-        }
+    let mut parts = exprs.ground_parts(facts);
+    parts.retain(|&part| match (exprs.op(part), exprs.operands(part)) {
+        (&Op::Apply(id), [_, ..]) => exprs.symbol(id).definition.get().is_none(),
         _ => false,
     });
     parts

@@ -1,11 +1,12 @@
 //! Has conditions decided, on all threads.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::convert::Infallible;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::thread;
 use std::time::Duration;
 
 use hence_audit::proof::{Condition, Ruling};
+use hence_logic::in_parallel;
 use hence_model::system::System;
 use hence_model::system::script::{Prover, Show};
 
@@ -76,7 +77,8 @@ pub(crate) fn round(
     patience: Duration,
 ) -> Vec<Standing> {
     let next = AtomicUsize::new(0);
-    let work = || {
+    let mut by_thread = vec![Vec::new(); tools.threads.min(conditions.len()).max(1)];
+    let Ok(()) = in_parallel(&mut by_thread, |found| {
         let mut judge = tools.judge(system, patience);
         let mine = std::iter::repeat_with(|| next.fetch_add(1, Relaxed))
             .take_while(|&at| at < conditions.len());
@@ -88,22 +90,10 @@ pub(crate) fn round(
                 Ruling::Undecided(why) => Standing::Undecided(why),
             },
         };
-        Vec::from_iter(mine.map(|at| (at, remembering(system, conditions[at], tools, &mut decide))))
-    };
-    let mut standings = thread::scope(|scope| {
-        let start = |_| {
-            thread::Builder::new()
-                .stack_size(hence_logic::STACK_BYTES)
-                .spawn_scoped(scope, work)
-                .ok()
-        };
-        let helpers: Vec<_> = (1..tools.threads.min(conditions.len())).filter_map(start).collect();
-        let mut all = work();
-        all.extend(helpers.into_iter().flat_map(|it| it.join().expect("deciding does not panic")));
-        all
+        found.extend(mine.map(|at| (at, remembering(system, conditions[at], tools, &mut decide))));
+        Ok::<(), Infallible>(())
     });
-    standings.sort_by_key(|it| it.0);
-    standings.into_iter().map(|it| it.1).collect()
+    BTreeMap::<usize, Standing>::from_iter(by_thread.into_iter().flatten()).into_values().collect()
 }
 
 fn remembering(

@@ -74,8 +74,7 @@ struct Search<'a> {
 impl Search<'_> {
     fn is_impossible(&mut self, cube: &[(usize, bool)]) -> bool {
         let exprs = self.context.exprs();
-        let literals =
-            cube.iter().map(|&(atom, value)| exprs.equal(self.atoms[atom], exprs.bool(value)));
+        let literals = cube.iter().map(|&(atom, value)| exprs.signed(self.atoms[atom], value));
         self.judge.follows(&self.known, &[exprs.not(exprs.and(literals))]) == Ruling::Met
     }
 

@@ -9,7 +9,7 @@ mod tptp;
 use std::sync::Arc;
 
 use hence_logic::Budget;
-use hence_logic::fol::{Expr, Exprs, Sort};
+use hence_logic::fol::{Expr, Exprs, Sort, deeper};
 use hence_logic::smtlib::Printer;
 use hence_model::system::script::Prover;
 use hence_solvers::smt::{Program, Trouble};
@@ -103,6 +103,20 @@ fn refuse<T>(what: impl Into<String>) -> Translated<T> {
 
 fn moderate(text: String) -> Translated<String> {
     if text.len() > MOST_BYTES { refuse("a formula of this size") } else { Ok(text) }
+}
+
+/// The texts of one or more `parts`, with `sign` between them.
+fn bracketed(
+    parts: &[Expr],
+    sign: &str,
+    mut write: impl FnMut(Expr) -> Translated<String>,
+) -> Translated<String> {
+    let mut text = String::new();
+    for (at, &part) in parts.iter().enumerate() {
+        text += if at == 0 { "(" } else { sign };
+        text = moderate(text + &deeper(|| write(part))?)?;
+    }
+    Ok(text + ")")
 }
 
 /// A word that recalls the user's `name`. Its start keeps it apart from keywords and other words.

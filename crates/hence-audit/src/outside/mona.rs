@@ -17,7 +17,7 @@ use hence_logic::fol::{
     deeper,
 };
 
-use super::{Translated, identifier, moderate, refuse};
+use super::{Translated, bracketed, identifier, refuse};
 
 /// The automaton for `x + c` has as many states as `c` is large.
 const LARGEST: i64 = 1000;
@@ -70,14 +70,8 @@ struct Writer<'a> {
 impl Writer<'_> {
     fn formula(&mut self, expr: Expr) -> Translated<String> {
         let exprs = self.exprs;
-        let mut joined = |parts: &[Expr], sign: &str| -> Translated<String> {
-            let mut text = String::new();
-            for (at, &part) in parts.iter().enumerate() {
-                text += if at == 0 { "(" } else { sign };
-                text = moderate(text + &deeper(|| self.formula(part))?)?;
-            }
-            Ok(text + ")")
-        };
+        let mut joined =
+            |parts: &[Expr], sign: &str| bracketed(parts, sign, |part| self.formula(part));
         match (exprs.op(expr), exprs.operands(expr)) {
             (Op::Bool(value), _) => Ok(value.to_string()),
             (Op::Not, part) => Ok(format!("~{}", joined(part, "")?)),

@@ -83,9 +83,8 @@ impl Sequent {
     /// A term from outside, which must not be captured.
     fn admitted(&self, exprs: &Exprs, term: Expr, sort: Sort) -> Result<Expr, Misuse> {
         let term = refreshed(exprs, if sort == Sort::Real { exprs.real(term) } else { term });
-        let (free, parts) =
-            (exprs.free_variables([term]), exprs.subexpressions(self.facts.clone()));
-        if parts.iter().flat_map(|&part| exprs.bound_by(part)).any(|it| free.contains(it)) {
+        let bound = exprs.bound_among(&exprs.subexpressions(self.facts.clone()));
+        if exprs.free_variables([term]).iter().any(|it| bound.contains(it)) {
             return Err(Misuse::Capture);
         }
         if exprs.sort(term) == sort { Ok(term) } else { Err(Misuse::WrongSort) }
@@ -151,8 +150,8 @@ impl Sequent {
 /// Conditions of which one is true if `fact` is.
 fn cases(exprs: &Exprs, fact: Expr) -> Result<Vec<Expr>, Misuse> {
     let is_negated = *exprs.op(fact) == Op::Not;
-    let formula = if is_negated { exprs.not(fact) } else { fact };
-    let signed = |part: Expr| if is_negated { exprs.not(part) } else { part };
+    let formula = exprs.unsigned(fact);
+    let signed = |part: Expr| exprs.signed(part, !is_negated);
     let either = |test: Expr, then: Expr, otherwise: Expr| {
         vec![exprs.and([test, signed(then)]), exprs.and([exprs.not(test), signed(otherwise)])]
     };

@@ -1,6 +1,6 @@
 //! The paths of a system as terms.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use hence_logic::fol::{Expr, Sort, Substitution};
 use hence_model::system::{Choice, Domain, Failure, System};
@@ -39,8 +39,7 @@ impl<'a> Paths<'a> {
     /// The choices of the failures must not be captured either.
     pub fn are_conditions_on_states(&self, lemmas: &[Expr]) -> bool {
         let (exprs, roots) = (&*self.system.exprs, lemmas.iter().copied());
-        let parts = exprs.subexpressions(roots.clone());
-        let bound: HashSet<&Expr> = parts.iter().flat_map(|&it| exprs.bound_by(it)).collect();
+        let bound = exprs.bound_among(&exprs.subexpressions(roots.clone()));
         roots.clone().all(|lemma| exprs.sort(lemma) == Sort::Bool)
             && self.system.are_about_states(roots)
             && self.choices.iter().all(|choice| !bound.contains(&choice.symbol))

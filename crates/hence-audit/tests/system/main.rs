@@ -68,8 +68,7 @@ impl Sketch {
     fn step(mut self, guard: &str, assignments: &[(&str, &str)]) -> Self {
         let (name, command) =
             (format!("t{}", self.system.transitions.len()), self.command(guard, assignments));
-        let (text, span, actors, task) = Default::default();
-        self.system.transitions.push(Transition { name, text, span, command, actors, task });
+        self.system.transitions.push(Transition { name, command, ..Transition::idle() });
         self
     }
 

@@ -77,10 +77,8 @@ pub(super) fn eliminated(exprs: &Exprs, variable: Expr, body: Expr) -> Option<Ex
             Some((Linear::leaf(variable) - &difference).to_expr(exprs, exprs.sort(variable)))
         }
     };
-    let has_binder = |value: Expr| {
-        exprs.subexpressions([value]).iter().any(|&it| !exprs.bound_by(it).is_empty())
-    };
-    if let Some(value) = about.iter().filter_map(value).find(|&value| !has_binder(value)) {
+    if let Some(value) = about.iter().filter_map(value).find(|&value| !exprs.has_quantifier(value))
+    {
         return Some(Substitution::new(exprs, [(variable, value)]).apply(body));
     }
     let bound = |&part: &Expr| solved(part).filter(|it| it.relation != Relation::Equal);

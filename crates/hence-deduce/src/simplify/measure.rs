@@ -60,7 +60,7 @@ impl<'a> Measure<'a> {
         }
         let exprs = self.exprs;
         let is_negated = *exprs.op(formula) == Op::Not;
-        let inner = if is_negated { exprs.not(formula) } else { formula };
+        let inner = exprs.unsigned(formula);
         let dual = match exprs.op(inner) {
             Op::And => Op::Or,
             Op::Or => Op::And,
@@ -70,10 +70,10 @@ impl<'a> Measure<'a> {
         };
         let (variables, parts) = exprs.operands(inner).split_at(exprs.bound_by(inner).len());
         let mut build = |op: Op, negates: bool| {
-            let signed = |part, is_negated| if is_negated { exprs.not(part) } else { part };
-            let parts = parts.iter().map(|&it| deeper(|| self.polished(signed(it, negates))));
+            let parts =
+                parts.iter().map(|&it| deeper(|| self.polished(exprs.signed(it, !negates))));
             let operands: Vec<Expr> = variables.iter().copied().chain(parts).collect();
-            signed(exprs.apply(op, &operands), is_negated != negates)
+            exprs.signed(exprs.apply(op, &operands), is_negated == negates)
         };
         let (same, flipped) = (build(exprs.op(inner).clone(), false), build(dual, true));
         let best = self.smaller(same, flipped);

@@ -168,7 +168,7 @@ impl Simplifier<'_, '_> {
         let body = self.given(&[], Substitution::new(exprs, [(variable, free)]).apply(body))?;
         let closed = [bound, Substitution::new(exprs, [(free, bound)]).apply(body)];
         let kept = exprs.apply(if is_forall { Op::Forall } else { Op::Exists }, &closed);
-        let signed = |formula| if is_forall { exprs.not(formula) } else { formula };
+        let signed = |formula| exprs.signed(formula, !is_forall);
         let Some(without) = algebra::eliminated(exprs, free, signed(body)) else { return Ok(kept) };
         let without = self.measure.polished(signed(without));
         Ok(self.measure.smaller(kept, without))

@@ -1,7 +1,6 @@
 //! Finding where a general equation applies.
 
 use hence_logic::fol::{Expr, Exprs, Op, Substitution};
-use rustc_hash::FxHashSet;
 
 /// With `terms` for its variables, the equation says that `from` is `to`.
 pub(super) struct Instance {
@@ -29,10 +28,7 @@ pub(super) fn instance(
         }
     };
     let others = facts.iter().copied().filter(|&fact| fact != facts[equation]);
-    let mut parts = exprs.subexpressions(others);
-    let bound = FxHashSet::from_iter(parts.iter().flat_map(|&it| exprs.bound_by(it)).copied());
-    let open = exprs.dependents(parts.iter().copied(), |part| bound.contains(&part));
-    parts.retain(|part| !open.contains(part));
+    let parts = exprs.ground_parts(&Vec::from_iter(others));
     let at = |from: Expr| {
         let terms = exprs.matching(pattern, &variables, from)?;
         let to = Substitution::zip(exprs, &variables, &terms).apply(image);

@@ -82,6 +82,10 @@ impl Exprs {
         self.multiply(self.number(factor, self.sort(a)), a)
     }
 
+    pub fn absolute(&self, a: Expr) -> Expr {
+        self.ite(self.less(a, self.number(0, self.sort(a))), self.scale(-1, a), a)
+    }
+
     /// A number as a real, whichever it is now.
     pub fn real(&self, a: Expr) -> Expr {
         if self.sort(a) == Sort::Int { self.apply(Op::ToReal, &[a]) } else { a }

@@ -96,7 +96,7 @@ impl Exprs {
         if let Some(forced) = equations.find_map(|it| self.lower_bound(variable, it, true)?) {
             candidates = IndexSet::from([forced]);
         }
-        let bound = FxHashSet::from_iter(parts.iter().flat_map(|&it| self.bound_by(it)).copied());
+        let bound = self.bound_among(&parts);
         let is_captured = |candidate: &Candidate| match candidate {
             Candidate::Lowest => false,
             Candidate::At(it) | Candidate::JustAbove(it) => {

@@ -48,12 +48,10 @@ impl Exprs {
         let parts = self.conjuncts(self.signed(body, *self.op(quantifier) == Op::Exists));
         let bound = |variable: Expr, side: usize| {
             parts.iter().copied().find(|&part| {
-                let is_outer =
-                    |end| !self.free_variables([end]).iter().any(|it| variables.contains(it));
                 matches!(self.op(part), Op::AtMost | Op::Less)
                     && self.sort(variable) == Sort::Int
                     && self.operands(part)[side] == variable
-                    && is_outer(self.operands(part)[1 - side])
+                    && !self.mentions(self.operands(part)[1 - side], variables)
             })
         };
         let bounds = variables.iter().flat_map(|&it| [bound(it, 1), bound(it, 0)]);

@@ -82,6 +82,20 @@ impl Exprs {
         }
     }
 
+    /// The variables that the quantifiers among `parts` bind.
+    pub fn bound_among(&self, parts: &[Expr]) -> FxHashSet<Expr> {
+        parts.iter().flat_map(|&part| self.bound_by(part)).copied().collect()
+    }
+
+    /// The [subexpressions](Self::subexpressions) that have no bound variable in them.
+    pub fn ground_parts(&self, roots: &[Expr]) -> Vec<Expr> {
+        let mut parts = self.subexpressions(roots.iter().copied());
+        let bound = self.bound_among(&parts);
+        let general = self.dependents(roots.iter().copied(), |part| bound.contains(&part));
+        parts.retain(|part| !general.contains(part));
+        parts
+    }
+
     /// A condition that is satisfiable just if one of `claims` can be false. Those that start with
     /// `forall` share new constants for its variables, so a solver has few terms to instantiate with.
     pub fn one_fails(&self, claims: &[Expr]) -> Expr {
@@ -112,10 +126,14 @@ impl Exprs {
     /// In the order in which they first occur.
     pub fn free_variables(&self, roots: impl IntoIterator<Item = Expr>) -> Vec<Expr> {
         let mut all = self.subexpressions(roots);
-        let bound: FxHashSet<Expr> =
-            all.iter().flat_map(|&expr| self.bound_by(expr)).copied().collect();
+        let bound = self.bound_among(&all);
         all.retain(|expr| self.as_variable(*expr).is_some() && !bound.contains(expr));
         all
+    }
+
+    /// Whether one of `variables` is free in `term`.
+    pub fn mentions(&self, term: Expr, variables: &[Expr]) -> bool {
+        self.free_variables([term]).iter().any(|it| variables.contains(it))
     }
 
     /// The terms for all of `variables` that make `pattern` into `term`, as they are written.
@@ -176,9 +194,7 @@ impl Exprs {
     /// The same as [`Self::atoms`], but for those inside a quantifier.
     pub fn outer_atoms(&self, roots: impl IntoIterator<Item = Expr>) -> Vec<Expr> {
         let roots = Vec::from_iter(roots);
-        let parts = self.subexpressions(roots.iter().copied());
-        let bound =
-            FxHashSet::from_iter(parts.into_iter().flat_map(|it| self.bound_by(it)).copied());
+        let bound = self.bound_among(&self.subexpressions(roots.iter().copied()));
         let mut atoms = self.atoms(roots);
         atoms.retain(|&atom| {
             bound.is_empty() || self.free_variables([atom]).iter().all(|it| !bound.contains(it))

@@ -48,6 +48,5 @@ pub(super) fn given(exprs: &Exprs, fact: Expr, open: Expr) -> Expr {
         let mut there = Substitution::new(exprs, [(divisor, zero)]);
         parts.iter().any(|&part| there.apply(part) == Expr::FALSE)
     };
-    let cases = exprs.conjuncts(exprs.not(open)).into_iter().map(|case| exprs.not(case));
-    exprs.or(cases.filter(|&case| !is_ruled_out(case)))
+    exprs.or(exprs.disjuncts(open).into_iter().filter(|&case| !is_ruled_out(case)))
 }

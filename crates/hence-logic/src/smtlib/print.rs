@@ -41,7 +41,7 @@ impl Printer {
     }
 
     /// A name like `wanted` that nothing else has or will have, with bars if it needs them.
-    pub fn fresh_name(&mut self, wanted: &str) -> String {
+    fn fresh_name(&mut self, wanted: &str) -> String {
         let is_harmless = |c: char| !c.is_control() && !"|\\".contains(c);
         let mut base: String =
             wanted.chars().map(|c| if is_harmless(c) { c } else { '_' }).collect();
@@ -120,8 +120,8 @@ impl Printer {
     fn declare_under(&mut self, roots: Vec<Expr>, parameters: &[Expr], out: &mut String) {
         let exprs = self.exprs.clone();
         let all = exprs.subexpressions(roots);
-        let bound: FxHashSet<&Expr> =
-            all.iter().flat_map(|&expr| exprs.bound_by(expr)).chain(parameters).collect();
+        let mut bound = exprs.bound_among(&all);
+        bound.extend(parameters);
         for expr in &all {
             self.declare_sort(exprs.sort(*expr), out);
             if let Op::Apply(id) = *exprs.op(*expr)

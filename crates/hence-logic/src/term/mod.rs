@@ -130,6 +130,7 @@ impl<S> Node<S> {
 }
 
 /// An arena of terms. Its constructors fold constants and never change a term's meaning.
+/// Operands have lower indices than the terms that use them.
 #[derive(Clone, Debug)]
 pub struct Terms<S> {
     nodes: IndexMap<Node<S>, Sort, FxBuildHasher>,
@@ -143,11 +144,6 @@ impl<S: Symbol> Default for Terms<S> {
 }
 
 impl<S: Symbol> Terms<S> {
-    /// How many terms there are. Operands have lower indices than the terms that use them.
-    pub fn count(&self) -> usize {
-        self.nodes.len()
-    }
-
     #[inline]
     pub fn node(&self, term: Term) -> &Node<S> {
         self.nodes.get_index(term.index()).expect("a term of this arena").0

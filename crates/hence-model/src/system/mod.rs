@@ -339,7 +339,7 @@ impl System {
     pub fn are_about_states(&self, terms: impl IntoIterator<Item = Expr>) -> bool {
         let (exprs, state) = (&self.exprs, FxHashSet::from_iter(self.symbols()));
         let parts = exprs.subexpressions(terms);
-        let bound = FxHashSet::from_iter(parts.iter().flat_map(|&it| exprs.bound_by(it)).copied());
+        let bound = exprs.bound_among(&parts);
         let commands = self.starts.iter().chain(self.transitions.iter().map(|it| &it.command));
         let mut variables = parts.iter().filter(|&&part| exprs.as_variable(part).is_some());
         variables.all(|variable| state.contains(variable) != bound.contains(variable))

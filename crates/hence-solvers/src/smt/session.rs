@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use hence_logic::fol::{Compound, Expr, Exprs, Op, Sort, Valuation, Value};
+use hence_logic::fol::{Compound, Expr, Exprs, Sort, Valuation, Value};
 use hence_logic::smtlib::{Named, Printer, Scope, Sexp, SexpKind};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -226,10 +226,7 @@ impl Solver {
         if let Some(known) = self.proxies.get(&condition) {
             return known.clone();
         }
-        let exprs = &self.exprs;
-        let atom =
-            if *exprs.op(condition) == Op::Not { exprs.operands(condition)[0] } else { condition };
-        let is_literal = exprs.as_variable(atom).is_some();
+        let is_literal = self.exprs.as_variable(self.exprs.unsigned(condition)).is_some();
         let mut text = self.text(condition);
         if !is_literal {
             self.proxies_made += 1;

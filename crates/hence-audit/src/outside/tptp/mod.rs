@@ -9,7 +9,7 @@ mod axioms;
 use hence_logic::fol::{Compound, Expr, Exprs, Op, RBig, Sort, deeper};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Translated, identifier, moderate, refuse};
+use super::{Translated, bracketed, identifier, moderate, refuse};
 
 pub(super) fn problem(exprs: &Exprs, facts: &[Expr]) -> Translated<String> {
     let mut writer = Writer::new(exprs);
@@ -46,19 +46,13 @@ impl<'a> Writer<'a> {
 
     fn bind(&mut self, roots: &[Expr]) {
         let parts = self.exprs.subexpressions(roots.iter().copied());
-        self.bound.extend(parts.iter().flat_map(|&part| self.exprs.bound_by(part)));
+        self.bound.extend(self.exprs.bound_among(&parts));
     }
 
     fn formula(&mut self, expr: Expr) -> Translated<String> {
         let exprs = self.exprs;
-        let mut joined = |parts: &[Expr], sign: &str| -> Translated<String> {
-            let mut text = String::new();
-            for (at, &part) in parts.iter().enumerate() {
-                text += if at == 0 { "(" } else { sign };
-                text = moderate(text + &deeper(|| self.formula(part))?)?;
-            }
-            Ok(text + ")")
-        };
+        let mut joined =
+            |parts: &[Expr], sign: &str| bracketed(parts, sign, |part| self.formula(part));
         Ok(match (exprs.op(expr), exprs.operands(expr)) {
             (Op::Bool(value), _) => format!("${value}"),
             (Op::Not, part) => format!("(~ {})", joined(part, "")?),

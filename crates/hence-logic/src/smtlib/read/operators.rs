@@ -112,9 +112,7 @@ impl Scope {
                 exprs.apply(Op::Add, &[*first].into_iter().chain(negated).collect::<Vec<_>>())
             }
             ("*", &[a]) if is_numeric => a,
-            ("abs", &[a]) if is_numeric => {
-                exprs.ite(exprs.less(a, exprs.number(0, exprs.sort(a))), exprs.scale(-1, a), a)
-            }
+            ("abs", &[a]) if is_numeric => exprs.absolute(a),
             // Z3's remainder, which has the sign of the divisor.
             ("rem", &[a, b]) if all(Sort::Int) && exprs.as_number(b).is_some() => {
                 let rest = exprs.apply(Op::Modulo, &[a, b]);

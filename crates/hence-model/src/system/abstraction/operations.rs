@@ -119,14 +119,8 @@ impl Operations {
         if self.twins.is_empty() {
             return IndexSet::new();
         }
-        let parts = exprs.subexpressions(terms.iter().copied());
-        let bound = Vec::from_iter(parts.iter().flat_map(|&it| exprs.bound_by(it)).copied());
-        let open = exprs.dependents(terms.iter().copied(), |it| bound.contains(&it));
-        let is_wanted = |it: &Expr| {
-            matches!(exprs.op(*it), Op::Apply(function) if self.twins.contains_key(function))
-                && !open.contains(it)
-        };
-        parts.into_iter().filter(is_wanted).collect()
+        let is_wanted = |it: &Expr| matches!(exprs.op(*it), Op::Apply(function) if self.twins.contains_key(function));
+        exprs.ground_parts(terms).into_iter().filter(is_wanted).collect()
     }
 }
 

@@ -151,10 +151,8 @@ impl System {
             }
         }
         if has_time {
-            let zero = exprs.number(0, sort);
-            let size = |it| exprs.ite(exprs.less(it, zero), exprs.scale(-1, it), it);
-            lengths
-                .extend(self.constants(sort).into_iter().map(size).chain([exprs.number(1, sort)]));
+            let sizes = self.constants(sort).into_iter().map(|it| exprs.absolute(it));
+            lengths.extend(sizes.chain([exprs.number(1, sort)]));
         }
         lengths.sort();
         lengths.dedup();

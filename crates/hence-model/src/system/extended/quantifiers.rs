@@ -120,7 +120,7 @@ impl<'a> Grounder<'a> {
             match (exprs.op(part), exprs.operands(part)) {
                 (Op::Equal, &[a, b]) => [(a, b), (b, a)]
                     .iter()
-                    .any(|&(side, other)| side == variable && !self.mentions(other, &[variable])),
+                    .any(|&(side, other)| side == variable && !exprs.mentions(other, &[variable])),
                 _ => false,
             }
         })
@@ -130,7 +130,7 @@ impl<'a> Grounder<'a> {
     fn inwards(&self, variables: &[Expr], body: Expr) -> Option<Expr> {
         let exprs = self.exprs;
         let (inside, outside): (Vec<Expr>, Vec<Expr>) =
-            exprs.conjuncts(body).into_iter().partition(|&it| self.mentions(it, variables));
+            exprs.conjuncts(body).into_iter().partition(|&it| exprs.mentions(it, variables));
         if !outside.is_empty() {
             return Some(
                 exprs.and([exprs.and(outside), exprs.exists(variables, exprs.and(inside))]),
@@ -148,23 +148,21 @@ impl<'a> Grounder<'a> {
         let some = |part| exprs.exists(variables, exprs.and([rigid, part]));
         match (exprs.op(only), exprs.operands(only)) {
             (Op::Timed(Timed::Until(_) | Timed::StrictUntil(_)), &[keep, goal]) => {
-                (!self.mentions(keep, variables)).then(|| exprs.rebuild(only, &[keep, some(goal)]))
+                (!exprs.mentions(keep, variables)).then(|| exprs.rebuild(only, &[keep, some(goal)]))
             }
             _ => {
-                let cases = exprs.conjuncts(exprs.not(only));
-                (cases.len() > 1).then(|| exprs.or(cases.into_iter().map(|it| some(exprs.not(it)))))
+                let cases = exprs.disjuncts(only);
+                (cases.len() > 1).then(|| exprs.or(cases.into_iter().map(some)))
             }
         }
-    }
-
-    fn mentions(&self, term: Expr, variables: &[Expr]) -> bool {
-        self.exprs.free_variables([term]).iter().any(|each| variables.contains(each))
     }
 
     fn is_rigid(&self, term: Expr) -> bool {
         let changing = self.system.variables.iter().filter(|it| !it.frozen);
         !self.exprs.is_timed([term])
-            && !self.mentions(term, &Vec::from_iter(changing.flat_map(|it| [it.symbol, it.next])))
+            && !self
+                .exprs
+                .mentions(term, &Vec::from_iter(changing.flat_map(|it| [it.symbol, it.next])))
     }
 
     fn has_stuck_quantifier(&mut self, term: Expr) -> bool {

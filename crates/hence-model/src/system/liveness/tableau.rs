@@ -166,7 +166,7 @@ impl Tableau<'_, '_> {
         let exprs = self.monitor.exprs;
         let value = match formula {
             Formula::Constant(value) => exprs.bool(*value == sign),
-            &Formula::Atom(atom) => exprs.equal(atom, exprs.bool(sign)),
+            &Formula::Atom(atom) => exprs.signed(atom, sign),
             Formula::And(parts) | Formula::Or(parts) => {
                 let is_all = matches!(formula, Formula::And(_)) == sign;
                 let parts = parts.iter().map(|part| self.value((part, sign)));

@@ -228,9 +228,8 @@ impl Generator<'_> {
     }
 
     fn add_transition(&mut self, command: Command, actors: Vec<(usize, usize)>) {
-        let (name, text) = (format!("t{}", self.system.transitions.len()), String::new());
-        let transition = Transition { name, text, span: None, command, actors, task: None };
-        self.system.transitions.push(transition);
+        let name = format!("t{}", self.system.transitions.len());
+        self.system.transitions.push(Transition { name, command, actors, ..Transition::idle() });
     }
 
     fn goals(&mut self) {

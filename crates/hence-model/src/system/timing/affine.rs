@@ -81,7 +81,7 @@ impl Approximator<'_> {
         let rest = linear - &slopes;
         if slopes.terms.is_empty() || self.varying(&rest).is_empty() {
             return Ok(exprs.signed(atom, sign));
-        } else if exprs.free_variables([atom]).iter().any(|it| self.bound.contains(it)) {
+        } else if exprs.mentions(atom, &self.bound) {
             return Err(QUANTIFIED.into());
         }
         let rate = |factor: i8, relation| Rate {

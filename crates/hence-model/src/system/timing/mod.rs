@@ -97,8 +97,7 @@ impl System {
 
     /// Whether a delay can change the value of `term`.
     pub fn varies(&self, term: Expr) -> bool {
-        let flowing = self.flowing();
-        self.exprs.free_variables([term]).iter().any(|it| flowing.contains(it))
+        self.exprs.mentions(term, &self.flowing())
     }
 
     /// The sizes of what guards compare clocks and continuous variables with, as far as that is constant.
@@ -114,7 +113,7 @@ impl System {
             let factor = linear.coefficient(linear.terms.keys().copied().find(is_flowing)?);
             linear.terms.retain(|leaf, _| constants.contains(leaf));
             let value = (linear * &(RBig::NEG_ONE / factor)).to_expr(exprs, Sort::Real);
-            Some(exprs.ite(exprs.less(value, zero), exprs.scale(-1, value), value))
+            Some(exprs.absolute(value))
         };
         let bounds = exprs.atoms(guards).into_iter().filter_map(bound).filter(|&it| it != zero);
         IndexSet::<Expr>::from_iter(bounds).into_iter().collect()

@@ -104,8 +104,7 @@ impl<'a> Segment<'a> {
         let exprs = self.exprs;
         let (Op::Select, &[map, key]) = (exprs.op(term), exprs.operands(term)) else { return None };
         let element = |map| exprs.select(map, &[key]);
-        let has_clocks =
-            || exprs.free_variables([map]).iter().any(|it| self.clock_maps.contains(it));
+        let has_clocks = || exprs.mentions(map, &self.clock_maps);
         match (exprs.op(map), exprs.operands(map)) {
             (Op::Store, &[rest, at, value]) if has_clocks() => {
                 Some(exprs.ite(exprs.equal(at, key), value, element(rest)))
@@ -168,7 +167,7 @@ impl<'a> Segment<'a> {
         let exprs = self.exprs;
         for &binder in self.binders.iter().rev() {
             let bound = exprs.bound_by(binder);
-            if exprs.free_variables([axiom]).iter().any(|it| bound.contains(it)) {
+            if exprs.mentions(axiom, bound) {
                 let body = exprs.implies(exprs.finite_range(binder).ok_or(UNBOUNDED)?, axiom);
                 let copies = Vec::from_iter(bound.iter().map(|&it| exprs.copy(it)));
                 axiom = exprs.forall(&copies, Substitution::zip(exprs, bound, &copies).apply(body));

@@ -59,9 +59,8 @@ impl System {
         while self.transitions.iter().any(|it| it.name == name) {
             name.push('_');
         }
-        let (tick, text, span, actors, task) =
-            (self.transitions.len(), String::new(), None, Vec::new(), None);
-        self.transitions.push(Transition { name, text, span, command, actors, task });
+        let tick = self.transitions.len();
+        self.transitions.push(Transition { name, command, ..Transition::idle() });
         self.timing = Some(Timing { dynamics, tick, exactness, is_whole, allowed });
         self.extension.continuous = continuous;
         if self.extension.time == Time::Discrete {
@@ -155,13 +154,9 @@ impl<'a> Builder<'a> {
     }
 
     fn at_every_moment(&self, condition: Expr, includes_end: bool) -> Option<Expr> {
-        let (exprs, free) = (self.exprs, self.exprs.free_variables([condition]));
-        if self
-            .dynamics
-            .continuous
-            .iter()
-            .any(|&id| free.contains(&self.system.variable(id).symbol))
-        {
+        let (system, exprs) = (self.system, self.exprs);
+        let continuous = self.dynamics.continuous.iter().map(|&id| system.variable(id).symbol);
+        if exprs.mentions(condition, &Vec::from_iter(continuous)) {
             return None;
         }
         let moment = exprs.variable("moment", Sort::Real);
@@ -169,7 +164,7 @@ impl<'a> Builder<'a> {
         let fails = exprs.and([
             exprs.at_most(exprs.number(0, Sort::Real), moment),
             is_before(exprs, moment, self.amounts[0]),
-            exprs.not(segment(self.system, self.dynamics, &[moment]).at_end(condition)),
+            exprs.not(segment(system, self.dynamics, &[moment]).at_end(condition)),
         ]);
         Some(exprs.not(exprs.eliminate(moment, fails)?))
     }
@@ -188,7 +183,7 @@ impl<'a> Builder<'a> {
     }
 
     fn varies(&self, term: Expr) -> bool {
-        self.exprs.free_variables([term]).iter().any(|it| self.flowing.contains(it))
+        self.exprs.mentions(term, &self.flowing)
     }
 
     /// If `condition` is plainly convex in what varies, the same with no strict bound on that.
