@@ -38,6 +38,7 @@
 //! that one meaning of the uninterpreted functions must serve for the whole path.
 
 mod certificate;
+mod closure;
 mod fairness;
 mod invariance;
 pub(crate) mod obligations;

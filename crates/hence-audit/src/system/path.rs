@@ -9,8 +9,8 @@ use hence_solvers::smt::Locator;
 
 use super::Refusal;
 use super::certificate::meet;
+use super::closure::Closure;
 use super::fairness::Fairness;
-use super::recurrence::Closure;
 use super::replay::Replay;
 use super::smt::new_solver;
 

@@ -2,35 +2,17 @@
 
 use hence_logic::fol::{Expr, RBig, Sort, Substitution, Value};
 use hence_model::system::liveness::{Product, Recurrence, Round};
-use hence_model::system::{Claim, End, Failure, Path, Step, System};
+use hence_model::system::{Claim, Path, Step, System};
 
 use super::Refusal;
+use super::closure::Closure;
 use super::obligations::{Case, Group, Obligations, renaming};
 
 const INEXACT: &str = "a run was found that may be fair to only some of an open number of processes or \
     actions; `-D` fixes a constant";
 
-pub(super) struct Closure {
-    /// The product or the system, a claim that the set is never reached in it, and a counterexample to that.
-    pub system: System,
-    pub avoids: Claim,
-    pub arrival: Path,
-    /// That the set is never left, or that time stops in it.
-    pub obligations: Obligations,
-    pub set: Vec<Expr>,
-}
-
 impl Closure {
-    /// `None` for a path whose end needs no proof.
-    pub fn of(system: &System, claim: &Claim, path: &Path) -> Result<Option<Self>, Refusal> {
-        match &path.end {
-            End::Recurrence(it) => Self::of_recurrence(system, claim, path, it).map(Some),
-            End::Timelock(it) => Self::of_timelock(system, claim, path, it).map(Some),
-            End::Failure(_) | End::Loop(_) | End::Open => Ok(None),
-        }
-    }
-
-    fn of_recurrence(
+    pub fn of_recurrence(
         system: &System,
         claim: &Claim,
         path: &Path,
@@ -46,12 +28,8 @@ impl Closure {
             path.steps.get(*stem..).filter(|it| !it.is_empty()).ok_or(Refusal::EmptyLoop)?;
         let mut own = renaming(system, added, &product.system)?;
         let (set, strategy) = (own.all(set), Vec::from_iter(strategy.iter().map(|it| own.all(it))));
-        let fits = |(step, terms): (&Step, &Vec<Expr>)| {
-            product.system.transitions.get(step.command).is_some_and(|it| {
-                let sorts = it.command.choices.iter().map(|choice| exprs.sort(choice.symbol));
-                sorts.eq(terms.iter().map(|&term| exprs.sort(term)))
-            })
-        };
+        let fits =
+            |(step, terms): (&Step, &Vec<Expr>)| product.system.are_choices_of(step.command, terms);
         let least =
             exprs.literal(&Value::number(least_duration.clone()), exprs.sort(system.duration()));
         let is_well_formed = guesses.len() == path.steps.len()
@@ -90,13 +68,7 @@ impl Closure {
                 choices: step.choices.iter().cloned().chain(guesses).collect(),
             }
         };
-        let arrival = Path {
-            start: path.start.clone(),
-            steps: path.steps.iter().zip(guesses).map(guessing).collect(),
-            end: End::Failure(Step { command: 0, choices: Vec::new() }),
-        };
-        let outside = exprs.not(exprs.and(set.iter().copied()));
-        let avoids = Claim::Safe(vec![Failure::unless(exprs, outside, None)]);
-        Ok(Self { system, avoids, arrival, obligations: Obligations { groups, unknowns }, set })
+        let steps = path.steps.iter().zip(guesses).map(guessing).collect();
+        Ok(Self::new(system, &path.start, steps, set, Obligations { groups, unknowns }))
     }
 }

@@ -5,9 +5,9 @@ use hence_logic::fol::{Expr, Exprs};
 use hence_logic::smtlib::Printer;
 use hence_model::system::{Claim, End, Path, System};
 
+use super::closure::Closure;
 use super::obligations::{Case, Group, Obligations};
 use super::path::{Facts, follow};
-use super::recurrence::Closure;
 use super::replay::Replay;
 use super::{AuditedPath, Certified};
 use crate::proof::Condition;

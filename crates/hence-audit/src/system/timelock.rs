@@ -2,11 +2,11 @@
 
 use hence_logic::Budget;
 use hence_model::system::timing::Timelock;
-use hence_model::system::{Certificate, Claim, End, Failure, Path, Step, System};
+use hence_model::system::{Certificate, Claim, Path, System};
 
 use super::Refusal;
+use super::closure::Closure;
 use super::obligations::{Obligations, renaming};
-use super::recurrence::Closure;
 
 impl Closure {
     pub fn of_timelock(
@@ -20,10 +20,6 @@ impl Closure {
         let lemmas = renaming(system, &[*stopwatch], &timed)?.all(lemmas);
         let (stops, certificate) = (Claim::Safe(vec![goes_on]), Certificate::new(lemmas, *depth));
         let obligations = Obligations::of(&timed, &stops, &certificate, &Budget::unlimited())?;
-        let outside = system.exprs.not(system.exprs.and(set.iter().copied()));
-        let avoids = Claim::Safe(vec![Failure::unless(&system.exprs, outside, None)]);
-        let end = End::Failure(Step { command: 0, choices: Vec::new() });
-        let (system, arrival) = (system.clone(), Path { end, ..path.clone() });
-        Ok(Self { system, avoids, arrival, obligations, set: set.clone() })
+        Ok(Self::new(system.clone(), &path.start, path.steps.clone(), set.clone(), obligations))
     }
 }

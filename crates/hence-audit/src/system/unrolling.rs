@@ -19,9 +19,7 @@ pub(super) struct Paths<'a> {
 
 impl<'a> Paths<'a> {
     pub fn new(system: &'a System, failures: &'a [Failure]) -> Self {
-        let commands = (system.starts.iter())
-            .chain(system.transitions.iter().map(|transition| &transition.command))
-            .chain(failures.iter().map(|failure| &failure.command));
+        let commands = system.commands().chain(failures.iter().map(|failure| &failure.command));
         let (mut choices, mut other_domains) = (Vec::<&Choice>::new(), Vec::new());
         let mut places = HashMap::new();
         for choice in commands.flat_map(|command| &command.choices) {

@@ -23,6 +23,7 @@ pub mod proof;
 #[cfg(feature = "random")]
 pub mod random;
 mod replayer;
+mod row;
 pub mod script;
 mod table;
 mod tasks;
@@ -311,6 +312,18 @@ impl System {
         VariableId::new(self.variables.len() - 1)
     }
 
+    /// A new variable to which each start gives the value `first`.
+    pub fn declare_from(&mut self, name: &str, domain: Domain, first: Expr) -> VariableId {
+        let id = self.declare(name, self.exprs.sort(first), domain, None);
+        self.starts.iter_mut().for_each(|start| start.assignments.push((id, first)));
+        id
+    }
+
+    /// Those of the starts, and then those of the transitions.
+    pub fn commands(&self) -> impl Iterator<Item = &Command> {
+        self.starts.iter().chain(self.transitions.iter().map(|it| &it.command))
+    }
+
     pub fn symbols(&self) -> Vec<Expr> {
         self.variables.iter().map(|variable| variable.symbol).collect()
     }
@@ -340,10 +353,20 @@ impl System {
         let (exprs, state) = (&self.exprs, FxHashSet::from_iter(self.symbols()));
         let parts = exprs.subexpressions(terms);
         let bound = exprs.bound_among(&parts);
-        let commands = self.starts.iter().chain(self.transitions.iter().map(|it| &it.command));
         let mut variables = parts.iter().filter(|&&part| exprs.as_variable(part).is_some());
         variables.all(|variable| state.contains(variable) != bound.contains(variable))
-            && commands.flat_map(|it| &it.choices).all(|choice| !bound.contains(&choice.symbol))
+            && self
+                .commands()
+                .flat_map(|it| &it.choices)
+                .all(|choice| !bound.contains(&choice.symbol))
+    }
+
+    /// Whether `term` is of this sort, and depends on open constants alone.
+    fn is_constant(&self, term: Expr, sort: Sort) -> bool {
+        let is_frozen = |it: &Expr| self.constants(self.exprs.sort(*it)).contains(it);
+        self.exprs.sort(term) == sort
+            && self.exprs.free_variables([term]).iter().all(is_frozen)
+            && self.are_about_states([term])
     }
 
     pub fn mentions_next(&self, term: Expr) -> bool {

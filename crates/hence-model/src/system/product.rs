@@ -79,8 +79,7 @@ impl System {
             pairs.extend([(variable.symbol, copy.symbol), (variable.next, copy.next)]);
             ids.push(id);
         }
-        let commands = self.starts.iter().chain(self.transitions.iter().map(|it| &it.command));
-        let choices = commands.flat_map(|it| &it.choices).map(|it| it.symbol);
+        let choices = self.commands().flat_map(|it| &it.choices).map(|it| it.symbol);
         let copy = |it: Expr| (it, exprs.variable(copied(exprs.name(it)), exprs.sort(it)));
         let choices =
             Vec::from_iter(indexmap::IndexSet::<Expr>::from_iter(choices).into_iter().map(copy));

@@ -138,9 +138,8 @@ impl System {
     /// A monitor that starts with this value, and keeps it where no transition says otherwise.
     pub(super) fn add_watcher(&mut self, role: &str, first: Expr) -> VariableId {
         let name = format!("{role}.{}", self.variables.len());
-        let id = self.declare(&name, self.exprs.sort(first), Domain::default(), None);
+        let id = self.declare_from(&name, Domain::default(), first);
         self.variables[id.index()].is_monitor = true;
-        self.starts.iter_mut().for_each(|start| start.assignments.push((id, first)));
         id
     }
 }

@@ -24,8 +24,7 @@ impl<'a> Monitor<'a> {
     }
 
     pub fn variable(&mut self, name: &str, domain: Domain, initial: Expr) -> (VariableId, Expr) {
-        let id = self.system.declare(name, self.exprs.sort(initial), domain, None);
-        self.system.starts.iter_mut().for_each(|start| start.assignments.push((id, initial)));
+        let id = self.system.declare_from(name, domain, initial);
         (id, self.system.variable(id).symbol)
     }
 

@@ -1,6 +1,6 @@
 //! Runs that need never repeat a state (Gupta, Henzinger, Majumdar, Rybalchenko and Xu, POPL 2008).
 
-use hence_logic::fol::{Expr, RBig, Substitution};
+use hence_logic::fol::{Expr, RBig};
 
 use super::Product;
 use crate::system::{End, Path, Step, System};
@@ -34,22 +34,14 @@ impl Product {
     /// `steps` has transitions, each with a term for each of its choices.
     pub fn round<'t>(&self, steps: impl IntoIterator<Item = (usize, &'t [Expr])>) -> Round {
         let (system, exprs) = (&self.system, &*self.system.exprs);
-        let (symbols, mut conditions) = (system.symbols(), Vec::new());
-        let (mut state, mut seen) = (symbols.clone(), vec![Vec::new(); self.justice.len()]);
+        let mut seen = vec![Vec::new(); self.justice.len()];
         let mut duration = exprs.number(0, exprs.sort(system.duration()));
-        for (transition, choices) in steps {
-            let command = &system.transitions[transition].command;
-            let unknowns =
-                symbols.iter().copied().chain(command.choices.iter().map(|it| it.symbol));
-            let mut here =
-                Substitution::new(exprs, unknowns.zip(state.iter().chain(choices).copied()));
+        let (mut conditions, result) = system.in_a_row(steps, |_, here| {
             seen.iter_mut().zip(&self.justice).for_each(|(all, &it)| all.push(here.apply(it)));
-            conditions.push(here.apply(system.allows(command)));
             duration = exprs.add(duration, here.apply(system.duration()));
-            state = here.all(&system.result(command));
-        }
+        });
         conditions.extend(seen.into_iter().map(|times| exprs.or(times)));
-        Round { conditions, result: state, duration }
+        Round { conditions, result, duration }
     }
 
     /// The path of `system` that one of its product stands for. `recurrence` lacks only the guesses.

@@ -139,9 +139,8 @@ impl Product {
         pace: Expr,
     ) -> Result<(VariableId, Expr, Expr), String> {
         let (system, exprs) = (&self.system, monitor.exprs);
-        let is_constant = |it: &Expr| system.constants(exprs.sort(*it)).contains(it);
         let sort = exprs.sort(system.duration());
-        if exprs.sort(pace) != sort || !exprs.free_variables([pace]).iter().all(is_constant) {
+        if !system.is_constant(pace, sort) {
             return Err("the pace is no constant time".into());
         }
         let zero = exprs.number(0, sort);

@@ -34,21 +34,13 @@ pub struct Timelock {
 impl System {
     /// That `way` can be taken, and lasts for `gain`. Its ticks may be approximate.
     pub fn escapes_by(&self, way: &[(usize, Vec<Expr>)], gain: Expr) -> Expr {
-        let (exprs, symbols) = (&*self.exprs, self.symbols());
-        let (mut state, mut conditions) = (symbols.clone(), Vec::new());
-        let mut duration = exprs.number(0, Sort::Real);
-        for (transition, choices) in way {
-            let command = &self.transitions[*transition].command;
-            let unknowns =
-                symbols.iter().copied().chain(command.choices.iter().map(|it| it.symbol));
-            let mut here =
-                Substitution::new(exprs, unknowns.zip(state.iter().chain(choices).copied()));
-            conditions.push(here.apply(self.allows(command)));
-            duration = self
-                .delay_of(*transition)
-                .map_or(duration, |it| exprs.add(duration, here.apply(it)));
-            state = here.all(&self.result(command));
-        }
+        let (exprs, mut duration) = (&*self.exprs, self.exprs.number(0, Sort::Real));
+        let steps = way.iter().map(|(transition, choices)| (*transition, &choices[..]));
+        let (conditions, _) = self.in_a_row(steps, |transition, here| {
+            if let Some(delay) = self.delay_of(transition) {
+                duration = exprs.add(duration, here.apply(delay));
+            }
+        });
         exprs.and(conditions.into_iter().chain([exprs.at_most(gain, duration)]))
     }
 
@@ -57,10 +49,7 @@ impl System {
     pub fn lack_of(&self, Escapes { gain, ways }: &Escapes) -> Result<Failure, String> {
         let exprs = &*self.exprs;
         let fits = |(transition, terms): &(usize, Vec<Expr>)| {
-            self.transitions.get(*transition).is_some_and(|it| {
-                let sorts = it.command.choices.iter().map(|choice| exprs.sort(choice.symbol));
-                sorts.eq(terms.iter().map(|&term| exprs.sort(term)))
-            }) && self.are_about_states(terms.iter().copied())
+            self.are_choices_of(*transition, terms) && self.are_about_states(terms.iter().copied())
         };
         if !ways.iter().flatten().all(fits) {
             return Err("a step is not in the model, or has the wrong choices".into());
@@ -104,16 +93,9 @@ impl System {
 
     /// That `length` is positive. It must be a constant real of a clocked system.
     fn is_a_length(&self, length: Expr) -> Result<Expr, String> {
-        let exprs = &*self.exprs;
-        let is_constant = |it: &Expr| self.constants(exprs.sort(*it)).contains(it);
-        let fits = self.timing.is_some()
-            && exprs.sort(length) == Sort::Real
-            && exprs.free_variables([length]).iter().all(is_constant)
-            && self.are_about_states([length]);
-        if fits {
-            Ok(exprs.less(exprs.number(0, Sort::Real), length))
-        } else {
-            Err("its time is no constant".into())
+        if self.timing.is_none() || !self.is_constant(length, Sort::Real) {
+            return Err("its time is no constant".into());
         }
+        Ok(self.exprs.less(self.exprs.number(0, Sort::Real), length))
     }
 }

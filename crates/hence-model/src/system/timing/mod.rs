@@ -69,11 +69,8 @@ pub struct Timing {
 impl System {
     /// A new clock that starts at 0. Until there is a tick, it is for the caller to list it.
     pub fn add_clock(&mut self, name: &str) -> VariableId {
-        let id = self.declare(name, Sort::Real, Domain::default(), None);
+        let id = self.declare_from(name, Domain::default(), self.exprs.number(0, Sort::Real));
         let (exprs, symbol) = (&self.exprs, self.variable(id).symbol);
-        for start in &mut self.starts {
-            start.assignments.push((id, exprs.number(0, Sort::Real)));
-        }
         if let Some(Timing { dynamics, tick, .. }) = &mut self.timing {
             let tick = &mut self.transitions[*tick].command;
             tick.assignments.push((id, exprs.add(symbol, tick.choices[0].symbol)));

@@ -30,13 +30,8 @@ impl System {
         let (zero, stopwatch) =
             (exprs.number(0, Sort::Real), self.add_clock(&self.stopwatch_name()));
         // It is -1 until the window starts.
-        let counter = self.declare(
-            "steps in the window",
-            Sort::Int,
-            Domain::between(-1, MOST_STEPS + 1),
-            None,
-        );
-        self.starts.iter_mut().for_each(|it| it.assignments.push((counter, exprs.int(-1))));
+        let counts = Domain::between(-1, MOST_STEPS + 1);
+        let counter = self.declare_from("steps in the window", counts, exprs.int(-1));
         let [elapsed, count] = [stopwatch, counter].map(|it| self.variable(it).symbol);
         let is_before = exprs.equal(count, exprs.int(-1));
 
