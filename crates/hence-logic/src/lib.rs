@@ -1,4 +1,6 @@
-//! Terms, temporal formulas and source spans: the vocabulary of every other crate.
+//! The vocabulary of every other crate: the [`Term`]s of programs and the expressions of systems
+//! ([`fol`]), also as [`smtlib`] text and as [`gates`]; temporal formulas and their meaning; source
+//! spans; and budgets.
 //!
 //! Internal to Hence: nothing here is a stable interface.
 

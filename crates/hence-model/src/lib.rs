@@ -1,5 +1,6 @@
-//! What a model is and what it means: [`Program`], its [`Property`]s, the plain [`Interpreter`],
-//! and what an engine is given and hands back.
+//! What a model is and what it means, in three forms: a [`Program`], a transition [`system`] and
+//! timed [`automata`]. Each has its properties, a plain interpreter, and the evidence that an engine
+//! hands back.
 //!
 //! Internal to Hence: nothing here is a stable interface.
 

@@ -14,6 +14,7 @@
 //! premise, that part is taken with the choices of the step that follows.
 //!
 //! If it names a reduction, all this is about the system and the failure that the reduction makes.
+//! If it has counts, it is about the census of that system.
 //! For `NonZeno`, the failure is that none of its escapes can be taken and gains their time.
 //!
 //! Each is built afresh from the system, and a new solver must find its negation unsatisfiable:

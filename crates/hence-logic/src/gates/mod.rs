@@ -3,13 +3,15 @@
 mod blast;
 mod integer;
 mod open;
+mod shape;
 mod words;
 
 use std::ops::Not;
 
 use rustc_hash::FxHashMap;
 
-pub use blast::{Blaster, Shape, Unfit};
+pub use blast::{Blaster, Unfit};
+pub use shape::Shape;
 
 /// A node or its negation, numbered as in AIGER.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -59,6 +61,12 @@ impl Lit {
     #[inline]
     pub fn under(self, images: &[Self]) -> Self {
         images[self.node()].negated_if(self.is_negated())
+    }
+
+    /// Its value in each case of a simulation.
+    #[inline]
+    pub fn among(self, values: &[u64]) -> u64 {
+        values[self.node()] ^ u64::from(self.is_negated()).wrapping_neg()
     }
 }
 
@@ -210,13 +218,5 @@ impl Aig {
                 values[node] = a.among(values) & b.among(values);
             }
         }
-    }
-}
-
-impl Lit {
-    /// Its value in each case of a simulation.
-    #[inline]
-    pub fn among(self, values: &[u64]) -> u64 {
-        values[self.node()] ^ u64::from(self.is_negated()).wrapping_neg()
     }
 }

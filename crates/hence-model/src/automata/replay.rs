@@ -15,6 +15,7 @@ pub struct Valuation {
     origins: Vec<RBig>,
 }
 
+/// A delay that stands for itself, or for an open interval of delays around it.
 pub struct Moment {
     pub delay: RBig,
     pub is_open: bool,

@@ -180,8 +180,8 @@ impl Shape {
     }
 
     /// Hands `found` convex pieces that together are the part of `zone` where this is true, each
-    /// with differences that are true in it and make this true. `found` is also called with `None` at each dead end, so
-    /// that it can end a long search.
+    /// with differences that are true in it and make this true. `found` is also called with `None` at
+    /// each dead end, so that it can end a long search.
     pub fn pieces<Z: Convex, B>(
         &self,
         zone: Z,
