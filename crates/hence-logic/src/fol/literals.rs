@@ -130,10 +130,8 @@ impl Mapper<'_> {
             _ if !self.depends(number) || self.unconditional.contains(&number) => None,
             Op::Ite => Some(number),
             Op::Add | Op::Multiply | Op::Divide | Op::ToReal => {
-                let found = exprs
-                    .operands(number)
-                    .iter()
-                    .find_map(|&it| deeper(|| self.conditional_in(it)));
+                let mut parts = exprs.operands(number).iter();
+                let found = parts.find_map(|&it| deeper(|| self.conditional_in(it)));
                 self.unconditional.extend(found.is_none().then_some(number));
                 found
             }

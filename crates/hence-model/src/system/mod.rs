@@ -278,12 +278,10 @@ impl System {
         let (exprs, state) = (&self.exprs, FxHashSet::from_iter(self.symbols()));
         let parts = exprs.subexpressions(terms);
         let bound = exprs.bound_among(&parts);
+        let mut choices = self.commands().flat_map(|it| &it.choices);
         let mut variables = parts.iter().filter(|&&part| exprs.as_variable(part).is_some());
         variables.all(|variable| state.contains(variable) != bound.contains(variable))
-            && self
-                .commands()
-                .flat_map(|it| &it.choices)
-                .all(|choice| !bound.contains(&choice.symbol))
+            && choices.all(|choice| !bound.contains(&choice.symbol))
     }
 
     /// Whether `term` is of this sort, and depends on open constants alone.

@@ -119,7 +119,10 @@ impl Operations {
         if self.twins.is_empty() {
             return IndexSet::new();
         }
-        let is_wanted = |it: &Expr| matches!(exprs.op(*it), Op::Apply(function) if self.twins.contains_key(function));
+        let is_wanted = |it: &Expr| match exprs.op(*it) {
+            Op::Apply(function) => self.twins.contains_key(function),
+            _ => false,
+        };
         exprs.ground_parts(terms).into_iter().filter(is_wanted).collect()
     }
 }

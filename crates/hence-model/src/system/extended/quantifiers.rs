@@ -159,10 +159,8 @@ impl<'a> Grounder<'a> {
 
     fn is_rigid(&self, term: Expr) -> bool {
         let changing = self.system.variables.iter().filter(|it| !it.frozen);
-        !self.exprs.is_timed([term])
-            && !self
-                .exprs
-                .mentions(term, &Vec::from_iter(changing.flat_map(|it| [it.symbol, it.next])))
+        let symbols = Vec::from_iter(changing.flat_map(|it| [it.symbol, it.next]));
+        !self.exprs.is_timed([term]) && !self.exprs.mentions(term, &symbols)
     }
 
     fn has_stuck_quantifier(&mut self, term: Expr) -> bool {
