@@ -14,6 +14,7 @@ mod census;
 pub mod design;
 mod evidence;
 pub mod extended;
+mod goal;
 pub mod hierarchy;
 mod interpret;
 pub mod liveness;
@@ -23,22 +24,25 @@ pub mod proof;
 #[cfg(feature = "random")]
 pub mod random;
 mod replayer;
+mod row;
 pub mod script;
 mod table;
 mod tasks;
 pub mod timing;
+mod twin;
 mod validate;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use hence_logic::fol::{Expr, Exprs, IBig, Sort, Substitution};
-use hence_logic::{Branching, Extreme, Formula, Span, index_type};
+use hence_logic::{Formula, Span, index_type};
 use rustc_hash::FxHashSet;
 
 pub use census::Count;
 pub use evidence::{Certificate, End, Finding, Outcome, Path, Reduction, Step};
 use extended::{Extension, Timeline};
+pub use goal::{Claim, Delay, Failure, FailureKind, Goal};
 pub use interpret::{Attempt, State};
 pub use open::{Member, OpenType, Range};
 pub use replayer::Replayer;
@@ -173,71 +177,6 @@ pub struct Location {
     pub span: Option<Span>,
 }
 
-/// A property of a system.
-#[derive(Clone, Debug)]
-pub struct Goal {
-    pub name: String,
-    /// One line for people: the formula as written, or what a built-in property means.
-    pub description: String,
-    pub span: Option<Span>,
-    pub claim: Claim,
-}
-
-#[derive(Clone, Debug)]
-pub enum Claim {
-    /// No reachable state has one of these failures. This is about finite paths: it minds neither
-    /// fairness, nor assumptions, nor whether the path can go on.
-    Safe(Vec<Failure>),
-    /// True of every fair run that satisfies the assumptions.
-    Temporal(Formula<Expr>),
-    /// The same for a formula with [`Timed`](hence_logic::fol::Timed) operators, and under the
-    /// assumptions of the extension too. Only [`System::plain`] can do anything with it.
-    Extended(Expr),
-    /// True in every initial state from which there is a fair run that satisfies the assumptions.
-    /// If it has an operator of the mu-calculus, true in every initial state.
-    Branching(Branching<Expr>),
-    /// In a clocked system, time can diverge from every reachable state. Like `Safe`, it minds neither
-    /// fairness nor assumptions.
-    NonZeno,
-    /// Why the property cannot be stated here.
-    Unsupported(String),
-}
-
-/// Asks for a number and has no verdict: the least or the greatest number of steps that a fair run
-/// takes from a reachable state where `from` is true to the first where `to` is. SMV's `COMPUTE`.
-#[derive(Clone, Debug)]
-pub struct Delay {
-    pub name: String,
-    /// As it was written, on one line.
-    pub description: String,
-    pub span: Option<Span>,
-    pub extreme: Extreme,
-    pub from: Branching<Expr>,
-    pub to: Branching<Expr>,
-}
-
-/// A state has the failure if the guard is true in it for some choices.
-#[derive(Clone, Debug)]
-pub struct Failure {
-    /// Has no assignments.
-    pub command: Command,
-    pub kind: FailureKind,
-    /// What went wrong, as a sentence without its full stop.
-    pub message: String,
-    pub span: Option<Span>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum FailureKind {
-    /// An invariant is false, or a query is met.
-    Condition,
-    /// A step fails an assertion. It is taken all the same.
-    Assertion,
-    /// A step has a run-time error, and is not taken.
-    Fault,
-    Deadlock,
-}
-
 impl Domain {
     pub fn between(low: impl Into<IBig>, high: impl Into<IBig>) -> Self {
         Self { low: Some(low.into()), high: Some(high.into()), ..Self::default() }
@@ -279,19 +218,6 @@ impl Transition {
     }
 }
 
-impl Failure {
-    /// The failure of the invariant `condition`.
-    pub fn unless(exprs: &Exprs, condition: Expr, span: Option<Span>) -> Self {
-        let command = Command::guarded(exprs.not(condition));
-        Self {
-            command,
-            kind: FailureKind::Condition,
-            message: "the invariant is false".into(),
-            span,
-        }
-    }
-}
-
 impl System {
     pub fn variable(&self, id: VariableId) -> &Variable {
         &self.variables[id.index()]
@@ -309,6 +235,18 @@ impl System {
         let (frozen, is_record, is_monitor) = (false, false, false);
         self.variables.push(Variable { symbol, next, domain, frozen, is_record, is_monitor, span });
         VariableId::new(self.variables.len() - 1)
+    }
+
+    /// A new variable to which each start gives the value `first`.
+    pub fn declare_from(&mut self, name: &str, domain: Domain, first: Expr) -> VariableId {
+        let id = self.declare(name, self.exprs.sort(first), domain, None);
+        self.starts.iter_mut().for_each(|start| start.assignments.push((id, first)));
+        id
+    }
+
+    /// Those of the starts, and then those of the transitions.
+    pub fn commands(&self) -> impl Iterator<Item = &Command> {
+        self.starts.iter().chain(self.transitions.iter().map(|it| &it.command))
     }
 
     pub fn symbols(&self) -> Vec<Expr> {
@@ -339,11 +277,19 @@ impl System {
     pub fn are_about_states(&self, terms: impl IntoIterator<Item = Expr>) -> bool {
         let (exprs, state) = (&self.exprs, FxHashSet::from_iter(self.symbols()));
         let parts = exprs.subexpressions(terms);
-        let bound = FxHashSet::from_iter(parts.iter().flat_map(|&it| exprs.bound_by(it)).copied());
-        let commands = self.starts.iter().chain(self.transitions.iter().map(|it| &it.command));
+        let bound = exprs.bound_among(&parts);
+        let mut choices = self.commands().flat_map(|it| &it.choices);
         let mut variables = parts.iter().filter(|&&part| exprs.as_variable(part).is_some());
         variables.all(|variable| state.contains(variable) != bound.contains(variable))
-            && commands.flat_map(|it| &it.choices).all(|choice| !bound.contains(&choice.symbol))
+            && choices.all(|choice| !bound.contains(&choice.symbol))
+    }
+
+    /// Whether `term` is of this sort, and depends on open constants alone.
+    fn is_constant(&self, term: Expr, sort: Sort) -> bool {
+        let is_frozen = |it: &Expr| self.constants(self.exprs.sort(*it)).contains(it);
+        self.exprs.sort(term) == sort
+            && self.exprs.free_variables([term]).iter().all(is_frozen)
+            && self.are_about_states([term])
     }
 
     pub fn mentions_next(&self, term: Expr) -> bool {

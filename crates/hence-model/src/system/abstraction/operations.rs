@@ -158,14 +158,11 @@ impl Operations {
         if self.twins.is_empty() {
             return IndexSet::new();
         }
-        let parts = exprs.subexpressions(terms.iter().copied());
-        let bound = Vec::from_iter(parts.iter().flat_map(|&it| exprs.bound_by(it)).copied());
-        let open = exprs.dependents(terms.iter().copied(), |it| bound.contains(&it));
-        let is_wanted = |it: &Expr| {
-            matches!(exprs.op(*it), Op::Apply(function) if self.twins.contains_key(function))
-                && !open.contains(it)
+        let is_wanted = |it: &Expr| match exprs.op(*it) {
+            Op::Apply(function) => self.twins.contains_key(function),
+            _ => false,
         };
-        parts.into_iter().filter(is_wanted).collect()
+        exprs.ground_parts(terms).into_iter().filter(is_wanted).collect()
     }
 }
 

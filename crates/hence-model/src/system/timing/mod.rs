@@ -69,11 +69,8 @@ pub struct Timing {
 impl System {
     /// A new clock that starts at 0. Until there is a tick, it is for the caller to list it.
     pub fn add_clock(&mut self, name: &str) -> VariableId {
-        let id = self.declare(name, Sort::Real, Domain::default(), None);
+        let id = self.declare_from(name, Domain::default(), self.exprs.number(0, Sort::Real));
         let (exprs, symbol) = (&self.exprs, self.variable(id).symbol);
-        for start in &mut self.starts {
-            start.assignments.push((id, exprs.number(0, Sort::Real)));
-        }
         if let Some(Timing { dynamics, tick, .. }) = &mut self.timing {
             let tick = &mut self.transitions[*tick].command;
             tick.assignments.push((id, exprs.add(symbol, tick.choices[0].symbol)));
@@ -97,8 +94,7 @@ impl System {
 
     /// Whether a delay can change the value of `term`.
     pub fn varies(&self, term: Expr) -> bool {
-        let flowing = self.flowing();
-        self.exprs.free_variables([term]).iter().any(|it| flowing.contains(it))
+        self.exprs.mentions(term, &self.flowing())
     }
 
     /// The sizes of what guards compare clocks and continuous variables with, as far as that is constant.
@@ -114,7 +110,7 @@ impl System {
             let factor = linear.coefficient(linear.terms.keys().copied().find(is_flowing)?);
             linear.terms.retain(|leaf, _| constants.contains(leaf));
             let value = (linear * &(RBig::NEG_ONE / factor)).to_expr(exprs, Sort::Real);
-            Some(exprs.ite(exprs.less(value, zero), exprs.scale(-1, value), value))
+            Some(exprs.absolute(value))
         };
         let bounds = exprs.atoms(guards).into_iter().filter_map(bound).filter(|&it| it != zero);
         IndexSet::<Expr>::from_iter(bounds).into_iter().collect()
