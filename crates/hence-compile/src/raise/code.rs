@@ -3,6 +3,7 @@
 use hence_logic::Term;
 use hence_logic::fol::{self, Expr, Linear, Op, RBig, Sort, Substitution};
 use hence_model::automata::{Condition, Constraint, Read, Role, Statement, Variable, VariableId};
+use rustc_hash::FxHashSet;
 
 use super::pieces::{Bound, Piece};
 use super::{Obstacle, Raiser, Result, refuse};
@@ -94,10 +95,11 @@ impl Raiser<'_> {
             return refuse("exchanges the values of clocks");
         }
         let assign = |variable, value| Statement::Assign { variable, indices: vec![], value, span };
-        let mut last = Vec::new();
-        for pair @ &(symbol, value) in &data {
+        let (assigned, mut last) = (FxHashSet::from_iter(data.iter().map(|it| it.0)), Vec::new());
+        for (symbol, value) in data {
+            let mut read = exprs.free_variables([value]).into_iter();
             let mut value = self.term(value).map(|it| self.translator.terms.number(it))?;
-            if data.iter().any(|other| reads(pair, other.0)) {
+            if read.any(|it| it != symbol && assigned.contains(&it)) {
                 let scratch = self.scratch_for(symbol);
                 body.push(assign(scratch, value));
                 value = self.translator.terms.apply(Read::Variable(scratch), []);
