@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use crate::layout::Field;
 use crate::network::{
-    Array, Cell, CellId, Check, Command, Network, Origin, Place, Point, PointId, Read, Role, Slot,
+    Array, Cell, CellId, Check, Command, Network, Origin, Place, Point, PointId, Read, Slot,
     Update, definedness,
 };
 use crate::step::{Events, Runner, Status};
@@ -159,21 +159,7 @@ impl Builder<'_> {
     fn point(&mut self, commands: Vec<(Term, Vec<Update>, Next)>) -> Next {
         let command = |(rank, (guard, mut updates, next)): (usize, (Term, Vec<Update>, Next))| {
             updates.retain(|update| !matches!(update, Update::Check(_, Term::TRUE)));
-            let (jumps, moves, tasks) = Default::default();
-            let (yields_to, partner, role, number) = (rank, None, Role::Plain, 0);
-            Command {
-                rank,
-                yields_to,
-                partner,
-                guard,
-                updates,
-                jumps,
-                next,
-                moves,
-                tasks,
-                role,
-                number,
-            }
+            Command { rank, yields_to: rank, next, ..Command::new(guard, updates) }
         };
         self.points.push(Point {
             slot: 0,

@@ -1,7 +1,7 @@
 //! Gives every variable, channel and location its cells and points.
 
 use hence_logic::{Interval, Term, Terms};
-use hence_model::{Action, Channels, MAX_CHANNELS, Process, Program, Statement, TemplateId};
+use hence_model::{Action, Channels, Edge, MAX_CHANNELS, Process, Program, Statement, TemplateId};
 
 use super::{Flattener, Priorities};
 use crate::network::{Array, Cell, CellId, Network, Origin, PointId, Read, Seat, SeatId};
@@ -203,6 +203,10 @@ impl<'a> Flattener<'a> {
     }
 }
 
+fn edges(program: &Program) -> impl Iterator<Item = &Edge> {
+    program.templates.iter().flat_map(|template| &template.locations).flat_map(|it| &it.edges)
+}
+
 /// The statements that can run after a scope is set up, and all setups that touch globals.
 fn later_statements(program: &Program) -> impl Iterator<Item = &Statement> {
     let scopes =
@@ -210,14 +214,12 @@ fn later_statements(program: &Program) -> impl Iterator<Item = &Statement> {
     let hooks = scopes
         .flat_map(|scope| &scope.channels)
         .flat_map(|c| c.on_send.iter().chain(&c.on_receive));
-    let edges =
-        program.templates.iter().flat_map(|t| &t.locations).flat_map(|location| &location.edges);
     let setups = program.templates.iter().flat_map(|template| &template.locals.setup);
     let global = |statement: &&Statement| {
         let targets = statement.targets();
         targets.is_empty() || targets.iter().any(|&id| program.variable(id).owner.is_none())
     };
-    edges.flat_map(|edge| &edge.body).chain(hooks).chain(setups.filter(global))
+    edges(program).flat_map(|edge| &edge.body).chain(hooks).chain(setups.filter(global))
 }
 
 fn unassigned(program: &Program) -> Vec<bool> {
@@ -229,12 +231,10 @@ fn unassigned(program: &Program) -> Vec<bool> {
 
 /// The priority of all processes, if they always have the same.
 fn common_priority(program: &Program) -> Option<i64> {
-    let edges =
-        program.templates.iter().flat_map(|t| &t.locations).flat_map(|location| &location.edges);
-    let spawns =
-        edges.filter_map(
-            |edge| if let Action::Spawn(spawn) = &edge.action { Some(spawn) } else { None },
-        );
+    let spawns = edges(program).filter_map(|edge| match &edge.action {
+        Action::Spawn(spawn) => Some(spawn),
+        _ => None,
+    });
     let mut priorities = spawns.chain(&program.initial).map(|spawn| spawn.priority);
     let first = priorities.next().unwrap_or(1);
     let changes = later_statements(program)

@@ -1,7 +1,6 @@
 //! Turns a program and a guess at its population into a [`Network`].
 //!
-//! Each part mirrors the part of the plain interpreter with the same name, with terms in place of
-//! values.
+//! It mirrors the plain interpreter, with terms in place of values.
 
 mod cells;
 mod channels;
@@ -18,8 +17,7 @@ use hence_model::{Budget, Interpreter, LocationId, Mark, Program, TemplateId};
 use smallvec::smallvec;
 
 use crate::network::{
-    Array, CellId, Check, Command, Network, Point, PointId, Read, Role, SeatId, Slot, Update,
-    Watcher,
+    Array, CellId, Check, Command, Network, Point, PointId, Read, SeatId, Slot, Update, Watcher,
 };
 use crate::{Error, Population, Watch};
 use cells::{Queues, Storage};
@@ -145,20 +143,7 @@ impl Flattener<'_> {
 
     /// Gives a watcher's point a command that stays there.
     fn add_watch(&mut self, point: PointId, guard: Term, updates: Vec<Update>) {
-        let (jumps, moves, tasks) = (smallvec![(point, point)], smallvec![], smallvec![]);
-        let command = Command {
-            rank: 0,
-            yields_to: 0,
-            partner: None,
-            guard,
-            updates,
-            jumps,
-            next: None,
-            moves,
-            tasks,
-            role: Role::Plain,
-            number: 0,
-        };
+        let command = Command { jumps: smallvec![(point, point)], ..Command::new(guard, updates) };
         self.network.points[point.index()].commands.push(command);
     }
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use hence_logic::fol::{Expr, Exprs, Sort};
+use hence_logic::fol::{Expr, Exprs};
 use hence_logic::{Arithmetic, Interval, Node, Term};
 use hence_model::system::{System, VariableId};
 use rustc_hash::FxHashMap;
@@ -263,10 +263,7 @@ impl<'a> Scene<'a> {
     /// What leads to this state.
     pub fn assignments(&self, system: &System) -> Vec<(VariableId, Expr)> {
         let assignment = |(&register, &value): (&usize, &Number)| {
-            let register = self.variables.registers[register];
-            let id = register.variable.filter(|_| value.expr != register.value.expr)?;
-            let is_bool = self.exprs.sort(system.variable(id).symbol) == Sort::Bool;
-            Some((id, if is_bool { self.calculator().truth(value) } else { value.expr }))
+            self.variables.registers[register].assignment(system, value)
         };
         self.changes.iter().filter_map(assignment).collect()
     }

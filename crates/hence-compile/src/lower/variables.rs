@@ -1,6 +1,6 @@
 //! The variables of a lowered system, in the program's names.
 
-use hence_logic::fol::{Expr, Sort};
+use hence_logic::fol::{Expr, Exprs, Sort};
 use hence_logic::{Interval, Span};
 use hence_model::system::{Command, Domain, Location, Process, System, VariableId};
 use hence_model::{Notation, Program};
@@ -15,6 +15,28 @@ pub struct Register {
     /// `None` for a constant.
     pub variable: Option<VariableId>,
     pub value: Number,
+}
+
+impl Register {
+    pub fn constant(exprs: &Exprs, value: i64) -> Self {
+        Self { variable: None, value: Calculator(exprs).constant(value) }
+    }
+
+    /// For a variable that is Boolean, or else within `range`.
+    pub fn of(exprs: &Exprs, id: VariableId, symbol: Expr, range: Interval) -> Self {
+        let value = match exprs.sort(symbol) {
+            Sort::Bool => Calculator(exprs).bit(symbol),
+            _ => Calculator(exprs).bounded(symbol, range),
+        };
+        Self { variable: Some(id), value }
+    }
+
+    /// What gives it `value`, unless it is a constant or has that already.
+    pub fn assignment(self, system: &System, value: Number) -> Option<(VariableId, Expr)> {
+        let id = self.variable.filter(|_| value.expr != self.value.expr)?;
+        let is_bool = system.exprs.sort(system.variable(id).symbol) == Sort::Bool;
+        Some((id, if is_bool { Calculator(&system.exprs).truth(value) } else { value.expr }))
+    }
 }
 
 pub struct Variables {
@@ -106,7 +128,8 @@ struct Declarer<'a> {
     registers: Vec<Register>,
 }
 
-fn unique(taken: &mut FxHashSet<String>, mut name: String) -> String {
+/// A name like `name` that is not `taken`, and then is.
+pub fn unique(taken: &mut FxHashSet<String>, mut name: String) -> String {
     while !taken.insert(name.clone()) {
         name.push('_');
     }
@@ -134,8 +157,7 @@ impl<'a> Declarer<'a> {
     }
 
     fn add_constant(&mut self, value: i64) {
-        let value = Calculator(&self.system.exprs).constant(value);
-        self.registers.push(Register { variable: None, value });
+        self.registers.push(Register::constant(&self.system.exprs, value));
     }
 
     fn add(
@@ -158,10 +180,7 @@ impl<'a> Declarer<'a> {
         };
         let id = self.system.declare(&name, sort, domain, span);
         self.system.starts[0].assignments.push((id, initial));
-        let (symbol, calculator) = (self.system.variable(id).symbol, Calculator(&exprs));
-        let value =
-            if is_bool { calculator.bit(symbol) } else { calculator.bounded(symbol, range) };
-        self.registers.push(Register { variable: Some(id), value });
+        self.registers.push(Register::of(&exprs, id, self.system.variable(id).symbol, range));
         id
     }
 

@@ -1,9 +1,8 @@
 //! Compiles routines with Cranelift, and calls them.
 //!
-//! Generated code touches only the records, the statuses and the context that it is given, and
-//! the machine's coverage flags. Every
-//! index that it computes is clamped to its array, whatever any analysis says, so that memory safety
-//! rests on this folder and the layout alone.
+//! Generated code touches only the records, the statuses and the context that it is given, and the
+//! machine's coverage flags. Every index that it computes is clamped to its array, whatever any
+//! analysis says, so that memory safety rests on this folder and the layout alone.
 #![allow(unsafe_code)]
 
 mod commands;
@@ -94,9 +93,8 @@ impl Library {
         let (mut function, mut builder) = (module.make_context(), FunctionBuilderContext::new());
         let mut defined: Vec<(PointId, Kind, FuncId)> = Vec::new();
         for &(point, kind) in batch {
-            let updates: usize =
-                machine.network.point(point).commands.iter().map(|it| it.updates.len() + 1).sum();
-            if library.routine(point, kind).is_none() && updates <= MOST_UPDATES {
+            let size = machine.network.point(point).size();
+            if library.routine(point, kind).is_none() && size <= MOST_UPDATES {
                 module.clear_context(&mut function);
                 routines::build(
                     machine,

@@ -188,8 +188,7 @@ fn region(machine: &Machine, start: PointId) -> Vec<PointId> {
     while let Some(&point) = region.get(at) {
         for next in machine.network.point(point).commands.iter().filter_map(|command| command.next)
         {
-            let cost: usize =
-                machine.network.point(next).commands.iter().map(|it| it.updates.len() + 1).sum();
+            let cost = machine.network.point(next).size();
             if size + cost <= REGION_UPDATES && !region.contains(&next) {
                 size += cost;
                 region.push(next);

@@ -35,6 +35,11 @@ impl Update {
             _ => None,
         }
     }
+
+    /// The same, unless it only clears them, which nobody can tell.
+    pub fn stored(&self) -> Option<Array> {
+        self.target().filter(|_| !matches!(self, Self::Clear(_)))
+    }
 }
 
 impl Command {
@@ -52,6 +57,11 @@ impl Point {
         [self.provided, self.unrivalled]
             .into_iter()
             .chain(self.commands.iter().flat_map(Command::terms))
+    }
+
+    /// A measure of its code.
+    pub fn size(&self) -> usize {
+        self.commands.iter().map(|command| command.updates.len() + 1).sum()
     }
 
     /// Only its own guards decide whether the process moves from here.

@@ -206,6 +206,25 @@ pub struct Command {
     pub number: usize,
 }
 
+impl Command {
+    /// One that stands for no edge of a program.
+    pub fn new(guard: Term, updates: Vec<Update>) -> Self {
+        Self {
+            rank: 0,
+            yields_to: 0,
+            partner: None,
+            guard,
+            updates,
+            jumps: SmallVec::new(),
+            next: None,
+            moves: SmallVec::new(),
+            tasks: SmallVec::new(),
+            role: Role::Plain,
+            number: 0,
+        }
+    }
+}
+
 /// What a command is known to be, which makes it commute with more than its cells suggest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {

@@ -15,6 +15,8 @@
 //! | `back` | a run as steps of the system |
 //!
 //! Saved evidence is about these automata. So to change what is built is to change its format.
+//!
+//! Limit: the work is bounded by counts, and does not look at the clock.
 
 mod back;
 mod claims;

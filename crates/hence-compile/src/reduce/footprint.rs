@@ -174,10 +174,7 @@ impl<'a> Builder<'a> {
                     None
                 });
             });
-            let tested = point
-                .commands
-                .iter()
-                .filter(|command| command.partner.is_some() && is_tested(index, command));
+            let tested = point.commands.iter().filter(|command| is_tested(index, command));
             ranges.extend(tested.filter_map(|command| Some((command.partner?, 1))));
         }
         ranges.sort_unstable();
@@ -228,11 +225,9 @@ impl<'a> Builder<'a> {
     fn command(&mut self, command: &Command, conditions: [Term; 2], role: Role) -> Footprint {
         let mut footprint = Footprint::default();
         self.read(&mut footprint, conditions.into_iter().chain(command.update_terms()), role);
-        // Nobody can tell that a cell was cleared.
-        let stores = command.updates.iter().filter(|update| !matches!(update, Update::Clear(_)));
-        stores
-            .filter_map(Update::target)
-            .for_each(|array| self.touch(&mut footprint, array, true, role));
+        for array in command.updates.iter().filter_map(Update::stored) {
+            self.touch(&mut footprint, array, true, role);
+        }
         for &(from, to) in &command.jumps {
             for (first, count) in self.watched[self.network.point(from).slot].clone() {
                 let inside = |point: PointId| point.index().wrapping_sub(first.index()) < count;

@@ -74,11 +74,8 @@ pub fn clear_dead_cells(
     for (index, cell) in network.cells.iter_mut().enumerate() {
         cell.initial = cell.initial.filter(|_| used[index]);
     }
-    let stores = network
-        .commands()
-        .flat_map(|command| &command.updates)
-        .filter(|update| !matches!(update, Update::Clear(_)));
-    stores.filter_map(Update::target).for_each(|array| used.insert_range(array.indices()));
+    let stores = network.commands().flat_map(|command| &command.updates).filter_map(Update::stored);
+    stores.for_each(|array| used.insert_range(array.indices()));
     for (_, cell) in network.cells.iter_mut().enumerate().filter(|&(index, _)| !used[index]) {
         cell.range.high = cell.range.low;
     }
@@ -179,8 +176,10 @@ impl Liveness<'_> {
         let mut updates = self.backwards(command, &mut after.clone(), &outside);
         let mut dying = FixedBitSet::with_capacity(after.len());
         command.jumps.iter().for_each(|&(from, _)| dying.union_with(&self.live[from.index()]));
-        let stores = updates.iter().filter(|update| !matches!(update, Update::Clear(_)));
-        stores.filter_map(Update::target).for_each(|array| dying.insert_range(array.indices()));
+        updates
+            .iter()
+            .filter_map(Update::stored)
+            .for_each(|array| dying.insert_range(array.indices()));
         // The bits of a seat that is empty belong to another.
         let seats: SmallVec<[_; 3]> = command
             .jumps

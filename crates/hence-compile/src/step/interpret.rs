@@ -162,10 +162,9 @@ impl<'a> Interpreter<'a> {
             let status =
                 self.execute(&self.machine.network.point(point).commands[index], record, context);
             if status != Status::Dropped {
-                context.events.set(
-                    Events::UNFINISHED,
-                    status != Status::Settled || context.events.contains(Events::UNFINISHED),
-                );
+                if status != Status::Settled {
+                    context.events |= Events::UNFINISHED;
+                }
                 statuses[count] = status.encode();
                 count += 1;
             }
@@ -239,11 +238,9 @@ impl<'a> Interpreter<'a> {
                 }
             }
         }
-        command
-            .tasks
-            .iter()
-            .take(1)
-            .for_each(|&task| note(record, layout.started.start, task, context.starts));
+        if let Some(&task) = command.tasks.first() {
+            note(record, layout.started.start, task, context.starts);
+        }
         command.tasks.iter().for_each(|&task| note(record, layout.taken.start, task, 1));
         Status::after(command.next)
     }

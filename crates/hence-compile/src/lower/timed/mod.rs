@@ -12,6 +12,8 @@
 //! | `moves` | transitions, with committed locations and priorities |
 //! | `claims` | queries as goals |
 //! | `back` | a path as a run of the automata |
+//!
+//! Limit: the work is bounded by a count, and does not look at the clock.
 
 mod back;
 mod claims;
@@ -31,7 +33,8 @@ use hence_model::system::{
 };
 use rustc_hash::FxHashSet;
 
-use super::numbers::{Calculator, Number};
+use super::numbers::Calculator;
+use super::variables::{Register, unique};
 use back::Seat;
 use scene::Scene;
 
@@ -51,13 +54,6 @@ pub struct LoweredAutomata {
     starts: Vec<Seat>,
     /// By transition that is a move: its processes in order, each with its edges.
     moves: Vec<Vec<(usize, Seat)>>,
-}
-
-/// A variable of the system, if it takes one, and its value.
-#[derive(Clone, Copy)]
-struct Register {
-    id: Option<VariableId>,
-    value: Number,
 }
 
 /// What the parts of a state of the automata are in the system.
@@ -142,10 +138,7 @@ impl<'a> Frame<'a> {
         let (calculator, mut taken) = (Calculator(exprs), FxHashSet::default());
         let mut start = Command::guarded(Expr::TRUE);
         let mut declare = |name: &str, first: Expr, range: Interval| {
-            let (mut name, sort) = (spelled(name), exprs.sort(first));
-            while !taken.insert(name.clone()) {
-                name.push('_');
-            }
+            let (name, sort) = (unique(&mut taken, spelled(name)), exprs.sort(first));
             let domain = (sort == Sort::Int).then(|| Domain::between(range.low, range.high));
             let id = system.declare(&name, sort, domain.unwrap_or_default(), None);
             start.assignments.push((id, first));
@@ -156,15 +149,11 @@ impl<'a> Frame<'a> {
             let is_bool = variable.is_boolean && variable.range == Interval::BIT;
             let own = variable.initial.iter().enumerate().map(|(at, &value)| {
                 if variable.role != Role::State {
-                    return Register { id: None, value: calculator.constant(value) };
+                    return Register::constant(exprs, value);
                 }
                 let first = if is_bool { exprs.bool(value != 0) } else { exprs.int(value) };
                 let (id, symbol) = declare(&variable.element_name(at), first, variable.range);
-                let number = || calculator.bounded(symbol, variable.range);
-                Register {
-                    id: Some(id),
-                    value: if is_bool { calculator.bit(symbol) } else { number() },
-                }
+                Register::of(exprs, id, symbol, variable.range)
             });
             elements.push(own.collect());
         }
@@ -179,7 +168,7 @@ impl<'a> Frame<'a> {
             let range = Interval::new(0, process.locations.len() as i64 - 1);
             let first = calculator.select(pick, places, place).expr;
             let (id, symbol) = declare(&format!("{}.pc", process.name), first, range);
-            counters.push(Register { id: Some(id), value: calculator.bounded(symbol, range) });
+            counters.push(Register::of(exprs, id, symbol, range));
             seats.push(seat);
         }
         system.starts.push(Command { choices, ..start });
@@ -190,7 +179,8 @@ impl<'a> Frame<'a> {
                 template: None,
                 span: Some(it.span),
             });
-            let (name, counter) = (spelled(&process.name), counter.id.expect("it is declared"));
+            let (name, counter) =
+                (spelled(&process.name), counter.variable.expect("it is declared"));
             system.processes.push(Process { name, counter, locations: locations.collect() });
         }
         Ok((Self { automata, exprs, counters, elements, clocks, effort: EFFORT.into() }, seats))

@@ -11,8 +11,9 @@ use hence_model::automata::{Computed, Condition, Read, VariableId};
 use hence_model::system::{self, System};
 use rustc_hash::FxHashMap;
 
-use super::{Frame, Register, Result};
+use super::{Frame, Result};
 use crate::lower::numbers::{Calculator, Number};
+use crate::lower::variables::Register;
 
 /// A state, in terms of the one in which its move began.
 #[derive(Clone)]
@@ -108,13 +109,10 @@ impl<'a> Scene<'a> {
 
     /// What leads to this state.
     pub fn assignments(&self, system: &System) -> Vec<(system::VariableId, Expr)> {
-        let exprs = self.frame.exprs;
-        let data = self.values.iter().filter_map(|(&slot, &value)| {
-            let register = self.register(slot);
-            let id = register.id.filter(|_| value.expr != register.value.expr)?;
-            let is_bool = exprs.sort(system.variable(id).symbol) == Sort::Bool;
-            Some((id, if is_bool { Calculator(exprs).truth(value) } else { value.expr }))
-        });
+        let data = self
+            .values
+            .iter()
+            .filter_map(|(&slot, &value)| self.register(slot).assignment(system, value));
         let clocks =
             self.clocks.iter().map(|(&at, &it)| (self.frame.clocks[at as usize - 1].0, it));
         data.chain(clocks).collect()
