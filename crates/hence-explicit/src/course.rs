@@ -4,14 +4,16 @@
 //! It looks for a cycle each time that the graph has grown severalfold. A bug that lies deep in a wide graph
 //! is out of its reach, so now and then a [depth-first probe](crate::depth) gets a small share of the effort.
 
+use std::ops::Range;
 use std::sync::atomic::Ordering::Relaxed;
 
 use hence_compile::Events;
 
 use crate::search::{Halt, Report, Search};
+use crate::store::Id;
 
 /// How many nodes a search that is stopped leaves, to tell why it is large.
-pub const SAMPLE: usize = 10_000;
+const SAMPLE: usize = 10_000;
 
 const FIRST_PROBE: u64 = 100_000;
 /// A probe may visit one state for this many that were stored.
@@ -35,6 +37,12 @@ pub trait Levelled {
     fn probe(&mut self, effort: u64, probed: &mut Report) -> Result<(), Halt>;
 }
 
+/// Some of the nodes of `runs`, spread evenly.
+pub fn sample(runs: impl Iterator<Item = Range<Id>> + Clone) -> impl Iterator<Item = Id> {
+    let total: usize = runs.clone().map(|run| run.len()).sum();
+    runs.flatten().step_by(total.div_ceil(SAMPLE).max(1))
+}
+
 pub fn run(levels: &mut impl Levelled, search: Search, report: &mut Report) -> Result<(), Halt> {
     let mut probed = Report::new(search.goals.len());
     let result = advance(levels, search, report, &mut probed);
@@ -43,9 +51,7 @@ pub fn run(levels: &mut impl Levelled, search: Search, report: &mut Report) -> R
     {
         return Err(Halt::internal("a probe found a violation that the complete search did not"));
     }
-    for (witness, probed) in report.witnesses.iter_mut().zip(probed.witnesses) {
-        *witness = witness.take().or(probed);
-    }
+    report.adopt(probed.witnesses);
     if report.is_complete() { Ok(()) } else { result }
 }
 

@@ -1,9 +1,11 @@
 //! Explicit-state search: visits the reachable states of a program one by one, compiled, packed and
 //! on all cores.
 //!
-//! | folder | its job |
+//! | module | its job |
 //! |---|---|
 //! | `plan` | turns properties into searches, chooses among them, and maps witnesses back |
+//! | `walker` | the graph that all searches walk: states, paired with the places of an observer |
+//! | `course` | when a breadth-first search looks for cycles, probes, and gives up |
 //! | `breadth` | the parallel breadth-first search that proves properties |
 //! | `cycles` | fair accepting cycles in the graph that `breadth` leaves |
 //! | `depth` | nested depth-first search, for deep bugs and for lossy or minimised storage |
@@ -16,6 +18,7 @@
 //!
 //! Internal to Hence: nothing here is a stable interface.
 
+mod blank;
 mod breadth;
 mod course;
 mod cycles;
@@ -29,7 +32,7 @@ mod walker;
 
 pub use hence_compile::Reductions;
 use hence_model::Fairness;
-pub use plan::{Tuning, check, check_tuned};
+pub use plan::{Tuning, check_tuned};
 pub use system::{Fit, Split, Way, check_system, check_system_tuned, fit};
 
 #[derive(Clone, Copy, Debug)]

@@ -79,6 +79,13 @@ impl Report {
         Self { witnesses: vec![None; goals], ..Self::default() }
     }
 
+    /// Takes the `witnesses` of another search for the goals that have none.
+    pub fn adopt(&mut self, witnesses: Vec<Option<Witness>>) {
+        for (own, other) in self.witnesses.iter_mut().zip(witnesses) {
+            *own = own.take().or(other);
+        }
+    }
+
     pub fn is_complete(&self) -> bool {
         self.witnesses.iter().all(Option::is_some)
     }

@@ -194,8 +194,7 @@ impl<'a> Explorer<'a> {
         product.intern(self.thread, keys, &mut self.nodes, fresh)?;
 
         let Some(acceptance) = self.search.acceptance else { return Ok(()) };
-        let component =
-            |record: &[u64]| acceptance.component(self.search.machine.observer_location(record)?);
+        let component = |record: &[u64]| acceptance.component(self.search.machine, record);
         let (taken, width) = (self.walker.layout.taken.clone(), self.walker.mark.len());
         let mut successors = &self.nodes[..];
         for (index, expansion) in self.expansions.iter().enumerate() {

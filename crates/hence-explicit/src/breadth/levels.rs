@@ -4,11 +4,12 @@ use std::ops::Range;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
+use hence_logic::in_parallel;
 use hence_model::{Budget, Reservation};
 
+use crate::course;
 use crate::search::Halt;
 use crate::store::Id;
-use hence_logic::in_parallel;
 
 /// About how many nodes a thread takes at once.
 const BATCH: usize = 256;
@@ -85,10 +86,8 @@ impl Levels {
         result
     }
 
-    /// About `count` nodes, spread evenly.
-    pub fn sample(&self, count: usize) -> impl Iterator<Item = Id> {
-        let total: usize = self.runs.iter().map(|run| run.ids.len()).sum();
-        self.runs.iter().flat_map(|run| run.ids.clone()).step_by(total.div_ceil(count))
+    pub fn sample(&self) -> impl Iterator<Item = Id> {
+        course::sample(self.runs.iter().map(|run| run.ids.clone()))
     }
 
     fn ids(&self, runs: &Range<u32>) -> impl Iterator<Item = Id> {

@@ -1,8 +1,9 @@
 //! Breadth-first search on all cores: the search that proves properties.
 //!
-//! Threads take each level in batches and share one [`Tree`] of states, which is the queue as well:
-//! a level is a list of runs of consecutive numbers. No state has a pointer to its parent. A run
-//! remembers which batch produced it, and a path is recovered by expanding that batch again.
+//! Threads take each level in batches and share one [`Tree`](crate::store::Tree) of states, which is
+//! the queue as well: a level is a list of runs of consecutive numbers. No state has a pointer to its
+//! parent. A run remembers which batch produced it, and a path is recovered by expanding that
+//! batch again.
 //!
 //! With an observer, the part of the product that could hold an accepting cycle is kept as a graph.
 //! [`course`] says when that is searched for one.
@@ -16,7 +17,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use hence_compile::{Events, Records};
 
-use crate::course::{self, Levelled, SAMPLE};
+use crate::course::{self, Levelled};
 use crate::cycles::Graph;
 use crate::depth;
 use crate::search::{FATAL, Halt, Report, Search};
@@ -41,10 +42,7 @@ pub fn search(search: Search, report: &mut Report, sample: &mut Records) -> Resu
     let mut breadth = Breadth { search, tables, explorers, levels, graph: Graph::default() };
     let result = course::run(&mut breadth, search, report);
     if let Err(Halt::Stop(_)) = result {
-        breadth
-            .levels
-            .sample(SAMPLE)
-            .for_each(|id| sample.push(&breadth.explorers[0].shelf.record(id)));
+        breadth.levels.sample().for_each(|id| sample.push(&breadth.explorers[0].shelf.record(id)));
     }
     result
 }

@@ -91,9 +91,10 @@ impl Acceptance {
         })
     }
 
+    /// That of the observer in a record of `machine`, if an accepting cycle may lie there.
     #[inline]
-    pub fn component(&self, location: LocationId) -> Option<u32> {
-        self.components[location.index()]
+    pub fn component(&self, machine: &Machine, record: &[u64]) -> Option<u32> {
+        self.components[machine.observer_location(record)?.index()]
     }
 
     pub fn has_compassion(&self) -> bool {

@@ -3,6 +3,7 @@
 //! Several threads may decompose one graph. Each has its own search, and skips the nodes of the
 //! components that another has completed (Renault, Duret-Lutz, Kordon and Poitrenaud, TACAS 2015).
 //! So every component is seen whole by some thread, and others may see parts of it.
+//! That, and the polling of a budget, are why it is not petgraph's.
 
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
@@ -127,8 +128,9 @@ impl<'a> Components<'a> {
 mod tests {
     use std::collections::BTreeSet;
 
-    use super::*;
     use hence_logic::in_parallel;
+
+    use super::*;
 
     #[test]
     fn every_component_with_a_cycle_is_seen_whole_by_some_thread() {

@@ -3,6 +3,7 @@
 use std::sync::Mutex;
 use std::sync::atomic::AtomicBool;
 
+use hence_logic::in_parallel;
 use hence_model::{Budget, Stop};
 
 use super::acceptance::bit;
@@ -11,7 +12,6 @@ use super::lasso::{self, Visit};
 use super::{Acceptance, Log, Marks, Summary};
 use crate::search::{Halt, Search};
 use crate::store::Id;
-use hence_logic::in_parallel;
 
 /// How many starting points a thread takes at once.
 const SHARE: usize = 4096;

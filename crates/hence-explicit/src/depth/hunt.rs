@@ -4,12 +4,12 @@
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
 
+use hence_logic::in_parallel;
 use hence_model::Stop;
 
 use crate::Storage;
 use crate::search::{Halt, Hunt, Report, Search};
 use crate::store::{Bitstate, Fingerprints, Lossy};
-use hence_logic::in_parallel;
 
 /// A hunt starts with this much memory for each thread, and takes more while it loses states.
 const FIRST_BYTES: usize = 1 << 20;
@@ -86,11 +86,7 @@ pub fn hunt(search: Search, first_seed: u64, report: &mut Report) -> Result<(), 
     });
     let mut total = Hunt::default();
     for (found, hunt) in hunters {
-        report
-            .witnesses
-            .iter_mut()
-            .zip(found.witnesses)
-            .for_each(|(own, found)| *own = own.take().or(found));
+        report.adopt(found.witnesses);
         total.add(&hunt);
     }
     report.states = report.states.max(total.most_states);

@@ -170,10 +170,7 @@ impl<V: Visited> Depth<'_, V> {
     }
 
     fn may_cycle(&self, record: &[u64]) -> bool {
-        let component = |acceptance: &Acceptance| {
-            acceptance.component(self.search.machine.observer_location(record)?)
-        };
-        self.search.acceptance.and_then(component).is_some()
+        self.search.acceptance.is_some_and(|it| it.component(self.search.machine, record).is_some())
     }
 
     fn is_accepting(&self, depth: usize) -> bool {

@@ -56,11 +56,7 @@ impl Tidings {
 
     /// Not collective.
     pub fn enter(self, search: Search, report: &mut Report) {
-        report
-            .witnesses
-            .iter_mut()
-            .zip(self.witnesses)
-            .for_each(|(own, found)| *own = own.take().or(found));
+        report.adopt(self.witnesses);
         report.fault = report.fault.take().or(self.fault);
         report.states = report.states.max(self.states);
         report.events |= Events::from_bits_retain(self.events);

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use hence_model::{Budget, Reservation, Stop};
 
+use crate::course;
 use crate::store::Id;
 
 pub struct Layers {
@@ -45,9 +46,7 @@ impl Layers {
         self.runs.iter().find(|it| it.1.contains(&id)).expect("each node has a level").0
     }
 
-    /// About `count` nodes, spread evenly.
-    pub fn sample(&self, count: usize) -> impl Iterator<Item = Id> {
-        let total: usize = self.runs.iter().map(|it| it.1.len()).sum();
-        self.runs.iter().flat_map(|it| it.1.clone()).step_by(total.div_ceil(count).max(1))
+    pub fn sample(&self) -> impl Iterator<Item = Id> {
+        course::sample(self.runs.iter().map(|it| it.1.clone()))
     }
 }

@@ -27,7 +27,7 @@ use hence_cluster::{Cluster, Journal};
 use hence_compile::{Events, Records};
 use sha2::{Digest, Sha256};
 
-use crate::course::{self, Levelled, SAMPLE};
+use crate::course::{self, Levelled};
 use crate::search::{Halt, Report, Search};
 use crate::store::Nodes;
 use checkpoint::Tidings;
@@ -90,7 +90,7 @@ pub fn search(
         (Err(Halt::Stop(_)), _) => {
             partition.save(report);
             let shelf = &mut partition.exchange.hands[0].shelf;
-            partition.layers.sample(SAMPLE).for_each(|id| sample.push(&shelf.record(id)));
+            partition.layers.sample().for_each(|id| sample.push(&shelf.record(id)));
         }
         _ => {}
     }

@@ -71,9 +71,9 @@ pub fn fair_core<'a>(
 }
 
 impl Core<'_> {
-    /// That of the observer, if an accepting cycle may lie there. Only edges that stay in one count.
+    /// Only edges that stay in one count.
     fn component(&self, record: &[u64]) -> Option<u32> {
-        self.acceptance.component(self.search.machine.observer_location(record)?)
+        self.acceptance.component(self.search.machine, record)
     }
 
     /// Whether an edge from the node that `hand` has expanded supplies `need`.

@@ -55,15 +55,6 @@ impl Default for Tuning {
 }
 
 /// One finding for each of `properties`, in order. The program must have an initial state.
-pub fn check(
-    program: &Program,
-    properties: &[&Property],
-    options: &Options,
-    budget: &Budget,
-) -> Vec<Finding> {
-    check_tuned(program, properties, options, &Tuning::default(), None, budget)
-}
-
 /// With a `cluster` it is collective, and all ranks find the same.
 pub fn check_tuned(
     program: &Program,

@@ -3,14 +3,12 @@
 use std::borrow::Cow;
 
 use hence_compile::{Events, Machine, Reductions, Watch};
-use hence_logic::{FileId, Formula, Prefix, Span, Term, Terms};
-use hence_model::{
-    Action, Edge, Location, LocationId, Mark, Program, Query, Requirement, Scope, Strength,
-    Template, TemplateId,
-};
+use hence_logic::{Formula, Prefix, Term, Terms};
+use hence_model::{Location, Mark, Program, Query, Requirement, Strength, TemplateId};
 use hence_temporal::Streett;
 
 use super::specification::Specification;
+use crate::blank;
 use crate::cycles::Acceptance;
 
 pub struct Question<'a> {
@@ -87,21 +85,11 @@ impl<'a> Question<'a> {
         };
         let mut program = program.clone();
         let finite = finite && negation.justice.is_empty() && negation.compassion.is_empty();
-        // The automaton is never shown, so any span will do.
-        let span = Span::new(FileId::new(0), 0..0);
         let terms = &mut program.terms;
         let mut locations = Vec::new();
         for state in &negation.automaton.states {
-            let edge = |edge: &hence_temporal::Edge<Term>| Edge {
-                span,
-                text: String::new(),
-                yields_to: 0,
-                guard: condition(terms, &edge.guard),
-                action: Action::Internal,
-                body: Vec::new(),
-                output: Vec::new(),
-                target: LocationId::new(edge.target),
-                keeps_control: false,
+            let edge = |edge: &hence_temporal::Edge<Term>| {
+                blank::edge(condition(terms, &edge.guard), Vec::new(), edge.target)
             };
             let (marks, edges) = if finite && state.universal {
                 (vec![Mark::End], Vec::new())
@@ -111,27 +99,12 @@ impl<'a> Question<'a> {
                     state.edges.iter().map(edge).collect(),
                 )
             };
-            locations.push(Location {
-                span,
-                labels: Vec::new(),
-                marks,
-                number: 0,
-                indivisible: false,
-                edges,
-            });
+            locations.push(Location { marks, edges, ..blank::location(0) });
         }
         let conditions = negation.justice.iter().chain(negation.compassion.iter().flatten());
         let labels = conditions.map(|label| condition(terms, label)).collect();
         let observer = TemplateId::new(program.templates.len());
-        program.templates.push(Template {
-            name: String::new(),
-            span,
-            parameters: Vec::new(),
-            locals: Scope::default(),
-            provided: Term::TRUE,
-            locations,
-            start: LocationId::new(0),
-        });
+        program.templates.push(blank::template(locations, 0, Term::TRUE));
         let watch =
             Watch { observer, accepting: Term::FALSE, labels, atoms: specification.atoms() };
         Self {

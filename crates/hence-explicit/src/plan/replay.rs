@@ -4,7 +4,7 @@
 use std::collections::HashMap;
 
 use hence_logic::{Diagnostic, Term, Word};
-use hence_model::{FaultKind, Interpreter, Move, Program, Query, State, Tallies, Trace};
+use hence_model::{Fault, FaultKind, Interpreter, Move, Program, Query, State, Tallies, Trace};
 
 use super::specification::Specification;
 
@@ -20,6 +20,10 @@ impl<'a> Replay<'a> {
         Self { interpreter: Interpreter::new(program), initial }
     }
 
+    fn follow(&self, state: State, moves: &[Move]) -> Result<State, Fault> {
+        moves.iter().try_fold(state, |state, &next| Ok(self.interpreter.apply(&state, next)?.state))
+    }
+
     /// Drops what follows the first move that fails: one command may stand for several moves.
     pub fn cut_at_failure(&self, moves: &mut Vec<Move>) {
         let mut state = self.initial.clone();
@@ -33,10 +37,7 @@ impl<'a> Replay<'a> {
 
     /// The warning for a property that holds although these moves end in a run-time error.
     pub fn fault_warning(&self, moves: &[Move]) -> Option<Diagnostic> {
-        let apply = |state: State, &next: &Move| {
-            self.interpreter.apply(&state, next).map(|effect| effect.state)
-        };
-        let fault = moves.iter().try_fold(self.initial.clone(), apply).err()?;
+        let fault = self.follow(self.initial.clone(), moves).err()?;
         let message =
             format!("a step with a run-time error was left out of the search: {}", fault.kind);
         Some(Diagnostic {
@@ -50,16 +51,8 @@ impl<'a> Replay<'a> {
     /// false if that takes too long.
     pub fn close_loop(&self, trace: &mut Trace, watched: &[Term]) -> bool {
         let Some(start) = trace.loop_start else { return true };
-        let follow = |state: State, moves: &[Move]| {
-            moves
-                .iter()
-                .try_fold(state, |state, &next| {
-                    self.interpreter.apply(&state, next).map(|effect| effect.state)
-                })
-                .ok()
-        };
         let cycle = trace.moves.split_off(start);
-        let mut state = follow(self.initial.clone(), &trace.moves);
+        let mut state = self.follow(self.initial.clone(), &trace.moves).ok();
         let tallies = Tallies::new(self.interpreter.program, watched.iter().copied());
         let mut rounds = HashMap::new();
         while let Some(here) =
@@ -70,7 +63,7 @@ impl<'a> Replay<'a> {
                 return true;
             }
             trace.moves.extend(&cycle);
-            state = follow(here, &cycle);
+            state = self.follow(here, &cycle).ok();
         }
         false
     }

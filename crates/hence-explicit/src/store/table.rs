@@ -13,11 +13,11 @@ use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicU32, AtomicU64, AtomicUsize};
 use std::sync::{Mutex, PoisonError, RwLock, RwLockReadGuard};
 
+use hence_logic::in_parallel;
 use hence_model::{Budget, Reservation, Stop};
 
 use super::pages::{Pages, prefetch};
 use super::{Id, hash};
-use hence_logic::in_parallel;
 
 /// How many numbers a thread takes at once.
 const BLOCK: usize = 256;

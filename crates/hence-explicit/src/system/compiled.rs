@@ -4,6 +4,7 @@ use hence_compile::ways::{Obstacle, Way};
 use hence_model::system::{Claim, End, Finding, Goal, Outcome, Path};
 use hence_model::{self as model, Budget, LocationId, Property, Trace};
 
+use super::Settings;
 use super::raise::{Origin, Raised, Raiser};
 use super::split::{Split, steps};
 use super::window::Window;
@@ -58,11 +59,11 @@ impl<'a> Compiled<'a> {
     }
 
     /// By target. No search stores more than about `effort` states.
-    pub fn check(
+    pub(super) fn check(
         mut self,
         targets: &[Target],
         effort: u64,
-        (options, tuning, cluster): super::Settings,
+        Settings { options, tuning, cluster }: Settings,
         budget: &Budget,
     ) -> Vec<Result<Finding, Obstacle>> {
         self.raised.rules.effort = effort;

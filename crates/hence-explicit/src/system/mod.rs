@@ -38,7 +38,12 @@ const MOST_MARGIN: i64 = 1 << 22;
 const WIDE_EFFORT: u64 = 200_000;
 const WIDE_MARGIN: i64 = 1 << 56;
 
-type Settings<'a> = (&'a Options, &'a Tuning, Option<&'a Cluster>);
+#[derive(Clone, Copy)]
+struct Settings<'a> {
+    options: &'a Options,
+    tuning: &'a Tuning,
+    cluster: Option<&'a Cluster>,
+}
 
 /// How well a system suits explicit search.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -109,13 +114,9 @@ pub fn check_system_tuned(
         batches[at].1.push(Target { goal, failures });
         shared = if is_alone { shared } else { Some(at) };
     }
+    let settings = Settings { options, tuning, cluster };
     for (done, (places, targets)) in batches.iter().enumerate() {
-        let found = search(
-            &split,
-            targets,
-            (options, tuning, cluster),
-            &budget.share(batches.len() - done),
-        );
+        let found = search(&split, targets, settings, &budget.share(batches.len() - done));
         findings.extend(places.iter().copied().zip(found));
     }
     if split.starts.products.is_empty() {
@@ -135,7 +136,7 @@ fn watches_steps(system: &System, goal: &Goal) -> bool {
 }
 
 fn search(split: &Split, targets: &[Target], settings: Settings, budget: &Budget) -> Vec<Finding> {
-    let fixed = settings.1.margin;
+    let fixed = settings.tuning.margin;
     let margin = fixed.unwrap_or_else(|| margin(split, targets));
     let mut results = match Compiled::new(split, targets, margin) {
         Ok(compiled) if compiled.window.is_whole || fixed.is_some() => {
@@ -153,7 +154,7 @@ fn search(split: &Split, targets: &[Target], settings: Settings, budget: &Budget
         |&at: &usize| results[at].is_err() && matches!(targets[at].goal.claim, Claim::Safe(_));
     let left: Vec<usize> = (0..targets.len()).filter(is_left).collect();
     if !left.is_empty() {
-        settings.2.inspect(|it| it.tell("this model cannot be compiled, so each rank searches all of it, with no checkpoints"));
+        settings.cluster.inspect(|it| it.tell("this model cannot be compiled, so each rank searches all of it, with no checkpoints"));
         let (start, goals) =
             (Instant::now(), Vec::from_iter(left.iter().map(|&at| targets[at].failures)));
         let (outcomes, states) = plain::search(split, &goals, budget);
@@ -181,7 +182,7 @@ fn widen(
         targets.iter().zip(results).filter_map(|(&it, result)| Some((it, result.as_mut().ok()?)));
     let (targets, findings): (Vec<_>, Vec<_>) = open.filter(|(_, it)| is_open(it)).unzip();
     if !targets.is_empty()
-        && settings.2.map_or(budget.poll().is_ok(), |it| !it.crew.any(budget.poll().is_err()))
+        && settings.cluster.map_or(budget.poll().is_ok(), |it| !it.crew.any(budget.poll().is_err()))
         && let Ok(compiled) = Compiled::new(split, &targets, WIDE_MARGIN)
     {
         let wider = compiled.check(&targets, WIDE_EFFORT, settings, budget);

@@ -7,22 +7,18 @@
 use hence_compile::Duty;
 use hence_compile::ways::{Obstacle, Translator, Way};
 use hence_logic::fol::{Expr, RBig, Substitution};
-use hence_logic::{Arithmetic, FileId, Formula, Infix, Interval, Prefix, Span, Term};
+use hence_logic::{Arithmetic, Formula, Infix, Interval, Prefix, Term};
 use hence_model::system::{self, Claim, Goal, System};
 use hence_model::{
-    Action, Domain, Edge, Location, LocationId, Notation, Premise, Program, Property, Query,
-    Requirement, Scope, Spawn, Statement, Template, TemplateId, Variable, VariableId,
+    Domain, Edge, LocationId, Notation, Premise, Program, Property, Query, Requirement, Spawn,
+    Statement, TemplateId, Variable, VariableId,
 };
 
 use super::flow::{self, Counter, Place};
 use super::split::Split;
 use super::window::Window;
+use crate::blank;
 use crate::plan::Rules;
-
-/// Nothing of the program is ever shown, so any span will do.
-fn nowhere() -> Span {
-    Span::new(FileId::new(0), 0..0)
-}
 
 /// What an edge stands for.
 #[derive(Clone, Copy)]
@@ -137,7 +133,7 @@ impl<'a> Raiser<'a> {
             domain: Domain { range: range.join(Interval::point(0)), notation: Notation::Number },
             owner: None,
             offset: 0,
-            span: nowhere(),
+            span: blank::span(),
         });
         (id, self.translator.terms.apply(Query::Read(id), []))
     }
@@ -167,25 +163,10 @@ impl<'a> Raiser<'a> {
     }
 
     fn add_process(&mut self, locations: usize, start: usize, provided: Term) {
-        let location = |number| Location {
-            span: nowhere(),
-            labels: Vec::new(),
-            marks: Vec::new(),
-            number,
-            indivisible: false,
-            edges: Vec::new(),
-        };
         let template = TemplateId::new(self.program.templates.len());
         self.program.initial.push(Spawn { template, arguments: Vec::new(), priority: 1 });
-        self.program.templates.push(Template {
-            name: String::new(),
-            span: nowhere(),
-            parameters: Vec::new(),
-            locals: Scope::default(),
-            provided,
-            locations: (0..locations as i64).map(location).collect(),
-            start: LocationId::new(start),
-        });
+        let places = (0..locations as i64).map(blank::location).collect();
+        self.program.templates.push(blank::template(places, start, provided));
         self.origins.push(vec![Vec::new(); locations]);
         self.duties.push(vec![Vec::new(); locations]);
     }
@@ -242,17 +223,7 @@ impl<'a> Raiser<'a> {
             Origin::Failure(_) => Statement::Assert(Term::FALSE),
             _ => Statement::Simultaneous(pairs),
         };
-        Ok(Edge {
-            span: nowhere(),
-            text: String::new(),
-            yields_to: 0,
-            guard: self.translator.term(here(way.guard))?,
-            action: Action::Internal,
-            body: vec![statement],
-            output: Vec::new(),
-            target: LocationId::new(place.target),
-            keeps_control: false,
-        })
+        Ok(blank::edge(self.translator.term(here(way.guard))?, vec![statement], place.target))
     }
 
     /// The property for a goal. A safety goal gets the alarm of this number, for its `failures`.
