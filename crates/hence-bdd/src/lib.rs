@@ -19,7 +19,6 @@ use std::fmt;
 use std::time::Instant;
 
 use hence_logic::Budget;
-use hence_logic::fol::Expr;
 use hence_logic::gates::Unfit;
 use hence_model::system::{Claim, Finding, Goal, Outcome, System};
 
@@ -38,8 +37,6 @@ pub struct Options {
     pub reduce: bool,
     /// Whether to give the reachable states as a certificate of safety, where their diagram is small.
     pub certify: bool,
-    /// Conditions that are known to be true in every reachable state. They are trusted.
-    pub invariants: Vec<Expr>,
     /// How long the forward search runs before the goals get their first turn, if not as usual.
     pub first_effort: Option<u64>,
 }
@@ -97,7 +94,7 @@ pub fn measure(system: &System, budget: &Budget) -> Result<Vec<Steps>, Unfit> {
     let (assumptions, system) = Assumptions::of(system);
     assumptions.require_fairness()?;
     let formulas: Vec<_> = system.delays.iter().flat_map(|it| [&it.from, &it.to]).collect();
-    let design = Design::new(&system, &assumptions, &[], &formulas, &[], budget)?;
+    let design = Design::new(&system, &assumptions, &[], &formulas, budget)?;
     with_machine(&design, true, budget, |machine| {
         let arena = Arena::reachable(machine)?;
         system.delays.iter().map(|delay| Evaluator::new(machine, &arena).delay(delay)).collect()
@@ -113,7 +110,7 @@ fn answer(
     states: &mut Option<u64>,
 ) -> Result<(), Unfit> {
     let (assumptions, system) = Assumptions::of(system);
-    let design = Design::new(&system, &assumptions, claims, &[], &options.invariants, budget)?;
+    let design = Design::new(&system, &assumptions, claims, &[], budget)?;
     for (answer, question) in answers.iter_mut().zip(&design.questions) {
         if let Question::Refused(why) = question {
             answer.outcome = Some(Outcome::Unknown(why.clone()));

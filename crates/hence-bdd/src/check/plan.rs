@@ -1,7 +1,7 @@
 //! Shares the effort between the forward search and the goals, in rounds that allow ever more.
 //!
 //! Goals are best decided among the reachable states. For as long as those are not known, each also
-//! gets a small share to work backward among the states that meet the known invariants.
+//! gets a small share to work backward among the states that the domains and constraints allow.
 
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Instant;

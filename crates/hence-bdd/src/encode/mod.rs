@@ -35,8 +35,8 @@ pub struct Design<'a> {
     pub atoms: FxHashMap<Expr, Lit>,
     /// The conditions of justice and compassion.
     pub fairness: FxHashMap<Expr, Lit>,
-    /// True in every reachable state.
-    pub invariants: Vec<Lit>,
+    /// Those of the system that have gates.
+    pub constraints: Vec<Lit>,
 }
 
 impl<'a> Design<'a> {
@@ -46,7 +46,6 @@ impl<'a> Design<'a> {
         assumptions: &'a Assumptions,
         claims: &[&'a Claim],
         formulas: &[&Branching<Expr>],
-        invariants: &[Expr],
         budget: &'a Budget,
     ) -> Result<Self, Unfit> {
         let mut encoder = Encoder::new(system, budget)?;
@@ -63,10 +62,10 @@ impl<'a> Design<'a> {
         if !formulas.is_empty() || claims.iter().any(|claim| !matches!(claim, Claim::Safe(_))) {
             encode_all(assumptions.conditions(), &mut encoder, &mut fairness)?;
         }
-        let known = invariants.iter().chain(&system.constraints);
-        let invariants = known.filter_map(|&known| encoder.condition(known).ok()).collect();
+        let constraints =
+            system.constraints.iter().filter_map(|&it| encoder.condition(it).ok()).collect();
         let bits = encoder.finish()?;
-        Ok(Self { system, assumptions, bits, questions, atoms, fairness, invariants })
+        Ok(Self { system, assumptions, bits, questions, atoms, fairness, constraints })
     }
 
     pub fn failures(&self) -> impl Iterator<Item = &BitCommand> {

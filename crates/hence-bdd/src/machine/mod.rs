@@ -92,7 +92,7 @@ impl<'a> Machine<'a> {
     /// A set that has every reachable state, from what is known without a search.
     pub fn known(&self) -> Result<Bdd> {
         const EFFORT: u64 = 20_000;
-        let Design { bits, invariants, .. } = self.design;
+        let Design { bits, constraints, .. } = self.design;
         let mut is_inside = vec![true; bits.aig.size()];
         for node in 1..is_inside.len() {
             is_inside[node] = match bits.aig.operands(node) {
@@ -101,7 +101,7 @@ impl<'a> Machine<'a> {
             };
         }
         let facts =
-            bits.variables.iter().map(|field| field.is_valid).chain(invariants.iter().copied());
+            bits.variables.iter().map(|field| field.is_valid).chain(constraints.iter().copied());
         let mut known = self.manager.constant(true);
         for fact in facts.flat_map(|it| bits.aig.conjuncts(it)).filter(|it| is_inside[it.node()]) {
             let more = self.manager.attempt(EFFORT, || known.and(&self.diagram(fact)?))?;

@@ -29,12 +29,7 @@ fn system(seed: u64) -> System {
 /// With a tiny first effort, goals are decided before the forward search is over.
 fn options(seed: u64) -> Options {
     let first_effort = seed.is_multiple_of(3).then_some(1);
-    Options {
-        reduce: seed % 7 > 1,
-        certify: seed.is_multiple_of(2),
-        first_effort,
-        invariants: vec![],
-    }
+    Options { reduce: seed % 7 > 1, certify: seed.is_multiple_of(2), first_effort }
 }
 
 fn audited(system: &System, goals: &[Goal], options: &Options) -> Vec<Finding> {
