@@ -1,4 +1,7 @@
 //! Binary decision diagrams with complement edges (Brace, Rudell and Bryant, DAC 1990).
+//!
+//! These are for guards, which stay small: nothing is freed or reordered, and no operation can fail.
+//! Those of `hence-bdd` are for sets of states.
 
 use std::ops::Not;
 

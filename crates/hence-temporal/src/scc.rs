@@ -1,4 +1,6 @@
 //! Strongly connected components (Tarjan, 1972), without recursion.
+//!
+//! The order of the members decides how an automaton is numbered, and so which checkpoints fit it.
 
 use crate::graph::{Graph, Transition};
 
