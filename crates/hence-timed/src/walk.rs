@@ -23,7 +23,7 @@ const SHORTEST_RUN: usize = 32;
 const MOST_DOUBLINGS: u32 = 13;
 /// Out of ten delays, how many are the least and how many the greatest.
 const LEANINGS: [(u8, u8); 7] = [(10, 0), (6, 4), (0, 10), (9, 1), (4, 4), (2, 8), (8, 0)];
-
+/// What a run may have as [`Walker::rivals`].
 const RIVALS: [usize; 5] = [1, 1, 2, 4, 16];
 
 pub struct Walker<'a> {

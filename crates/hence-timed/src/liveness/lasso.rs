@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::Product;
 use super::cycles::Lasso;
 use crate::graph::Graph;
-use crate::timing::{Course, steps};
+use crate::timing::steps;
 use crate::{Flow, Halt, Job};
 
 const MOST_LEGS: usize = 1 << 18;
@@ -37,7 +37,7 @@ pub fn time(
         course.legs.extend(cycle.iter().cycle().take(missing).cloned());
         let moves = |legs: &[_]| steps(legs, &vec![RBig::ZERO; legs.len()]).len();
         let (first, period) = (moves(&course.legs[..first]), moves(&cycle));
-        let mut run = Course::run(&course, job.rules, End::Stop, job.budget)?;
+        let mut run = course.run(job.rules, End::Stop, job.budget)?;
         if let Some((start, end)) = repetition(job, &run, first, period, predicates, runs)? {
             run.steps.truncate(end);
             return Ok(Run { end: End::Loop(start), ..run });
