@@ -70,6 +70,13 @@ pub fn synthesize(
         }
         constants.extend(open.iter().filter(is_meant));
     }
+    // One witness speaks for some value of the other constants, and not for all of them.
+    let leaves_others = !names.is_empty() && open.iter().any(|it| !constants.contains(it));
+    if let Some(Property { name, .. }) = properties.iter().find(|it| it.is_negated && leaves_others)
+    {
+        let message = format!("`{name}` asks for a run, so all open constants must be sought");
+        return Err(Diagnostic::unlocated(message).with_help("leave out `--constant`").into());
+    }
     let constants = if names.is_empty() { open } else { constants };
     Planner::require_solver(&Locator::new(options.solver.clone()), limits)?;
     with_check(model, properties, options, limits, |check| {
@@ -104,14 +111,13 @@ impl Synthesis<'_> {
             None => self.outside(&bad),
             Some(_) => exprs.or(self.guesses(&bad)?),
         };
+        let bad = exprs.or(bad.iter().map(|it| with_equations(exprs, it)));
+        let (holds, violated) = if self.property.is_negated { (bad, good) } else { (good, bad) };
         Ok(Region {
             property: self.property.name.clone(),
             constants: self.constants.iter().map(|&it| exprs.name(it).into()).collect(),
-            holds: write::show(self.system, good),
-            violated: write::show(
-                self.system,
-                exprs.or(bad.iter().map(|it| with_equations(exprs, it))),
-            ),
+            holds: write::show(self.system, holds),
+            violated: write::show(self.system, violated),
             exact: reason.is_none(),
             reason,
         })

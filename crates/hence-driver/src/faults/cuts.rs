@@ -7,9 +7,9 @@ use hence_logic::fol::{Expr, Exprs, Sort, Tense};
 use hence_logic::{Formula, Prefix};
 use hence_model::system::{Attempt, Claim, Replayer, System};
 
-use crate::Error;
 use crate::check::Check;
 use crate::plan::Answer;
+use crate::{Error, Property};
 
 pub struct Cuts {
     /// Each has places among the faults of the system.
@@ -18,9 +18,15 @@ pub struct Cuts {
     pub reason: Option<String>,
 }
 
-pub fn find(check: Check, own: &System, goal: usize, highest_order: usize) -> Result<Cuts, Error> {
-    let mut cuts = Cuts { sets: Vec::new(), reason: None };
-    if matches!(own.goals[goal].claim, Claim::Branching(_) | Claim::NonZeno) {
+pub fn find(
+    check: Check,
+    own: &System,
+    property: &Property,
+    highest_order: usize,
+) -> Result<Cuts, Error> {
+    let (goal, mut cuts) = (property.index, Cuts { sets: Vec::new(), reason: None });
+    if property.is_negated || matches!(own.goals[goal].claim, Claim::Branching(_) | Claim::NonZeno)
+    {
         return Ok(Cuts {
             reason: Some("more faults need not make such a property any worse".into()),
             ..cuts

@@ -110,13 +110,14 @@ pub fn analyse(
             let claim = &system.goals[it.index].claim;
             !scope.names.is_empty()
                 || it.span.is_some()
+                    && !it.is_negated
                     && matches!(claim, Claim::Safe(_) | Claim::Temporal(_) | Claim::Extended(_))
         };
         let properties = Vec::from_iter(model.select(scope.names)?.into_iter().filter(is_wanted));
         for (done, property) in properties.iter().enumerate() {
             let budget = &check.budget.share(properties.len() - done);
             let Cuts { sets, reason } =
-                cuts::find(Check { budget, ..check }, system, property.index, scope.order)?;
+                cuts::find(Check { budget, ..check }, system, property, scope.order)?;
             let any_of = sets
                 .iter()
                 .map(|set| set.iter().map(|&it| basic(&system.hierarchy.faults[it])).collect());
@@ -135,22 +136,30 @@ fn basic(fault: &Fault) -> Event {
     Event { name: fault.name.clone(), probability: fault.probability, any_of: None }
 }
 
-type CutSets = Vec<Vec<Fault>>;
+/// What is known of one contract at its own level.
+#[derive(Clone)]
+struct Level {
+    cut_sets: Vec<Vec<Fault>>,
+    /// Why there may be more.
+    reason: Option<String>,
+}
 
 struct Analyst<'a> {
     check: Check<'a>,
     model: &'a Model,
     components: &'a [Component],
     order: usize,
-    /// For each level and contract, its cut sets as faults of that level.
-    known: RefCell<Vec<(Focus, String, CutSets)>>,
+    /// By the focus of a level, and the name of a contract.
+    known: RefCell<Vec<(Focus, String, Level)>>,
 }
 
 impl Analyst<'_> {
     /// The tree for the failure of a contract of a component.
     fn contract(&self, at: usize, name: &str, reason: &mut Option<String>) -> Result<Event, Error> {
         let (Component { path, .. }, mut any_of) = (&self.components[at], Vec::new());
-        for set in self.level(at, name, reason)? {
+        let Level { cut_sets, reason: own } = self.level(at, name)?;
+        *reason = reason.take().or(own.map(|why| format!("for `{}`, {why}", joined(path, name))));
+        for set in cut_sets {
             let mut events = Vec::new();
             for fault in set {
                 let whole = joined(path, &fault.name);
@@ -177,14 +186,8 @@ impl Analyst<'_> {
         Ok(Event { name: joined(path, name), probability: None, any_of: Some(any_of) })
     }
 
-    fn level(
-        &self,
-        at: usize,
-        name: &str,
-        reason: &mut Option<String>,
-    ) -> Result<Vec<Vec<Fault>>, Error> {
-        let Component { path, subject, .. } = &self.components[at];
-        let focus = Focus::new(subject.clone(), Lens::Failures);
+    fn level(&self, at: usize, name: &str) -> Result<Level, Error> {
+        let focus = Focus::new(self.components[at].subject.clone(), Lens::Failures);
         if let Some(known) = self.known.borrow().iter().find(|it| it.0 == focus && it.1 == name) {
             return Ok(known.2.clone());
         }
@@ -193,26 +196,21 @@ impl Analyst<'_> {
             source: Source::Engines(self.check),
             budget: self.check.budget,
         };
-        let (sets, why) = match composer.model_for(&focus)? {
-            Err(why) => (Vec::new(), Some(why)),
+        let level = match composer.model_for(&focus)? {
+            Err(why) => Level { cut_sets: Vec::new(), reason: Some(why) },
             Ok(model) => {
                 let system: &System = model.flattened()?.expect("it has contracts");
                 let check = Check { style: model.style(), ..self.check };
                 let Cuts { sets, reason } =
-                    cuts::find(check, system, model.property(name)?.index, self.order)?;
-                (
-                    sets.iter()
-                        .map(|set| {
-                            set.iter().map(|&it| system.hierarchy.faults[it].clone()).collect()
-                        })
-                        .collect(),
-                    reason,
-                )
+                    cuts::find(check, system, model.property(name)?, self.order)?;
+                let faults = |set: &Vec<usize>| {
+                    set.iter().map(|&it| system.hierarchy.faults[it].clone()).collect()
+                };
+                Level { cut_sets: sets.iter().map(faults).collect(), reason }
             }
         };
-        *reason = reason.take().or(why.map(|why| format!("for `{}`, {why}", joined(path, name))));
-        self.known.borrow_mut().push((focus, name.into(), sets.clone()));
-        Ok(sets)
+        self.known.borrow_mut().push((focus, name.into(), level.clone()));
+        Ok(level)
     }
 
     fn conclude(&self, property: &str, mut tree: Event, mut reason: Option<String>) -> Analysis {

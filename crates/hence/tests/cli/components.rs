@@ -99,6 +99,12 @@ fn cut_sets_of_faults() {
     );
 }
 
+#[test]
+fn each_tree_that_has_an_incomplete_part_is_incomplete() {
+    let analyses = &report(&["faults", "spares.hence", "--order", "1"])["analyses"];
+    assert_eq!([&analyses[0]["complete"], &analyses[1]["complete"]], [&json!(false); 2]);
+}
+
 /// A fault that fairness forces must not be excused by switching it off.
 #[test]
 fn cut_sets_of_liveness() {
@@ -124,6 +130,8 @@ fn synthesis() {
         exact("limit >= 5")
     );
     assert_eq!(region(&["margins.hence", "--property", "stops"]), exact("stride > 0"));
+    let cover = &report(&["synthesize", "reach.sv", "-P", "LIMIT"])["regions"][0];
+    assert_eq!(cover["violated"], "LIMIT <= 4");
     assert_eq!(
         region(&["margins.hence", "--top", "Even", "--timeout", "10"]),
         ("goal < 0".into(), false)
