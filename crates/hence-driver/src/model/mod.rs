@@ -325,9 +325,14 @@ impl Model {
             let usual = self.properties().iter().filter(|it| !it.is_optional);
             return Ok(if given.is_empty() { usual.collect() } else { given });
         }
-        let first_mentions =
-            names.iter().enumerate().filter(|(at, name)| !names[..*at].contains(name));
-        first_mentions.map(|(_, name)| self.property(name)).collect()
+        let mut selected: Vec<&Property> = Vec::new();
+        for name in names {
+            // A property may have two names.
+            let property = self.property(name)?;
+            selected
+                .extend(selected.iter().all(|it| it.index != property.index).then_some(property));
+        }
+        Ok(selected)
     }
 
     /// The properties that were given beside the model.

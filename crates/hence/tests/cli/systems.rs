@@ -120,3 +120,10 @@ fn no_time_is_no_bad_input() {
         assert_eq!(run(&["invariants", model, "--timeout", "0"]).status.code(), Some(3));
     }
 }
+
+#[test]
+fn a_property_that_is_asked_for_by_both_its_names_is_checked_once() {
+    let output =
+        run(&["check", "named.smv", "--json", "--property", "good", "--property", "spec0"]);
+    assert_eq!(json(&output)["properties"].as_array().unwrap().len(), 1);
+}
