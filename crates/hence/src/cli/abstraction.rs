@@ -191,13 +191,8 @@ fn once(arguments: &AbstractArguments, steps: &[String]) -> Result<Status, Error
     );
     let tells = is_stated || matches!(status, Status::Unknown);
     if arguments.to.is_some() {
-        let drawing = graph.map(|it| {
-            render::dot(&it.drawing(if is_stated {
-                render::title(property)
-            } else {
-                String::new()
-            }))
-        });
+        let title = is_stated.then(|| format!("{}: {}", property.name, property.description));
+        let drawing = graph.map(|it| render::dot(&it.drawing(title.unwrap_or_default())));
         let text = product.unwrap_or_else(|| drawing.ok_or("there is no graph".into()));
         return finish(&model, text, tells.then_some(&summary), status);
     }

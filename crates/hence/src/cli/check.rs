@@ -246,7 +246,7 @@ fn save_picture(model: &Model, reports: &[Report], view: &ViewArguments) -> Resu
         output::warnings(model, [&only.with_help("choose another with `--property`")]);
     }
     let title = render::title(model.property(name)?);
-    view.save_picture(&title, |most_moves| Story::tell(own, first, most_moves))
+    view.save_picture(model, &title, |most_moves| Story::tell(own, first, most_moves))
 }
 
 pub fn status(properties: &[&Property], reports: &[Report]) -> Status {

@@ -37,8 +37,8 @@ pub fn replay(arguments: &ReplayArguments) -> Result<Status, Error> {
                 + &render::judgement(model, &judgement)),
         )?;
     }
-    if let Some((model, found)) = render::run_against(model, verdict) {
-        view.save_picture(&render::title(property), |most| Story::tell(model, found, most))?;
+    if let Some((own, found)) = render::run_against(model, verdict) {
+        view.save_picture(model, &render::title(property), |most| Story::tell(own, found, most))?;
     } else if view.svg.is_some() {
         output::warnings(model, [&Diagnostic::unlocated("a proof has no chart, so none is saved")]);
     }

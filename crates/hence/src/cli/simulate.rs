@@ -29,7 +29,9 @@ pub fn run(arguments: &SimulateArguments) -> Result<Status, Error> {
         } else {
             at_random(simulation, seed, arguments)?
         };
-        arguments.view.save_picture(&title, |most_moves| Ok(simulation.story(most_moves)))?;
+        arguments
+            .view
+            .save_picture(&model, &title, |most_moves| Ok(simulation.story(most_moves)))?;
         Ok(if simulation.ending().is_failure() { Status::No } else { Status::Yes })
     })
 }

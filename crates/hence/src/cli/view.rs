@@ -1,7 +1,7 @@
 //! How much of a run is shown, and where its picture goes.
 
-use hence_driver::Error;
 use hence_driver::story::Story;
+use hence_driver::{Error, Model};
 use hence_render::{self as render, Layout, json};
 
 use super::arguments::ViewArguments;
@@ -23,10 +23,12 @@ impl ViewArguments {
     /// Saves the plot of a timed run, or else the chart, if that is asked for. `tell` is given the length above which to fold.
     pub fn save_picture<'a>(
         &self,
+        model: &Model,
         title: &str,
         tell: impl FnOnce(usize) -> Result<Story<'a>, Error>,
     ) -> Result<(), Error> {
         let Some(path) = &self.svg else { return Ok(()) };
+        super::output::spare(model, path)?;
         let story = tell(self.most_moves(render::MOST_MOVES_IN_PICTURE))?;
         let is_chart = story.signal.is_empty() || self.chart;
         let picture =

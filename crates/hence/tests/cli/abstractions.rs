@@ -50,6 +50,12 @@ fn a_graph_is_shown_with_its_counterexample() {
 }
 
 #[test]
+fn a_drawing_is_headed_by_its_property() {
+    let drawing = printed(&turns(&["--property", "ahead", "--refine", "--to", "dot"]));
+    assert!(drawing.contains(r#"label="ahead: b <= a""#), "{drawing}");
+}
+
+#[test]
 fn each_way_to_refine_proves_and_refutes() {
     for by in ["predicates", "nodes"] {
         for learn in ["interpolants", "preconditions"] {

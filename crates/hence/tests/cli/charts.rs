@@ -44,3 +44,13 @@ fn a_picture_is_of_the_first_counterexample_if_there_is_one() {
     assert!(printed.contains("shows only `assertions`"), "{printed}");
     assert!(svg.unwrap().contains("`assertions` is violated"));
 }
+
+#[test]
+fn a_picture_does_not_replace_the_model() {
+    let folder = tempfile::tempdir().unwrap();
+    let (path, text) = (folder.path().join("stuck.pml"), "init { false }");
+    std::fs::write(&path, text).unwrap();
+    let output = run(&["check", path.to_str().unwrap(), "--svg", path.to_str().unwrap()]);
+    assert_eq!(output.status.code(), Some(2), "{}", transcript(&output));
+    assert_eq!(std::fs::read_to_string(path).unwrap(), text);
+}
