@@ -46,7 +46,7 @@ impl Format {
         let extension = path.extension().unwrap_or_default();
         let fits = |known: &&str| extension.eq_ignore_ascii_case(known);
         match FORMATS.iter().find(|(_, extensions, _)| extensions.iter().any(fits)) {
-            Some((name, ..)) => Self::named(name),
+            Some(&(.., format)) => Ok(format),
             None => {
                 let message = format!("cannot tell the format of `{}`", path.display());
                 Err(Diagnostic::unlocated(message).with_help("name it, as in `--format promela`"))

@@ -66,12 +66,11 @@ impl Conflict {
             trial[at] = Standing::Dropped;
             let system = &without_dropped(planner.system, &trial).plain(&[goal]);
             let planner = Planner { system, certify: false, ..*planner };
-            standings.borrow_mut()[at] =
-                match planner.check(&[&system.goals[goal]], turn)?.remove(0).answer {
-                    Answer::Exhausted | Answer::Proved(_) => Standing::Dropped,
-                    Answer::Violated { .. } | Answer::Refuted => Standing::Needed,
-                    Answer::Unknown(_) => Standing::Open,
-                };
+            standings.borrow_mut()[at] = match planner.answer(&system.goals[goal], turn)? {
+                Answer::Exhausted | Answer::Proved(_) => Standing::Dropped,
+                Answer::Violated { .. } | Answer::Refuted => Standing::Needed,
+                Answer::Unknown(_) => Standing::Open,
+            };
             Ok(())
         })?;
         let kept = stated.iter().zip(standings.into_inner()).filter(|it| it.1 != Standing::Dropped);

@@ -10,7 +10,7 @@ use hence_model::Fairness;
 use hence_model::system::{Claim, Goal, System};
 use hence_solvers::smt::Locator;
 
-use crate::lowering::with_system_for;
+use crate::lowering::with_system;
 use crate::{Error, Format, Limits, Model, Property};
 
 /// For lowering a program, and showing that its processes are bounded and its steps are completed.
@@ -34,7 +34,7 @@ pub fn convert(
     let is_binary = extension.is_some_and(|it| it.eq_ignore_ascii_case("aig"));
     let limits = Limits::start(Some(PATIENCE), None);
     let indices: Vec<_> = properties.iter().map(|it| it.index).collect();
-    with_system_for(model, &indices, fairness, &Locator::default(), &limits, |system, known| {
+    with_system(model, &indices, fairness, &Locator::default(), &limits, |system, known| {
         if system.without_approximation().is_some() {
             let refusal = Diagnostic::unlocated("a flow whose rate varies cannot be converted");
             return Err(refusal

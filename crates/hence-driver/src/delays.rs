@@ -1,6 +1,5 @@
 //! The numbers that a model asks for, such as SMV's `COMPUTE`. They have no verdict.
 
-use crate::model::View;
 use crate::{Error, Limits, Model, worker};
 
 pub struct Delay {
@@ -12,15 +11,12 @@ pub struct Delay {
 
 impl Model {
     pub fn has_delays(&self) -> bool {
-        matches!(self.view(), View::System(view) if !view.system.delays.is_empty())
+        self.system().is_some_and(|it| !it.delays.is_empty())
     }
 }
 
 pub fn delays(model: &Model, limits: &Limits) -> Result<Vec<Delay>, Error> {
-    let system = match model.view() {
-        View::System(view) if model.has_delays() => view.system,
-        _ => return Ok(Vec::new()),
-    };
+    let Some(system) = model.system().filter(|_| model.has_delays()) else { return Ok(Vec::new()) };
     let all = worker::run(|| Ok(hence_bdd::measure(system, &limits.for_planner())))?;
     let delays = system.delays.iter().enumerate().map(|(index, delay)| Delay {
         name: delay.name.clone(),

@@ -2,8 +2,8 @@
 
 use hence_audit::system::audit_certificate;
 use hence_formats::write;
-use hence_logic::fol::Expr;
-use hence_model::system::{Certificate, Claim, System};
+
+use hence_model::system::{Certificate, Claim};
 use hence_solvers::smt::Locator;
 
 use crate::lowering::with_system;
@@ -31,8 +31,8 @@ fn find(
     limits: &Limits,
 ) -> Result<Result<Vec<String>, String>, Error> {
     let launcher = locator.launcher(&limits.for_planner())?;
-    with_system(model, locator, limits, |system, is_whole| {
-        if !is_whole {
+    with_system(model, &[], None, locator, limits, |system, known| {
+        if !known.is_whole {
             return Ok(Err("found no bound on the number of processes".into()));
         }
         let lemmas = match hence_symbolic::invariants(system, &launcher) {
@@ -41,15 +41,11 @@ fn find(
         };
         let (claim, certificate) = (Claim::Safe(Vec::new()), Certificate::new(lemmas, 1));
         match audit_certificate(system, &claim, certificate, locator, &limits.for_solver_audit()) {
-            Ok(certified) => Ok(Ok(show(system, &certified.certificate().lemmas))),
+            Ok(certified) => Ok(Ok(write::show_all(system, &certified.certificate().lemmas))),
             Err(refusal) if refusal.is_conclusive() => {
                 Err(Error::Internal(format!("the auditor refuses the invariants: {refusal}")))
             }
             Err(doubt) => Ok(Err(doubt.to_string())),
         }
     })
-}
-
-pub(crate) fn show(system: &System, lemmas: &[Expr]) -> Vec<String> {
-    write::show_all(system, lemmas)
 }

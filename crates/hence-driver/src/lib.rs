@@ -1,5 +1,6 @@
 //! The way from a file to a report: loads a model, runs the engines, and audits what they find.
-//! It also simulates a model, and makes graphs of it.
+//! Start with `model` and `check`; `plan` chooses the engines for a system. Most other modules serve
+//! one command each, or make the data that `hence-render` lays out.
 //!
 //! Internal to Hence: nothing here is a stable interface. It never knows the terminal.
 

@@ -12,8 +12,8 @@ use hence_solvers::smt::Locator;
 
 use crate::evidence::SavedPath;
 use crate::model::View;
-use crate::plan::{Answer, Planner, Style};
-use crate::{Engine, Error, Limits, Model, Storage, worker};
+use crate::plan::{Answer, Planner};
+use crate::{Error, Limits, Model, worker};
 
 pub(crate) struct Lowering {
     pub lowered: Lowered,
@@ -47,12 +47,9 @@ impl Lowering {
     }
 
     fn ask(&self, claim: Claim, locator: &Locator, limits: &Limits) -> Result<Answer, Error> {
-        let (system, engine, storage) = (&self.lowered.system, Engine::Auto, Storage::Auto);
-        let explicit =
-            &hence_explicit::Options { threads: 2, reduce: true, fairness: None, storage };
-        let (style, certify) = (Style::Processes, false);
-        let planner = Planner { system, style, engine, certify, explicit, locator, limits };
-        planner.ask(claim, &limits.for_planner())
+        let alone = Planner::alone(&self.lowered.system, locator, limits);
+        let explicit = &hence_explicit::Options { threads: 2, ..*alone.explicit };
+        Planner { explicit, ..alone }.ask(claim, &limits.for_planner())
     }
 
     /// Widens for as long as a process is found that has no place. Tells whether none is left.
@@ -105,17 +102,6 @@ impl fmt::Debug for Lowering {
     }
 }
 
-/// Hands `work` the model as a system, on a stack that is deep enough for it. It is also told whether
-/// the system is known, within `limits`, to have a place for each process that a program starts.
-pub(crate) fn with_system<T: Send>(
-    model: &Model,
-    locator: &Locator,
-    limits: &Limits,
-    work: impl FnOnce(&System, bool) -> Result<T, Error> + Send,
-) -> Result<T, Error> {
-    with_system_for(model, &[], None, locator, limits, |system, it| work(system, it.is_whole))
-}
-
 /// What is known of how well a system matches its program.
 pub(crate) struct Fidelity {
     /// It has a place for each process that is started.
@@ -124,8 +110,9 @@ pub(crate) struct Fidelity {
     pub settles: bool,
 }
 
-/// The same, with a system that has all that these goals need under `fairness`.
-pub(crate) fn with_system_for<T: Send>(
+/// Hands `work` the model as a system that has all that these goals need under `fairness`, on a stack
+/// that is deep enough for it.
+pub(crate) fn with_system<T: Send>(
     model: &Model,
     goals: &[usize],
     fairness: Option<Fairness>,

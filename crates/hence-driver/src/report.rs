@@ -6,6 +6,7 @@ use std::sync::Arc;
 use hence_audit::automata::{AuditedCover, AuditedRun};
 use hence_audit::system::{AuditedPath, Certified};
 use hence_audit::{Audited, Schedule};
+use hence_formats::write;
 use hence_logic::Diagnostic;
 use hence_model::Fairness;
 use hence_model::automata::End;
@@ -16,7 +17,7 @@ use serde::Serialize;
 use crate::composition::Composition;
 use crate::deduction::Deduction;
 use crate::lowering::Lowering;
-use crate::{Error, Model, Property, invariants, worker};
+use crate::{Error, Model, Property, worker};
 
 /// What is known about one property.
 #[derive(Debug)]
@@ -40,18 +41,15 @@ impl Report {
         !matches!(self.verdict, Verdict::Unknown(_))
     }
 
-    pub(crate) fn unknown(property: &str, engine: &'static str, reason: String) -> Self {
+    /// With nothing to tell of the effort, and no warnings.
+    pub(crate) fn new(property: &str, engine: &'static str, verdict: Verdict) -> Self {
         let (attempt, composition, states, seconds, warnings) = Default::default();
-        Self {
-            property: property.into(),
-            verdict: Verdict::Unknown(reason),
-            attempt,
-            composition,
-            engine,
-            states,
-            seconds,
-            warnings,
-        }
+        let property = property.into();
+        Self { property, verdict, attempt, composition, engine, states, seconds, warnings }
+    }
+
+    pub(crate) fn unknown(property: &str, engine: &'static str, reason: String) -> Self {
+        Self::new(property, engine, Verdict::Unknown(reason))
     }
 }
 
@@ -123,6 +121,10 @@ impl fmt::Display for Bound {
 }
 
 impl Verdict {
+    pub(crate) fn violated(property: &str, run: Run, shortest: bool) -> Self {
+        Self::Violated(Box::new(Counterexample { property: property.into(), run, shortest }))
+    }
+
     pub fn evidence(&self) -> Option<Evidence<'_>> {
         match self {
             Self::Holds(proof) => proof.as_deref().map(Evidence::Proof),
@@ -273,7 +275,7 @@ impl Proof {
     pub fn ranks(&self, model: &Model) -> Result<Vec<String>, Error> {
         match self.certified.certificate().reduction.as_ref().map(|it| &it.method) {
             Some(Method::Ranks(it)) => {
-                worker::run(|| Ok(invariants::show(self.system(model), &it.ranks)))
+                worker::run(|| Ok(write::show_all(self.system(model), &it.ranks)))
             }
             _ => Ok(Vec::new()),
         }
@@ -282,7 +284,7 @@ impl Proof {
     /// The parts of the invariant, in the user's names.
     pub fn lemmas(&self, model: &Model) -> Result<Vec<String>, Error> {
         let lemmas = &self.certified.certificate().lemmas;
-        worker::run(|| Ok(invariants::show(self.system(model), lemmas)))
+        worker::run(|| Ok(write::show_all(self.system(model), lemmas)))
     }
 
     pub(crate) fn system<'a>(&'a self, model: &'a Model) -> &'a System {

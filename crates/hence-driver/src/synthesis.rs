@@ -178,12 +178,7 @@ impl Synthesis<'_> {
     }
 
     fn answer(&self, system: &System, budget: &Budget) -> Result<Answer, Error> {
-        Ok(self
-            .check
-            .planner(system)
-            .check(&[&system.goals[self.property.index]], budget)?
-            .remove(0)
-            .answer)
+        self.check.planner(system).answer(&system.goals[self.property.index], budget)
     }
 
     /// The system in which the claim is plain, for these values alone.
@@ -222,8 +217,7 @@ impl Synthesis<'_> {
     }
 
     fn launcher(&self, budget: &Budget) -> Result<Launcher, Error> {
-        let launcher = self.check.locator.launcher(self.check.limits.for_search())?;
-        Ok(Launcher { budget: budget.clone(), ..launcher })
+        Ok(self.check.planner(self.system).launcher(budget)?)
     }
 }
 

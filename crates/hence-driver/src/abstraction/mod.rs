@@ -16,11 +16,9 @@ use hence_model::system::proof::Proof;
 use hence_model::system::{Claim, Goal, System};
 
 use crate::check::{Check, with_check};
-use crate::model::View;
+
 use crate::report::Run;
-use crate::{
-    CheckOptions, Counterexample, Engine, Error, Limits, Model, Property, Report, Verdict,
-};
+use crate::{CheckOptions, Engine, Error, Limits, Model, Property, Report, Verdict};
 pub use proofs::written_proofs;
 pub use view::{AbstractGraph, Hop, Node};
 
@@ -54,8 +52,7 @@ pub fn abstracted(
     options: &CheckOptions,
     limits: &Limits,
 ) -> Result<Abstracted, Error> {
-    let View::System(view) = model.view() else { unreachable!("it is loaded as a system") };
-    let (system, start) = (view.system, Instant::now());
+    let (system, start) = (system_of(model), Instant::now());
     with_check(model, &[property], options, limits, |check| {
         let unknown = |why: String| Report::unknown(&property.name, ENGINE, why);
         let session = match session(model, system, property, steering, &check)? {
@@ -85,12 +82,8 @@ pub fn abstracted(
                 &limits.for_solver_audit(),
             ) {
                 Ok(audited) => {
-                    let found = Counterexample {
-                        property: property.name.clone(),
-                        run: Run::Path(audited),
-                        shortest: false,
-                    };
-                    Report { verdict: Verdict::Violated(found.into()), ..unknown(String::new()) }
+                    let verdict = Verdict::violated(&property.name, Run::Path(audited), false);
+                    Report::new(&property.name, ENGINE, verdict)
                 }
                 // It may be unfair to a process that is not kept, or follow a flow that is only bounded.
                 Err(refusal) => {
@@ -119,6 +112,10 @@ pub fn abstracted(
             .transpose()?;
         Ok(Abstracted { graph: Some(AbstractGraph::of(&session.picture)), report, product })
     })
+}
+
+fn system_of(model: &Model) -> &System {
+    model.system().expect("it is loaded as a system")
 }
 
 /// Or why there is none.

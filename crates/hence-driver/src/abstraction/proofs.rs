@@ -14,8 +14,9 @@ use hence_model::system::proof::{Method, Proof};
 use hence_model::system::{Certificate, Outcome, System};
 use hence_solvers::smt::Launcher;
 
+use super::system_of;
 use crate::check::{Check, with_check};
-use crate::model::View;
+
 use crate::{
     CheckOptions, Engine, Error, Format, GivenProperties, Limits, Model, ModelOptions, Report,
     Verdict,
@@ -231,11 +232,6 @@ fn reloaded(
     let options =
         ModelOptions { addition: Some(addition), given, automaton: None, ..model.options.clone() };
     Model::load_within(&model.path, options, limits)
-}
-
-fn system_of(model: &Model) -> &System {
-    let View::System(view) = model.view() else { unreachable!("it is loaded as a system") };
-    view.system
 }
 
 fn import_path(model: &Path, destination: &Path) -> Result<String, Error> {

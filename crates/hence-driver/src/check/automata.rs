@@ -11,7 +11,7 @@ use hence_timed::{Engine, Options, is_discrete};
 
 use super::Check;
 use crate::report::Run;
-use crate::{Bound, Counterexample, Error, Property, Report, Verdict, Zones};
+use crate::{Bound, Error, Property, Report, Verdict, Zones};
 
 impl Check<'_> {
     pub(super) fn automata(&self, automata: &Automata) -> Result<Vec<Report>, Error> {
@@ -42,13 +42,8 @@ impl Check<'_> {
                 let verdict = match finding.outcome {
                     Outcome::Proved(_) => (audited.clone().expect("it has a cover"))
                         .map(|audited| Verdict::Covered(Zones { property, audited })),
-                    Outcome::Violated(run) => {
-                        audit_run(rules, claim(stated), run, budget).map(|it| {
-                            let found =
-                                Counterexample { property, run: Run::Timed(it), shortest: false };
-                            Verdict::Violated(found.into())
-                        })
-                    }
+                    Outcome::Violated(run) => audit_run(rules, claim(stated), run, budget)
+                        .map(|it| Verdict::violated(&property, Run::Timed(it), false)),
                     Outcome::Exhausted(remark) => {
                         warnings.extend(remark);
                         Ok(Verdict::Holds(None))
@@ -61,16 +56,13 @@ impl Check<'_> {
                         Ok(Verdict::Unknown(reason))
                     }
                 };
+                let verdict = verdict.or_else(|refusal| doubt(stated, &refusal))?;
                 Ok(Report {
-                    property: stated.name.clone(),
-                    verdict: verdict.or_else(|refusal| doubt(stated, &refusal))?,
-                    attempt: None,
-                    composition: None,
-                    engine: "zones",
                     states: (!matches!(claim(stated), Claim::Unsupported(_)))
                         .then_some(finding.states),
                     seconds: start.elapsed().as_secs_f64(),
                     warnings,
+                    ..Report::new(&stated.name, "zones", verdict)
                 })
             });
             reports.collect()

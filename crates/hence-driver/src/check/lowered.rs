@@ -9,7 +9,7 @@ use hence_model::system::{self, End, FailureKind};
 use super::{Check, report};
 use crate::bridges::{Clocked, run_time_error};
 use crate::report::Run;
-use crate::{Counterexample, Error, Model, Property, Report, Verdict};
+use crate::{Error, Model, Property, Report, Verdict};
 
 impl Check<'_> {
     pub(super) fn lowered_automata(
@@ -82,8 +82,6 @@ impl Check<'_> {
             }
             Some(Err(_)) | None => Run::Path(audited),
         };
-        Ok(Verdict::Violated(
-            Counterexample { property: name.clone(), run, shortest: false }.into(),
-        ))
+        Ok(Verdict::violated(name, run, false))
     }
 }

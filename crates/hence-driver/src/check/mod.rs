@@ -29,8 +29,7 @@ use crate::model::View;
 use crate::plan::{Answer, Conclusion, Planner, Style, in_turns, warnings};
 use crate::report::Run;
 use crate::{
-    Conflict, Counterexample, Engine, Error, Format, Limits, Model, Proof, Property, Report,
-    Verdict, worker,
+    Conflict, Engine, Error, Format, Limits, Model, Proof, Property, Report, Verdict, worker,
 };
 
 pub use cluster::check_on;
@@ -220,8 +219,7 @@ impl Check<'_> {
     fn reports(&self, conclusions: Vec<Conclusion>) -> Result<Vec<Report>, Error> {
         let reports = self.properties.iter().zip(conclusions).map(|(property, conclusion)| {
             report(property, conclusion, None, |audited, shortest| {
-                let (property, run) = (property.name.clone(), Run::Path(audited));
-                Ok(Verdict::Violated(Box::new(Counterexample { property, run, shortest })))
+                Ok(Verdict::violated(&property.name, Run::Path(audited), shortest))
             })
         });
         reports.collect()
@@ -296,25 +294,15 @@ fn report(
     lowering: Option<&Arc<Lowering>>,
     violated: impl FnOnce(AuditedPath, bool) -> Result<Verdict, Error>,
 ) -> Result<Report, Error> {
-    let property = property.name.clone();
     let verdict = match answer {
         Answer::Exhausted => Verdict::Holds(None),
         Answer::Proved(certified) => {
-            let (property, lowering) = (property.clone(), lowering.cloned());
+            let (property, lowering) = (property.name.clone(), lowering.cloned());
             Verdict::Holds(Some(Box::new(Proof { property, certified, lowering })))
         }
         Answer::Violated { audited, shortest } => violated(audited, shortest)?,
         Answer::Refuted => Verdict::Refuted,
         Answer::Unknown(reason) => Verdict::Unknown(reason),
     };
-    Ok(Report {
-        property,
-        verdict,
-        attempt: None,
-        composition: None,
-        engine,
-        states,
-        seconds,
-        warnings,
-    })
+    Ok(Report { states, seconds, warnings, ..Report::new(&property.name, engine, verdict) })
 }

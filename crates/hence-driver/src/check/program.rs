@@ -12,7 +12,7 @@ use super::{Check, report};
 use crate::lowering::Lowering;
 use crate::plan::Answer;
 use crate::report::Run;
-use crate::{Counterexample, Error, Report, Verdict};
+use crate::{Error, Report, Verdict};
 
 impl Check<'_> {
     /// With a `cluster` it is collective, and only rank 0 has reports.
@@ -40,21 +40,13 @@ impl Check<'_> {
         let budget = self.limits.after_search();
         let mut reports = Vec::new();
         for (property, finding) in properties.iter().zip(findings) {
+            let verdict =
+                judge(program, property, self.explicit.fairness, finding.outcome, &budget)?;
             reports.push(Report {
-                attempt: None,
-                composition: None,
-                property: property.name.clone(),
-                verdict: judge(
-                    program,
-                    property,
-                    self.explicit.fairness,
-                    finding.outcome,
-                    &budget,
-                )?,
-                engine: "explicit",
                 states: Some(finding.states),
                 seconds: finding.seconds,
                 warnings: finding.warnings,
+                ..Report::new(&property.name, "explicit", verdict)
             });
         }
         // Hints about fairness get only the time that the verdicts have left over.
@@ -138,9 +130,7 @@ fn judge(
         Outcome::Violated { trace, shortest } => {
             match audit(program, property, fairness, trace, budget) {
                 Ok(audited) => {
-                    let run = Run::Trace { audited, schedule: None };
-                    let found = Counterexample { property: name.clone(), run, shortest };
-                    Ok(Verdict::Violated(Box::new(found)))
+                    Ok(Verdict::violated(name, Run::Trace { audited, schedule: None }, shortest))
                 }
                 Err(refusal) if refusal.is_conclusive() => Err(Error::Internal(format!(
                     "the auditor refuses the counterexample found for `{name}`: {refusal}"

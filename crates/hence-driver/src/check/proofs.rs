@@ -82,17 +82,8 @@ impl Check<'_> {
                 None => (Verdict::Deduced(deduction.into()), None),
                 Some(fault) => (Verdict::Unknown(fault.reason), Some(deduction.into())),
             };
-            let (property, seconds) = (name.to_owned(), book.cases[name].seconds);
-            let report = Report {
-                property,
-                verdict,
-                attempt,
-                composition: None,
-                engine: ENGINE,
-                states: None,
-                seconds,
-                warnings: Vec::new(),
-            };
+            let seconds = book.cases[name].seconds;
+            let report = Report { attempt, seconds, ..Report::new(name, ENGINE, verdict) };
             reports.insert(name.into(), report);
         }
         let deduced = Vec::from_iter(names.iter().filter(|&&name| reports[name].verdict.holds()));

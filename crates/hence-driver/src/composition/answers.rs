@@ -192,11 +192,8 @@ impl Composer<'_> {
                 {
                     let composition =
                         if let Verdict::Composed(it) = &verdict { Some(it.clone()) } else { None };
-                    let report = Report {
-                        verdict,
-                        composition,
-                        ..Report::unknown(&obligation.name, "audit", String::new())
-                    };
+                    let report =
+                        Report { composition, ..Report::new(&obligation.name, "audit", verdict) };
                     obligation.found = Ok(Arc::new(Found { model: model.clone(), report }));
                     return Ok(());
                 }

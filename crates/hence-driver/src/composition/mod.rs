@@ -178,13 +178,8 @@ impl Composer<'_> {
         let verdict =
             reason.map_or_else(|| Verdict::Composed(composition.clone()), Verdict::Unknown);
         let seconds = start.elapsed().as_secs_f64();
-        Ok(Report {
-            verdict,
-            composition: Some(composition),
-            seconds,
-            warnings,
-            ..Report::unknown(property, method, String::new())
-        })
+        let report = Report::new(property, method, verdict);
+        Ok(Report { composition: Some(composition), seconds, warnings, ..report })
     }
 
     /// A model that is read for a question has the same files first, and then perhaps others.

@@ -20,13 +20,9 @@ impl SavedComposition {
     pub fn new(composition: &Composition) -> Result<Self, Error> {
         let mut obligations = BTreeMap::new();
         for (obligation, found) in composition.decisive() {
-            let (evidence, mut bytes) =
-                (found.report.verdict.evidence().expect("each has some"), Vec::new());
-            super::write(&found.model, evidence, &mut bytes)?.expect("a vector takes all bytes");
-            obligations.insert(
-                obligation.key.clone(),
-                serde_json::from_slice(&bytes).expect("it is JSON"),
-            );
+            let evidence = found.report.verdict.evidence().expect("each has some");
+            let file = serde_json::from_str(&super::text(&found.model, evidence)?);
+            obligations.insert(obligation.key.clone(), file.expect("it is JSON"));
         }
         Ok(Self { obligations })
     }

@@ -6,7 +6,6 @@ use hence_model::{Fairness, Move, Side};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use crate::model::View;
 use crate::{Format, GivenProperties, Model};
 
 pub(super) const VERSION: u32 = 1;
@@ -93,14 +92,9 @@ impl Identity {
             hash.update(format!("{role} {}\n", text.len()));
             hash.update(text);
         }
-        let system = match model.view() {
-            View::System(view)
-                if [Format::Hence, Format::Ocra, Format::Verilog].contains(&model.format) =>
-            {
-                Some(view.system.name.clone())
-            }
-            _ => None,
-        };
+        let may_have_several =
+            [Format::Hence, Format::Ocra, Format::Verilog].contains(&model.format);
+        let system = model.system().filter(|_| may_have_several).map(|it| it.name.clone());
         Self { sha256: format!("{:x}", hash.finalize()), defines, system }
     }
 }

@@ -14,4 +14,4 @@ mod write;
 pub use file::identity;
 pub use read::{Judgement, audit};
 pub(crate) use terms::SavedPath;
-pub use write::{file_name, script, write};
+pub use write::{file_name, script, text, write};

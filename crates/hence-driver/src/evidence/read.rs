@@ -276,8 +276,7 @@ impl Audit<'_> {
     }
 
     pub fn violated(&self, run: Run) -> Verdict {
-        let property = self.property.name.clone();
-        Verdict::Violated(Box::new(Counterexample { property, run, shortest: false }))
+        Verdict::violated(&self.property.name, run, false)
     }
 }
 

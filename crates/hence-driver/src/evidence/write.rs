@@ -91,6 +91,13 @@ pub fn write(
     })
 }
 
+/// The contents of the same file.
+pub fn text(model: &Model, evidence: Evidence) -> Result<String, Error> {
+    let mut bytes = Vec::new();
+    write(model, evidence, &mut bytes)?.expect("a vector takes all bytes");
+    Ok(String::from_utf8(bytes).expect("JSON is UTF-8"))
+}
+
 fn with_automata<T>(model: &Model, property: &Property, work: impl FnOnce(AutomataView) -> T) -> T {
     match model.view() {
         View::Automata(view) => work(view),

@@ -39,12 +39,7 @@ pub fn find(
         let is_new =
             sets.iter().map(|set| exprs.not(exprs.and(set.iter().map(|&it| switches[it]))));
         system.constraints.push(exprs.and(is_new.chain([at_most(exprs, order, &switches)])));
-        let path = match check
-            .planner(&system)
-            .check(&[&system.goals[goal]], check.budget)?
-            .remove(0)
-            .answer
-        {
+        let path = match check.planner(&system).answer(&system.goals[goal], check.budget)? {
             Answer::Exhausted | Answer::Proved(_) => return Ok(Ok(None)),
             Answer::Unknown(why) => return Ok(Err(why)),
             Answer::Refuted => return Ok(Err("it is violated, and no run shows it".into())),

@@ -20,7 +20,7 @@ pub struct Graph<'a> {
     pub parts: Vec<Part<'a>>,
 }
 
-/// One automaton.
+/// An automaton, a diagram or a tree.
 #[derive(Default)]
 pub struct Part<'a> {
     pub title: Vec<String>,

@@ -12,22 +12,26 @@ use crate::story::Place;
 use crate::{Error, Limits};
 
 impl Model {
+    /// If it has that form.
+    pub(crate) fn system(&self) -> Option<&System> {
+        if let Form::System(system) = &self.form { Some(system) } else { None }
+    }
+
     pub fn hierarchy(&self) -> Option<&Hierarchy> {
-        if let Form::System(system) = &self.form { Some(&system.hierarchy) } else { None }
+        self.system().map(|it| &*it.hierarchy)
     }
 
     pub(crate) fn system_name(&self) -> &str {
-        if let Form::System(system) = &self.form { &system.name } else { "" }
+        self.system().map_or("", |it| &it.name)
     }
 
     /// Its system, if it has that form. An error says that there is nothing to run or to search.
     pub(crate) fn flattened(&self) -> Result<Option<&System>, Diagnostic> {
-        let Form::System(system) = &self.form else { return Ok(None) };
-        match &system.hierarchy.obstacle {
+        match self.hierarchy().and_then(|it| it.obstacle.as_ref()) {
             Some(why) => {
                 Err(Diagnostic::unlocated(format!("the system cannot be flattened: {why}")))
             }
-            None => Ok(Some(system)),
+            None => Ok(self.system()),
         }
     }
 

@@ -122,13 +122,13 @@ impl Planner<'_> {
     /// The same where other engines can do without, so that a missing solver is not worth a word.
     pub(super) fn prove_if_able(&self, entries: &[&Entry], budget: &Budget) -> Result<(), Error> {
         let is_able = entries.iter().any(|entry| entry.is_open() && entry.is_provable())
-            && self.locator.launcher(self.limits.for_search()).is_ok();
+            && self.launcher(budget).is_ok();
         if is_able { self.prove(entries, budget) } else { Ok(()) }
     }
 
     pub(super) fn attempt(&self, entry: &Entry, budget: &Budget) -> Result<(), Error> {
-        let launcher = match self.locator.launcher(self.limits.for_search()) {
-            Ok(launcher) => Launcher { budget: budget.clone(), ..launcher },
+        let launcher = match self.launcher(budget) {
+            Ok(launcher) => launcher,
             Err(Diagnostic { message, help, .. }) => {
                 let reason: Vec<String> = [message].into_iter().chain(help).collect();
                 entry.give_up(Side::Symbolic, self.limits.spent().unwrap_or(reason.join("; ")));

@@ -30,7 +30,7 @@ use std::time::Duration;
 use hence_explicit::Fit;
 use hence_logic::{Budget, Diagnostic};
 use hence_model::system::{Claim, Finding, Goal, System};
-use hence_solvers::smt::Locator;
+use hence_solvers::smt::{Launcher, Locator};
 
 use crate::{Engine, Error, Limits};
 pub(crate) use entry::{Answer, Conclusion};
@@ -125,8 +125,17 @@ impl<'a> Planner<'a> {
     /// Checks a claim that is no property of the model.
     pub fn ask(&self, claim: Claim, budget: &Budget) -> Result<Answer, Error> {
         let name = "a side condition".into();
-        let goal = Goal { name, description: String::new(), span: None, claim };
-        Ok(self.check(&[&goal], budget)?.remove(0).answer)
+        self.answer(&Goal { name, description: String::new(), span: None, claim }, budget)
+    }
+
+    pub fn answer(&self, goal: &Goal, budget: &Budget) -> Result<Answer, Error> {
+        Ok(self.check(&[goal], budget)?.remove(0).answer)
+    }
+
+    /// Its solvers end with `budget`. A solver is sought only once, so that gets all the time there is.
+    pub fn launcher(&self, budget: &Budget) -> Result<Launcher, Diagnostic> {
+        let launcher = self.locator.launcher(self.limits.for_search())?;
+        Ok(Launcher { budget: budget.clone(), ..launcher })
     }
 
     /// Fails if there is none, unless it is too late to matter.

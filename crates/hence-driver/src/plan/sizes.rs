@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use hence_audit::system::audit_path;
 use hence_logic::Budget;
 use hence_model::system::{Claim, Finding, Goal, Outcome};
-use hence_solvers::smt::Launcher;
+
 use hence_symbolic::parameterized::{Instance, Prover, Size};
 
 use super::engines::{announce, timely};
@@ -110,7 +110,7 @@ impl Planner<'_> {
         budget: &Budget,
     ) -> Result<(), Error> {
         // The usual plan says so if there is no solver.
-        let Ok(launcher) = self.locator.launcher(self.limits.for_search()) else { return Ok(()) };
+        let Ok(launcher) = self.launcher(budget) else { return Ok(()) };
         let prover = prover.get_or_insert_with(|| match &entry.goal.claim {
             Claim::Temporal(formula) if !entry.is_invariance() => {
                 Prover::of_temporal(self.system, formula)
@@ -118,7 +118,7 @@ impl Planner<'_> {
             _ => Prover::of_invariance(self.system, entry.failures()),
         });
         announce(&[entry], budget);
-        let finding = prover.run(&Launcher { budget: budget.clone(), ..launcher });
+        let finding = prover.run(&launcher);
         entry.record(Side::Lemmas, timely(finding, budget), self)
     }
 }

@@ -42,15 +42,10 @@ impl Model {
         let limits = Limits::start(options.timeout, options.memory_bytes);
         let properties = self.0.select(&options.properties).map_err(|wrong| Error(wrong.into()))?;
         let options = driver::CheckOptions {
-            engine: driver::Engine::Auto,
             solver: options.solver.clone(),
-            certify: false,
             threads: options.threads,
-            reduce: true,
-            storage: driver::Storage::Auto,
-            cache: None,
-            assumed: Vec::new(),
             fairness: options.fairness.map(Fairness::for_driver),
+            ..driver::CheckOptions::default()
         };
         let reports = driver::check(&self.0, &properties, &options, &limits).map_err(Error)?;
         reports.into_iter().map(|report| self.report(report)).collect()

@@ -70,7 +70,7 @@ impl Counterexample {
 
     /// The text of its evidence file, for [`Model::audit`](crate::Model::audit) or `hence audit`.
     pub fn evidence(&self) -> Result<String, Error> {
-        file_text(&self.model, self.found.evidence().expect("it is audited"))
+        file_text(&self.model, &self.found)
     }
 }
 
@@ -79,10 +79,8 @@ fn told(model: &driver::Model, found: &driver::Counterexample) -> Result<String,
     Ok(render::plain(&render::story(&story, render::Layout::Table)))
 }
 
-fn file_text(model: &driver::Model, found: Evidence) -> Result<String, Error> {
-    let mut bytes = Vec::new();
-    evidence::write(model, found, &mut bytes).map_err(Error)?.expect("a vector takes all bytes");
-    Ok(String::from_utf8(bytes).expect("JSON is UTF-8"))
+fn file_text(model: &driver::Model, found: &driver::Verdict) -> Result<String, Error> {
+    evidence::text(model, found.evidence().expect("it is audited")).map_err(Error)
 }
 
 impl fmt::Display for Counterexample {
@@ -125,7 +123,7 @@ impl Proof {
 
     /// The text of its evidence file, for [`Model::audit`](crate::Model::audit) or `hence audit`.
     pub fn evidence(&self) -> Result<String, Error> {
-        file_text(&self.model, self.found.evidence().expect("it is audited"))
+        file_text(&self.model, &self.found)
     }
 }
 

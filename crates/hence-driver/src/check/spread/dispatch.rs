@@ -57,16 +57,11 @@ impl Dispatch {
         Report { property, verdict, engine, states, seconds, warnings, .. }: Report,
     ) -> Result<Self, Error> {
         let claim = match (verdict.evidence(), &verdict) {
-            (Some(found), _) => {
-                let mut bytes = Vec::new();
-                evidence::write(model, found, &mut bytes)?.expect("a vector takes all bytes");
-                let shortest = verdict.counterexample().is_some_and(|it| it.shortest);
-                Claim::Evidence {
-                    file: String::from_utf8(bytes).expect("it is JSON"),
-                    holds: verdict.holds(),
-                    shortest,
-                }
-            }
+            (Some(found), _) => Claim::Evidence {
+                file: evidence::text(model, found)?,
+                holds: verdict.holds(),
+                shortest: verdict.counterexample().is_some_and(|it| it.shortest),
+            },
             (None, Verdict::Holds(_)) => Claim::Exhausted,
             (None, Verdict::Measured(all)) => Claim::Measured(
                 all.iter()
@@ -95,21 +90,10 @@ impl Dispatch {
                     span: span.map(|(file, bytes)| Span::new(FileId::new(file), bytes)),
                     help,
                 };
-                let (verdict, warnings) = (
-                    claim.audit(model, &property, check)?,
-                    warnings.into_iter().map(warning).collect(),
-                );
-                let (attempt, composition, engine) = (None, None, engine.leak());
-                Ok(vec![Report {
-                    property,
-                    verdict,
-                    attempt,
-                    composition,
-                    engine,
-                    states,
-                    seconds,
-                    warnings,
-                }])
+                let verdict = claim.audit(model, &property, check)?;
+                let report = Report::new(&property, engine.leak(), verdict);
+                let warnings = warnings.into_iter().map(warning).collect();
+                Ok(vec![Report { states, seconds, warnings, ..report }])
             }
         }
     }

@@ -10,7 +10,7 @@ use hence_logic::{Cancel, STACK_BYTES};
 
 use super::Check;
 use super::cluster::is_reasoned;
-use crate::model::View;
+
 use crate::{Engine, Error, Model, Property, Report, worker};
 use dispatch::Dispatch;
 
@@ -65,18 +65,18 @@ impl<'a> Check<'a> {
 
     /// Collective. On rank 0, the conditions that some rank has found met.
     fn conditions(&self, model: &Model, crew: &Crew) -> BTreeSet<String> {
-        let View::System(view) = model.view() else { return BTreeSet::new() };
+        let Some(system) = model.system() else { return BTreeSet::new() };
         let names = self.properties.iter().map(|it| &*it.name);
         let is_written =
-            |it: &&str| self.engine == Engine::Auto && view.system.book.proofs.contains_key(*it);
+            |it: &&str| self.engine == Engine::Auto && system.book.proofs.contains_key(*it);
         let (names, place) = (Vec::from_iter(names.filter(is_written)), [crew.rank(), crew.size()]);
-        let met = self.deducer(view.system).share(&names, place, &self.budget.share(2));
+        let met = self.deducer(system).share(&names, place, &self.budget.share(2));
         crew.report(Some(&met)).into_iter().flatten().collect()
     }
 
     fn duty(&self, model: &Model, crew: &Crew) -> Duty<'a> {
         // To audit a written proof is to check it, so that would be done twice.
-        let stays = |it: &&Property| matches!(model.view(), View::System(view) if is_reasoned(view.system, it));
+        let stays = |it: &&Property| model.system().is_some_and(|own| is_reasoned(own, it));
         let (staying, free): (Vec<&Property>, Vec<_>) =
             self.properties.iter().copied().partition(stays);
         let mut lots = Vec::from_iter((!staying.is_empty()).then_some(staying));
