@@ -2,10 +2,9 @@
 
 use hence_driver::abstraction::{AbstractGraph, Hop, Node};
 
-use super::text::{clipped, count, listed, visible};
+use super::text::{count, listed, shown, visible};
 use super::{ACCENT, BAD, FAINT, STRONG};
 
-const LONGEST_LINE: usize = 400;
 /// Of nodes, and of refinements, unless all are asked for.
 const MOST_SHOWN: usize = 60;
 
@@ -83,8 +82,4 @@ pub fn steps(steps: &[String]) -> String {
     } else {
         format!("to get here again:{}\n", String::from_iter(flags))
     }
-}
-
-fn shown(text: &str) -> String {
-    visible(&clipped(text, LONGEST_LINE))
 }

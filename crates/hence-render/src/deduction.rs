@@ -4,10 +4,9 @@ use hence_driver::Property;
 use hence_driver::deduction::{Binding, Deduction, Failure};
 
 use super::summary::description;
-use super::text::{clipped, count, listed, visible};
+use super::text::{count, listed, shown, visible};
 use super::{ACCENT, FAINT, OPEN};
 
-const LONGEST_LINE: usize = 400;
 const MOST_FINDINGS: usize = 8;
 const MOST_VALUES: usize = 40;
 
@@ -93,8 +92,4 @@ fn values<'a>(bindings: impl Iterator<Item = &'a Binding>) -> String {
         ", ",
         MOST_VALUES,
     )
-}
-
-fn shown(text: &str) -> String {
-    visible(&clipped(text, LONGEST_LINE))
 }

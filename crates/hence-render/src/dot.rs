@@ -5,9 +5,7 @@ use hence_driver::story::Snapshot;
 
 use super::ending::{MOST_VALUES, shared_values};
 use super::story::bindings;
-use super::text::{clipped, wrapped};
-
-const LONGEST_LINE: usize = 400;
+use super::text::{LONGEST_LINE, clipped, wrapped};
 
 pub fn dot(graph: &Graph) -> String {
     let mut out = String::from("digraph {\n");

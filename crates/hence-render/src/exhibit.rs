@@ -6,7 +6,10 @@ use hence_driver::story::Story;
 use hence_driver::{Conflict, Counterexample, Delay, Error, Model, Property, Report, Verdict};
 use hence_logic::Diagnostic;
 
-use crate::{Layout, json};
+use crate::deduction::{deduction, unproved};
+use crate::proof::proof;
+use crate::summary::heading;
+use crate::{Layout, json, parts, story};
 
 /// What a command has found out.
 pub struct Results<'a> {
@@ -15,6 +18,13 @@ pub struct Results<'a> {
     pub reports: Vec<Report>,
     pub delays: Vec<Delay>,
     pub conflict: Option<Conflict>,
+}
+
+impl<'a> Results<'a> {
+    /// With nothing but verdicts.
+    pub fn new(properties: Vec<&'a Property>, reports: Vec<Report>) -> Self {
+        Self { properties, reports, delays: Vec::new(), conflict: None }
+    }
 }
 
 /// The evidence for a verdict, in the user's terms.
@@ -51,7 +61,7 @@ impl<'a> Exhibit<'a> {
         })
     }
 
-    pub fn composed(composition: &'a Composition, most_moves: usize) -> Result<Self, Error> {
+    fn composed(composition: &'a Composition, most_moves: usize) -> Result<Self, Error> {
         let tell = |(obligation, model, run): (_, &'a std::sync::Arc<Model>, _)| {
             Story::tell(model, run, most_moves).map(|it| (obligation, it.into()))
         };
@@ -59,50 +69,21 @@ impl<'a> Exhibit<'a> {
     }
 
     pub fn text(&self, property: &Property, layout: Layout, shows_all: bool) -> String {
-        match self {
-            Self::Nothing => String::new(),
-            Self::Deduction(it) => {
-                format!("{}{}\n", crate::heading(property, false), crate::deduction(it))
-            }
-            Self::Attempt(it) => {
-                format!("{}{}\n", crate::unproved(property), crate::deduction(it))
-            }
-            Self::Composition(composition, run) => {
-                let heading = composition
-                    .answer
-                    .map_or_else(|| crate::unproved(property), |it| crate::heading(property, !it));
-                let run = run
-                    .as_ref()
-                    .map(|it| crate::parts::against(it.0) + &crate::story(&it.1, layout));
-                format!(
-                    "{heading}{}{}\n",
-                    crate::parts::obligations(composition, shows_all),
-                    run.unwrap_or_default()
+        let (head, body) = match self {
+            Self::Nothing => return String::new(),
+            Self::Story(it) => (heading(property, true), story(it, layout)),
+            Self::Invariant(it) => (heading(property, false), proof(it, shows_all)),
+            Self::Deduction(it) => (heading(property, false), deduction(it)),
+            Self::Attempt(it) => (unproved(property), deduction(it)),
+            Self::Composition(it, run) => {
+                let run = run.as_ref().map(|it| parts::against(it.0) + &story(&it.1, layout));
+                (
+                    it.answer.map_or_else(|| unproved(property), |holds| heading(property, !holds)),
+                    parts::obligations(it, shows_all) + &run.unwrap_or_default(),
                 )
             }
-            Self::Story(story) => {
-                format!("{}{}\n", crate::heading(property, true), crate::story(story, layout))
-            }
-            Self::Invariant(json::Invariant {
-                lemmas,
-                depth,
-                leans_on_goal,
-                reduction,
-                ranks,
-                escapes,
-            }) => {
-                let proof = crate::proof(
-                    lemmas,
-                    *depth,
-                    *leans_on_goal,
-                    *reduction,
-                    ranks,
-                    escapes,
-                    shows_all,
-                );
-                format!("{}{proof}\n", crate::heading(property, false))
-            }
-        }
+        };
+        format!("{head}{body}\n")
     }
 
     pub fn story(&self) -> Option<&Story<'a>> {

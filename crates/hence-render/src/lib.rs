@@ -30,17 +30,17 @@ mod text;
 use anstyle::{AnsiColor, Style};
 
 pub use conflict::conflict;
-pub use deduction::{deduction, unproved};
+
 pub use diagnostic::{error, origins, warning};
 pub use dot::dot;
 pub use ending::remarks;
 pub use exhibit::{Exhibit, Results, distinct, exhibits, run_against};
 pub use picture::MOST_MOVES_IN_PICTURE;
 pub use plot::plot;
-pub use proof::{invariants, proof};
+pub use proof::invariants;
 pub use region::region;
 pub use story::{Layout, MOST_MOVES, story};
-pub use summary::{delays, heading, judgement, properties, remark, summary, title};
+pub use summary::{delays, judgement, properties, remark, summary, title};
 pub use text::{count, plain, visible};
 
 const GOOD: Style = AnsiColor::Green.on_default().bold();

@@ -1,5 +1,9 @@
 //! An SVG picture. Every text is escaped, so it may be the user's.
 
+use hence_driver::story::Story;
+
+use super::ending::outcome;
+use super::story::Places;
 use super::text::visible;
 
 /// A longer run is folded in a picture, unless all of it is asked for.
@@ -7,6 +11,7 @@ pub const MOST_MOVES_IN_PICTURE: usize = 1000;
 
 /// In pixels. The font is monospaced, so that the width of a text is known without measuring it.
 pub const CHARACTER: usize = 7;
+pub const LONGEST_REMARK: usize = 160;
 
 /// The start of the style sheet, which each kind of picture ends.
 const STYLE: &str = r##"<style>
@@ -39,6 +44,12 @@ impl Picture {
             .push(format!(r#"<text class="{class}" x="{x}" y="{baseline}">{text}</text>"#));
         self.width = self.width.max(end);
         end
+    }
+
+    /// Says at the height `y` what the run comes to.
+    pub fn outcome(&mut self, story: &Story, y: usize) {
+        let class = if story.ending.is_failure() { "wrong" } else { "title" };
+        self.text(class, (20, y), &outcome(story, &Places::of(story)));
     }
 
     /// `definitions` go on with the style sheet.

@@ -2,9 +2,8 @@
 
 use hence_driver::story::{Binding, Story, Stretch, Value};
 
-use super::ending::outcome;
-use super::picture::{CHARACTER, Picture};
-use super::story::{Places, bindings};
+use super::picture::{CHARACTER, LONGEST_REMARK, Picture};
+use super::story::bindings;
 use super::text::clipped;
 
 // In pixels.
@@ -18,7 +17,6 @@ const GAP: usize = 14;
 const INSTANT: f64 = 14.0;
 
 const LONGEST_NAME: usize = 24;
-const LONGEST_REMARK: usize = 160;
 
 const DEFINITIONS: &str = r##".curve { stroke: #1a5fb4; stroke-width: 1.8; stroke-linejoin: round } .grid { stroke: #ddd }
 .band { fill: #eef1f5; stroke: #667 } .other { fill: #d5e3f5; stroke: #667 } .right { text-anchor: end }
@@ -50,8 +48,7 @@ pub fn plot(story: &Story, title: &str) -> String {
         }
         top += lane.height() + GAP;
     }
-    let class = if story.ending.is_failure() { "wrong" } else { "title" };
-    picture.text(class, (20, bottom + 40), &outcome(story, &Places::of(story)));
+    picture.outcome(story, bottom + 40);
     picture.finish(bottom + 60, DEFINITIONS)
 }
 

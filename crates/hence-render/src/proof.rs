@@ -1,21 +1,15 @@
 //! Invariants.
 
-use super::text::{clipped, count, visible};
+use super::json::Invariant;
+use super::text::{count, shown, visible};
 use super::{ACCENT, FAINT, OPEN};
 
-/// Beyond these a proof is folded, unless all of it is asked for.
+/// With more, a proof is folded, unless all of it is asked for.
 const MOST_LEMMAS: usize = 24;
-const LONGEST_LEMMA: usize = 400;
 
-pub fn proof(
-    lemmas: &[String],
-    depth: usize,
-    leans_on_goal: bool,
-    reduction: Option<&str>,
-    ranks: &[String],
-    escapes: &[String],
-    in_full: bool,
-) -> String {
+pub fn proof(invariant: &Invariant, in_full: bool) -> String {
+    let &Invariant { ref lemmas, depth, leans_on_goal, reduction, ref ranks, ref escapes } =
+        invariant;
     let inductive = match depth {
         1 => "inductive".into(),
         _ => format!("inductive over {}", count(depth as u64, "step")),
@@ -36,17 +30,17 @@ pub fn proof(
         (None, false, true) => "it is true in every state, reachable or not".into(),
         (None, false, false) => format!("this invariant is {inductive}, and implies it"),
     };
-    let (most, longest) =
-        if in_full { (usize::MAX, usize::MAX) } else { (MOST_LEMMAS, LONGEST_LEMMA) };
+    let most = if in_full { usize::MAX } else { MOST_LEMMAS };
+    let show = if in_full { visible } else { shown };
     let mut out = format!("  proof: {argument}\n");
     for rank in ranks {
-        out += &format!("    rank: {ACCENT}{}{ACCENT:#}\n", visible(&clipped(rank, longest)));
+        out += &format!("    rank: {ACCENT}{}{ACCENT:#}\n", show(rank));
     }
     for escape in escapes.iter().take(most) {
-        out += &format!("    escape: {ACCENT}{}{ACCENT:#}\n", visible(&clipped(escape, longest)));
+        out += &format!("    escape: {ACCENT}{}{ACCENT:#}\n", show(escape));
     }
     for lemma in lemmas.iter().take(most) {
-        out += &format!("    {ACCENT}{}{ACCENT:#}\n", visible(&clipped(lemma, longest)));
+        out += &format!("    {ACCENT}{}{ACCENT:#}\n", show(lemma));
     }
     if lemmas.len() > most {
         let more = count((lemmas.len() - most) as u64, "lemma");

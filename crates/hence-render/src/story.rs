@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
+use anstyle::Style;
 use hence_driver::story::{Action, Binding, Direction, Ending, Place, Story, Value};
 
 use super::signal::signal;
@@ -89,11 +90,28 @@ pub(super) fn length(story: &Story) -> String {
 pub(super) enum Line<'a> {
     /// With the number of its step, if it starts one.
     Action(Option<usize>, &'a Action<'a>),
+    Note(Note),
+}
+
+pub(super) enum Note {
     /// Stands for the moves up to this number.
     Gap(usize, String),
     LoopStart,
     /// What follows the last move of an endless run.
     LoopEnd(String),
+}
+
+impl Note {
+    pub fn text(&self) -> &str {
+        match self {
+            Self::Gap(_, text) | Self::LoopEnd(text) => text,
+            Self::LoopStart => LOOP_START,
+        }
+    }
+
+    pub fn cell(&self) -> (Style, &str) {
+        (if let Self::Gap(..) = self { FAINT } else { OPEN }, self.text())
+    }
 }
 
 pub(super) const LOOP_START: &str = "-- the loop starts here --";
@@ -106,21 +124,21 @@ pub(super) fn lines<'a>(story: &'a Story) -> Vec<Line<'a>> {
         if skipped > 0 {
             let moves = count(skipped as u64, "move");
             let note = format!("... {moves} not shown (`--full-trace` shows all) ...");
-            lines.push(Line::Gap(action.number - 1, note));
+            lines.push(Line::Note(Note::Gap(action.number - 1, note)));
         }
         let starts_step = action.step != step;
         if starts_step && story.loop_start == Some(action.step - 1) {
-            lines.push(Line::LoopStart);
+            lines.push(Line::Note(Note::LoopStart));
         }
         lines.push(Line::Action(starts_step.then_some(action.step), action));
         (step, number) = (action.step, action.number);
     }
     lines.extend(story.loop_start.map(|stem| {
-        Line::LoopEnd(if stem < story.steps {
+        Line::Note(Note::LoopEnd(if stem < story.steps {
             repetition(story, &format!("step {}", stem + 1))
         } else {
             "-- the run ends here, and stays in this state --".into()
-        })
+        }))
     }));
     lines
 }
@@ -137,9 +155,7 @@ pub(super) fn table(lines: &[Line], steps: usize, places: &Places) -> String {
                 (NORMAL, &clipped(action.statement.text, LONGEST_STATEMENT)),
                 (ACCENT, &effects(action)),
             ]),
-            Line::Gap(_, note) => table.row([(FAINT, note)]),
-            Line::LoopStart => table.row([(OPEN, LOOP_START)]),
-            Line::LoopEnd(note) => table.row([(OPEN, note)]),
+            Line::Note(note) => table.row([note.cell()]),
         }
     }
     table.lay_out(4)

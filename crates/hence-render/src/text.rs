@@ -6,6 +6,8 @@ use textwrap::{Options, WordSplitter};
 
 /// The width to which prose is wrapped.
 const LINE: usize = 96;
+/// Of a formula or a value from the model.
+pub const LONGEST_LINE: usize = 400;
 
 /// Without colour codes.
 pub fn plain(text: &str) -> String {
@@ -36,6 +38,11 @@ pub fn clipped(text: &str, most: usize) -> String {
         Some((end, _)) => format!("{}...", &text[..end]),
         None => text.into(),
     }
+}
+
+/// Made [`visible`], and cut to [`LONGEST_LINE`].
+pub fn shown(text: &str) -> String {
+    visible(&clipped(text, LONGEST_LINE))
 }
 
 /// Made [`visible`], and broken into lines at spaces only, so that flags and names stay whole.

@@ -4,7 +4,7 @@ use hence_driver::story::{Place, Story};
 use serde::Serialize;
 
 use super::{Chart, Course, Point};
-use crate::story::{self, Line};
+use crate::story::{self, Line, Note};
 
 #[derive(Serialize)]
 pub struct ChartData<'a> {
@@ -63,11 +63,10 @@ pub fn data<'a>(story: &'a Story) -> ChartData<'a> {
                 text: action.statement.text.into(),
                 effects: story::effects(action),
             },
-            Line::Gap(last, _) => {
+            Line::Note(Note::Gap(last, _)) => {
                 Row { time, ..note("gap", frame, &format!("the moves up to {last} are left out")) }
             }
-            Line::LoopStart => Row { time, ..note("loop", frame, story::LOOP_START) },
-            Line::LoopEnd(text) => Row { time, ..note("loop", frame, text) },
+            Line::Note(it) => Row { time, ..note("loop", frame, it.text()) },
         });
     }
     let outcome = crate::ending::outcome(story, &story::Places::of(story));

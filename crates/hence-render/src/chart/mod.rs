@@ -13,7 +13,7 @@ use std::collections::{BTreeSet, HashMap};
 use hence_driver::story::{Action, Direction, Ending, Story};
 use serde::Serialize;
 
-use super::story::{self, Line, tuple};
+use super::story::{self, Line, Note, tuple};
 pub use data::{ChartData, data};
 pub use svg::svg;
 pub(super) use text::text;
@@ -114,7 +114,7 @@ impl<'a> Chart<'a> {
             Line::Action(_, action) => {
                 Some((self.point(row, action.statement.process.pid), action))
             }
-            _ => None,
+            Line::Note(_) => None,
         })
     }
 
@@ -173,8 +173,8 @@ fn rows_of_moves(lines: &[Line]) -> impl Fn(usize) -> usize + use<> {
     for line in lines {
         reached.push(match line {
             Line::Action(_, action) => action.number,
-            Line::Gap(number, _) => *number,
-            Line::LoopStart | Line::LoopEnd(_) => reached[reached.len() - 1],
+            Line::Note(Note::Gap(number, _)) => *number,
+            Line::Note(_) => reached[reached.len() - 1],
         });
     }
     move |number| reached.partition_point(|&earlier| earlier < number)

@@ -3,9 +3,9 @@
 use hence_driver::story::Story;
 
 use super::{Arrow, Chart, Course, Point};
-use crate::ending::outcome;
-use crate::picture::{CHARACTER, Picture};
-use crate::story::{LONGEST_STATEMENT, LOOP_START, Line, Places, effects};
+
+use crate::picture::{CHARACTER, LONGEST_REMARK, Picture};
+use crate::story::{LONGEST_STATEMENT, Line, Note, Places, effects};
 use crate::text::clipped;
 
 // In pixels.
@@ -17,7 +17,6 @@ const LEFT: usize = 130;
 const STUB: usize = 44;
 
 const LONGEST_LABEL: usize = 21;
-const LONGEST_REMARK: usize = 160;
 
 const DEFINITIONS: &str = r##".life { stroke: #aaa } .name { fill: #eef1f5; stroke: #667 } .end { stroke: #222; stroke-width: 2 }
 .message, .copy, .handshake, .start { stroke: #1a5fb4; marker-end: url(#head) }
@@ -39,8 +38,7 @@ pub fn svg(story: &Story, title: &str) -> String {
     chart.arrows.iter().for_each(|arrow| picture.arrow(arrow));
     picture.events(&chart);
     picture.remarks(&chart, &places);
-    let class = if story.ending.is_failure() { "wrong" } else { "title" };
-    picture.text(class, (20, y(chart.bottom() + 1)), &outcome(story, &places));
+    picture.outcome(story, y(chart.bottom() + 1));
     picture.finish(y(chart.bottom() + 2), DEFINITIONS)
 }
 
@@ -60,9 +58,9 @@ impl Picture {
     fn bands(&mut self, chart: &Chart) {
         for (row, line) in chart.rows() {
             let (class, rows) = match line {
-                Line::LoopStart => ("loop", chart.bottom() - row),
-                Line::Gap(..) => ("gap", 1),
-                Line::Action(..) | Line::LoopEnd(_) => continue,
+                Line::Note(Note::LoopStart) => ("loop", chart.bottom() - row),
+                Line::Note(Note::Gap(..)) => ("gap", 1),
+                Line::Action(..) | Line::Note(Note::LoopEnd(_)) => continue,
             };
             let (y, height) = (y(row) - ROW / 2, rows * ROW);
             self.elements
@@ -139,12 +137,8 @@ impl Picture {
         for (row, line) in chart.rows() {
             let (step, action) = match line {
                 Line::Action(step, action) => (step, action),
-                Line::Gap(_, note) | Line::LoopEnd(note) => {
-                    self.text("title", (left, y(row)), note);
-                    continue;
-                }
-                Line::LoopStart => {
-                    self.text("title", (left, y(row)), LOOP_START);
+                Line::Note(note) => {
+                    self.text("title", (left, y(row)), note.text());
                     continue;
                 }
             };

@@ -9,10 +9,10 @@ use hence_driver::story::Story;
 
 use super::canvas::Canvas;
 use super::{Chart, Course, Point};
-use crate::story::{LONGEST_STATEMENT, LOOP_START, Line, Places, effects};
+use crate::story::{LONGEST_STATEMENT, Line, Places, effects};
 use crate::table::Table;
 use crate::text::{clipped, visible};
-use crate::{ACCENT, FAINT, NORMAL, OPEN, STRONG};
+use crate::{ACCENT, FAINT, NORMAL, STRONG};
 
 const LONGEST_NAME: usize = 24;
 /// The columns between a lane and its first track, which leave room for a short arrow.
@@ -33,9 +33,7 @@ pub fn text(story: &Story, places: &Places) -> String {
                 (NORMAL, &clipped(action.statement.text, LONGEST_STATEMENT)),
                 (ACCENT, &effects(action)),
             ]),
-            Line::Gap(_, note) => table.row([(FAINT, note)]),
-            Line::LoopStart => table.row([(OPEN, LOOP_START)]),
-            Line::LoopEnd(note) => table.row([(OPEN, note)]),
+            Line::Note(note) => table.row([note.cell()]),
         }
     }
     let remarks = table.lay_out(1);

@@ -193,27 +193,17 @@ fn outcome<'a>(
 ) -> Outcome<'a> {
     let path = saved.as_ref().map(|path| path.to_string_lossy());
     let verdict = report.verdict.word(property);
-    let (reason, evidence) = match &report.verdict {
-        Verdict::Holds(Some(_)) => {
-            (None, Some(Evidence { kind: "invariant", audited: true, path }))
-        }
-        Verdict::Covered(_) => (None, Some(Evidence { kind: "zones", audited: true, path })),
-        Verdict::Holds(None) | Verdict::Measured(_) => {
-            (None, Some(Evidence { kind: "exhaustive", audited: false, path }))
-        }
-        Verdict::Deduced(it) => {
-            (None, Some(Evidence { kind: "proof", audited: it.is_audited, path }))
-        }
-        Verdict::Violated(counterexample) => {
-            (None, Some(Evidence { kind: kind_of(counterexample), audited: true, path }))
-        }
-        Verdict::Composed(it) => {
-            let kind = it.counterexample().map_or("obligations", |it| kind_of(it.2));
-            (None, Some(Evidence { kind, audited: it.is_audited(), path }))
-        }
-        Verdict::Refuted => (None, Some(Evidence { kind: "exhaustive", audited: false, path })),
-        Verdict::Unknown(reason) => (Some(reason.as_str()), None),
+    let kind = match &report.verdict {
+        Verdict::Holds(Some(_)) => Ok("invariant"),
+        Verdict::Covered(_) => Ok("zones"),
+        Verdict::Holds(None) | Verdict::Measured(_) | Verdict::Refuted => Ok("exhaustive"),
+        Verdict::Deduced(_) => Ok("proof"),
+        Verdict::Violated(counterexample) => Ok(kind_of(counterexample)),
+        Verdict::Composed(it) => Ok(it.counterexample().map_or("obligations", |it| kind_of(it.2))),
+        Verdict::Unknown(reason) => Err(reason.as_str()),
     };
+    let (audited, reason) = (report.verdict.is_audited(), kind.err());
+    let evidence = kind.ok().map(|kind| Evidence { kind, audited, path });
     let &Report { ref property, engine, seconds, states, .. } = report;
     let (trace, invariant, proof) = (exhibit.story(), exhibit.invariant(), exhibit.deduction());
     Outcome {

@@ -33,7 +33,7 @@ pub fn check(context: &Context, names: &[String], with_runs: bool) -> Answer {
         }
         _ => hence_driver::check(model, &properties, &options, &context.limits)?,
     };
-    let results = Results { properties, reports, delays: Vec::new(), conflict: None };
+    let results = Results::new(properties, reports);
     let (exhibits, _) = render::exhibits(model, &results.reports, usize::MAX, MOST_MOVES_IN_TEXT)?;
     let places = Places::new(context, model.sources());
     let all = results.properties.iter().zip(&results.reports).zip(&exhibits);

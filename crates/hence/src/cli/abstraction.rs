@@ -178,12 +178,7 @@ fn once(arguments: &AbstractArguments, steps: &[String]) -> Result<Status, Error
     let Abstracted { graph, report, product } =
         abstracted(&model, property, (steering, product), &options, &limits)?;
     output::warnings(&model, &report.warnings);
-    let results = Results {
-        properties: vec![property],
-        reports: vec![report],
-        delays: Vec::new(),
-        conflict: None,
-    };
+    let results = Results::new(vec![property], vec![report]);
     let status = check::status(&results.properties, &results.reports);
     let (summary, is_stated) = (
         render::summary(&results.properties, &results.reports, &[None], None),

@@ -145,7 +145,7 @@ pub fn faults(
         return Err(nothing_stated());
     }
     let status = check::status(&properties, &reports);
-    let results = Results { properties, reports, delays: Vec::new(), conflict: None };
+    let results = Results::new(properties, reports);
     let view = ViewArguments { full_trace: false, chart: false, svg: None };
     let (exhibits, _) = render::exhibits(
         &model,
