@@ -8,9 +8,10 @@ use hence_driver::{CheckOptions, Error, Limits, Model};
 use hence_logic::Diagnostic;
 use hence_render::{self as render, Exhibit, Results, json};
 
-use super::arguments::{ModelArguments, SolverArgument, ViewArguments, seconds};
-use super::check;
-use super::{Status, output};
+use super::arguments::{SolverArgument, seconds};
+use super::model::ModelArguments;
+use super::view::ViewArguments;
+use super::{Status, check, output};
 
 const COMMANDS: &str = "\
 split NODE by CONDITION      NODE may be `all`
@@ -191,7 +192,7 @@ fn once(arguments: &AbstractArguments, steps: &[String]) -> Result<Status, Error
         let text = product.unwrap_or_else(|| drawing.ok_or("there is no graph".into()));
         return finish(&model, text, tells.then_some(&summary), status);
     }
-    let view = ViewArguments { full_trace: arguments.full_trace, chart: false, svg: None };
+    let view = ViewArguments { full_trace: arguments.full_trace, ..ViewArguments::default() };
     let exhibit = match &results.reports[0].attempt {
         Some(attempt) if !attempt.failures.is_empty() => Exhibit::Attempt(attempt),
         _ => Exhibit::of(

@@ -2,10 +2,13 @@
 
 use std::fs::{self, File};
 use std::io::BufWriter;
-use std::num::NonZeroUsize;
+use std::num::{NonZeroU16, NonZeroUsize};
 use std::path::{Path, PathBuf};
 use std::thread::available_parallelism;
+use std::time::Duration;
 
+use bytesize::ByteSize;
+use clap::{Args, ValueEnum};
 use hence_driver::abstraction::written_proofs;
 use hence_driver::story::Story;
 use hence_driver::{
@@ -16,12 +19,100 @@ use hence_logic::Diagnostic;
 use hence_render::report::Checked;
 use hence_render::{self as render, Results, distinct, exhibits, json, run_against};
 
-use super::arguments::{CheckArguments, SearchArguments, ViewArguments};
-use super::cluster::Launch;
+use super::arguments::{SolverArgument, seconds, threads};
+use super::cluster::{ClusterArguments, Launch};
+use super::model::ModelArguments;
+use super::reports::ReportArguments;
+use super::view::ViewArguments;
 use super::{Status, output, progress};
 
 /// So many counterexamples and proofs are printed, unless all are asked for.
 const MOST_EXHIBITS: usize = 16;
+
+#[derive(Args)]
+pub struct CheckArguments {
+    /// Check only this property (may be repeated)
+    #[arg(long = "property", value_name = "NAME")]
+    properties: Vec<String>,
+    /// Remember in this folder which conditions of written proofs are met, and skip those
+    #[arg(long, value_name = "DIR")]
+    cache: Option<PathBuf>,
+    /// Do not prove this lemma; what rests on it stays unknown (may be repeated)
+    #[arg(long = "assume", value_name = "NAME")]
+    assumed: Vec<String>,
+    /// Write a .hence file that extends the model with a written proof of each property that holds
+    #[arg(long, value_name = "FILE")]
+    proofs: Option<PathBuf>,
+    #[command(flatten)]
+    reports: ReportArguments,
+    #[command(flatten)]
+    cluster: ClusterArguments,
+    #[command(flatten)]
+    search: SearchArguments,
+}
+
+#[derive(Args)]
+pub struct SearchArguments {
+    /// auto, explicit, bdd, symbolic, bmc, kind, imc, ic3, ic3ia, bmc-ia, kind-ia, accelerate, invariants, abstraction or zones
+    #[arg(long, value_name = "NAME", default_value = "auto")]
+    engine: String,
+    #[command(flatten)]
+    solver: SolverArgument,
+    /// Turn off every state-space reduction
+    #[arg(long)]
+    no_reduce: bool,
+    /// How visited states are remembered
+    #[arg(long, value_name = "KIND", default_value = "auto")]
+    storage: Storage,
+    /// With 1, a run is reproducible [default: all cores]
+    #[arg(long, value_name = "N", value_parser = threads)]
+    threads: Option<NonZeroU16>,
+    /// For the whole command; may have a fraction
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    timeout: Option<Duration>,
+    /// Such as 500MB or 8GiB [default: most of what is free]
+    #[arg(long, value_name = "SIZE", value_parser = bytes)]
+    memory: Option<u64>,
+    /// Save the evidence for each verdict in this folder, for `hence audit` and other tools
+    #[arg(long, value_name = "DIR")]
+    evidence: Option<PathBuf>,
+    #[command(flatten)]
+    view: ViewArguments,
+    /// Print one JSON object
+    #[arg(long, conflicts_with = "chart")]
+    json: bool,
+    #[command(flatten)]
+    model: ModelArguments,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Storage {
+    /// Whole or tree, by the size of a state; bitstate once memory has run out
+    Auto,
+    /// Each state as it is
+    Whole,
+    /// Tree compression
+    Tree,
+    /// A minimised automaton: slow, and small for regular sets of states
+    Automaton,
+    /// A few bits for each state: finds violations, and never proves
+    Bitstate,
+    /// A hash for each state: finds violations, and never proves
+    HashCompaction,
+}
+
+impl From<Storage> for hence_driver::Storage {
+    fn from(storage: Storage) -> Self {
+        match storage {
+            Storage::Auto => Self::Auto,
+            Storage::Whole => Self::Whole,
+            Storage::Tree => Self::Tree,
+            Storage::Automaton => Self::Automaton,
+            Storage::Bitstate => Self::Bitstate,
+            Storage::HashCompaction => Self::HashCompaction,
+        }
+    }
+}
 
 pub fn run(arguments: &CheckArguments) -> Result<Status, Error> {
     check(arguments).inspect_err(|error| {
@@ -102,7 +193,7 @@ fn check(arguments: &CheckArguments) -> Result<Status, Error> {
     if let Some(path) = proofs {
         let (text, warnings) = written_proofs(&model, &results.reports, path, &options, &limits)?;
         output::warnings(&model, &warnings);
-        fs::write(path, text).map_err(|cause| Error::file("write", path, &cause))?;
+        output::save(path, text)?;
     }
     Ok(status)
 }
@@ -222,7 +313,7 @@ fn save(model: &Model, report: &Report, folder: &Path) -> Result<Option<PathBuf>
             return Err(Diagnostic::unlocated(message).with_help("name another folder").into());
         }
         match contents {
-            Ok(bytes) => fs::write(&path, bytes).map_err(|it| Error::file("write", &path, &it))?,
+            Ok(bytes) => output::save(&path, bytes)?,
             Err(why) => output::warnings(model, [&why]),
         }
     }
@@ -258,4 +349,9 @@ pub fn status(properties: &[&Property], reports: &[Report]) -> Status {
     } else {
         Status::Unknown
     }
+}
+
+fn bytes(text: &str) -> Result<u64, &'static str> {
+    let bytes = text.parse().ok().map(|size: ByteSize| size.as_u64());
+    bytes.filter(|&bytes| bytes > 0).ok_or("expected a size, such as 500MB or 8GiB")
 }

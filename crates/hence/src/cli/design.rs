@@ -11,9 +11,10 @@ use hence_model::system::hierarchy::Lens;
 use hence_render::{self as render, Results, json};
 use serde::Serialize;
 
-use super::arguments::{ModelArguments, SolverArgument, ViewArguments, seconds, threads};
-use super::check;
-use super::{Status, output, progress};
+use super::arguments::{SolverArgument, seconds, threads};
+use super::model::ModelArguments;
+use super::view::ViewArguments;
+use super::{Status, check, output, progress};
 
 #[derive(Args)]
 pub struct SynthesizeArguments {
@@ -146,7 +147,7 @@ pub fn faults(
     }
     let status = check::status(&properties, &reports);
     let results = Results::new(properties, reports);
-    let view = ViewArguments { full_trace: false, chart: false, svg: None };
+    let view = ViewArguments::default();
     let (exhibits, _) = render::exhibits(
         &model,
         &results.reports,

@@ -1,13 +1,44 @@
 //! `hence audit` and `hence replay`.
 
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::Args;
 use hence_driver::evidence::{self, Judgement};
 use hence_driver::story::Story;
 use hence_driver::{Error, Limits, Model};
 use hence_logic::Diagnostic;
 use hence_render::{self as render, Exhibit, json};
 
-use super::arguments::{AuditArguments, ReplayArguments};
+use super::arguments::{SolverArgument, seconds};
+use super::model::ModelArguments;
+use super::view::ViewArguments;
 use super::{Status, output};
+
+#[derive(Args)]
+pub struct AuditArguments {
+    #[command(flatten)]
+    model: ModelArguments,
+    /// A file that `--evidence` has saved
+    #[arg(help_heading = None)]
+    evidence: PathBuf,
+    /// For the whole command; may have a fraction
+    #[arg(long, value_name = "SECONDS", value_parser = seconds, help_heading = None)]
+    timeout: Option<Duration>,
+    #[command(flatten)]
+    solver: SolverArgument,
+}
+
+#[derive(Args)]
+pub struct ReplayArguments {
+    #[command(flatten)]
+    view: ViewArguments,
+    /// Print one JSON object
+    #[arg(long, conflicts_with = "chart")]
+    json: bool,
+    #[command(flatten)]
+    audit: AuditArguments,
+}
 
 pub fn audit(arguments: &AuditArguments) -> Result<Status, Error> {
     let (model, judgement) = judge(arguments)?;

@@ -1,10 +1,28 @@
 //! `hence invariants`.
 
+use std::time::Duration;
+
+use clap::Args;
 use hence_driver::{Error, Limits};
 use hence_render::{self as render, json};
 
-use super::arguments::InvariantsArguments;
+use super::arguments::{SolverArgument, seconds};
+use super::model::ModelArguments;
 use super::{Status, output};
+
+#[derive(Args)]
+pub struct InvariantsArguments {
+    /// For the whole command; may have a fraction
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    timeout: Option<Duration>,
+    #[command(flatten)]
+    solver: SolverArgument,
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    model: ModelArguments,
+}
 
 pub fn run(arguments: &InvariantsArguments) -> Result<Status, Error> {
     let limits = Limits::start(arguments.timeout, None);

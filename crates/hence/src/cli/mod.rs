@@ -11,6 +11,8 @@ mod graph;
 mod installing;
 mod interrupt;
 mod invariants;
+mod list;
+mod model;
 #[cfg(feature = "mpi")]
 mod mpi;
 mod output;
@@ -25,9 +27,9 @@ use std::process::ExitCode;
 
 use clap::Parser;
 use hence_driver::Error;
-use hence_render::{self as render, json};
+use hence_render as render;
 
-use arguments::{Command, ListArguments};
+use arguments::Command;
 
 /// The exit statuses.
 #[derive(Clone, Copy)]
@@ -54,7 +56,7 @@ pub fn main() -> ExitCode {
     let result = match command {
         Command::Check(arguments) => check::run(&arguments),
         Command::Sat(arguments) => check::sat(&arguments),
-        Command::List(arguments) => list(&arguments),
+        Command::List(arguments) => list::run(&arguments),
         Command::Audit(arguments) => evidence::audit(&arguments),
         Command::Replay(arguments) => evidence::replay(&arguments),
         Command::Simulate(arguments) => simulate::run(&arguments),
@@ -82,17 +84,4 @@ fn report(error: &Error) -> Status {
         Error::Input { .. } => Status::BadInput,
         Error::Internal(_) => Status::Internal,
     }
-}
-
-fn list(arguments: &ListArguments) -> Result<Status, Error> {
-    let model = arguments.model.load()?;
-    output::warnings(&model, model.warnings());
-    if arguments.json {
-        output::json(&json::list(&model))?;
-    } else {
-        output::text(
-            &(render::parts::tree(&model, &[]) + &render::properties(model.properties())),
-        )?;
-    }
-    Ok(Status::Yes)
 }

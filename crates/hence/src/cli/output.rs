@@ -1,6 +1,8 @@
-//! Standard output for results, and standard error for diagnostics. Colour reaches only a terminal.
+//! Standard output and files for results, and standard error for diagnostics. Colour reaches only a
+//! terminal.
 
 use std::io::{self, BufRead, BufWriter, IsTerminal, Write};
+use std::path::Path;
 
 use hence_driver::{Error, Model};
 use hence_logic::Diagnostic;
@@ -53,8 +55,12 @@ pub fn ask() -> Result<Option<String>, Error> {
     Ok((length > 0).then_some(command))
 }
 
+pub fn save(path: &Path, contents: impl AsRef<[u8]>) -> Result<(), Error> {
+    std::fs::write(path, contents).map_err(|cause| Error::file("write", path, &cause))
+}
+
 /// An error if writing `path` would replace the model, or a file that it reads.
-pub fn spare(model: &Model, path: &std::path::Path) -> Result<(), Error> {
+pub fn spare(model: &Model, path: &Path) -> Result<(), Error> {
     let message = format!("writing `{}` would replace the model", path.display());
     if model.is_file(path) {
         Err(Diagnostic::unlocated(message).with_help("name another file").into())

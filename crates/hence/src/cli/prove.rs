@@ -10,7 +10,8 @@ use hence_logic::{Diagnostic, Sources};
 use hence_model::system::script::Prover;
 use hence_render::{self as render, json, prover as show};
 
-use super::arguments::{ReadingArguments, SolverArgument, seconds};
+use super::arguments::{SolverArgument, seconds};
+use super::model::ReadingArguments;
 use super::{Status, interrupt, output};
 
 #[derive(Args)]

@@ -27,7 +27,7 @@ impl ReportArguments {
     /// Fails now rather than after an hour's search, and leaves no earlier report to be taken for this one.
     pub fn prepare(&self, model: &Model) -> Result<(), Error> {
         self.paths().try_for_each(|path| output::spare(model, path))?;
-        self.paths().try_for_each(|path| save(path, ""))?;
+        self.paths().try_for_each(|path| output::save(path, ""))?;
         let [report, junit] =
             [&self.report, &self.junit].map(|it| it.as_ref()?.canonicalize().ok());
         if report.is_some() && report == junit {
@@ -38,8 +38,10 @@ impl ReportArguments {
 
     pub fn write(&self, model: &Path, outcome: Outcome) -> Result<(), Error> {
         let name = model.to_string_lossy();
-        self.report.iter().try_for_each(|path| save(path, &report::html(&name, outcome)?))?;
-        self.junit.iter().try_for_each(|path| save(path, &report::junit(&name, outcome)?))
+        self.report
+            .iter()
+            .try_for_each(|path| output::save(path, report::html(&name, outcome)?))?;
+        self.junit.iter().try_for_each(|path| output::save(path, report::junit(&name, outcome)?))
     }
 
     /// What a model that cannot be loaded would have read is not known, so only a report is replaced.
@@ -49,8 +51,4 @@ impl ReportArguments {
         let [report, junit] = [&self.report, &self.junit].map(|it| it.clone().filter(is_free));
         Self { report, junit }.write(model, Err(error))
     }
-}
-
-fn save(path: &Path, text: &str) -> Result<(), Error> {
-    std::fs::write(path, text).map_err(|cause| Error::file("write", path, &cause))
 }

@@ -1,17 +1,39 @@
 //! `hence simulate`.
 
+use clap::Args;
 use hence_driver::story::Ending;
 use hence_driver::{Error, MOST_SIMULATED_MOVES, Simulation};
 use hence_logic::Diagnostic;
 use hence_render::{self as render, simulation as show};
 
-use super::arguments::SimulateArguments;
+use super::model::ModelArguments;
+use super::view::ViewArguments;
 use super::{Status, output};
 
 /// A longer run is folded, unless all of it is asked for.
 const MOST_MOVES: usize = 10_000;
 
 const COMMANDS: &str = "a number takes that move; `u` undoes one, `v` shows the values, `q` quits";
+
+#[derive(Args)]
+pub struct SimulateArguments {
+    /// The same seed gives the same run [default: a new one]
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+    /// Stop after this many steps
+    #[arg(long, value_name = "N", default_value_t = 1000)]
+    steps: usize,
+    /// Choose each move from a menu
+    #[arg(long, conflicts_with_all = ["seed", "steps"])]
+    interactive: bool,
+    /// Show what the model prints, in place of the steps
+    #[arg(long, conflicts_with_all = ["interactive", "chart"])]
+    output_only: bool,
+    #[command(flatten)]
+    view: ViewArguments,
+    #[command(flatten)]
+    model: ModelArguments,
+}
 
 pub fn run(arguments: &SimulateArguments) -> Result<Status, Error> {
     arguments.model.refuse_fairness("simulate")?;

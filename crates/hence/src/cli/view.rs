@@ -1,10 +1,27 @@
 //! How much of a run is shown, and where its picture goes.
 
+use std::path::PathBuf;
+
+use clap::Args;
 use hence_driver::story::Story;
 use hence_driver::{Error, Model};
 use hence_render::{self as render, Layout, json};
 
-use super::arguments::ViewArguments;
+use super::output;
+
+/// How a run is shown.
+#[derive(Args, Default)]
+pub struct ViewArguments {
+    /// Do not fold a long run
+    #[arg(long)]
+    pub full_trace: bool,
+    /// Show the steps as a message sequence chart
+    #[arg(long)]
+    pub chart: bool,
+    /// Save a picture: the plot over time of a timed run, or else the message sequence chart
+    #[arg(long, value_name = "FILE")]
+    pub svg: Option<PathBuf>,
+}
 
 impl ViewArguments {
     pub fn layout(&self) -> Layout {
@@ -28,11 +45,11 @@ impl ViewArguments {
         tell: impl FnOnce(usize) -> Result<Story<'a>, Error>,
     ) -> Result<(), Error> {
         let Some(path) = &self.svg else { return Ok(()) };
-        super::output::spare(model, path)?;
+        output::spare(model, path)?;
         let story = tell(self.most_moves(render::MOST_MOVES_IN_PICTURE))?;
         let is_chart = story.signal.is_empty() || self.chart;
         let picture =
             if is_chart { render::chart::svg(&story, title) } else { render::plot(&story, title) };
-        std::fs::write(path, picture).map_err(|cause| Error::file("write", path, &cause))
+        output::save(path, picture)
     }
 }
