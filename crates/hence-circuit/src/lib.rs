@@ -1,7 +1,9 @@
 //! Model checking of finite systems with SAT solvers.
 //!
 //! A safety question becomes a circuit (`encode`), which is made smaller (`prepare`) and handed to one
-//! engine or to all. The answer is mapped back to the system, where it is still to be audited.
+//! engine or to all. The answer is mapped back to the system, where it is still to be audited. A
+//! temporal claim becomes such questions (`liveness`). IC3 has a solver of its own (`core`), and the
+//! engines that unroll use CaDiCaL.
 //!
 //! Internal to Hence: nothing here is a stable interface.
 
@@ -137,12 +139,8 @@ impl Question {
     fn outcome(&self, system: &System, answer: Answer, shortest: bool) -> Outcome {
         match self.prepared.answer(answer) {
             Answer::Safe { cubes, depth } => Outcome::Proved(Certificate {
-                lemmas: self.encoding.lemmas(&system.exprs, &cubes),
-                depth: depth.unwrap_or(1),
                 leans_on_goal: depth.is_some(),
-                reduction: None,
-                counts: Vec::new(),
-                escapes: None,
+                ..Certificate::new(self.encoding.lemmas(&system.exprs, &cubes), depth.unwrap_or(1))
             }),
             Answer::Unsafe(moments) => match self.encoding.path(&moments) {
                 Some(path) => Outcome::Violated { path, shortest },

@@ -10,7 +10,7 @@ use hence_solvers::smt::{Launcher, Solver, Trouble};
 
 use crate::problem::{Answer, Edge, Problem};
 use crate::project::{observables, project};
-use crate::unroll::{Frame, Unrolling, exits};
+use crate::unroll::{Frame, Unrolling};
 
 /// With more cases than this, a guard's choices are quantified and not eliminated.
 const MOST_CASES: usize = 200;
@@ -33,9 +33,7 @@ pub(crate) fn run(problem: &Problem, launcher: &Launcher) -> Result<Answer, Trou
 
         step.learn();
         if step.exit()?.is_none() && depth > 0 {
-            let mut lemmas = vec![Vec::new(); problem.locations.len()];
-            hypothesis.iter().for_each(|&(location, lemma)| lemmas[location].push(lemma));
-            return Ok(Answer::Safe { lemmas, depth });
+            return Ok(problem.safe(hypothesis, depth));
         }
         step.solver.assert(step.last().meets(exprs, &hypothesis));
         step.extend();
@@ -50,7 +48,7 @@ pub(crate) fn safety(
 ) -> Result<Vec<(usize, Expr)>, Trouble> {
     let exprs = &*problem.exprs;
     let mut conditions = Vec::new();
-    for (_, edge) in exits(problem) {
+    for (_, edge) in problem.exits() {
         let Some(location) = edge.source else { continue };
         let mut choices = exprs.free_variables([edge.guard]);
         choices.retain(|variable| edge.choices.contains(variable));

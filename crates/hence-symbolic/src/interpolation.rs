@@ -13,7 +13,7 @@ use hence_solvers::smt::{Launcher, Solver, Trouble};
 
 use crate::interpolant::Interpolator;
 use crate::problem::{Answer, Problem};
-use crate::unroll::{Frame, Naming, Unrolling, exits, onward};
+use crate::unroll::{Frame, Naming, Unrolling};
 
 pub(crate) fn run(problem: &Problem, launcher: &Launcher) -> Result<Answer, Trouble> {
     let mut paths = Unrolling::new(problem, launcher, Frame::entry())?;
@@ -63,7 +63,7 @@ impl Search<'_> {
         for steps in 0.. {
             let mut news = Vec::new();
             for (location, known) in reached.iter_mut().enumerate() {
-                let edges = onward(problem).filter(|(_, edge)| edge.target == Some(location));
+                let edges = problem.onward().filter(|(_, edge)| edge.target == Some(location));
                 let step = frame.step(problem, edges, Naming::Fresh);
                 let image = exprs.and([frontier, step.formula, step.after.meets(exprs, &facts)]);
                 let image = step.after.original(exprs).apply(image);
@@ -93,8 +93,8 @@ impl Search<'_> {
         let first = Frame::anywhere(problem, [location].into_iter());
         let (mut frame, mut moments) = (first.clone(), Vec::new());
         for remaining in (0..=bound).rev() {
-            let exit = frame.step(problem, exits(problem), Naming::Folded);
-            let edges = onward(problem).filter(|_| remaining > 0);
+            let exit = frame.step(problem, problem.exits(), Naming::Folded);
+            let edges = problem.onward().filter(|_| remaining > 0);
             let step = frame.step(problem, edges, Naming::Folded);
             moments.push((frame.meets(exprs, facts), exit.formula, step.formula));
             frame = step.after;

@@ -3,6 +3,7 @@
 //! A safety question becomes a [`problem::Problem`], which is reduced and handed to one engine or to
 //! a portfolio. The answer is mapped back to the system, where it is still to be audited. A temporal
 //! claim becomes such questions (`liveness`), and so does the claim that time can diverge (`divergence`).
+//! `portfolio/engines.rs` lists the engines, and [`parameterized`] is for an open number of processes.
 //!
 //! Internal to Hence: nothing here is a stable interface.
 
@@ -83,6 +84,14 @@ pub fn invariants(system: &System, launcher: &Launcher) -> Result<Vec<Expr>, Tro
         steps.split(&counters(system), &launcher.budget)?.unwrap_or(steps).finish(&original);
     invariants::generate(&reduced.problem, launcher)?;
     reduced.lemmas(&original, &reduced.problem.facts(reduced.bounds.len()), launcher)
+}
+
+/// `None` for work that the solver or an engine has given up. Any other trouble ends the search.
+fn attempt<T>(outcome: Result<T, Trouble>) -> Result<Option<T>, Trouble> {
+    match outcome {
+        Err(Trouble::Unknown(_)) => Ok(None),
+        other => other.map(Some),
+    }
 }
 
 fn counters(system: &System) -> Vec<Expr> {

@@ -6,7 +6,7 @@ use hence_logic::fol::{Expr, Sort};
 use hence_solvers::smt::{Launcher, Solver, Trouble};
 
 use crate::problem::Problem;
-use crate::unroll::{Frame, Naming, exits};
+use crate::unroll::{Frame, Naming};
 
 /// What a query is taken to cost beside the solver's own count, in ticks.
 const COST_OF_QUERY: u64 = 1_000;
@@ -74,11 +74,10 @@ impl Questions {
 
         let mut frame = Frame::anywhere(problem, 0..problem.locations.len());
         solver.assert(frame.meets(exprs, &known));
-        let exit = frame.step(problem, exits(problem), Naming::Folded).formula;
+        let exit = frame.step(problem, problem.exits(), Naming::Folded).formula;
         let walked = exprs.variable("walked", Sort::Bool);
         for index in 1..=depth {
-            let onward = problem.edges.iter().enumerate().filter(|edge| edge.1.target.is_some());
-            let step = frame.step(problem, onward, Naming::Folded);
+            let step = frame.step(problem, problem.onward(), Naming::Folded);
             frame = step.after;
             let assumed = frame.meets(exprs, if index < depth { &known } else { given });
             solver.assert(exprs.implies(walked, exprs.and([step.formula, assumed])));

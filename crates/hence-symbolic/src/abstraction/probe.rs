@@ -9,6 +9,8 @@ use hence_logic::fol::{Expr, Exprs, Sort, Substitution};
 use hence_solvers::smt::{Launcher, Solver, Trouble};
 use rustc_hash::FxHashMap;
 
+use crate::attempt;
+
 /// For one query.
 const TICKS: u64 = 4_000_000;
 const TICKS_WITH_QUANTIFIERS: u64 = 150_000;
@@ -174,9 +176,6 @@ impl Probe {
     }
 
     fn check(&mut self, conditions: &[Expr], ticks: u64) -> Result<Option<bool>, Trouble> {
-        match self.solver.check_within(conditions, ticks) {
-            Err(Trouble::Unknown(_)) => Ok(None),
-            answer => answer,
-        }
+        Ok(attempt(self.solver.check_within(conditions, ticks))?.flatten())
     }
 }

@@ -8,6 +8,7 @@ use indexmap::IndexSet;
 
 use super::explore::Explorer;
 use super::{Arc, Graph, Probe, Successors, Suspect, Tableau, images};
+use crate::attempt;
 use crate::liveness::{Lesson, examine};
 use crate::problem::{Move, Problem};
 use crate::unroll::{Refutation, Refuter};
@@ -123,9 +124,7 @@ impl<'a> Refinement<'a> {
                 }
             };
             let Some(suspect) = found else {
-                let why =
-                    || Trouble::Unknown(format!("the graph has over {} nodes", self.most_nodes));
-                return self.graph.is_complete().then_some(None).ok_or_else(why);
+                return if self.graph.is_complete() { Ok(None) } else { Err(self.too_large()) };
             };
             let mut stands = true;
             for (source, arc) in suspect.hops().into_iter().filter(|it| !it.1.is_checked) {
@@ -141,7 +140,7 @@ impl<'a> Refinement<'a> {
     pub fn round(&mut self, mut tableau: Option<&mut Tableau>) -> Result<Round, Trouble> {
         let Some(suspect) = self.suspect(tableau.as_deref_mut())? else { return Ok(Round::Proved) };
         if self.graph.nodes.len() > self.most_nodes {
-            return Err(Trouble::Unknown(format!("the graph has over {} nodes", self.most_nodes)));
+            return Err(self.too_large());
         }
         let Some(tableau) = tableau else {
             return match self.replay(&suspect.stem)? {
@@ -192,7 +191,7 @@ impl<'a> Refinement<'a> {
         Err(Trouble::Unknown("a fair cycle has neither a linear rank nor a recurrent set".into()))
     }
 
-    /// The same, after which all is as it was.
+    /// A [`round`](Self::round), after which all is as it was.
     pub fn rehearse(&mut self, mut tableau: Option<&mut Tableau>) -> Result<Round, Trouble> {
         let before = (self.graph.clone(), self.basis.clone(), self.events.clone(), self.strategy);
         let ranks = tableau.as_ref().map_or(0, |it| it.ranks.len());
@@ -202,6 +201,10 @@ impl<'a> Refinement<'a> {
         (self.graph, self.basis, self.events, self.strategy) = before;
         tableau.into_iter().for_each(|it| it.ranks.truncate(ranks));
         round
+    }
+
+    fn too_large(&self) -> Trouble {
+        Trouble::Unknown(format!("the graph has over {} nodes", self.most_nodes))
     }
 
     /// Says if it is new.
@@ -226,16 +229,13 @@ impl<'a> Refinement<'a> {
             return Ok(Ok(moves));
         }
         if self.learning == Learning::Interpolants {
-            match self.refuter.refute_along(&states, Some(&edges)) {
-                Ok(Refutation::Real(moves)) => return Ok(Ok(moves)),
-                Ok(Refutation::Spurious(reasons)) => {
-                    return Ok(Err(nodes
-                        .into_iter()
-                        .zip(reasons.into_iter().map(|it| it.1))
-                        .collect()));
+            match attempt(self.refuter.refute_along(&states, Some(&edges)))? {
+                Some(Refutation::Real(moves)) => return Ok(Ok(moves)),
+                Some(Refutation::Spurious(reasons)) => {
+                    let conditions = reasons.into_iter().map(|it| it.1);
+                    return Ok(Err(nodes.into_iter().zip(conditions).collect()));
                 }
-                Err(Trouble::Unknown(_)) => {}
-                Err(trouble) => return Err(trouble),
+                None => {}
             }
         }
         // Each node gets the condition under which the rest of the path can be taken.

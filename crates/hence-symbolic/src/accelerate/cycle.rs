@@ -26,8 +26,7 @@ impl Leg {
         for &value in &edge.values {
             values.push(match model.truth(value) {
                 Some(truth) if exprs.as_variable(value).is_none() => {
-                    let fact = if truth { value } else { exprs.not(value) };
-                    literals.extend(implicant(exprs, fact, model)?);
+                    literals.extend(implicant(exprs, exprs.signed(value, truth), model)?);
                     exprs.bool(truth)
                 }
                 _ => {
@@ -54,7 +53,7 @@ fn resolve(
     let image = match (exprs.op(term), exprs.operands(term)) {
         _ if let Some(&image) = known.get(&term) => return image,
         (Op::Ite, &[condition, a, b]) if let Some(case) = model.truth(condition) => {
-            conditions.push(if case { condition } else { exprs.not(condition) });
+            conditions.push(exprs.signed(condition, case));
             resolve(exprs, if case { a } else { b }, model, conditions, known)
         }
         (Op::Forall | Op::Exists, _) => term,

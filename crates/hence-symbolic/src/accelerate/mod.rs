@@ -22,7 +22,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use crate::bmc::nothing_found;
 use crate::problem::{Answer, Move, Problem};
 use crate::project::observables;
-use crate::unroll::{Branch, Frame, Naming, Step, Unrolling, onward, trace};
+use crate::unroll::{Branch, Frame, Naming, Step, Unrolling, trace};
 use cycle::{Cycle, Leg};
 use graph::Graph;
 use shortcut::Shortcut;
@@ -86,7 +86,7 @@ impl Search<'_> {
     fn extend(&mut self) {
         self.offered = self.useful.iter().rev().take(MOST_OFFERED).copied().collect();
         let offered = self.offered.iter();
-        let edges = onward(self.problem).chain(offered.map(|&at| (at, &self.graph.edges[at])));
+        let edges = self.problem.onward().chain(offered.map(|&at| (at, &self.graph.edges[at])));
         let step = self.paths.last().step(self.problem, edges, Naming::Folded);
         let next = step.after.clone();
         self.paths.push(step, next);

@@ -13,6 +13,7 @@ use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::cycle::{Cycle, division};
+use crate::attempt;
 use crate::problem::{Edge, Problem};
 
 /// A cycle that cannot go round this often is as well unrolled.
@@ -89,11 +90,10 @@ impl Shortcut {
             variables.iter().zip(near).filter_map(pin).collect(),
         ];
         loop {
-            match solver.check_within(&wishes.concat(), MOST_TICKS) {
-                Ok(Some(true)) => break,
-                Ok(Some(false)) => {}
-                Ok(None) | Err(Trouble::Unknown(_)) => return Ok(None),
-                Err(trouble) => return Err(trouble),
+            match attempt(solver.check_within(&wishes.concat(), MOST_TICKS))?.flatten() {
+                Some(true) => break,
+                Some(false) => {}
+                None => return Ok(None),
             }
             let core = solver.core()?;
             match wishes.iter_mut().find(|kind| kind.iter().any(|wish| core.contains(wish))) {

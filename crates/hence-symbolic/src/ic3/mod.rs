@@ -9,6 +9,10 @@
 //!   2014).
 //!
 //! Limits: lemmas have no quantifiers, and beyond linear arithmetic projection goes value by value.
+//!
+//! `hence-circuit` has an IC3 of its own, and only the outline is the same. Here a query goes to another
+//! process, so it pays to think between queries: a literal can imply another, lemmas belong to locations,
+//! and a path may be spurious. There a query takes microseconds, and the frames are built for that.
 
 mod frames;
 mod guidance;
@@ -112,11 +116,8 @@ impl<'a> Ic3<'a> {
             let invariants = self.queries.frames.active().filter(|it| it.level == FOREVER);
             self.problem.publish(invariants.map(|lemma| (lemma.location, lemma.clause)));
             if let Some(level) = converged {
-                let mut lemmas = vec![Vec::new(); self.problem.locations.len()];
-                for lemma in self.queries.frames.active().filter(|lemma| lemma.level > level) {
-                    lemmas[lemma.location].push(lemma.clause);
-                }
-                return Ok(Answer::Safe { lemmas, depth: 1 });
+                let lemmas = self.queries.frames.active().filter(|it| it.level > level);
+                return Ok(self.problem.safe(lemmas.map(|it| (it.location, it.clause)), 1));
             }
         }
     }

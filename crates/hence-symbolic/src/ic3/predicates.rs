@@ -25,8 +25,8 @@ impl Predicates {
     }
 
     pub fn add_exits(&mut self, problem: &Problem) {
-        let exits = problem.edges.iter().filter(|edge| edge.target.is_none());
-        self.refine(problem, &Vec::from_iter(exits.filter_map(|it| Some((it.source?, it.guard)))));
+        let guards = problem.exits().filter_map(|(_, it)| Some((it.source?, it.guard)));
+        self.refine(problem, &Vec::from_iter(guards));
     }
 
     /// Adds the atoms of conditions on locations, and says whether one was new.

@@ -18,7 +18,7 @@ use indexmap::IndexSet;
 
 use crate::bmc::nothing_found;
 use crate::problem::{Answer, Move, Problem};
-use crate::unroll::{Frame, Refutation, Refuter, exits};
+use crate::unroll::{Frame, Refutation, Refuter};
 use paths::AbstractPaths;
 
 pub(crate) fn bmc(problem: &Problem, launcher: &Launcher) -> Result<Answer, Trouble> {
@@ -88,7 +88,7 @@ impl<'a> Base<'a> {
         let mut base = Self { problem, paths, refuter, predicates: IndexSet::new() };
         let everywhere = 0..problem.locations.len();
         let hints = everywhere.flat_map(|at| problem.hints.iter().map(move |&hint| (at, hint)));
-        let guards = exits(problem).filter_map(|(_, edge)| Some((edge.source?, edge.guard)));
+        let guards = problem.exits().filter_map(|(_, edge)| Some((edge.source?, edge.guard)));
         base.refine(hints.chain(guards));
         Ok(base)
     }

@@ -4,7 +4,7 @@ use hence_logic::fol::{Expr, Sort};
 use hence_solvers::smt::{Launcher, Trouble};
 
 use crate::problem::Problem;
-use crate::unroll::{Frame, Naming, Step, Unrolling, onward, trace};
+use crate::unroll::{Frame, Naming, Step, Unrolling, trace};
 
 /// An unrolling in which each step may start from any state that has the same location and the same
 /// truth of each predicate as the state where the step before it ended.
@@ -38,7 +38,7 @@ impl<'a> AbstractPaths<'a> {
     }
 
     pub fn extend(&mut self) {
-        let step = self.unrolling.last().step(self.problem, onward(self.problem), Naming::Folded);
+        let step = self.unrolling.last().step(self.problem, self.problem.onward(), Naming::Folded);
         let mut next = step.after.clone();
         next.terms.iter_mut().for_each(|(&own, term)| *term = self.problem.exprs.copy(own));
         self.unrolling.solver.assert(alike(self.problem, &step.after, &next, &self.predicates));

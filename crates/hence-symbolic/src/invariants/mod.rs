@@ -23,6 +23,7 @@ mod vocabulary;
 use hence_logic::fol::Expr;
 use hence_solvers::smt::{Launcher, Trouble};
 
+use crate::attempt;
 use crate::problem::{Answer, Problem};
 use rounds::{ROUNDS, Round};
 use steps::{Reply, Steps};
@@ -70,9 +71,7 @@ pub fn run(problem: &Problem, launcher: &Launcher) -> Result<Answer, Trouble> {
         let count = generator.withheld.len();
         generator.play(round)?;
         if (round == ROUNDS[0] || generator.withheld.len() > count) && generator.is_safe()? {
-            let mut lemmas = vec![Vec::new(); problem.locations.len()];
-            generator.withheld.iter().for_each(|&(location, lemma)| lemmas[location].push(lemma));
-            return Ok(Answer::Safe { lemmas, depth: 1 });
+            return Ok(problem.safe(generator.withheld, 1));
         }
         if generator.withheld.len() > count {
             generator.tidy(EFFORT / 4)?;
@@ -82,14 +81,6 @@ pub fn run(problem: &Problem, launcher: &Launcher) -> Result<Answer, Trouble> {
         }
     }
     Err(Trouble::Unknown("the automatic invariants do not imply the property".into()))
-}
-
-/// `None` for a job that was given up.
-fn attempt<T>(outcome: Result<T, Trouble>) -> Result<Option<T>, Trouble> {
-    match outcome {
-        Err(Trouble::Unknown(_)) => Ok(None),
-        other => other.map(Some),
-    }
 }
 
 fn at(facts: &Facts, location: usize) -> Vec<Expr> {
@@ -166,8 +157,7 @@ impl<'a> Generator<'a> {
     }
 
     fn is_safe(&mut self) -> Result<bool, Trouble> {
-        let edges = &self.steps.problem.edges;
-        for exit in (0..edges.len()).filter(|&edge| edges[edge].target.is_none()) {
+        for (exit, _) in self.steps.problem.exits() {
             self.steps.allow(EFFORT);
             let reply = attempt(self.steps.escapes(exit, Expr::TRUE, Expr::FALSE))?;
             if !matches!(reply, Some(Reply::No)) {

@@ -3,6 +3,7 @@
 use hence_logic::fol::{Expr, Exprs, Sort, Substitution, Valuation};
 use hence_solvers::smt::{Launcher, Solver, Trouble};
 
+use crate::attempt;
 use crate::problem::Problem;
 
 /// The most ticks for one query.
@@ -137,11 +138,10 @@ impl<'a> Steps<'a> {
     /// Whether these conditions can be met together with what is assumed.
     pub fn ask(&mut self, conditions: &[Expr]) -> Result<Reply, Trouble> {
         let before = self.solver.ticks();
-        let reply = match self.solver.check_within(conditions, HARD) {
-            Ok(Some(true)) => Reply::Yes,
-            Ok(Some(false)) => Reply::No,
-            Ok(None) | Err(Trouble::Unknown(_)) => Reply::Hard,
-            Err(trouble) => return Err(trouble),
+        let reply = match attempt(self.solver.check_within(conditions, HARD))?.flatten() {
+            Some(true) => Reply::Yes,
+            Some(false) => Reply::No,
+            None => Reply::Hard,
         };
         self.spend(OVERHEAD + self.solver.ticks().saturating_sub(before))?;
         Ok(reply)

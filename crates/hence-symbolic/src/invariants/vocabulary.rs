@@ -1,9 +1,10 @@
 //! What the text of a problem suggests for each location: atoms, constants and guesses.
 
-use hence_logic::fol::{Constraint, Expr, Exprs, Linear, Op, Relation, Sort, Substitution};
+use hence_logic::fol::{Constraint, Expr, Exprs, Linear, Op, Sort, Substitution};
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
+use crate::lemma::halves;
 use crate::problem::{Edge, Problem};
 
 pub type Set<T> = IndexSet<T, FxBuildHasher>;
@@ -54,16 +55,6 @@ fn canonical(exprs: &Exprs, atom: Expr) -> Expr {
     let is_negative = constraint.linear.terms.values().next().is_some_and(|it| *it < 0.into());
     let negation = constraint.clone().negated().filter(|_| is_negative);
     negation.unwrap_or(constraint).to_expr(exprs)
-}
-
-/// The two inequalities of an equation of numbers, or else the condition itself.
-pub fn halves(exprs: &Exprs, condition: Expr) -> Vec<Expr> {
-    match Constraint::of(exprs, condition) {
-        Some(Constraint { linear, relation: Relation::Equal }) => [-linear.clone(), linear]
-            .map(|half| Constraint::new(half, Relation::AtMost).to_expr(exprs))
-            .into(),
-        _ => vec![condition],
-    }
 }
 
 struct Scope<'a> {

@@ -5,6 +5,7 @@ use hence_model::system::liveness::{Product, Round};
 use hence_model::system::{Command, End, Path, Step};
 use hence_solvers::smt::{Solver, Trouble};
 
+use crate::attempt;
 use crate::project::{implicant, observables, project};
 
 /// For a query whose answer only guides the search.
@@ -118,10 +119,7 @@ impl<'a> Cycle<'a> {
     }
 
     fn ask(&mut self, condition: Expr) -> Result<Option<bool>, Trouble> {
-        match self.solver.check_within(&[condition], TICKS) {
-            Err(Trouble::Unknown(_)) => Ok(None),
-            answer => answer,
-        }
+        Ok(attempt(self.solver.check_within(&[condition], TICKS))?.flatten())
     }
 
     /// What `formula`, in the case that the path takes, says of the start of the loop.

@@ -16,7 +16,6 @@ use super::{Found, Task};
 use crate::Engine;
 use crate::abstraction::{Node, Refinement, Successors};
 use crate::problem::Problem;
-use crate::unroll::onward;
 
 const MOST_NODES: usize = 4_000;
 
@@ -81,7 +80,7 @@ fn basis(task: &Task, problem: &Problem) -> Vec<Expr> {
     let (system, exprs) = (&task.product.system, &*task.system.exprs);
     let mut terms = task.control();
     let tests =
-        onward(problem).flat_map(|(_, edge)| edge.values.iter().copied().chain([edge.guard]));
+        problem.onward().flat_map(|(_, edge)| edge.values.iter().copied().chain([edge.guard]));
     let is_about_data = |&atom: &Expr| {
         system.are_about_states([atom])
             && exprs.free_variables([atom]).iter().any(|it| !terms.contains(it))

@@ -5,7 +5,7 @@
 //! a recurrent set, the claim is false. If it has a rank, that is added. Otherwise new predicates tell
 //! its two ends apart.
 
-use hence_logic::fol::{Constraint, Expr, Exprs, Linear, RBig, Relation, Sort, Substitution};
+use hence_logic::fol::{Constraint, Expr, Exprs, Linear, RBig, Sort, Substitution};
 use hence_model::system::Outcome;
 use hence_model::system::liveness::{Method, Ranking};
 use hence_solvers::smt::{Launcher, Trouble};
@@ -14,6 +14,7 @@ use super::cycle::Cycle;
 use super::recurrence::{self, Search};
 use super::{Found, Task, farkas};
 use crate::decide;
+use crate::lemma::halves;
 
 pub(super) fn run(task: &Task, launcher: &Launcher) -> Found {
     let (product, exprs) = (&task.product, &*task.system.exprs);
@@ -81,7 +82,8 @@ pub(super) fn synthesise(cycle: &mut Cycle, ranking: &Ranking) -> Result<Vec<Lin
     });
     let signs: Vec<Expr> = signs.flatten().collect();
     let arrival = cycle.at_start(cycle.stem).unwrap_or_default();
-    let arrival = arrival.iter().flat_map(|&literal| inequalities(exprs, literal));
+    let arrival = arrival.into_iter().filter(|&it| Constraint::of(exprs, it).is_some());
+    let arrival = arrival.flat_map(|it| halves(exprs, it));
     let mut tried = Vec::new();
     for candidates in [Vec::new(), signs.clone(), signs.into_iter().chain(arrival).collect()] {
         let support = kept(cycle, &relation, candidates)?;
@@ -95,15 +97,6 @@ pub(super) fn synthesise(cycle: &mut Cycle, ranking: &Ranking) -> Result<Vec<Lin
         }
     }
     Ok(Vec::new())
-}
-
-fn inequalities(exprs: &Exprs, literal: Expr) -> Vec<Expr> {
-    match Constraint::of(exprs, literal) {
-        Some(Constraint { linear, relation: Relation::Equal }) => [-linear.clone(), linear]
-            .map(|side| Constraint::new(side, Relation::AtMost).to_expr(exprs))
-            .into(),
-        other => other.map(|_| literal).into_iter().collect(),
-    }
 }
 
 /// Those of `candidates` that are true at the start of the loop, and that it keeps together (Houdini).

@@ -5,6 +5,7 @@ use hence_model::system::{Command, Failure, State, System};
 use hence_solvers::smt::{Launcher, Solver, Trouble};
 
 use super::expand::Expander;
+use crate::attempt;
 
 /// Asks about one instance. The lemmas are terms of the open system.
 pub(super) struct Checker<'a> {
@@ -137,11 +138,10 @@ pub(super) fn holds_for_all(
         solver.push();
         solver.assert(premise);
         solver.assert(event);
-        match solver.check_within(&[], ticks) {
-            Ok(Some(false)) => solver.pop(),
-            Ok(_) | Err(Trouble::Unknown(_)) => return Ok(false),
-            Err(trouble) => return Err(trouble),
+        if attempt(solver.check_within(&[], ticks))?.flatten() != Some(false) {
+            return Ok(false);
         }
+        solver.pop();
     }
     Ok(true)
 }

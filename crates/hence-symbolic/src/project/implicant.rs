@@ -86,7 +86,7 @@ impl Walk<'_, '_> {
     }
 
     fn add(&mut self, atom: Expr, truth: bool) {
-        let literal = if truth { atom } else { self.exprs.not(atom) };
+        let literal = self.exprs.signed(atom, truth);
         if literal != Expr::TRUE {
             let is_false = self.model.truth(literal) == Some(false);
             self.literals.insert(if is_false { Expr::FALSE } else { literal });

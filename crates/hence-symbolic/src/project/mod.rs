@@ -128,7 +128,7 @@ impl Doomed {
 
     /// Such a literal can just go: wherever else the variable occurs, it is replaced by its value.
     fn is_lone_flag(&self, exprs: &Exprs, literal: Expr) -> bool {
-        let atom = if *exprs.op(literal) == Op::Not { exprs.operands(literal)[0] } else { literal };
+        let atom = exprs.unsigned(literal);
         self.has(atom) && exprs.as_variable(atom).is_some()
     }
 

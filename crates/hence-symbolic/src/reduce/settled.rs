@@ -8,6 +8,7 @@ use hence_logic::fol::Expr;
 use hence_solvers::smt::{Launcher, Trouble};
 use indexmap::IndexSet;
 
+use crate::attempt;
 use crate::image::Image;
 use crate::problem::Problem;
 use crate::project::is_computable;
@@ -40,10 +41,7 @@ pub(crate) fn settled(problem: &Problem, launcher: &Launcher) -> Result<IndexSet
     if parts.len() < FEWEST {
         return Ok(IndexSet::new());
     }
-    match established(problem, parts, launcher) {
-        Err(Trouble::Unknown(_)) => Ok(IndexSet::new()),
-        outcome => outcome,
-    }
+    Ok(attempt(established(problem, parts, launcher))?.unwrap_or_default())
 }
 
 fn established(

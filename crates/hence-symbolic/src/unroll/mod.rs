@@ -10,7 +10,7 @@ mod refute;
 use hence_logic::fol::Expr;
 use hence_solvers::smt::{Launcher, Solver, Trouble};
 
-use crate::problem::{Edge, Move, Problem};
+use crate::problem::{Move, Problem};
 pub(crate) use frame::{Branch, Frame, Naming, Step};
 pub(crate) use refute::{Refutation, Refuter};
 
@@ -48,7 +48,7 @@ impl<'a> Unrolling<'a> {
 
     /// Makes the paths one step longer. From then on the shorter ones are no models.
     pub fn extend(&mut self) {
-        let step = self.last().step(self.problem, onward(self.problem), Naming::Folded);
+        let step = self.last().step(self.problem, self.problem.onward(), Naming::Folded);
         let next = step.after.clone();
         self.push(step, next);
     }
@@ -64,7 +64,7 @@ impl<'a> Unrolling<'a> {
 
     /// From the last frame. It is not asserted.
     pub fn step_to_exit(&mut self) -> Step {
-        let exit = self.last().step(self.problem, exits(self.problem), Naming::Folded);
+        let exit = self.last().step(self.problem, self.problem.exits(), Naming::Folded);
         self.solver.declare(&exit.unknowns());
         exit
     }
@@ -92,15 +92,6 @@ impl<'a> Unrolling<'a> {
         let branches = trace(&mut self.solver, &steps)?;
         moves(&mut self.solver, &branches)
     }
-}
-
-/// The edges that lead to a location, with their numbers.
-pub(crate) fn onward(problem: &Problem) -> impl Iterator<Item = (usize, &Edge)> {
-    problem.edges.iter().enumerate().filter(|(_, edge)| edge.target.is_some())
-}
-
-pub(crate) fn exits(problem: &Problem) -> impl Iterator<Item = (usize, &Edge)> {
-    problem.edges.iter().enumerate().filter(|(_, edge)| edge.target.is_none())
 }
 
 /// A branch of each step, such that they form a path in the solver's model.

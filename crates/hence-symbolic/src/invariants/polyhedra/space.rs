@@ -42,7 +42,7 @@ pub fn packs(problem: &Problem, words: &[Vocabulary]) -> Vec<Set<Expr>> {
             groups.push(leaves.filter(|leaf| all.contains(leaf)).chain([variable]).collect());
         }
     }
-    let exits = problem.edges.iter().filter(|edge| edge.target.is_none()).map(|edge| edge.guard);
+    let exits = problem.exits().map(|(_, edge)| edge.guard);
     let read = exprs.free_variables(exits).into_iter().filter(|seed| all.contains(seed));
     let mut seeds = read.chain(all.iter().copied());
     let mut packs: Vec<Set<Expr>> = Vec::new();

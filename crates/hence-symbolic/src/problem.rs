@@ -55,7 +55,8 @@ pub enum Answer {
 }
 
 impl Edge {
-    pub fn fix_exit(&mut self, given: &mut Substitution) {
+    /// See [`Problem::with`].
+    pub(crate) fn fix_exit(&mut self, given: &mut Substitution) {
         if self.target.is_none() {
             self.guard = given.apply(self.guard);
         }
@@ -136,7 +137,28 @@ impl Problem {
             && self.variables(edge.target).iter().zip(&edge.values).any(drifts)
     }
 
-    /// None for the entry and the exit.
+    /// The edges that lead to a location, with their numbers.
+    pub(crate) fn onward(&self) -> impl Iterator<Item = (usize, &Edge)> {
+        self.edges.iter().enumerate().filter(|(_, edge)| edge.target.is_some())
+    }
+
+    /// The others.
+    pub(crate) fn exits(&self) -> impl Iterator<Item = (usize, &Edge)> {
+        self.edges.iter().enumerate().filter(|(_, edge)| edge.target.is_none())
+    }
+
+    /// The answer that has these lemmas, each of a location.
+    pub(crate) fn safe(
+        &self,
+        placed: impl IntoIterator<Item = (usize, Expr)>,
+        depth: usize,
+    ) -> Answer {
+        let mut lemmas = vec![Vec::new(); self.locations.len()];
+        placed.into_iter().for_each(|(location, lemma)| lemmas[location].push(lemma));
+        Answer::Safe { lemmas, depth }
+    }
+
+    /// The entry and the exit have none.
     pub fn variables(&self, location: Option<usize>) -> &[Expr] {
         location.map_or(&[], |location| &self.locations[location].variables)
     }
