@@ -2,7 +2,6 @@
 
 use hence_audit::system::audit_certificate;
 use hence_formats::write;
-
 use hence_model::system::{Certificate, Claim};
 use hence_solvers::smt::Locator;
 

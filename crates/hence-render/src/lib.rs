@@ -30,7 +30,6 @@ mod text;
 use anstyle::{AnsiColor, Style};
 
 pub use conflict::conflict;
-
 pub use diagnostic::{error, origins, warning};
 pub use dot::dot;
 pub use ending::remarks;

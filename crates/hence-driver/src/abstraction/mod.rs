@@ -16,7 +16,6 @@ use hence_model::system::proof::Proof;
 use hence_model::system::{Claim, Goal, System};
 
 use crate::check::{Check, with_check};
-
 use crate::report::Run;
 use crate::{CheckOptions, Engine, Error, Limits, Model, Property, Report, Verdict};
 pub use proofs::written_proofs;

@@ -16,7 +16,6 @@ use hence_solvers::smt::Launcher;
 
 use super::system_of;
 use crate::check::{Check, with_check};
-
 use crate::{
     CheckOptions, Engine, Error, Format, GivenProperties, Limits, Model, ModelOptions, Report,
     Verdict,

@@ -7,7 +7,6 @@ use std::time::{Duration, Instant};
 use hence_audit::system::audit_path;
 use hence_logic::Budget;
 use hence_model::system::{Claim, Finding, Goal, Outcome};
-
 use hence_symbolic::parameterized::{Instance, Prover, Size};
 
 use super::engines::{announce, timely};

@@ -3,7 +3,6 @@
 use hence_driver::story::Story;
 
 use super::{Arrow, Chart, Course, Point};
-
 use crate::picture::{CHARACTER, LONGEST_REMARK, Picture};
 use crate::story::{LONGEST_STATEMENT, Line, Note, Places, effects};
 use crate::text::clipped;

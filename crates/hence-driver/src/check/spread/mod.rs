@@ -10,7 +10,6 @@ use hence_logic::{Cancel, STACK_BYTES};
 
 use super::Check;
 use super::cluster::is_reasoned;
-
 use crate::{Engine, Error, Model, Property, Report, worker};
 use dispatch::Dispatch;
 
