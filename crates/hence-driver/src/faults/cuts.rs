@@ -7,9 +7,9 @@ use hence_logic::fol::{Expr, Exprs, Sort, Tense};
 use hence_logic::{Formula, Prefix};
 use hence_model::system::{Attempt, Claim, Replayer, System};
 
-use crate::Error;
 use crate::check::Check;
 use crate::plan::Answer;
+use crate::{Error, Property};
 
 pub struct Cuts {
     /// Each has places among the faults of the system.
@@ -18,9 +18,15 @@ pub struct Cuts {
     pub reason: Option<String>,
 }
 
-pub fn find(check: Check, own: &System, goal: usize, highest_order: usize) -> Result<Cuts, Error> {
-    let mut cuts = Cuts { sets: Vec::new(), reason: None };
-    if matches!(own.goals[goal].claim, Claim::Branching(_) | Claim::NonZeno) {
+pub fn find(
+    check: Check,
+    own: &System,
+    property: &Property,
+    highest_order: usize,
+) -> Result<Cuts, Error> {
+    let (goal, mut cuts) = (property.index, Cuts { sets: Vec::new(), reason: None });
+    if property.is_negated || matches!(own.goals[goal].claim, Claim::Branching(_) | Claim::NonZeno)
+    {
         return Ok(Cuts {
             reason: Some("more faults need not make such a property any worse".into()),
             ..cuts
@@ -33,12 +39,7 @@ pub fn find(check: Check, own: &System, goal: usize, highest_order: usize) -> Re
         let is_new =
             sets.iter().map(|set| exprs.not(exprs.and(set.iter().map(|&it| switches[it]))));
         system.constraints.push(exprs.and(is_new.chain([at_most(exprs, order, &switches)])));
-        let path = match check
-            .planner(&system)
-            .check(&[&system.goals[goal]], check.budget)?
-            .remove(0)
-            .answer
-        {
+        let path = match check.planner(&system).answer(&system.goals[goal], check.budget)? {
             Answer::Exhausted | Answer::Proved(_) => return Ok(Ok(None)),
             Answer::Unknown(why) => return Ok(Err(why)),
             Answer::Refuted => return Ok(Err("it is violated, and no run shows it".into())),

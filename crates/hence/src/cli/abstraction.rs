@@ -8,9 +8,10 @@ use hence_driver::{CheckOptions, Error, Limits, Model};
 use hence_logic::Diagnostic;
 use hence_render::{self as render, Exhibit, Results, json};
 
-use super::arguments::{ModelArguments, SolverArgument, ViewArguments, seconds};
-use super::check;
-use super::{Status, output};
+use super::arguments::{SolverArgument, seconds};
+use super::model::ModelArguments;
+use super::view::ViewArguments;
+use super::{Status, check, output};
 
 const COMMANDS: &str = "\
 split NODE by CONDITION      NODE may be `all`
@@ -178,12 +179,7 @@ fn once(arguments: &AbstractArguments, steps: &[String]) -> Result<Status, Error
     let Abstracted { graph, report, product } =
         abstracted(&model, property, (steering, product), &options, &limits)?;
     output::warnings(&model, &report.warnings);
-    let results = Results {
-        properties: vec![property],
-        reports: vec![report],
-        delays: Vec::new(),
-        conflict: None,
-    };
+    let results = Results::new(vec![property], vec![report]);
     let status = check::status(&results.properties, &results.reports);
     let (summary, is_stated) = (
         render::summary(&results.properties, &results.reports, &[None], None),
@@ -191,17 +187,12 @@ fn once(arguments: &AbstractArguments, steps: &[String]) -> Result<Status, Error
     );
     let tells = is_stated || matches!(status, Status::Unknown);
     if arguments.to.is_some() {
-        let drawing = graph.map(|it| {
-            render::dot(&it.drawing(if is_stated {
-                render::title(property)
-            } else {
-                String::new()
-            }))
-        });
+        let title = is_stated.then(|| format!("{}: {}", property.name, property.description));
+        let drawing = graph.map(|it| render::dot(&it.drawing(title.unwrap_or_default())));
         let text = product.unwrap_or_else(|| drawing.ok_or("there is no graph".into()));
         return finish(&model, text, tells.then_some(&summary), status);
     }
-    let view = ViewArguments { full_trace: arguments.full_trace, chart: false, svg: None };
+    let view = ViewArguments { full_trace: arguments.full_trace, ..ViewArguments::default() };
     let exhibit = match &results.reports[0].attempt {
         Some(attempt) if !attempt.failures.is_empty() => Exhibit::Attempt(attempt),
         _ => Exhibit::of(
