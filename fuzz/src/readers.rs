@@ -41,7 +41,8 @@ fn read(path: &Path, sources: &mut Sources) -> Result<Option<LoadedSystem>, Diag
     let mut options = ReadOptions::default();
     match &**READER {
         "hence" => {
-            let mut no_import = |_: &Path, _: &_, _: &mut _| Err(Diagnostic::unlocated("no import"));
+            let mut no_import =
+                |_: &Path, _: &_, _: &mut _| Err(Diagnostic::unlocated("no import"));
             language::read(path, &options, sources, &mut no_import).map(Some)
         }
         "aag" | "aig" => aiger::read(path, &options, sources).map(Some),

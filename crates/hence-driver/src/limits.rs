@@ -75,6 +75,10 @@ impl Limits {
         thread::sleep(ENDING_SOLVERS);
     }
 
+    pub fn remaining(&self) -> Option<Duration> {
+        self.search.remaining()
+    }
+
     pub fn progress(&self) -> &Progress {
         self.search.progress()
     }

@@ -48,6 +48,11 @@ impl Report {
         Self { property, verdict, attempt, composition, engine, states, seconds, warnings }
     }
 
+    /// For a property whose check has not come back.
+    pub fn out_of_time(property: &str) -> Self {
+        Self::unknown(property, "auto", crate::limits::OUT_OF_TIME.into())
+    }
+
     pub(crate) fn unknown(property: &str, engine: &'static str, reason: String) -> Self {
         Self::new(property, engine, Verdict::Unknown(reason))
     }

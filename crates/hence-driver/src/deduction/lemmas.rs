@@ -109,10 +109,9 @@ impl<'a> Casebook<'a> {
         for lemma in self.deducer.lemmas(name) {
             let standing = self.standing(lemma, leaves.get(lemma));
             let (Ok(words) | Err(Fault { reason: words, .. })) = standing.clone();
+            let own = if case.fault.is_none() { "its conditions are met, but " } else { "" };
             faults.extend(standing.err().map(|fault| Fault {
-                reason: format!(
-                    "its conditions are met, but it rests on `{lemma}`, which is {words}"
-                ),
+                reason: format!("{own}it rests on `{lemma}`, which is {words}"),
                 ..fault
             }));
             deduction.rests_on.push(Support {

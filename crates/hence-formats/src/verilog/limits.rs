@@ -13,6 +13,7 @@ pub const DEPTH: Limit = limit(500, "nested instances and calls");
 pub const WIDTH: Limit = limit(1 << 16, "bits in a vector");
 pub const WORDS: Limit = limit(1 << 16, "words in an array");
 pub const CELLS: Limit = limit(2_000_000, "variables and words of arrays");
+pub const SCOPES: Limit = limit(200_000, "instances, blocks and calls");
 pub const WORK: Limit = limit(20_000_000, "operations, with loops and instances written out");
 pub const ROUNDS: Limit = limit(200_000, "rounds of a loop");
 pub const OPEN_ROUNDS: Limit = limit(1_024, "rounds of a loop whose end depends on signals");

@@ -52,6 +52,14 @@ fn mistakes_and_what_is_not_supported() {
         ),
         ("initial repeat (2) begin int n = 0; n++; end", "a static variable"),
         ("always @(posedge clk) #1 assert ($stable(a));", "a past value in a process"),
+        (
+            "int n, m [2]; function int f(input b); n++; f = 0; endfunction initial m[f(0)] += 1;",
+            "side effects",
+        ),
+        (
+            "task t(input b); if (b) disable t; #2; endtask initial t(0); initial #1 t(1);",
+            "several processes",
+        ),
         ("real r;", "`real` is not supported"),
         ("wand w;", "`wand` is not supported"),
         ("tran t(a, clk);", "`tran` is not supported"),

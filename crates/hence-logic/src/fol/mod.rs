@@ -129,6 +129,11 @@ impl Default for Exprs {
 }
 
 impl Exprs {
+    /// How many expressions have been made.
+    pub fn count(&self) -> usize {
+        self.nodes.count()
+    }
+
     #[inline]
     pub fn node(&self, expr: Expr) -> &Node {
         &self.nodes[expr.index()]

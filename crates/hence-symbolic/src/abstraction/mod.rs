@@ -13,6 +13,7 @@ mod explore;
 mod graph;
 mod images;
 mod probe;
+mod queues;
 mod refine;
 mod steer;
 mod streett;

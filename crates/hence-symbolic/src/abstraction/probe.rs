@@ -9,6 +9,7 @@ use hence_logic::fol::{Expr, Exprs, Sort, Substitution};
 use hence_solvers::smt::{Launcher, Solver, Trouble};
 use rustc_hash::FxHashMap;
 
+use super::queues::Queues;
 use crate::attempt;
 
 /// For one query.
@@ -22,6 +23,7 @@ pub type Monomial = Vec<Option<Expr>>;
 pub struct Probe {
     exprs: Arc<Exprs>,
     solver: Solver,
+    queues: Queues,
     answers: FxHashMap<(Expr, Vec<Expr>, usize), Vec<Monomial>>,
 }
 
@@ -35,7 +37,7 @@ enum Sample {
 impl Probe {
     pub fn new(exprs: &Arc<Exprs>, launcher: &Launcher) -> Result<Self, Trouble> {
         let (solver, answers) = (launcher.start(exprs)?, FxHashMap::default());
-        Ok(Self { exprs: exprs.clone(), solver, answers })
+        Ok(Self { exprs: exprs.clone(), solver, queues: Queues::default(), answers })
     }
 
     pub fn is_possible(&mut self, condition: Expr) -> Result<bool, Trouble> {
@@ -94,13 +96,14 @@ impl Probe {
         most: usize,
     ) -> Result<Vec<Monomial>, Trouble> {
         let exprs = &*self.exprs.clone();
+        let (context, terms) = self.queues.blurred(exprs, context, terms);
         let mut quantifiers = exprs.outer_atoms(terms.iter().copied().chain([context]));
         quantifiers.retain(|&it| !exprs.bound_by(it).is_empty());
         let flags =
             Vec::from_iter(quantifiers.iter().map(|_| exprs.variable("quantifier", Sort::Bool)));
         let meanings = exprs.and(flags.iter().zip(&quantifiers).map(|(&a, &b)| exprs.equal(a, b)));
         let mut relaxed = Substitution::zip(exprs, &quantifiers, &flags);
-        let terms = relaxed.all(terms);
+        let terms = relaxed.all(&terms);
         self.solver.assert(relaxed.apply(context));
         self.solver.declare(&terms);
         let all_are = |values: &[Option<Expr>]| {

@@ -24,7 +24,7 @@ use super::cluster::{ClusterArguments, Launch};
 use super::model::ModelArguments;
 use super::reports::ReportArguments;
 use super::view::ViewArguments;
-use super::{Status, output, progress};
+use super::{Status, output, overrun, progress};
 
 /// So many counterexamples and proofs are printed, unless all are asked for.
 const MOST_EXHIBITS: usize = 16;
@@ -158,9 +158,17 @@ fn search(
     checkpoints.iter().for_each(|_| super::interrupt::catch_termination(&limits));
     cluster.checkpoints = checkpoints;
     let properties = &model.select(names)?;
+    let give_up = || {
+        let reports = properties.iter().map(|it| Report::out_of_time(&it.name)).collect();
+        let results =
+            Results { properties: properties.clone(), reports, delays: Vec::new(), conflict: None };
+        let told = tell(arguments, &model, &results, &options);
+        told.map_or_else(|error| super::report(&error), |()| Status::Unknown)
+    };
+    let alone = || hence_driver::check(&model, properties, &options, &limits);
     let work = || match arguments.cluster.is_used() {
         true => hence_driver::check_on(&cluster, &model, properties, &options, &limits),
-        false => hence_driver::check(&model, properties, &options, &limits).map(Some),
+        false => overrun::guard(&limits, give_up, alone).map(Some),
     };
     let reports = if leads { progress::show(&limits, work) } else { work() }?;
     Ok(reports.map(|reports| Searched { model, limits, options, reports }))
@@ -173,29 +181,33 @@ fn check(arguments: &CheckArguments) -> Result<Status, Error> {
     else {
         return Ok(Status::Yes);
     };
-    let CheckArguments { properties: names, proofs, reports: files, search, .. } = arguments;
+    let CheckArguments { properties: names, proofs, .. } = arguments;
     let properties = model.select(names)?;
     let is_whole_model = names.is_empty() && model.given_properties().count() == 0;
     let delays = if is_whole_model { hence_driver::delays(&model, &limits)? } else { Vec::new() };
     let status = status(&properties, &reports);
     let results = Results { properties, reports, delays, conflict: None };
-    present(&model, &results, search)?;
-    let (warnings, most_moves) =
-        (&all_warnings(&model, &results), search.view.most_moves(render::MOST_MOVES_IN_PICTURE));
-    let checked = Checked {
-        model: &model,
-        results: &results,
-        fairness: options.fairness,
-        warnings,
-        most_moves,
-    };
-    files.write(&search.model.file, Ok(&checked))?;
+    tell(arguments, &model, &results, &options)?;
     if let Some(path) = proofs {
         let (text, warnings) = written_proofs(&model, &results.reports, path, &options, &limits)?;
         output::warnings(&model, &warnings);
         output::save(path, text)?;
     }
     Ok(status)
+}
+
+/// On the terminal, and in the reports that are asked for.
+fn tell(
+    CheckArguments { reports: files, search, .. }: &CheckArguments,
+    model: &Model,
+    results: &Results,
+    options: &CheckOptions,
+) -> Result<(), Error> {
+    present(model, results, search)?;
+    let (warnings, most_moves) =
+        (&all_warnings(model, results), search.view.most_moves(render::MOST_MOVES_IN_PICTURE));
+    let checked = Checked { model, results, fairness: options.fairness, warnings, most_moves };
+    files.write(&search.model.file, Ok(&checked))
 }
 
 pub fn sat(search: &SearchArguments) -> Result<Status, Error> {

@@ -16,6 +16,7 @@ mod model;
 #[cfg(feature = "mpi")]
 mod mpi;
 mod output;
+mod overrun;
 mod progress;
 mod prove;
 mod reports;

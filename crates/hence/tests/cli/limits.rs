@@ -22,6 +22,11 @@ fn out_of_time_while_lowering_or_importing() {
 }
 
 #[test]
+fn out_of_time_where_nothing_polls() {
+    assert_unknown(&run(&["check", "nested_priorities.pml", "--json", "--timeout", "0.5"]), "time");
+}
+
+#[test]
 fn codata_names_the_solver_that_it_needs() {
     let output = run(&["check", "stream.hence", "--property", "natural", "--json"]);
     assert_unknown(&output, "needs `--solver cvc5`");

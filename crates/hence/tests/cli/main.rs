@@ -24,6 +24,8 @@ mod prover;
 #[cfg(all(feature = "mpi", target_os = "linux"))]
 mod ranks;
 mod reports;
+#[cfg(target_os = "linux")]
+mod runaways;
 mod satisfiability;
 mod searches;
 mod simulation;

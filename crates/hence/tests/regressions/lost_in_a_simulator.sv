@@ -4,6 +4,7 @@
 // hence check lost_in_a_simulator.sv --top selected_edge => assertions violated
 // hence check lost_in_a_simulator.sv --top early_finish --scheduling events => assertions violated
 // hence check lost_in_a_simulator.sv --top computed_count => assertions violated
+// hence check lost_in_a_simulator.sv --top woken_by_a_pulse => assertions violated
 // hence check lost_in_a_simulator.sv --top computed_delay => assertions holds
 
 module semaphore;
@@ -38,4 +39,10 @@ module computed_delay;
   function [1:0] two(input unused); two = 2; endfunction
   initial #(two(0)) done = 1;
   initial #3 assert (done);
+endmodule
+
+module woken_by_a_pulse;
+  reg a = 0, y = 0;
+  always @* y = a;
+  initial begin #1 y = 1; a <= 1; a <= 0; #1 assert (y); end
 endmodule

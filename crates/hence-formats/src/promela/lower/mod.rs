@@ -38,6 +38,7 @@ pub fn run(model: &Model, warnings: &mut Vec<Diagnostic>) -> Result<Program> {
         context: Context::GLOBAL,
         globals: FxHashMap::default(),
         locals: Vec::new(),
+        by_name: FxHashMap::default(),
         records: FxHashMap::default(),
         mtypes: FxHashMap::default(),
         proctypes: FxHashMap::default(),
@@ -80,6 +81,8 @@ struct Lowerer<'a> {
     globals: FxHashMap<Rc<str>, Meaning>,
     /// The locals of all processes. Each links to the one that was visible before it.
     locals: Vec<Local>,
+    /// Their indices, by name.
+    by_name: FxHashMap<Rc<str>, Vec<usize>>,
     records: FxHashMap<Rc<str>, Rc<Record<'a>>>,
     /// The enumeration of each mtype, by its name if it has one.
     mtypes: FxHashMap<Option<Rc<str>>, usize>,

@@ -31,6 +31,8 @@ pub struct Local {
     owner: TemplateId,
     data: Rc<Data>,
     outer: LocalScope,
+    /// The locals from this index to its own are all visible with it.
+    unbroken_from: usize,
 }
 
 pub fn is_predefined(name: &str) -> bool {
@@ -47,6 +49,17 @@ impl Lowerer<'_> {
         std::iter::successors(local(self.context.scope), move |inner| local(inner.outer))
     }
 
+    fn visible_local(&self, name: &str) -> Option<&Local> {
+        let namesakes = self.by_name.get(name)?;
+        let start = |last: usize| self.locals[last].unbroken_from;
+        let mut ends =
+            std::iter::successors(self.context.scope, |&it| self.locals[start(it)].outer);
+        ends.find_map(|last| {
+            let earlier = &namesakes[..namesakes.partition_point(|&it| it <= last)];
+            earlier.last().filter(|&&it| it >= start(last)).map(|&it| &self.locals[it])
+        })
+    }
+
     pub(super) fn bind_global(&mut self, name: &Name, meaning: Meaning) -> Result<()> {
         if is_predefined(&name.text) || self.globals.insert(name.text.clone(), meaning).is_some() {
             return Err(declared_twice(name));
@@ -59,16 +72,20 @@ impl Lowerer<'_> {
         let Some(owner) = self.context.owner else {
             return self.bind_global(name, Meaning::Data(data));
         };
-        if is_predefined(&name.text) || self.visible_locals().any(|local| local.name == name.text) {
+        if is_predefined(&name.text) || self.visible_local(&name.text).is_some() {
             return Err(declared_twice(name));
         }
-        self.locals.push(Local { name: name.text.clone(), owner, data, outer: self.context.scope });
-        self.context.scope = Some(self.locals.len() - 1);
+        let (index, outer) = (self.locals.len(), self.context.scope);
+        let before = outer.filter(|it| it + 1 == index);
+        let unbroken_from = before.map_or(index, |it| self.locals[it].unbroken_from);
+        self.locals.push(Local { name: name.text.clone(), owner, data, outer, unbroken_from });
+        self.by_name.entry(name.text.clone()).or_default().push(index);
+        self.context.scope = Some(index);
         Ok(())
     }
 
     pub(super) fn meaning(&self, name: &Name) -> Result<Meaning> {
-        if let Some(local) = self.visible_locals().find(|local| local.name == name.text) {
+        if let Some(local) = self.visible_local(&name.text) {
             return Ok(Meaning::Data(local.data.clone()));
         }
         self.globals.get(&name.text).cloned().ok_or_else(|| self.unknown(name))

@@ -15,7 +15,7 @@ use hence_logic::Span;
 use hence_logic::fol::{BitOp, Expr};
 use hence_model::system::hierarchy::joined;
 use indexmap::IndexMap;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::cells::{CellId, Driver, Extent, Role};
 use super::execute::{Changes, Exit, Moment, Pulse, Run};
@@ -38,6 +38,10 @@ pub struct Scheduler {
     pub settled: Option<CellId>,
     /// For each cell, what is due in 0, 1, .. units of time.
     pub queues: IndexMap<CellId, Vec<Update>>,
+    /// How often a `disable` has been executed.
+    pub disables: usize,
+    /// Of each task that waits, by its address and its home: the processes that call it, and whether it has a `disable`.
+    pub callers: FxHashMap<(usize, ScopeId), (FxHashSet<usize>, bool)>,
     /// Those of continuous assignments.
     timers: Vec<CellId>,
 }

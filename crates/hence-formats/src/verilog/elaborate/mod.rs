@@ -181,6 +181,7 @@ impl Elaborator<'_> {
 
     fn spend(&mut self, work: usize, span: Span) -> Result<()> {
         self.work += work;
+        limits::SCOPES.check(self.scopes.len(), span)?;
         limits::WORK.check(self.work, span)
     }
 

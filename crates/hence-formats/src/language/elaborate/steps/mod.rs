@@ -79,7 +79,8 @@ impl Elaborator<'_> {
 
     /// If this says no, it may still be impossible.
     pub fn cannot_happen(&mut self, condition: Expr) -> bool {
-        let constraints = &self.system.constraints;
+        // With them all, reading many axioms would take quadratic time.
+        let constraints = self.system.constraints.chunks(500).next().unwrap_or_default();
         let in_a_state = || self.exprs.and(constraints.iter().copied().chain([condition]));
         self.bounds.is_impossible(condition)
             || !constraints.is_empty() && self.bounds.is_impossible(in_a_state())

@@ -80,7 +80,10 @@ impl<'a> Elaborator<'a> {
             parts.iter().flat_map(|&part| exprs.bound_by(part)).map(|&it| (it, exprs.copy(it)));
         let pairs = function.symbols.iter().copied().zip(arguments.iter().copied()).chain(bound);
         self.step.events.extend_from_slice(&function.events);
+        let before = exprs.count();
         self.substitute_since(mark, &mut result.cells, &mut Substitution::new(exprs, pairs));
+        // New terms weigh more than other work, since they stay in memory.
+        self.spend(10 * (exprs.count() - before), span)?;
         // A recursive function of fixed arguments is worked out now, so that it can size a type.
         let mut valuation = Valuation::new(exprs, []);
         let conditions = self.step.events[mark..].iter_mut().map(|event| &mut event.condition);

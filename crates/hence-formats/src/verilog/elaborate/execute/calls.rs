@@ -128,7 +128,7 @@ impl<'a> Elaborator<'a> {
                 .extend((port.direction != Some(Direction::Input)).then_some((term, from, place)));
         }
 
-        let mark = self.run.flow.layers.len();
+        let (mark, disables) = (self.run.flow.layers.len(), self.scheduler.disables);
         self.enter(scope, span)?;
         inputs.into_iter().try_for_each(|(value, place)| self.store(&[place], value, span))?;
         self.run.flow.calls.push(address(routine));
@@ -144,6 +144,19 @@ impl<'a> Elaborator<'a> {
             body,
         )?;
         self.run.flow.calls.pop();
+        if self.scope(scope).may_wait {
+            // It would end the calls of the other processes too.
+            let (callers, has_disable) =
+                self.scheduler.callers.entry((address(routine), home)).or_default();
+            callers.insert(self.run.process);
+            *has_disable |= self.scheduler.disables > disables;
+            if *has_disable && callers.len() > 1 {
+                return Err(unsupported(
+                    span,
+                    "`disable` in a task that waits and that several processes call",
+                ));
+            }
+        }
         if self.go_on() {
             outputs
                 .into_iter()

@@ -8,7 +8,7 @@ use crate::verilog::elaborate::cells::{CellId, Role};
 use crate::verilog::elaborate::scopes::{Scope, ScopeId};
 use crate::verilog::elaborate::{Elaborator, Result, address, refuse, unsupported};
 use crate::verilog::syntax::{
-    Block, Control, DeclarationKind, Item, Statement, StatementKind, Term,
+    Block, Control, DeclarationKind, Item, Statement, StatementKind, Term, TermKind,
 };
 use crate::verilog::values::Form;
 
@@ -86,6 +86,7 @@ impl<'a> Elaborator<'a> {
                 self.store(&[place], flipped, span)
             }
             StatementKind::Disable(name) => {
+                self.scheduler.disables += 1;
                 let exit = self.leave(|it| *it == Exit::Block(name.text.clone()));
                 exit.map(drop)
                     .ok_or_else(|| unsupported(span, "`disable` of a block that is not around it"))
@@ -207,7 +208,14 @@ impl<'a> Elaborator<'a> {
         statement: &Statement,
         scope: ScopeId,
     ) -> Result<()> {
+        let deeds = self.run.deeds;
         let (span, targets) = (statement.span, self.targets(target, scope)?);
+        // The value of `m[f()] += 1` has the target in it once more.
+        if self.run.deeds > deeds
+            && matches!(&*value.kind, TermKind::Binary(_, left, _) if left.span == target.span)
+        {
+            return Err(unsupported(span, "an update of a target whose index has side effects"));
+        }
         let control = match control {
             Some(Control::Delay(delay)) if !self.is_simulated() => {
                 self.ignore_delay(delay.span);

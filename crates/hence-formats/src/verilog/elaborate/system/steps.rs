@@ -68,10 +68,14 @@ impl Builder<'_, '_> {
                 trigger,
             });
         }
-        // Pulses cost variables, so they are followed only where a process waits for an event.
+        // Pulses cost variables, so they are followed only where a process waits for a change.
         let events = schedule.watchers.iter().flat_map(|it| it.trigger.events());
         let read = Vec::from_iter(events.map(|it| design.exprs.free_variables([it.0])));
-        let watched = FxHashSet::from_iter(read.iter().flatten());
+        let listed = schedule.watchers.iter().flat_map(|it| match &it.trigger {
+            Trigger::Reads(all) => &all[..],
+            _ => &[],
+        });
+        let watched = FxHashSet::from_iter(read.iter().flatten().chain(listed.map(|it| &it.0)));
         let combined = FxHashSet::from_iter(read.iter().filter(|it| it.len() > 1).flatten());
         let others = design
             .scheduler
