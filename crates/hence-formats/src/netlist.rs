@@ -119,7 +119,7 @@ impl Netlist {
         let watched = self.records(&mut start, &mut step);
         let recurs = |condition: &Expr| {
             let atom = Formula::Atom(*watched.get(condition).unwrap_or(condition));
-            Formula::prefix(Prefix::Always, Formula::prefix(Prefix::Eventually, atom))
+            Formula::recurring(atom)
         };
         let mut system = self.system;
         system.assumptions = self.fairness.iter().map(recurs).collect();

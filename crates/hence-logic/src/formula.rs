@@ -45,6 +45,11 @@ impl<A> Formula<A> {
         Self::Prefix(op, Box::new(operand))
     }
 
+    /// `always eventually operand`.
+    pub fn recurring(operand: Self) -> Self {
+        Self::prefix(Prefix::Always, Self::prefix(Prefix::Eventually, operand))
+    }
+
     pub fn infix(op: Infix, left: Self, right: Self) -> Self {
         Self::Infix(op, Box::new([left, right]))
     }

@@ -2,7 +2,7 @@
 //! whatever values the atoms have within the labels.
 
 use hence_logic::fol::{Expr, Sort, Substitution};
-use hence_logic::{Formula, Infix, Prefix};
+use hence_logic::{Formula, Infix};
 use hence_model::system::proof::{Acceptance, Proof};
 use hence_model::system::{Choice, Claim, Command, Domain, System, Transition, VariableId};
 
@@ -68,12 +68,7 @@ impl Context {
             task: None,
         });
 
-        let recurs = |term| {
-            Formula::prefix(
-                Prefix::Always,
-                Formula::prefix(Prefix::Eventually, Formula::Atom(term)),
-            )
-        };
+        let recurs = |term| Formula::recurring(Formula::Atom(term));
         let answers =
             |request, response| Formula::infix(Infix::Implies, recurs(request), recurs(response));
         for label in self.labels(nodes)? {

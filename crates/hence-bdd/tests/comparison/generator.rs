@@ -48,12 +48,7 @@ impl Generator<'_> {
             let members = self.system.transitions.iter_mut().filter(|_| self.rng.u8(..3) == 0);
             members.for_each(|transition| transition.task = Some(task));
         }
-        let recurs = |atom| {
-            Formula::prefix(
-                Prefix::Always,
-                Formula::prefix(Prefix::Eventually, Formula::Atom(atom)),
-            )
-        };
+        let recurs = |atom| Formula::recurring(Formula::Atom(atom));
         let count = self.rng.usize(..3);
         let assume = |_| {
             let (trigger, response) = (self.step_atom(), self.step_atom());

@@ -9,7 +9,7 @@ use hence_circuit::{Engine, Options, check, check_temporal};
 use hence_logic::fol::{Expr, Sort};
 use hence_logic::{Budget, Formula};
 use hence_model::system::liveness::{Method, Product};
-use hence_model::system::random::temporal::{add_fairness, atoms, formula, recurring};
+use hence_model::system::random::temporal::{add_fairness, atoms, formula};
 use hence_model::system::random::{self, MOST_WAYS, Sorts};
 use hence_model::system::{
     Certificate, Choice, Claim, Command, Domain, End, Outcome, Path, Reduction, State, Step,
@@ -148,7 +148,7 @@ fn fairness_rules_out_just_the_unfair_runs() {
         let atoms = atoms(rng, &system);
         add_fairness(rng, &mut system, &atoms);
         let claim = formula(rng, &atoms, (seed % 3) as u8);
-        compare(&system, &if rng.bool() { recurring(claim) } else { claim }, 60, seed)
+        compare(&system, &if rng.bool() { Formula::recurring(claim) } else { claim }, 60, seed)
     }));
 }
 
@@ -161,7 +161,8 @@ fn a_walk_backs_out_of_dead_ends_and_finds_a_long_loop() {
     };
     let system = graph(&Vec::from_iter((0..SIZE).map(edge)), SIZE + 1);
     let (exprs, budget) = (&system.exprs, Budget::unlimited());
-    let home = recurring(Formula::Atom(exprs.equal(system.variables[0].symbol, exprs.int(0))));
+    let home =
+        Formula::recurring(Formula::Atom(exprs.equal(system.variables[0].symbol, exprs.int(0))));
     let formula = Formula::prefix(hence_logic::Prefix::Not, home);
     let options = Options { engine: Engine::Walk, threads: 1, reduce: false };
     let outcome = check_temporal(&system, &formula, &options, &budget).unwrap().outcome;

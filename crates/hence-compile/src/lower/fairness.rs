@@ -104,7 +104,7 @@ fn record(system: &mut System, takes: impl Iterator<Item = BTreeSet<Key>>) -> BT
 
 /// True again and again.
 pub fn recurs(condition: Expr) -> Formula<Expr> {
-    Formula::prefix(Prefix::Always, Formula::prefix(Prefix::Eventually, Formula::Atom(condition)))
+    Formula::recurring(Formula::Atom(condition))
 }
 
 /// False from some point on.

@@ -54,10 +54,6 @@ fn not(formula: Formula<Atom>) -> Formula<Atom> {
     Formula::prefix(Prefix::Not, formula)
 }
 
-fn often(formula: Formula<Atom>) -> Formula<Atom> {
-    Formula::prefix(Prefix::Always, Formula::prefix(Prefix::Eventually, formula))
-}
-
 impl Raiser<'_> {
     /// Justice to a task that disables itself needs no record: it is disabled again and again.
     pub(super) fn record_for(&mut self, minds_fairness: bool) -> Result<Record> {
@@ -146,14 +142,14 @@ impl Raiser<'_> {
             let is_enabled = self.is_enabled(at);
             premises.push(match task.strength {
                 Strength::Weak => {
-                    often(self.predicate(exprs.implies(is_enabled, is_taken), effort)?)
+                    Formula::recurring(self.predicate(exprs.implies(is_enabled, is_taken), effort)?)
                 }
                 Strength::Strong => {
-                    let is_enabled = often(self.predicate(is_enabled, effort)?);
+                    let is_enabled = Formula::recurring(self.predicate(is_enabled, effort)?);
                     Formula::infix(
                         Infix::Implies,
                         is_enabled,
-                        often(self.predicate(is_taken, effort)?),
+                        Formula::recurring(self.predicate(is_taken, effort)?),
                     )
                 }
             });

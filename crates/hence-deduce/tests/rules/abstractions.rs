@@ -41,9 +41,8 @@ fn problem(rng: &mut Rng, is_branching: bool) -> Problem {
             system.tasks.clear();
             system.transitions.iter_mut().for_each(|it| it.task = None);
         }
-        let assumption = temporal::recurring(Formula::Atom(
-            atoms[rng.usize(..if is_branching { 3 } else { 4 })],
-        ));
+        let assumption =
+            Formula::recurring(Formula::Atom(atoms[rng.usize(..if is_branching { 3 } else { 4 })]));
         system.assumptions.extend((rng.u8(..5) == 0).then_some(assumption));
     }
     problem

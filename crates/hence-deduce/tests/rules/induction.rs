@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use fastrand::Rng;
 use hence_audit::proof::Context;
+use hence_logic::Formula;
 use hence_logic::fol::{Expr, Sort};
-use hence_logic::{Formula, Prefix};
 use hence_model::system::proof::{Edge, Helpful, Method, Node, Proof, Statement};
 use hence_model::system::random::seeds;
 use hence_model::system::{Claim, Goal};
@@ -16,7 +16,7 @@ use crate::problem::{Problem, VALUES, among, table};
 use crate::proofs::Kind;
 
 fn recurs(condition: Expr) -> Formula<Expr> {
-    Formula::prefix(Prefix::Always, Formula::prefix(Prefix::Eventually, Formula::Atom(condition)))
+    Formula::recurring(Formula::Atom(condition))
 }
 
 fn goal(name: &str, formula: Formula<Expr>) -> Goal {

@@ -50,7 +50,7 @@ impl Size {
             has_arrays |= matches!(exprs.sort(symbol), Sort::Compound(_));
             domain.shape(exprs, symbol).map(|shape| shape.width())
         };
-        let commands = system.starts.iter().chain(system.transitions.iter().map(|it| &it.command));
+        let commands = system.commands();
         for choice in commands.flat_map(|command| &command.choices) {
             width(choice.symbol, &choice.domain)?;
         }

@@ -33,7 +33,7 @@ pub fn enabled(system: &System, command: &Command) -> Result<Expr, Expr> {
     let exprs = &*system.exprs;
     let guard = exprs.and([command.guard, result_fits(system, command)]);
     let (used, mut choices) = (exprs.free_variables([guard]), command.choices.clone());
-    choices.retain(|it| used.contains(&it.symbol) || is_empty(&it.domain));
+    choices.retain(|it| used.contains(&it.symbol) || it.domain.is_empty());
     let Some(ways) = system.all_choices(&choices, MOST_WAYS) else {
         let test = Command { choices, ..Command::guarded(guard) };
         return Err(Condition::any(system, [&test]).closed(exprs));
@@ -93,7 +93,7 @@ pub fn merge(system: &System, commands: &[&Command]) -> Command {
         for Choice { symbol, domain } in &command.choices {
             let known = domains.entry(*symbol).or_insert_with(|| domain.clone());
             // The guard has the true domain. This one must not block the other cases.
-            if known != domain || is_empty(domain) {
+            if known != domain || domain.is_empty() {
                 *known = Domain::default();
             }
         }
@@ -113,10 +113,6 @@ pub fn merge(system: &System, commands: &[&Command]) -> Command {
         guard: exprs.or(guards),
         assignments: values.into_iter().collect(),
     }
-}
-
-pub fn is_empty(domain: &Domain) -> bool {
-    matches!((&domain.low, &domain.high), (Some(low), Some(high)) if low > high)
 }
 
 /// A condition that is true of a state if some values of `witnesses` make it so.

@@ -127,9 +127,7 @@ fn fairness(system: &System, last: Expr) -> Vec<Formula<Expr>> {
         members[task].0.push(enabled(system, command).unwrap_or_else(|quantified| quantified));
         members[task].1.push(exprs.equal(last, exprs.int(position)));
     }
-    let often = |atom| {
-        Formula::prefix(Prefix::Always, Formula::prefix(Prefix::Eventually, Formula::Atom(atom)))
-    };
+    let often = |atom| Formula::recurring(Formula::Atom(atom));
     let requirement = |(strength, (tests, cases)): (Strength, (Vec<Expr>, Vec<Expr>))| {
         let (enabled, taken) = (exprs.or(tests), exprs.or(cases));
         match strength {

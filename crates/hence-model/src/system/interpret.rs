@@ -17,6 +17,10 @@ pub enum Attempt {
 }
 
 impl Domain {
+    pub fn is_empty(&self) -> bool {
+        matches!((&self.low, &self.high), (Some(low), Some(high)) if low > high)
+    }
+
     pub fn has(&self, value: &Value) -> bool {
         let Some(number) = value.as_number().map(RBig::numerator) else { return true };
         self.low.iter().all(|low| low <= number) && self.high.iter().all(|high| number <= high)

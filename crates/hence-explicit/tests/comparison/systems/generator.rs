@@ -56,7 +56,7 @@ fn formula(system: &System, rng: &mut Rng, depth: u32) -> Formula<Expr> {
     }
     let [a, b] = [depth - 1, 0].map(|depth| formula(system, rng, depth));
     match rng.u8(..10) {
-        0 | 1 => Formula::prefix(Always, Formula::prefix(Eventually, a)),
+        0 | 1 => Formula::recurring(a),
         2 => Formula::prefix(Eventually, Formula::prefix(Always, a)),
         3 => Formula::prefix(Always, Formula::infix(Implies, b, Formula::prefix(Eventually, a))),
         4 | 5 => Formula::prefix(if rng.bool() { Always } else { Eventually }, a),

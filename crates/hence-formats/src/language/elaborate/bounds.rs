@@ -126,7 +126,7 @@ impl<'a> Bounds<'a> {
         } else if known.high == stated.high {
             known.high = known.high.map(|high| high - 1u8);
         }
-        let is_possible = !is_empty(&known);
+        let is_possible = !known.is_empty();
         facts.insert(slope, known);
         is_possible
     }
@@ -161,10 +161,6 @@ pub fn stated_bounds(exprs: &Exprs, literal: Expr) -> Option<(Linear, Domain)> {
 
 pub fn interval(low: Option<IBig>, high: Option<IBig>) -> Domain {
     Domain { low, high, ..Domain::default() }
-}
-
-pub fn is_empty(domain: &Domain) -> bool {
-    matches!((&domain.low, &domain.high), (Some(low), Some(high)) if low > high)
 }
 
 /// Keeps the names of the values of `a`.

@@ -6,7 +6,7 @@ use hence_logic::fol::{Expr, Sort};
 use hence_model::system::{Domain, OpenType};
 
 use super::values::{Map, Type, Value};
-use super::{Elaborator, Result, bounds, refuse};
+use super::{Elaborator, Result, refuse};
 use crate::language::limits;
 use crate::language::syntax::{Name, Role};
 use crate::spelling;
@@ -48,7 +48,7 @@ impl Elaborator<'_> {
         for (prefix, cell) in
             prefixes.iter().flat_map(|it| cells.iter().map(move |cell| (it, cell)))
         {
-            if cell.sort == Sort::Int && bounds::is_empty(&cell.domain) {
+            if cell.sort == Sort::Int && cell.domain.is_empty() {
                 return refuse(name.span, format!("the type `{}` has no value", self.describe(ty)));
             }
             let text = spelling::unused(

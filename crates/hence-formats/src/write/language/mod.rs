@@ -10,7 +10,7 @@ use hence_logic::{Diagnostic, Formula};
 use hence_model::system::{Claim, Domain, Goal, System};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::commands::{Condition, is_empty};
+use super::commands::Condition;
 use super::notation::{Audience, Level, Notation};
 use super::sharing::shared;
 use super::tables::definitions;
@@ -190,7 +190,7 @@ impl<'a> Model<'a> {
 /// The type that has just the values of `domain`, if it is narrower than its sort and there is one.
 fn range(domain: &Domain) -> Option<String> {
     match (&domain.low, &domain.high) {
-        (Some(low), Some(high)) if !is_empty(domain) => Some(format!("{low}..{high}")),
+        (Some(low), Some(high)) if !domain.is_empty() => Some(format!("{low}..{high}")),
         (Some(low), None) if low.is_zero() => Some("nat".into()),
         _ => None,
     }

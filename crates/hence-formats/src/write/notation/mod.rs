@@ -77,7 +77,7 @@ pub fn show_value(system: &System, symbol: Expr, value: &Value) -> String {
             Labels::of_elements(ty),
         );
     }
-    let commands = system.starts.iter().chain(system.transitions.iter().map(|each| &each.command));
+    let commands = system.commands();
     let choices = commands.flat_map(|command| &command.choices).map(|it| (it.symbol, &it.domain));
     let mut domains = system.variables.iter().map(|it| (it.symbol, &it.domain)).chain(choices);
     let labels =

@@ -21,7 +21,7 @@ use terms::{Terms, unfit};
 pub fn smv(system: &System, goals: &[&Goal]) -> Result<Written, Diagnostic> {
     let exprs = &*system.exprs;
     let mut module = Module { system, terms: Terms::new(system), declarations: Vec::new() };
-    let commands = system.starts.iter().chain(system.transitions.iter().map(|it| &it.command));
+    let commands = system.commands();
     let mut obstacles = commands
         .map(|it| unfit(exprs, it.guard, &Vec::from_iter(it.exprs().chain(symbols(it)))))
         .chain([unfit(exprs, exprs.and(system.constraints.iter().copied()), &system.symbols())]);

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::formulas::as_often;
 use super::terms::{Terms, unfit};
-use crate::write::commands::{enabled, is_empty, merge};
+use crate::write::commands::{enabled, merge};
 use crate::write::comment;
 use crate::write::{EXTENDED, FAMILIES, minds_families};
 
@@ -32,7 +32,7 @@ pub fn symbols(command: &Command) -> impl Iterator<Item = Expr> {
 
 /// The bounds that the type of a variable does not state.
 pub fn rest_of(domain: &Domain) -> Domain {
-    let is_range = domain.low.is_some() && domain.high.is_some() && !is_empty(domain);
+    let is_range = domain.low.is_some() && domain.high.is_some() && !domain.is_empty();
     if is_range { Domain::default() } else { domain.clone() }
 }
 

@@ -19,15 +19,11 @@ pub fn formula(rng: &mut Rng, atoms: &[Expr], depth: u8) -> Formula<Expr> {
     match rng.u8(..12) {
         0 => Formula::And(vec![a, b]),
         1 => Formula::Or(vec![a, b]),
-        2 => recurring(b),
+        2 => Formula::recurring(b),
         3 => Formula::prefix(rng.choice([Always, Eventually]).unwrap(), a),
         4..8 => Formula::prefix(rng.choice(prefixes).unwrap(), a),
         _ => Formula::infix(rng.choice(infixes).unwrap(), a, b),
     }
-}
-
-pub fn recurring(formula: Formula<Expr>) -> Formula<Expr> {
-    Formula::prefix(Prefix::Always, Formula::prefix(Prefix::Eventually, formula))
 }
 
 /// About the first variable, which is an integer, and its next value.
@@ -50,8 +46,8 @@ pub fn add_fairness(rng: &mut Rng, system: &mut System, atoms: &[Expr]) {
     }
     let [a, b] = [0, 1].map(|depth| formula(rng, atoms, depth));
     system.assumptions.extend(match rng.u8(..8) {
-        0 => Some(recurring(a)),
-        1 => Some(Formula::infix(Infix::Implies, recurring(a), recurring(b))),
+        0 => Some(Formula::recurring(a)),
+        1 => Some(Formula::infix(Infix::Implies, Formula::recurring(a), Formula::recurring(b))),
         2 => Some(formula(rng, atoms, 2)),
         _ => None,
     });

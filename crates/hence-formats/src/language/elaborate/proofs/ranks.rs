@@ -99,7 +99,7 @@ fn is_finite(ty: &Type) -> bool {
 /// Whether `set`, as an array, comes from the empty one by finitely many changes in each reachable state.
 fn is_built_finitely(system: &System, set: Expr) -> bool {
     let exprs = &*system.exprs;
-    let commands = || system.starts.iter().chain(system.transitions.iter().map(|it| &it.command));
+    let commands = || system.commands();
     let (mut seen, mut pending) = (FxHashSet::default(), vec![set]);
     while let Some(part) = pending.pop() {
         match (exprs.op(part), exprs.operands(part)) {

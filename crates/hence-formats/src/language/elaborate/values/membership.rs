@@ -5,7 +5,7 @@ use hence_logic::fol::{Expr, Op, Sort};
 use hence_model::system::{Choice, Domain};
 
 use super::{Data, Map, Type, Value, places};
-use crate::language::elaborate::{Elaborator, Result, bounds, refuse_with};
+use crate::language::elaborate::{Elaborator, Result, refuse_with};
 
 /// What is known of some cells: the type of which they are a value, if any.
 pub type Origin<'t> = Option<&'t Type>;
@@ -157,7 +157,7 @@ impl Elaborator<'_> {
         let choices = self.new_choices(name, ty);
         let symbols: Vec<Expr> = choices.iter().map(|choice| choice.symbol).collect();
         let fits = self.fits(None, ty, &symbols);
-        let is_empty = choices.iter().any(|choice| bounds::is_empty(&choice.domain));
+        let is_empty = choices.iter().any(|choice| choice.domain.is_empty());
         let rest = if is_empty { Expr::FALSE } else { self.bounds.trimmed(fits) };
         self.wait_for(rest);
         // An empty domain would block the step even from a branch that is not taken.

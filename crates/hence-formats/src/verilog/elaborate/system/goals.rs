@@ -19,7 +19,7 @@ const SAFETY: &str = "safety";
 const SETTLES: &str = "settles";
 
 pub fn again_and_again(condition: Expr) -> Formula<Expr> {
-    Formula::prefix(Prefix::Always, Formula::prefix(Prefix::Eventually, Formula::Atom(condition)))
+    Formula::recurring(Formula::Atom(condition))
 }
 
 impl Builder<'_, '_> {
