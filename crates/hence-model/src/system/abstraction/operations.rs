@@ -209,13 +209,13 @@ fn variants(exprs: &Exprs, application: Expr, facts: &[Expr]) -> Vec<Expr> {
     all
 }
 
-/// The other sides of the equations in `facts` that have `term` on one.
+/// The other sides of the equations in `facts` that have `term` on one. An instance would capture a bound variable.
 fn equals(exprs: &Exprs, term: Expr, facts: &[Expr]) -> Vec<Expr> {
     let other = |part| match (exprs.op(part), exprs.operands(part)) {
         (Op::Equal, &[one, other] | &[other, one]) if one == term => Some(other),
         _ => None,
     };
-    exprs.subexpressions(facts.iter().copied()).into_iter().filter_map(other).collect()
+    exprs.ground_parts(facts).into_iter().filter_map(other).collect()
 }
 
 fn tail(exprs: &Exprs, sequence: Expr) -> Expr {
