@@ -100,8 +100,7 @@ impl<'a> Judge<'a> {
 
     /// Those of the variables and choices among `symbols`.
     fn domains(&self, symbols: &[Expr]) -> Vec<(Expr, Domain)> {
-        let System { variables, starts, transitions, .. } = self.system;
-        let commands = starts.iter().chain(transitions.iter().map(|it| &it.command));
+        let (variables, commands) = (&self.system.variables, self.system.commands());
         let choices = commands.flat_map(|it| &it.choices).map(|it| (it.symbol, &it.domain));
         let known = variables.iter().map(|it| (it.symbol, &it.domain)).chain(choices);
         known.filter(|it| symbols.contains(&it.0)).map(|it| (it.0, it.1.clone())).collect()

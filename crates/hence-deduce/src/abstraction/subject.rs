@@ -64,6 +64,10 @@ impl Subject {
         let ties = Vec::from_iter(basis.links.iter().map(|link| link.tie()));
         subject.background = subject.told(background, &ties);
 
+        // The background has only the instances that the state calls for, and a step may call for more.
+        let mut lemmas = exprs.conjuncts(known);
+        lemmas.retain(|&it| exprs.has_quantifier(it) && recipe.operations.opaque(exprs, it) != it);
+
         // What is known and observed after a command, and what the stand-in's variables become.
         let sharpened = |subject: &Self, mut command: Command, is_start: bool| {
             let (symbols, result) = (subject.system.symbols(), subject.system.result(&command));
@@ -72,11 +76,7 @@ impl Subject {
             let of_step = Substitution::zip(exprs, &next, &result).apply(context.of_steps());
             let moved = exprs.conjuncts(known).into_iter().map(|it| (it, after.apply(it)));
             let moved = Vec::from_iter(moved.filter(|it| is_start || it.0 != it.1).map(|it| it.1));
-            // The background has only the instances that the state calls for, and a step may call for more.
-            let lemmas = exprs.conjuncts(known).into_iter().filter(|&it| {
-                exprs.has_quantifier(it) && recipe.operations.opaque(exprs, it) != it
-            });
-            let before = lemmas.chain([of_step]).filter(|_| !is_start);
+            let before = lemmas.iter().copied().chain([of_step]).filter(|_| !is_start);
             let guard = exprs.and([command.guard].into_iter().chain(moved).chain(before));
             let changed = definitions.iter().map(|&(id, term)| (id, term, after.apply(term)));
             command

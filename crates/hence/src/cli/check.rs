@@ -160,9 +160,7 @@ fn search(
     let properties = &model.select(names)?;
     let give_up = || {
         let reports = properties.iter().map(|it| Report::out_of_time(&it.name)).collect();
-        let results =
-            Results { properties: properties.clone(), reports, delays: Vec::new(), conflict: None };
-        let told = tell(arguments, &model, &results, &options);
+        let told = tell(arguments, &model, &Results::new(properties.clone(), reports), &options);
         told.map_or_else(|error| super::report(&error), |()| Status::Unknown)
     };
     let alone = || hence_driver::check(&model, properties, &options, &limits);

@@ -103,7 +103,7 @@ fn claim(line: &str) -> Option<(&str, &str)> {
 }
 
 /// Splits at white space, except between double quotes.
-pub fn words(text: &str) -> Vec<&str> {
+fn words(text: &str) -> Vec<&str> {
     let parts = text.split('"').zip([false, true].into_iter().cycle());
     parts
         .flat_map(
