@@ -225,6 +225,8 @@ pub struct Generated {
 
 pub struct Process {
     pub kind: ProcessKind,
+    /// As `always_comb` does, and `always @*` does not.
+    pub runs_at_once: bool,
     pub body: Statement,
     pub span: Span,
 }
@@ -325,6 +327,7 @@ pub struct Assertion {
     pub label: Option<Name>,
     pub role: Role,
     pub is_concurrent: bool,
+    pub is_deferred: bool,
     pub body: Term,
 }
 

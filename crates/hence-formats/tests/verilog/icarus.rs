@@ -93,20 +93,20 @@ fn simulate(design: &Design, inputs: &[Inputs]) -> Vec<Vec<String>> {
             .for_each(|it| writeln!(bench, "$write(\"%b \", dut.{});", it.name).unwrap());
         bench += "$display; clk = 1; #1 clk = 0; #1;\n";
     }
+    printed(&(bench + "end\nendmodule\n"), "bench")
+}
+
+/// The words of each line that a simulation prints.
+pub fn printed(text: &str, top: &str) -> Vec<Vec<String>> {
     let folder = tempfile::tempdir().unwrap();
-    std::fs::write(folder.path().join("bench.sv"), bench + "end\nendmodule\n").unwrap();
+    std::fs::write(folder.path().join("bench.sv"), text).unwrap();
     let run = |program: &str, arguments: &[&str]| {
         let output = Command::new(program).args(arguments).current_dir(&folder).output().unwrap();
-        assert!(
-            output.status.success(),
-            "{}\n{}",
-            String::from_utf8_lossy(&output.stderr),
-            design.text
-        );
+        assert!(output.status.success(), "{}\n{text}", String::from_utf8_lossy(&output.stderr));
         String::from_utf8(output.stdout).unwrap()
     };
     // Otherwise Icarus widens an expression with an unsized number, so that it cannot overflow.
-    run("iverilog", &["-g2012", "-gstrict-expr-width", "-s", "bench", "-o", "run", "bench.sv"]);
+    run("iverilog", &["-g2012", "-gstrict-expr-width", "-s", top, "-o", "run", "bench.sv"]);
     run("vvp", &["run"])
         .lines()
         .map(|line| line.split_whitespace().map(Into::into).collect())

@@ -6,6 +6,7 @@ mod errors;
 mod generate;
 mod icarus;
 mod open;
+mod orders;
 
 use std::collections::HashMap;
 
@@ -102,10 +103,14 @@ impl<'a> Simulation<'a> {
     }
 
     fn signal(&self, name: &str) -> IBig {
-        let signal = self.system.design.signals.iter().find(|it| it.name == name).unwrap();
-        match self.system.valuation(&self.state).value(signal.value).unwrap() {
-            Value::Bool(bit) => bit.into(),
-            other => other.as_number().unwrap().numerator().clone(),
-        }
+        signal(self.system, &self.state, name)
+    }
+}
+
+fn signal(system: &System, state: &State, name: &str) -> IBig {
+    let signal = system.design.signals.iter().find(|it| it.name == name).unwrap();
+    match system.valuation(state).value(signal.value).unwrap() {
+        Value::Bool(bit) => bit.into(),
+        other => other.as_number().unwrap().numerator().clone(),
     }
 }

@@ -55,6 +55,11 @@ impl<'e, 'a> Resolver<'e, 'a> {
         }
     }
 
+    /// For a symbol that is no cell, before any term with it is resolved.
+    pub fn define(&mut self, symbol: Expr, image: Expr) {
+        self.images.insert(symbol, image);
+    }
+
     /// What the free bits of `cell` are chosen as, in a step.
     pub fn choice(&mut self, cell: CellId) -> Expr {
         *self

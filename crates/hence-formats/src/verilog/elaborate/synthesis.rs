@@ -32,6 +32,9 @@ impl Process {
 impl<'a> Elaborator<'a> {
     pub(super) fn behave(&mut self) -> Result<()> {
         let (mut done, mut initial) = (0, Vec::new());
+        if self.is_simulated() {
+            self.behaviours.sort_by_key(|it| matches!(it.0, Behaviour::Process(_)));
+        }
         // The variables of a block come to light as it is executed, so the list grows.
         while let Some((behaviour, scope)) = self.behaviours.get(done).cloned() {
             done += 1;
@@ -153,8 +156,12 @@ impl<'a> Elaborator<'a> {
         work: impl FnOnce(&mut Self) -> Result<()>,
     ) -> Result<()> {
         let (_, run) = self.running(self.run_in(scope, Moment::Always), work)?;
+        self.add_wires(&run, span)
+    }
+
+    pub(super) fn add_wires(&mut self, run: &Run, span: Span) -> Result<()> {
         let owner = self.cells.new_owner();
-        for Effect { cell, content, extents } in self.effects(&run) {
+        for Effect { cell, content, extents } in self.effects(run) {
             let (shown, next) =
                 (self.holding(cell, content), self.content(cell, self.cells[cell].now));
             extents.into_iter().try_for_each(|extent| {

@@ -222,10 +222,16 @@ impl Parser<'_> {
         let (token, span) = (self.cursor(node).advance()?, self.cursor(node).span());
         let mut body = self.body(node);
         if token.is("initial") {
-            return Ok(Process { kind: ProcessKind::Initial, body, span: token.span });
+            return Ok(Process {
+                kind: ProcessKind::Initial,
+                runs_at_once: false,
+                body,
+                span: token.span,
+            });
         }
         // Without a wait it would hang a simulator, and so it can only be meant for a verifier.
-        if token.is_any(&["always_comb", "always_latch"]) || !body.may_wait {
+        let runs_at_once = token.is_any(&["always_comb", "always_latch"]) || !body.may_wait;
+        if runs_at_once {
             body = Statement::new(StatementKind::Controlled(Control::Reads, body), span);
         }
         let forever = StatementKind::Loop(Loop {
@@ -236,6 +242,7 @@ impl Parser<'_> {
         });
         Ok(Process {
             kind: ProcessKind::Always,
+            runs_at_once,
             body: Statement::new(forever, span),
             span: token.span,
         })

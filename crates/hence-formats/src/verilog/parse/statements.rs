@@ -139,8 +139,7 @@ impl Parser<'_> {
             None => return Err(cursor.expected("an assertion")),
         };
         let is_concurrent = cursor.eat_any(&["property", "sequence"]).is_some();
-        cursor.after("#", Cursor::delay)?;
-        cursor.eat("final");
+        let is_deferred = cursor.after("#", Cursor::delay)?.is_some() || cursor.eat("final");
         let open = cursor.at;
         let body = cursor.within("(", Cursor::property, ")")?;
         let mut edits = self.text.edits.borrow_mut();
@@ -155,7 +154,7 @@ impl Parser<'_> {
             );
         }
         cursor.require_only_messages()?;
-        Ok(StatementKind::Assertion(Assertion { label, role, is_concurrent, body }))
+        Ok(StatementKind::Assertion(Assertion { label, role, is_concurrent, is_deferred, body }))
     }
 }
 

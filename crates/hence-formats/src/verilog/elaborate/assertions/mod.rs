@@ -12,6 +12,7 @@ use hence_logic::fol::Expr;
 use hence_logic::{Formula, Span};
 use hence_model::system::hierarchy::joined;
 
+use super::cells::CellId;
 use super::clocks::Clock;
 use super::execute::Moment;
 use super::scopes::{Family, ScopeId};
@@ -43,7 +44,12 @@ impl Elaborator<'_> {
         scope: ScopeId,
     ) -> Result<()> {
         if self.run.moment == Moment::Unchecked {
-            return Ok(());
+            if assertion.is_concurrent || assertion.role == Role::Assume {
+                return Ok(());
+            }
+            if assertion.role == Role::Assert && !assertion.is_deferred {
+                self.mind_glitches(statement);
+            }
         }
         let check = self.check(assertion.role, assertion.label.as_ref(), statement, scope);
         if assertion.is_concurrent {
@@ -59,10 +65,18 @@ impl Elaborator<'_> {
     /// `$error` is an assertion that fails.
     pub(super) fn report_error(&mut self, statement: &Statement, scope: ScopeId) -> Result<()> {
         if self.run.moment == Moment::Unchecked {
-            return Ok(());
+            self.mind_glitches(statement);
         }
         let check = self.check(Role::Assert, None, statement, scope);
         self.note_failure(check, Expr::TRUE)
+    }
+
+    fn mind_glitches(&mut self, statement: &Statement) {
+        self.warn(
+            statement.span,
+            "in a combinational block this is read as a deferred assertion, so a glitch does not fail it",
+            "`assert #0` says so, and under `always @(a or b)` each run counts",
+        );
     }
 
     /// The rounds of a loop share one.
@@ -118,21 +132,30 @@ impl Elaborator<'_> {
                 }
                 exprs.or(failures)
             }
-            Moment::Always | Moment::Unchecked => exprs.and([self.settled(span)?, here]),
+            Moment::Always => exprs.and([self.settled(span)?, here]),
+            Moment::Unchecked => {
+                // The settled state does not tell what the last run found, if that has changed what it read.
+                let failed = self.kept("failed", exprs.int(1), span)?;
+                let found = self.run.values.entry(failed).or_insert(Expr::FALSE);
+                *found = exprs.or([*found, here]);
+                self.is_reported(failed, span)?
+            }
             Moment::Picked => {
-                // It is reported when all has settled, since only then are the assumptions about this time known to hold.
-                let (failed, finished) =
-                    (self.kept("failed", exprs.int(1), span)?, self.finished(span)?);
+                let failed = self.kept("failed", exprs.int(1), span)?;
                 self.set(failed, exprs.or([self.current(failed), fails]));
-                exprs.and([
-                    exprs.or([self.settled(span)?, self.cells[finished].now]),
-                    self.cells[failed].now,
-                ])
+                self.is_reported(failed, span)?
             }
         };
         let failures = &mut self.checks[check].failures;
         failures.extend((failures.last() != Some(&failure)).then_some(failure));
         Ok(())
+    }
+
+    /// When all has settled, since only then are the assumptions about this time known to hold.
+    fn is_reported(&mut self, failed: CellId, span: Span) -> Result<Expr> {
+        let (settled, finished) = (self.settled(span)?, self.finished(span)?);
+        let rests = self.exprs.or([settled, self.cells[finished].now]);
+        Ok(self.exprs.and([rests, self.cells[failed].now]))
     }
 
     fn concurrent(&mut self, assertion: &Assertion, check: usize, scope: ScopeId) -> Result<()> {

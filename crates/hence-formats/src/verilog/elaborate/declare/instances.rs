@@ -212,7 +212,7 @@ impl<'a> Elaborator<'a> {
                 .transpose()?
                 .flatten();
             for &(index, member) in members {
-                self.wire(member, outer.span, |this| {
+                self.port(member, outer.span, |this| {
                     let share = shared
                         .clone()
                         .map(|it| this.element_at(it, index, outer.span))
@@ -255,7 +255,7 @@ impl<'a> Elaborator<'a> {
         let name = self.made_up("port", span);
         let signal = self.add_signal(&name, whole, Role::Hidden, scope, span)?;
         let wire = self.whole(signal);
-        self.wire(scope, span, |this| match is_input {
+        self.port(scope, span, |this| match is_input {
             true => this.assign_to(std::slice::from_ref(&wire), outer, scope),
             false => this.assign_from(outer, scope, &wire, span),
         })?;

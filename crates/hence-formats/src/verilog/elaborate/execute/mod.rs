@@ -44,6 +44,7 @@ pub struct Run {
     /// In simulation: the process, and its writes in order.
     pub process: usize,
     pub pulses: Vec<Pulse>,
+    pub glimpses: IndexMap<(CellId, usize), Glimpse>,
     /// The statements that it is in; and if it is being resumed, those that it is to go back into.
     pub trail: Vec<usize>,
     pub target: Option<Vec<usize>>,
@@ -72,7 +73,7 @@ pub enum Moment {
     Edge(super::clocks::Clock),
     /// When the scheduler picks it.
     Picked,
-    /// The same, but its assertions are checked when all has settled.
+    /// The same, but only the last run at one time counts for its assertions.
     Unchecked,
 }
 
@@ -85,6 +86,15 @@ pub struct Pulse {
     pub guard: Expr,
     pub old: Expr,
     pub new: Expr,
+}
+
+/// A read of a wire after some of the writes of a step, which may have reached the wire by then.
+#[derive(Clone, Copy)]
+pub struct Glimpse {
+    /// It stands for the value, until the last pass knows what the wire reads.
+    pub symbol: Expr,
+    pub cell: CellId,
+    pub writes: usize,
 }
 
 struct Layer {
@@ -153,9 +163,21 @@ impl Elaborator<'_> {
         let before = self.content(cell, self.cells[cell].now);
         let content = if is_sampled { before } else { self.current(cell) };
         if self.cells[cell].role.is_declared() {
-            *self.run.read.entry(cell).or_default() |= !is_sampled && content == before;
+            let is_early = !is_sampled && content == before;
+            *self.run.read.entry(cell).or_default() |= is_early;
+            if is_early && self.is_continuous(cell) {
+                return self.glimpse(cell).unwrap_or(content);
+            }
         }
         content
+    }
+
+    fn glimpse(&mut self, cell: CellId) -> Option<Expr> {
+        let writes = self.run.pulses.len();
+        (writes > 0 && matches!(self.run.moment, Moment::Picked | Moment::Unchecked)).then(|| {
+            let new = || Glimpse { symbol: self.exprs.copy(self.cells[cell].now), cell, writes };
+            self.run.glimpses.entry((cell, writes)).or_insert_with(new).symbol
+        })
     }
 
     pub(super) fn sampling<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {

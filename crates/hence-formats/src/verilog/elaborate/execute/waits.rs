@@ -238,6 +238,15 @@ impl<'a> Elaborator<'a> {
             let flips = bits.apply(BitOp::And, &[mask, differs]);
             let [once, twice] = [update.once, update.twice].map(|it| self.current(it));
             let again = bits.apply(BitOp::And, &[once, flips]);
+            let (exprs, zero) = (self.exprs, self.zero(update.mask));
+            let [has_any, has_flipped, does_flip] =
+                [mask, once, flips].map(|it| exprs.not(exprs.equal(it, zero)));
+            let widens = exprs.not(exprs.equal(mask, self.current(update.mask)));
+            let blurs = [exprs.and([has_any, widens]), exprs.and([has_flipped, does_flip])];
+            self.set(
+                update.is_blurred,
+                exprs.or([self.current(update.is_blurred), exprs.or(blurs)]),
+            );
             self.set(update.once, bits.apply(BitOp::Or, &[once, flips]));
             self.set(update.twice, bits.apply(BitOp::Or, &[twice, again]));
         }

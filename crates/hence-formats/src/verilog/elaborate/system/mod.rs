@@ -5,10 +5,14 @@
 
 mod commands;
 mod goals;
+mod interruptions;
 mod names;
+mod network;
 mod scheduling;
 mod steps;
 mod testbench;
+mod updates;
+mod wakes;
 
 use hence_logic::fol::Expr;
 use hence_logic::{Diagnostic, Span};

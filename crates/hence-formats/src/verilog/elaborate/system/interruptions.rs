@@ -1,0 +1,150 @@
+//! The continuous assignments that run in the middle of a procedure.
+//!
+//! A simulator may pass a write on at once, or when the procedure next waits. So after each write, each assignment
+//! that it can reach runs or does not, by a choice of the step. That is left out where nothing could tell.
+
+use hence_logic::fol::{Expr, Sort, Substitution};
+use indexmap::IndexMap;
+use petgraph::graph::NodeIndex;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::network::Network;
+use super::wakes::Watcher;
+use super::{Builder, Result};
+use crate::verilog::elaborate::events::Step;
+use crate::verilog::elaborate::execute::{Changes, Glimpse, Pulse};
+use crate::verilog::elaborate::resolve::Obstacle;
+use crate::verilog::elaborate::{limits, unsupported};
+
+/// A step, as far as it has come.
+#[derive(Default)]
+struct Progress {
+    /// Of the variables that have been written.
+    contents: FxHashMap<Expr, Expr>,
+    pulses: Vec<Pulse>,
+    /// What the assignments have done.
+    changes: Changes,
+}
+
+impl Builder<'_, '_> {
+    /// `step` with those assignments, and with its terms resolved. `own` are the places where its process can wait.
+    pub(super) fn interrupted(
+        &mut self,
+        step: &Step,
+        own: &[&Watcher],
+        network: &Network,
+    ) -> Result<Step> {
+        let (cells, mut progress) = (&self.design.cells, Progress::default());
+        let (mut glimpses, mut followers) = (step.glimpses.iter().peekable(), 0);
+        let (last_reads, written) = (
+            self.last_reads(step, own, network)?,
+            FxHashSet::from_iter(step.pulses.iter().map(|it| it.cell)),
+        );
+        let last_delicate =
+            step.pulses.iter().rposition(|it| network.delicate.contains(&cells[it.cell].stored));
+        for (at, &Pulse { cell, guard, old, new }) in step.pulses.iter().enumerate() {
+            let (guard, old, new) = (self.look_at(guard)?, self.look_at(old)?, self.look_at(new)?);
+            self.write(Pulse { cell, guard, old, new }, &mut progress);
+            let can_tell = |node: &NodeIndex| {
+                last_reads.get(node).is_some_and(|&writes| writes > at)
+                    || last_delicate > Some(at) && network.observed.contains(node)
+            };
+            let may_matter =
+                step.is_procedure && (!last_reads.is_empty() || last_delicate > Some(at));
+            let reached =
+                if may_matter { network.following(cells[cell].stored) } else { Vec::new() };
+            followers += reached.len();
+            if let Some(span) = step.span {
+                limits::FOLLOWERS.check(followers, span).map_err(Obstacle::Error)?;
+            }
+            for node in reached.into_iter().filter(can_tell) {
+                let assignment = &self.design.scheduler.steps[network.graph[node]];
+                let span = assignment.span.expect("it is in the text");
+                if assignment.changes.keys().any(|it| written.contains(it)) {
+                    let what =
+                        "an `assign` to a part of a variable, from a process that writes the rest,";
+                    return Err(Obstacle::Error(unsupported(span, what)));
+                }
+                self.follow(assignment, guard, &mut progress)?;
+            }
+            while let Some(glimpse) = glimpses.next_if(|it| it.writes == at + 1) {
+                self.define(glimpse, &progress)?;
+            }
+        }
+        for (&cell, &value) in &step.changes {
+            progress.changes.insert(cell, self.look_at(value)?);
+        }
+        Ok(Step {
+            name: step.name.clone(),
+            guard: self.look_at(step.guard)?,
+            changes: progress.changes,
+            pulses: progress.pulses,
+            glimpses: Vec::new(),
+            ..*step
+        })
+    }
+
+    /// For each assignment that the process itself looks at: how many writes it has made when it last does.
+    fn last_reads(
+        &mut self,
+        step: &Step,
+        own: &[&Watcher],
+        network: &Network,
+    ) -> Result<FxHashMap<NodeIndex, usize>> {
+        let mut terms = IndexMap::new();
+        for glimpse in &step.glimpses {
+            terms.insert(self.look_at(self.design.cells[glimpse.cell].now)?, glimpse.writes);
+        }
+        // What changes before it waits does not wake it.
+        let awaited = own.iter().flat_map(|it| it.trigger.terms());
+        terms.extend(awaited.map(|it| (it.0, step.pulses.len())));
+        terms.sort_by_key(|_, &writes| writes);
+        let each = terms.into_iter().flat_map(|(term, writes)| {
+            network.feeding(term).into_iter().map(move |it| (it, writes))
+        });
+        Ok(each.collect())
+    }
+
+    fn write(&self, pulse: Pulse, progress: &mut Progress) {
+        let symbol = self.design.cells[pulse.cell].stored;
+        let content = progress.contents.entry(symbol).or_insert(symbol);
+        *content = self.design.exprs.ite(pulse.guard, pulse.new, *content);
+        progress.pulses.push(pulse);
+    }
+
+    /// The value that `term` has by now.
+    fn meanwhile(&mut self, term: Expr, progress: &Progress) -> Result<Expr> {
+        let (exprs, term) = (self.design.exprs, self.look_at(term)?);
+        let read = exprs.free_variables([term]).into_iter();
+        let contents = read.filter_map(|it| Some((it, *progress.contents.get(&it)?)));
+        Ok(Substitution::new(exprs, contents).apply(term))
+    }
+
+    fn follow(&mut self, assignment: &Step, guard: Expr, progress: &mut Progress) -> Result<()> {
+        let (cells, exprs) = (&self.design.cells, self.design.exprs);
+        let choice = exprs.variable(format!("{} at once", assignment.name), Sort::Bool);
+        let guard = exprs.and([guard, choice, self.meanwhile(assignment.guard, progress)?]);
+        let mut pulses = Vec::new();
+        for (&cell, &value) in &assignment.changes {
+            let old = self.meanwhile(cells[cell].stored, progress)?;
+            pulses.push(Pulse { cell, guard, old, new: self.meanwhile(value, progress)? });
+        }
+        for pulse in pulses {
+            self.write(pulse, progress);
+            progress.changes.insert(pulse.cell, progress.contents[&cells[pulse.cell].stored]);
+        }
+        Ok(())
+    }
+
+    /// A port may be the same wire on both sides, or an assignment.
+    fn define(&mut self, glimpse: &Glimpse, progress: &Progress) -> Result<()> {
+        let (exprs, cell) = (self.design.exprs, &self.design.cells[glimpse.cell]);
+        let (old, mut value) = (self.look_at(cell.now)?, self.meanwhile(cell.now, progress)?);
+        if old != cell.stored && value != old {
+            value =
+                exprs.ite(exprs.variable(format!("{} at once", cell.name), Sort::Bool), value, old);
+        }
+        self.resolver.define(glimpse.symbol, value);
+        Ok(())
+    }
+}

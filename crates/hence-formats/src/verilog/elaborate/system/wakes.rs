@@ -1,0 +1,129 @@
+//! The processes that a step wakes.
+
+use hence_logic::fol::{Expr, Exprs, Sort, Substitution};
+use rustc_hash::FxHashMap;
+
+use super::{Builder, Result};
+use crate::verilog::elaborate::cells::CellId;
+use crate::verilog::elaborate::events::{Point, Step, Trigger};
+use crate::verilog::elaborate::execute::{Changes, Pulse};
+
+/// A place where a process waits for signals, with its terms resolved.
+pub struct Watcher {
+    pub process: usize,
+    ready: CellId,
+    waiting: CellId,
+    pub trigger: Trigger,
+    /// Those of its terms that are read through a port.
+    echoes: Vec<(Expr, bool)>,
+}
+
+impl Builder<'_, '_> {
+    pub(super) fn watchers(&mut self) -> Result<Vec<Watcher>> {
+        let (design, mut watchers) = (self.design, Vec::new());
+        for (&(process, _), point) in &design.scheduler.points {
+            let mut all = |terms: &[(Expr, bool)]| {
+                terms
+                    .iter()
+                    .map(|&(term, flag)| Ok((self.need(term)?, flag)))
+                    .collect::<Result<Vec<_>>>()
+            };
+            let trigger = match &point.trigger {
+                Trigger::Timer(_) => continue,
+                Trigger::Changes(terms) => Trigger::Changes(all(terms)?),
+                Trigger::Reads(terms) => Trigger::Reads(all(terms)?),
+                Trigger::Level(level) => Trigger::Level(self.need(*level)?),
+            };
+            [point.ready, point.waiting]
+                .into_iter()
+                .try_for_each(|it| self.need(design.cells[it].stored).map(drop))?;
+            let has_port = |term: Expr| {
+                let mut read = design
+                    .exprs
+                    .free_variables([term])
+                    .into_iter()
+                    .filter_map(|it| design.cells.of(it));
+                read.any(|it| it.drivers.iter().any(|driver| driver.shown != it.stored))
+            };
+            let terms = point.trigger.terms().into_iter().zip(trigger.terms());
+            let echoes = terms.filter(|it| has_port(it.0.0)).map(|it| it.1).collect();
+            let Point { ready, waiting, .. } = *point;
+            watchers.push(Watcher { process, ready, waiting, trigger, echoes });
+        }
+        Ok(watchers)
+    }
+
+    /// The changes of `step`, and those to the processes that it wakes.
+    pub(super) fn with_wakes(&self, step: &Step, watchers: &[Watcher]) -> Changes {
+        let (cells, exprs, mut changes) =
+            (&self.design.cells, self.design.exprs, step.changes.clone());
+        let mut after = Substitution::new(
+            exprs,
+            changes.iter().map(|(&cell, &value)| (cells[cell].stored, value)),
+        );
+        for Watcher { process, ready, waiting, trigger, echoes } in watchers {
+            let is_own = step.process == Some(*process);
+            let mut fires = |term: Expr, is_edge: bool| {
+                // A value that is set and set back in one step is seen too.
+                let pulses = step.pulses.iter().filter(|it| {
+                    !is_own && exprs.free_variables([term]) == [cells[it.cell].stored]
+                });
+                let pulses = pulses.map(|&Pulse { cell, guard, old, new }| {
+                    let [old, new] = [old, new]
+                        .map(|it| Substitution::new(exprs, [(cells[cell].stored, it)]).apply(term));
+                    exprs.and([guard, differs(exprs, old, new, is_edge)])
+                });
+                exprs.or(pulses.chain([differs(exprs, term, after.apply(term), is_edge)]))
+            };
+            let mut fires = match trigger {
+                Trigger::Level(level) => fires(*level, true),
+                _ if !is_own => exprs.or(trigger.terms().into_iter().map(|it| fires(it.0, it.1))),
+                // Its own write can come back to it through a port, before it waits or after.
+                _ => {
+                    let echoes = exprs.or(echoes.iter().map(|it| fires(it.0, it.1)));
+                    exprs.and([echoes, exprs.variable("echo", Sort::Bool)])
+                }
+            };
+            let events = trigger.events().into_iter().filter(|_| !is_own && step.process.is_some());
+            let glitch = exprs.or(events.map(|it| self.glitch(&step.pulses, it)));
+            if glitch != Expr::FALSE {
+                // Simulators differ in whether they work such a term out after each write.
+                fires =
+                    exprs.or([fires, exprs.and([exprs.variable("glitch", Sort::Bool), glitch])]);
+            }
+            if fires != Expr::FALSE {
+                let [is_ready, waits] = [ready, waiting]
+                    .map(|it| changes.get(it).copied().unwrap_or(cells[*it].stored));
+                changes.extend([
+                    (*ready, exprs.or([is_ready, exprs.and([waits, fires])])),
+                    (*waiting, exprs.and([waits, exprs.not(fires)])),
+                ]);
+            }
+        }
+        changes
+    }
+
+    /// That an event on several variables comes with one of several writes to them.
+    fn glitch(&self, pulses: &[Pulse], (term, is_edge): (Expr, bool)) -> Expr {
+        let (cells, exprs) = (&self.design.cells, self.design.exprs);
+        let read = exprs.free_variables([term]);
+        let writes =
+            Vec::from_iter(pulses.iter().filter(|it| read.contains(&cells[it.cell].stored)));
+        if read.len() < 2 || writes.len() < 2 {
+            return Expr::FALSE;
+        }
+        let (mut contents, mut before, mut events) = (FxHashMap::default(), term, Vec::new());
+        for &Pulse { cell, guard, new, .. } in writes {
+            let content = contents.entry(cells[cell].stored).or_insert(cells[cell].stored);
+            *content = exprs.ite(guard, new, *content);
+            let after = Substitution::new(exprs, contents.clone()).apply(term);
+            events.push(differs(exprs, before, after, is_edge));
+            before = after;
+        }
+        exprs.or(events)
+    }
+}
+
+fn differs(exprs: &Exprs, old: Expr, new: Expr, is_edge: bool) -> Expr {
+    if is_edge { exprs.and([exprs.not(old), new]) } else { exprs.not(exprs.equal(old, new)) }
+}
