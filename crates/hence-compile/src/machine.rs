@@ -11,6 +11,7 @@ use crate::network::{Network, Read, Watcher};
 use crate::reduce::{Reductions, Stubborn, reduce};
 use crate::{Error, Layout, Population, Records, Settings, Stepper, optimise};
 
+const MOST_NODES: usize = 10_000_000;
 const TRIAL_STEPS: u32 = 1000;
 const LEAST_SPARED: f64 = 0.05;
 
@@ -44,6 +45,9 @@ impl Machine {
         budget: &Budget,
     ) -> Result<Self, Error> {
         let mut network = flatten(program, population, settings.watch.as_ref(), budget)?;
+        if network.largest_tree() > MOST_NODES {
+            return Err(Error::TooLarge("an expression of more than ten million operations"));
+        }
         let declared = settings.duties.as_ref().map_or(0, |duties| duties.assign(&mut network));
         optimise::fuse(&mut network);
         if settings.optimise {

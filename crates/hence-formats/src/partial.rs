@@ -5,7 +5,6 @@
 
 use hence_logic::fol::{Compound, CompoundId, Expr, Exprs, Op, Sort, Substitution};
 use indexmap::IndexSet;
-use rustc_hash::FxHashMap;
 
 /// Each partial operator takes a pass over its command. Past this much work, all count as open.
 const MOST_WORK: usize = 20_000_000;
@@ -19,17 +18,12 @@ pub fn open_parts(exprs: &Exprs, guard: Expr, values: &[Expr]) -> Vec<Expr> {
         return partial;
     }
     // Each becomes a function of its own, which no simplification can confuse with another.
-    let mut images = FxHashMap::<Expr, Expr>::default();
-    for part in all {
-        let operands: Vec<Expr> = exprs.operands(part).iter().map(|each| images[each]).collect();
-        let image = if is_partial(exprs, part) {
+    let images = exprs.images(roots.iter().copied(), |part, operands| {
+        is_partial(exprs, part).then(|| {
             let sorts = operands.iter().map(|&each| exprs.sort(each)).collect();
-            exprs.apply(Op::Apply(exprs.declare("", sorts, exprs.sort(part))), &operands)
-        } else {
-            exprs.rebuild(part, &operands)
-        };
-        images.insert(part, image);
-    }
+            exprs.apply(Op::Apply(exprs.declare("", sorts, exprs.sort(part))), operands)
+        })
+    });
     let roots: Vec<Expr> = roots.iter().map(|root| images[root]).collect();
     partial.retain(|part| {
         let image = images[part];

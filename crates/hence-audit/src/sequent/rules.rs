@@ -1,7 +1,6 @@
 //! The premises of each rule. This file transcribes the table of the module.
 
 use hence_logic::fol::{Compound, Expr, Exprs, Op, Sort, Substitution, SymbolId};
-use rustc_hash::FxHashMap;
 
 use super::binders::{Force, first_bound, opened, refreshed, with_definitions};
 use super::{Misuse, Rule, Sequent};
@@ -167,17 +166,12 @@ fn cases(exprs: &Exprs, fact: Expr) -> Result<Vec<Expr>, Misuse> {
 
 /// Each call of `function` is unfolded once.
 fn expanded(exprs: &Exprs, facts: &[Expr], function: SymbolId) -> Vec<Expr> {
-    let mut images = FxHashMap::<Expr, Expr>::default();
-    for part in exprs.subexpressions(facts.iter().copied()) {
-        let operands = Vec::from_iter(exprs.operands(part).iter().map(|operand| images[operand]));
-        let image = match exprs.symbol(function).definition.get() {
-            Some(definition) if *exprs.op(part) == Op::Apply(function) => {
-                let body = refreshed(exprs, definition.body);
-                Substitution::zip(exprs, &definition.parameters, &operands).apply(body)
-            }
-            _ => exprs.rebuild(part, &operands),
-        };
-        images.insert(part, image);
-    }
+    let images = exprs.images(facts.iter().copied(), |part, operands| {
+        let definition = exprs.symbol(function).definition.get()?;
+        (*exprs.op(part) == Op::Apply(function)).then(|| {
+            let body = refreshed(exprs, definition.body);
+            Substitution::zip(exprs, &definition.parameters, operands).apply(body)
+        })
+    });
     facts.iter().map(|fact| images[fact]).collect()
 }

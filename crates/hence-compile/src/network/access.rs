@@ -100,6 +100,16 @@ impl Network {
         self.points.iter().flat_map(Point::terms)
     }
 
+    /// A term is evaluated as a tree, so its shared parts count each time.
+    pub fn largest_tree(&self) -> usize {
+        let mut sizes = Vec::<usize>::new();
+        for index in 0..self.all_terms().map(|it| it.index() + 1).max().unwrap_or(0) {
+            let operands = self.terms.node(Term::new(index)).operands().iter();
+            sizes.push(operands.fold(1, |sum, it| sizes[it.index()].saturating_add(sum)));
+        }
+        self.all_terms().map(|it| sizes[it.index()]).max().unwrap_or(0)
+    }
+
     /// By point: whether a slot may stand there in a settled state.
     pub fn resting_points(&self) -> Vec<bool> {
         let mut resting = vec![false; self.points.len()];

@@ -43,6 +43,21 @@ impl<'a> Substitution<'a> {
 }
 
 impl Exprs {
+    /// The image of each expression under `roots`. `rule` gets it with the images of its operands, and may replace it.
+    pub fn images(
+        &self,
+        roots: impl IntoIterator<Item = Expr>,
+        mut rule: impl FnMut(Expr, &[Expr]) -> Option<Expr>,
+    ) -> FxHashMap<Expr, Expr> {
+        let mut images = FxHashMap::default();
+        for part in self.subexpressions(roots) {
+            let operands = Vec::from_iter(self.operands(part).iter().map(|it| images[it]));
+            let image = rule(part, &operands).unwrap_or_else(|| self.rebuild(part, &operands));
+            images.insert(part, image);
+        }
+        images
+    }
+
     /// Each distinct expression under `roots`, operands before their users.
     pub fn subexpressions(&self, roots: impl IntoIterator<Item = Expr>) -> Vec<Expr> {
         let (mut seen, mut order) = (FxHashSet::default(), Vec::new());

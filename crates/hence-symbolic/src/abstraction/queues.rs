@@ -23,19 +23,14 @@ impl Queues {
         let lengths =
             parts.iter().filter(|&&it| is_sequence(exprs, it)).map(|&it| length(exprs, it));
         let context = exprs.and(lengths.chain([context]));
-        let mut images = FxHashMap::<Expr, Expr>::default();
-        for part in exprs.subexpressions(terms.iter().copied().chain([context])) {
-            let operands = Vec::from_iter(exprs.operands(part).iter().map(|it| images[it]));
-            let image = if is_made(exprs, part) || matches!(exprs.op(part), Op::Length | Op::Nth) {
+        let images = exprs.images(terms.iter().copied().chain([context]), |part, operands| {
+            (is_made(exprs, part) || matches!(exprs.op(part), Op::Length | Op::Nth)).then(|| {
                 let sorts = Vec::from_iter(operands.iter().map(|&it| exprs.sort(it)));
                 let twin = self.twins.entry((exprs.op(part).clone(), sorts.clone()));
                 let twin = twin.or_insert_with(|| exprs.declare("queue", sorts, exprs.sort(part)));
-                exprs.apply(Op::Apply(*twin), &operands)
-            } else {
-                exprs.rebuild(part, &operands)
-            };
-            images.insert(part, image);
-        }
+                exprs.apply(Op::Apply(*twin), operands)
+            })
+        });
         (images[&context], terms.iter().map(|it| images[it]).collect())
     }
 }

@@ -135,17 +135,10 @@ fn without_quotient(exprs: &Exprs, literal: Expr) -> Option<Expr> {
 }
 
 fn without_remainders(exprs: &Exprs, roots: &[Expr]) -> Vec<Expr> {
-    let mut images = FxHashMap::<Expr, Expr>::default();
-    for expr in exprs.subexpressions(roots.iter().copied()) {
-        let operands: Vec<Expr> = exprs.operands(expr).iter().map(|part| images[part]).collect();
-        let image = match division(exprs, expr, &Op::Modulo) {
-            Some((_, divisor)) => {
-                let quotient = exprs.apply(Op::Quotient, &operands);
-                exprs.subtract(operands[0], exprs.scale(divisor.clone(), quotient))
-            }
-            None => exprs.rebuild(expr, &operands),
-        };
-        images.insert(expr, image);
-    }
+    let images = exprs.images(roots.iter().copied(), |expr, operands| {
+        let (_, divisor) = division(exprs, expr, &Op::Modulo)?;
+        let quotient = exprs.apply(Op::Quotient, operands);
+        Some(exprs.subtract(operands[0], exprs.scale(divisor.clone(), quotient)))
+    });
     roots.iter().map(|root| images[root]).collect()
 }

@@ -22,6 +22,7 @@ mod prove;
 mod reports;
 mod simulate;
 mod view;
+mod watch;
 mod workbench;
 
 use std::process::ExitCode;

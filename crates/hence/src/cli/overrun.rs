@@ -1,15 +1,14 @@
 //! The last resort of `--timeout`.
 //!
-//! Searches and solvers poll their budget, but the translations between the forms of a model do not, and
-//! a few odd terms take them exponential time.
+//! Searches and solvers poll their budget, but not in the middle of a step, and the translations between
+//! the forms of a model do not.
 
-use std::sync::mpsc::{self, RecvTimeoutError};
-use std::thread;
 use std::time::Duration;
 
 use hence_driver::Limits;
 
 use super::Status;
+use super::watch::watched;
 
 /// Far more than audits and the release of memory take after the deadline.
 const GRACE: Duration = Duration::from_secs(10);
@@ -21,16 +20,11 @@ pub fn guard<T>(
     work: impl FnOnce() -> T,
 ) -> T {
     let Some(left) = limits.remaining() else { return work() };
-    let (working, finished) = mpsc::channel::<()>();
-    thread::scope(|scope| {
-        scope.spawn(move || {
-            let patience = left.saturating_add(left / 4).saturating_add(GRACE);
-            if finished.recv_timeout(patience) == Err(RecvTimeoutError::Timeout) {
-                limits.abandon();
-                std::process::exit(give_up() as i32);
-            }
-        });
-        let _working = working;
-        work()
-    })
+    let watcher = |goes_on_after: &dyn Fn(Duration) -> bool| {
+        if goes_on_after(left.saturating_add(left / 4).saturating_add(GRACE)) {
+            limits.abandon();
+            std::process::exit(give_up() as i32);
+        }
+    };
+    watched(watcher, work)
 }

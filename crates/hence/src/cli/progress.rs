@@ -3,12 +3,13 @@
 use std::io::IsTerminal;
 use std::sync::PoisonError;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
 use hence_driver::Limits;
 use hence_render as render;
 use indicatif::{HumanBytes, HumanCount, ProgressBar, ProgressStyle};
+
+use super::watch::watched;
 
 /// Also the wait before the line first appears, so a quick check never shows it.
 const REFRESH: Duration = Duration::from_millis(250);
@@ -18,20 +19,16 @@ pub fn show<T>(limits: &Limits, work: impl FnOnce() -> T) -> T {
     if !std::io::stderr().is_terminal() {
         return work();
     }
-    let (working, finished) = mpsc::channel::<()>();
-    std::thread::scope(|scope| {
-        scope.spawn(move || {
-            let style = ProgressStyle::with_template("{spinner} {elapsed} {wide_msg}");
-            let line = ProgressBar::new_spinner().with_style(style.expect("a valid template"));
-            while finished.recv_timeout(REFRESH) == Err(RecvTimeoutError::Timeout) {
-                line.set_message(message(limits));
-                line.tick();
-            }
-            line.finish_and_clear();
-        });
-        let _working = working;
-        work()
-    })
+    let watcher = |goes_on_after: &dyn Fn(Duration) -> bool| {
+        let style = ProgressStyle::with_template("{spinner} {elapsed} {wide_msg}");
+        let line = ProgressBar::new_spinner().with_style(style.expect("a valid template"));
+        while goes_on_after(REFRESH) {
+            line.set_message(message(limits));
+            line.tick();
+        }
+        line.finish_and_clear();
+    };
+    watched(watcher, work)
 }
 
 fn message(limits: &Limits) -> String {

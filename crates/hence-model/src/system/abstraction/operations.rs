@@ -49,17 +49,10 @@ impl Operations {
         if self.twins.is_empty() {
             return term;
         }
-        let mut images = FxHashMap::<Expr, Expr>::default();
-        for part in exprs.subexpressions([term]) {
-            let operands = Vec::from_iter(exprs.operands(part).iter().map(|it| images[it]));
-            let image = match exprs.op(part) {
-                Op::Apply(function) if let Some(&twin) = self.twins.get(function) => {
-                    exprs.apply(Op::Apply(twin), &operands)
-                }
-                _ => exprs.rebuild(part, &operands),
-            };
-            images.insert(part, image);
-        }
+        let images = exprs.images([term], |part, operands| {
+            let Op::Apply(function) = exprs.op(part) else { return None };
+            Some(exprs.apply(Op::Apply(*self.twins.get(function)?), operands))
+        });
         images[&term]
     }
 
