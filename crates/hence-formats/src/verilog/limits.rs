@@ -19,8 +19,10 @@ pub const ROUNDS: Limit = limit(200_000, "rounds of a loop");
 pub const OPEN_ROUNDS: Limit = limit(1_024, "rounds of a loop whose end depends on signals");
 pub const POSITIONS: Limit = limit(10_000, "states in the monitor of a sequence");
 pub const FORMULA: Limit = limit(5_000, "operators in the formula of a liveness property");
-pub const FOLLOWERS: Limit =
-    limit(100_000, "continuous assignments that may run inside one step of a process");
+pub const FOLLOWERS: Limit = limit(
+    5_000_000,
+    "operations of continuous assignments, counted again for each write that they follow",
+);
 pub const QUEUE: Limit = limit(256, "units of time in the delay of a non-blocking assignment");
 
 const fn limit(most: usize, what: &'static str) -> Limit {

@@ -105,6 +105,21 @@ fn each_tree_that_has_an_incomplete_part_is_incomplete() {
     assert_eq!([&analyses[0]["complete"], &analyses[1]["complete"]], [&json!(false); 2]);
 }
 
+#[test]
+fn a_cover_has_no_cut_sets() {
+    let printed = transcript(&run(&["faults", "reach_with_fault.hence"]));
+    assert!(printed.contains("states no property") && printed.ends_with("[exit 2]"), "{printed}");
+    let named = &report(&["faults", "reach_with_fault.hence", "--property", "five"])["analyses"][0];
+    assert_eq!(named["complete"], false);
+}
+
+#[test]
+fn one_witness_does_not_speak_for_the_other_constants() {
+    let flags = ["-P", "ONE", "-P", "OTHER", "--constant", "ONE"];
+    let printed = transcript(&run(&[&["synthesize", "reach_with_two.sv"][..], &flags].concat()));
+    assert!(printed.contains("all open constants") && printed.ends_with("[exit 2]"), "{printed}");
+}
+
 /// A fault that fairness forces must not be excused by switching it off.
 #[test]
 fn cut_sets_of_liveness() {

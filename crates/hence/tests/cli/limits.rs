@@ -23,7 +23,12 @@ fn out_of_time_while_lowering_or_importing() {
 
 #[test]
 fn out_of_time_where_nothing_polls() {
-    assert_unknown(&run(&["check", "nested_priorities.pml", "--json", "--timeout", "0.5"]), "time");
+    assert_unknown(&run(&["check", "long_step.pml", "--json", "--timeout", "1"]), "time");
+}
+
+#[test]
+fn an_expression_that_would_take_for_ever() {
+    assert_unknown(&run(&["check", "nested_priorities.pml", "--json"]), "ten million operations");
 }
 
 #[test]

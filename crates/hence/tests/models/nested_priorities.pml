@@ -1,2 +1,2 @@
-/* Each level doubles the time that compiling this takes, and nothing there looks at the clock. */
+/* Each level doubles the time that evaluating this would take. */
 byte x; active [2] proctype P() { set_priority(0,2); x = get_priority(get_priority(get_priority(get_priority(get_priority(get_priority(get_priority(get_priority(get_priority(get_priority(get_priority(get_priority(get_priority(get_priority(get_priority(get_priority(get_priority(get_priority(get_priority(get_priority(get_priority(get_priority(x)))))))))))))))))))))) }

@@ -23,6 +23,12 @@
 // hence check orders.sv --top last_run -DSAFE => assertions holds
 // hence check orders.sv --top cut_short => assertions violated
 // hence check orders.sv --top cut_short -DSAFE => assertions holds
+// hence check orders.sv --top half_done => assertions violated
+// hence check orders.sv --top half_done -DSAFE => assertions holds
+// hence check orders.sv --top after_finish => assertions violated
+// hence check orders.sv --top after_finish -DSAFE => assertions holds, settles holds
+// hence check orders.sv --top single_wait => assertions violated
+// hence check orders.sv --top single_wait -DSAFE => assertions holds
 
 `ifdef SAFE
 `define EITHER(bad, good) good
@@ -108,4 +114,25 @@ module cut_short;
   reg x = 1;
   always @* assert (x);
   initial begin #1 x = `EITHER(0, 1); #0 $finish; end
+endmodule
+
+module half_done;
+  reg a = 0, b = 0, c = 1, e = 0;
+  wire [1:0] w = {a & c, b};
+  initial begin #1 e <= 1; b <= `EITHER(1, 0); a <= 1; end
+  always @(posedge e) assert (w != 1);
+endmodule
+
+module after_finish;
+  reg a = 0;
+  always @(posedge a) assert (0);
+  initial begin #1 a = `EITHER(1, 0); $finish; end
+  initial #2 a = 1;
+endmodule
+
+module single_wait;
+  reg unset, a = 0, is_late = 0;
+  wire [1:0] w = {unset, a};
+  initial begin #1 is_late = `EITHER(1, 0); #1 a = 1; #1 unset = 0; end
+  initial @(w[0]) assert (!is_late);
 endmodule

@@ -12,7 +12,6 @@ use hence_logic::fol::Expr;
 use hence_logic::{Formula, Span};
 use hence_model::system::hierarchy::joined;
 
-use super::cells::CellId;
 use super::clocks::Clock;
 use super::execute::Moment;
 use super::scopes::{Family, ScopeId};
@@ -138,24 +137,22 @@ impl Elaborator<'_> {
                 let failed = self.kept("failed", exprs.int(1), span)?;
                 let found = self.run.values.entry(failed).or_insert(Expr::FALSE);
                 *found = exprs.or([*found, here]);
-                self.is_reported(failed, span)?
+                exprs.and([self.settled(span)?, self.cells[failed].now])
             }
             Moment::Picked => {
-                let failed = self.kept("failed", exprs.int(1), span)?;
+                // It is reported when all has settled, since only then are the assumptions about this time known to hold.
+                let (failed, finished) =
+                    (self.kept("failed", exprs.int(1), span)?, self.finished(span)?);
                 self.set(failed, exprs.or([self.current(failed), fails]));
-                self.is_reported(failed, span)?
+                exprs.and([
+                    exprs.or([self.settled(span)?, self.cells[finished].now]),
+                    self.cells[failed].now,
+                ])
             }
         };
         let failures = &mut self.checks[check].failures;
         failures.extend((failures.last() != Some(&failure)).then_some(failure));
         Ok(())
-    }
-
-    /// When all has settled, since only then are the assumptions about this time known to hold.
-    fn is_reported(&mut self, failed: CellId, span: Span) -> Result<Expr> {
-        let (settled, finished) = (self.settled(span)?, self.finished(span)?);
-        let rests = self.exprs.or([settled, self.cells[finished].now]);
-        Ok(self.exprs.and([rests, self.cells[failed].now]))
     }
 
     fn concurrent(&mut self, assertion: &Assertion, check: usize, scope: ScopeId) -> Result<()> {

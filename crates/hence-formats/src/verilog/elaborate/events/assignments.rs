@@ -85,13 +85,18 @@ impl Elaborator<'_> {
     pub(super) fn implicit_net(
         &mut self,
         value: Value,
+        process: usize,
         scope: ScopeId,
         span: Span,
     ) -> Result<Value> {
-        if let Some(&known) = self.scheduler.implicit_nets.get(&value.term) {
+        if let Some(&known) = self.scheduler.implicit_nets.get(&(process, value.term)) {
             return Ok(self.hidden_value(known));
         }
         let net = self.add_hidden("event", Role::Hidden, value.width, span)?;
+        // An operator starts as `x` in a simulator, and a selection does not.
+        let parts = self.exprs.subexpressions([value.term]);
+        self.cells[net].first =
+            parts.into_iter().all(|it| self.only_selects(it)).then_some(value.term);
         let run = Run {
             process: self.cells.new_owner(),
             values: [(net, value.term)].into(),
@@ -99,33 +104,44 @@ impl Elaborator<'_> {
             ..Run::default()
         };
         self.add_assignment(self.process_name("event", scope, span), span, Expr::TRUE, run);
-        self.scheduler.implicit_nets.insert(value.term, net);
+        self.scheduler.implicit_nets.insert((process, value.term), net);
         Ok(self.hidden_value(net))
+    }
+
+    /// The variables of the wires that one assignment drives whole, each with its source. After a delay that is a hidden variable.
+    pub(in crate::verilog::elaborate) fn assigned_wholly(&self) -> FxHashMap<Expr, Expr> {
+        let all =
+            self.scheduler.assignments.iter().flat_map(|it| it.targets.iter().zip(&it.sources));
+        let wires = all.map(|(target, &source)| (self.cells[target.0].stored, source));
+        wires.filter(|&(wire, source)| self.exprs.sort(wire) == self.exprs.sort(source)).collect()
     }
 
     /// Whether it passes on whole signals, or only selects and joins the bits of nets.
     fn is_wiring(&self, run: &Run) -> bool {
-        let (exprs, bits) = (self.exprs, self.values.bits);
-        let is_variable =
-            |it: &Expr| self.cells.of(*it).is_some_and(|it| it.role == Role::Variable);
+        let exprs = self.exprs;
+        // The rest of its own target is no source.
+        let is_variable = |term: &Expr| {
+            let cell = self.cells.by_symbol.get(term).filter(|it| !run.values.contains_key(*it));
+            cell.is_some_and(|&it| self.cells[it].role == Role::Variable)
+        };
         exprs.subexpressions(run.values.values().copied()).into_iter().all(|part| {
             match (exprs.op(part), exprs.operands(part)) {
-                (Op::Bits(BitOp::Extract { .. }), [whole]) if is_variable(whole) => {
-                    // The rest of its own target is no source.
-                    run.values.contains_key(&self.cells.by_symbol[whole])
-                }
-                (
-                    Op::Bits(BitOp::Extract { .. } | BitOp::Concatenate | BitOp::SignExtend(_)),
-                    _,
-                )
-                | (_, []) => true,
-                (Op::Ite, &[bit, ..]) => bits.vector(bit) == part,
-                (Op::Equal, &[bit, _]) => {
-                    exprs.sort(bit) == Sort::Bits(1) && bits.plain(bit) == part
-                }
-                _ => false,
+                (Op::Bits(BitOp::Extract { .. }), [whole]) => !is_variable(whole),
+                _ => self.only_selects(part),
             }
         })
+    }
+
+    /// Of the operator of `term`.
+    fn only_selects(&self, term: Expr) -> bool {
+        let (exprs, bits) = (self.exprs, self.values.bits);
+        match (exprs.op(term), exprs.operands(term)) {
+            (Op::Bits(BitOp::Extract { .. } | BitOp::Concatenate | BitOp::SignExtend(_)), _)
+            | (_, []) => true,
+            (Op::Ite, &[bit, ..]) => bits.vector(bit) == term,
+            (Op::Equal, &[bit, _]) => exprs.sort(bit) == Sort::Bits(1) && bits.plain(bit) == term,
+            _ => false,
+        }
     }
 
     fn add_assignment(&mut self, name: String, span: Span, is_due: Expr, run: Run) {

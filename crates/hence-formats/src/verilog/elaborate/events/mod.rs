@@ -15,7 +15,7 @@ mod start;
 use hence_logic::Span;
 use hence_logic::fol::Expr;
 use hence_model::system::hierarchy::joined;
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::cells::{CellId, Driver, Role};
@@ -39,6 +39,8 @@ pub struct Scheduler {
     pub updates: Option<Updates>,
     /// What the passing of time changes, beside inputs and monitors.
     pub passing: Changes,
+    /// That a `$finish` has been executed, and that the simulator has then stopped.
+    pub finishing: Option<CellId>,
     pub finished: Option<CellId>,
     pub settled: Option<CellId>,
     /// For each cell, what is due in 0, 1, .. units of time.
@@ -49,8 +51,10 @@ pub struct Scheduler {
     pub callers: FxHashMap<(usize, ScopeId), (FxHashSet<usize>, bool)>,
     /// Those of continuous assignments.
     timers: Vec<CellId>,
-    /// For the expressions that processes wait for.
-    implicit_nets: FxHashMap<Expr, CellId>,
+    /// For the expressions that processes wait for, by both.
+    pub implicit_nets: IndexMap<(usize, Expr), CellId>,
+    /// What procedures read.
+    pub read: IndexSet<CellId>,
     openings: Vec<start::Opening>,
     /// What may change before all processes have started.
     early: FxHashSet<CellId>,
@@ -187,10 +191,25 @@ impl<'a> Elaborator<'a> {
         Ok(self.scheduler.queues[&cell][slot])
     }
 
-    pub(super) fn watched(&mut self, event: &Event, scope: ScopeId) -> Result<(Expr, bool)> {
+    pub(super) fn finishing(&mut self, span: Span) -> Result<CellId> {
+        self.finished(span)?;
+        let known = self.scheduler.finishing;
+        let cell =
+            known.map_or_else(|| self.add_stored("finishing", self.exprs.int(1), span), Ok)?;
+        Ok(*self.scheduler.finishing.insert(cell))
+    }
+
+    /// The term that `process` waits for, and whether only its rising edge counts.
+    pub(super) fn watched(
+        &mut self,
+        event: &Event,
+        process: usize,
+        scope: ScopeId,
+    ) -> Result<(Expr, bool)> {
         let mut value = self.value(&event.signal, scope)?.0;
-        if !self.exprs.operands(value.term).is_empty() {
-            value = self.implicit_net(value, scope, event.signal.span)?;
+        // No net can be driven by automatic variables.
+        if !self.exprs.operands(value.term).is_empty() && !self.scope(scope).is_automatic {
+            value = self.implicit_net(value, process, scope, event.signal.span)?;
         }
         Ok(match event.edge {
             Some(is_rising) => (

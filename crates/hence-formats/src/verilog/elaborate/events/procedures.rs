@@ -34,6 +34,7 @@ impl<'a> Elaborator<'a> {
             clock = found.map(|it| self.use_clock(it.0, process.span)).filter(|_| !body.may_wait);
         }
         let (start, mut next) = (self.add_stored("ready", self.exprs.int(1), process.span)?, first);
+        let (mut resumed, nets) = (0, self.scheduler.implicit_nets.len());
         let mut entry = Some((start, None, process.span, false));
         while let Some((ready, target, span, is_timed)) = entry {
             let is_start = target.is_none();
@@ -53,12 +54,18 @@ impl<'a> Elaborator<'a> {
                 && run.values.iter().all(|(&cell, &value)| {
                     self.cells[cell].role == Role::Hidden
                         && self.exprs.is_literal(value)
-                        && Some(cell) != self.scheduler.finished
+                        && Some(cell) != self.scheduler.finishing
                 });
+            self.scheduler.read.extend(run.read.keys());
             let step = self.step_of(name.clone(), span, self.cells[ready].now, run, PROCEDURES);
             if is_start && only_waits {
-                let runs_at_once = process.runs_at_once;
-                self.scheduler.openings.push(Opening { start, step, point: first, runs_at_once });
+                self.scheduler.openings.push(Opening {
+                    start,
+                    step,
+                    point: first,
+                    runs_at_once: process.runs_at_once,
+                    waits_only_there: process.head().is_some_and(|it| !it.1.may_wait),
+                });
             } else {
                 if is_start {
                     self.cells[ready].first = Some(Expr::TRUE);
@@ -66,11 +73,21 @@ impl<'a> Elaborator<'a> {
                 self.scheduler.early.extend(step.changes.keys().filter(|_| !is_timed));
                 self.scheduler.steps.push(step);
             }
+            if is_start {
+                resumed = self.scheduler.steps.len();
+            }
             self.add_relapse(next, &name, number);
             entry = self.scheduler.points.get_index(next).map(|((_, trail), it)| {
                 (it.ready, Some(trail.clone()), it.span, matches!(it.trigger, Trigger::Timer(_)))
             });
             next += 1;
+        }
+        // It must not be woken by what another process wrote before it came to wait, so it lets its nets catch up.
+        let nets = self.scheduler.implicit_nets[nets..].iter();
+        let are_current =
+            self.exprs.and(nets.map(|(key, &net)| self.exprs.equal(self.cells[net].now, key.1)));
+        for step in self.scheduler.steps[resumed..].iter_mut().filter(|it| it.is_procedure) {
+            step.guard = self.exprs.and([are_current, step.guard]);
         }
         Ok(())
     }

@@ -13,6 +13,7 @@ impl Elaborator<'_> {
     pub(in crate::verilog::elaborate) fn complete_schedule(&mut self, span: Span) -> Result<()> {
         self.open_processes();
         let is_under_way = self.add_stored("updating", self.exprs.int(1), span)?;
+        let stopper = self.cells.new_owner();
         let (exprs, bits, mut passing) = (self.exprs, self.values.bits, Changes::new());
         let (mut woken, mut inactive, mut pending) = (Changes::new(), Vec::new(), Vec::new());
         let now = |cell: CellId| self.cells[cell].now;
@@ -54,11 +55,18 @@ impl Elaborator<'_> {
         let mut is_quiet = exprs
             .and([goes_on, exprs.not(exprs.or(self.scheduler.steps.iter().map(|it| it.guard)))]);
         self.scheduler.steps.iter_mut().for_each(|it| it.guard = exprs.and([goes_on, it.guard]));
+        pending.extend((!self.scheduler.queues.is_empty()).then_some(now(is_under_way)));
         let [inactive, pending] = [inactive, pending].map(|it| exprs.or(it));
         let own = [
             Step::new("#0", exprs.and([is_quiet, inactive]), woken),
             Step::new("finished", exprs.not(goes_on), Changes::new()),
         ];
+        if let Some((finishing, finished)) = self.scheduler.finishing.zip(self.scheduler.finished) {
+            // Some simulators stop at once, and others do what is left of that time.
+            let guard = exprs.and([goes_on, now(finishing)]);
+            let stop = Step::new("$finish", guard, [(finished, Expr::TRUE)].into());
+            self.scheduler.steps.push(Step { process: Some(stopper), ..stop });
+        }
         self.scheduler.steps.extend(own.into_iter().filter(|it| it.guard != Expr::FALSE));
         let is_due = exprs.and([is_quiet, exprs.not(inactive), pending]);
         self.scheduler.updates =

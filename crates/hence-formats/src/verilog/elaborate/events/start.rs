@@ -15,6 +15,8 @@ pub struct Opening {
     pub step: Step,
     pub point: usize,
     pub runs_at_once: bool,
+    /// It is an `always`, and has no other wait.
+    pub waits_only_there: bool,
 }
 
 impl Elaborator<'_> {
@@ -22,7 +24,9 @@ impl Elaborator<'_> {
     pub(super) fn open_processes(&mut self) {
         let unset = self.onwards(self.cells.ids().filter(|&it| self.leaves_x(it)));
         let early = self.onwards(self.scheduler.early.iter().copied());
-        for Opening { start, step, point, runs_at_once } in
+        let nets = self.scheduler.implicit_nets.iter();
+        let written = FxHashMap::from_iter(nets.map(|(key, &net)| (self.cells[net].now, key.1)));
+        for Opening { start, step, point, runs_at_once, waits_only_there } in
             std::mem::take(&mut self.scheduler.openings)
         {
             step.changes.iter().for_each(|(&cell, &value)| self.cells[cell].first = Some(value));
@@ -36,17 +40,16 @@ impl Elaborator<'_> {
             };
             let (Trigger::Changes(terms) | Trigger::Reads(terms)) = trigger else { continue };
             // Neither edges, nor what the process itself writes.
-            let mut changing = terms.iter().filter(|it| !it.1).map(|it| it.0);
-            let read = self.cells_in(changing.clone());
-            let is_variable = |term: Expr| {
-                let cell = self.cells.by_symbol.get(&term);
-                cell.is_some_and(|&it| {
-                    self.cells[it].role == Role::Variable && !self.is_continuous(it)
-                })
-            };
-            let wakes = if !matches!(trigger, Trigger::Reads(_)) && changing.all(is_variable) {
+            let changing = Vec::from_iter(terms.iter().filter(|it| !it.1).map(|it| it.0));
+            let read = self.cells_in(changing.iter().map(|it| *written.get(it).unwrap_or(it)));
+            let is_input = |&it: &CellId| self.cells[it].role == Role::Input;
+            let is_wired = read.iter().any(|it| is_input(it) || self.is_continuous(*it));
+            // An expression may ignore the bits that start as `x`.
+            let whole = self.cells_in(changing.into_iter().filter(|it| !written.contains_key(it)));
+            let leaves_x = read.iter().any(is_input) || whole.iter().any(|it| unset.contains(it));
+            let wakes = if !is_wired && !matches!(trigger, Trigger::Reads(_)) {
                 Expr::FALSE
-            } else if runs_at_once || read.iter().any(|it| unset.contains(it)) {
+            } else if runs_at_once || waits_only_there && leaves_x {
                 // With two states, a signal that leaves `x` need not change. So that event is put at the start.
                 Expr::TRUE
             } else {

@@ -86,6 +86,8 @@ pub struct Pulse {
     pub guard: Expr,
     pub old: Expr,
     pub new: Expr,
+    /// From the lowest up to the end. `None` for all.
+    pub bits: Option<(u32, u32)>,
 }
 
 /// A read of a wire after some of the writes of a step, which may have reached the wire by then.
@@ -192,15 +194,20 @@ impl Elaborator<'_> {
     pub(super) fn set(&mut self, cell: CellId, content: Expr) {
         if self.is_simulated() && self.cells[cell].role.is_declared() {
             let (guard, old) = (self.path_condition(), self.current(cell));
-            self.run.pulses.push(Pulse { cell, guard, old, new: content });
+            self.run.pulses.push(Pulse { cell, guard, old, new: content, bits: None });
         }
         self.top().insert(cell, content);
     }
 
-    pub(super) fn note_write(&mut self, cell: CellId, extent: Extent) {
+    /// It follows the `set` of `lane`, which is `cell` unless the write is put off.
+    pub(super) fn note_write(&mut self, cell: CellId, lane: CellId, extent: Extent) {
+        let is_blocking = lane == cell && self.cells[cell].role.is_declared();
         if self.cells[cell].role != Role::Temporary {
             self.run.written.entry(cell).or_default().insert(extent);
             self.run.deeds += 1;
+            if let Some(pulse) = self.run.pulses.last_mut().filter(|_| is_blocking) {
+                pulse.bits = extent.bits;
+            }
         }
     }
 

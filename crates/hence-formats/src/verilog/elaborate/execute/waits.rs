@@ -138,8 +138,9 @@ impl<'a> Elaborator<'a> {
                     if let [Event { edge: Some(_), .. }] = events[..] {
                         this.clock_of(events, scope)?;
                     }
+                    let process = this.run.process;
                     Trigger::Changes(this.apart(scope, |this| {
-                        events.iter().map(|it| this.watched(it, scope)).collect()
+                        events.iter().map(|it| this.watched(it, process, scope)).collect()
                     })?)
                 }
                 Control::Reads => match (&this.scheduler.points[at].trigger, body) {
@@ -262,8 +263,8 @@ impl<'a> Elaborator<'a> {
             );
             return Ok(());
         }
-        let finished = self.finished(span)?;
-        self.set(finished, Expr::TRUE);
+        let finishing = self.finishing(span)?;
+        self.set(finishing, Expr::TRUE);
         self.leave(|it| *it == Exit::Suspend);
         Ok(())
     }

@@ -135,7 +135,7 @@ impl Elaborator<'_> {
             let is_there =
                 place.key.map_or(Expr::TRUE, |it| self.exprs.equal(self.values.position, it));
             self.set(cell, self.exprs.ite(is_there, possible(changed, span)?, content));
-            self.note_write(own, self.extent(own, place.key, part.offset, width));
+            self.note_write(own, cell, self.extent(own, place.key, part.offset, width));
         }
         Ok(())
     }

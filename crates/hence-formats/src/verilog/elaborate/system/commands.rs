@@ -140,8 +140,8 @@ impl Builder<'_, '_> {
         }
     }
 
-    /// An initial value that reads a variable finds what that had before, which is anything. That of a monitor finds the
-    /// variable's own initial value.
+    /// An initial value that reads a variable finds what that had before, which is anything. That of a monitor or an
+    /// implicit net finds the variable's own initial value.
     pub(super) fn add_start(&mut self) {
         let (design, exprs, mut start) =
             (self.design, self.design.exprs, Command::guarded(Expr::TRUE));
@@ -162,11 +162,12 @@ impl Builder<'_, '_> {
             exprs,
             self.stored.keys().map(|&it| design.cells[it].stored).zip(firsts.iter().copied()),
         );
+        let nets = FxHashSet::from_iter(design.scheduler.implicit_nets.values());
         for (((_, value), first), (&cell, stored)) in
             start.assignments.iter_mut().zip(firsts).zip(&self.stored)
         {
             let looks_back = design.is_simulated()
-                && design.cells[cell].role == Role::Monitor
+                && (design.cells[cell].role == Role::Monitor || nets.contains(&cell))
                 && stored.first.is_some();
             *value = if looks_back { after.apply(*value) } else { first };
         }

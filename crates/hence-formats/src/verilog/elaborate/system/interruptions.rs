@@ -9,7 +9,7 @@ use petgraph::graph::NodeIndex;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::network::Network;
-use super::wakes::Watcher;
+use super::wakes::Watchers;
 use super::{Builder, Result};
 use crate::verilog::elaborate::events::Step;
 use crate::verilog::elaborate::execute::{Changes, Glimpse, Pulse};
@@ -27,45 +27,22 @@ struct Progress {
 }
 
 impl Builder<'_, '_> {
-    /// `step` with those assignments, and with its terms resolved. `own` are the places where its process can wait.
+    /// `step` with those assignments, and with its terms resolved. `work` counts their operations.
     pub(super) fn interrupted(
         &mut self,
         step: &Step,
-        own: &[&Watcher],
+        watchers: &Watchers,
         network: &Network,
+        work: &mut usize,
     ) -> Result<Step> {
-        let (cells, mut progress) = (&self.design.cells, Progress::default());
-        let (mut glimpses, mut followers) = (step.glimpses.iter().peekable(), 0);
-        let (last_reads, written) = (
-            self.last_reads(step, own, network)?,
-            FxHashSet::from_iter(step.pulses.iter().map(|it| it.cell)),
-        );
-        let last_delicate =
-            step.pulses.iter().rposition(|it| network.delicate.contains(&cells[it.cell].stored));
-        for (at, &Pulse { cell, guard, old, new }) in step.pulses.iter().enumerate() {
+        let (mut progress, mut glimpses) = (Progress::default(), step.glimpses.iter().peekable());
+        let followers = self.followers(step, watchers, network, work)?;
+        for (at, (&pulse, followers)) in step.pulses.iter().zip(followers).enumerate() {
+            let Pulse { guard, old, new, .. } = pulse;
             let (guard, old, new) = (self.look_at(guard)?, self.look_at(old)?, self.look_at(new)?);
-            self.write(Pulse { cell, guard, old, new }, &mut progress);
-            let can_tell = |node: &NodeIndex| {
-                last_reads.get(node).is_some_and(|&writes| writes > at)
-                    || last_delicate > Some(at) && network.observed.contains(node)
-            };
-            let may_matter =
-                step.is_procedure && (!last_reads.is_empty() || last_delicate > Some(at));
-            let reached =
-                if may_matter { network.following(cells[cell].stored) } else { Vec::new() };
-            followers += reached.len();
-            if let Some(span) = step.span {
-                limits::FOLLOWERS.check(followers, span).map_err(Obstacle::Error)?;
-            }
-            for node in reached.into_iter().filter(can_tell) {
-                let assignment = &self.design.scheduler.steps[network.graph[node]];
-                let span = assignment.span.expect("it is in the text");
-                if assignment.changes.keys().any(|it| written.contains(it)) {
-                    let what =
-                        "an `assign` to a part of a variable, from a process that writes the rest,";
-                    return Err(Obstacle::Error(unsupported(span, what)));
-                }
-                self.follow(assignment, guard, &mut progress)?;
+            self.write(Pulse { guard, old, new, ..pulse }, &mut progress);
+            for follower in followers {
+                self.follow(&self.design.scheduler.steps[follower], guard, &mut progress)?;
             }
             while let Some(glimpse) = glimpses.next_if(|it| it.writes == at + 1) {
                 self.define(glimpse, &progress)?;
@@ -84,11 +61,49 @@ impl Builder<'_, '_> {
         })
     }
 
+    /// For each write, the steps of the assignments that may run after it.
+    fn followers(
+        &mut self,
+        step: &Step,
+        watchers: &Watchers,
+        network: &Network,
+        work: &mut usize,
+    ) -> Result<Vec<Vec<usize>>> {
+        let (design, mut all) = (self.design, vec![Vec::new(); step.pulses.len()]);
+        let Some(span) = step.span.filter(|_| step.is_procedure) else { return Ok(all) };
+        let last_reads = self.last_reads(step, watchers, network)?;
+        let written = FxHashSet::from_iter(step.pulses.iter().map(|it| it.cell));
+        let symbol = |pulse: &Pulse| design.cells[pulse.cell].stored;
+        let last_delicate =
+            step.pulses.iter().rposition(|it| network.delicate.contains(&symbol(it)));
+        for (at, pulse) in step.pulses.iter().enumerate() {
+            let is_last = last_delicate <= Some(at);
+            if is_last && last_reads.is_empty() {
+                break;
+            }
+            for node in network.following((symbol(pulse), pulse.bits.unwrap_or((0, u32::MAX)))) {
+                let can_tell = last_reads.get(&node).is_some_and(|&writes| writes > at)
+                    || !is_last && network.observed.contains(&node);
+                *work += if can_tell { network.sizes[node.index()] } else { 1 };
+                all[at].extend(can_tell.then_some(network.graph[node]));
+            }
+            limits::FOLLOWERS.check(*work, span).map_err(Obstacle::Error)?;
+        }
+        let mut assignments = all.iter().flatten().map(|&it| &design.scheduler.steps[it]);
+        if let Some(shared) =
+            assignments.find(|it| it.changes.keys().any(|it| written.contains(it)))
+        {
+            let what = "an `assign` to a part of a variable, from a process that writes the rest,";
+            return Err(Obstacle::Error(unsupported(shared.span.unwrap_or(span), what)));
+        }
+        Ok(all)
+    }
+
     /// For each assignment that the process itself looks at: how many writes it has made when it last does.
     fn last_reads(
         &mut self,
         step: &Step,
-        own: &[&Watcher],
+        watchers: &Watchers,
         network: &Network,
     ) -> Result<FxHashMap<NodeIndex, usize>> {
         let mut terms = IndexMap::new();
@@ -96,7 +111,7 @@ impl Builder<'_, '_> {
             terms.insert(self.look_at(self.design.cells[glimpse.cell].now)?, glimpse.writes);
         }
         // What changes before it waits does not wake it.
-        let awaited = own.iter().flat_map(|it| it.trigger.terms());
+        let awaited = watchers.of(step).flat_map(|it| it.trigger.terms());
         terms.extend(awaited.map(|it| (it.0, step.pulses.len())));
         terms.sort_by_key(|_, &writes| writes);
         let each = terms.into_iter().flat_map(|(term, writes)| {
@@ -127,7 +142,13 @@ impl Builder<'_, '_> {
         let mut pulses = Vec::new();
         for (&cell, &value) in &assignment.changes {
             let old = self.meanwhile(cells[cell].stored, progress)?;
-            pulses.push(Pulse { cell, guard, old, new: self.meanwhile(value, progress)? });
+            pulses.push(Pulse {
+                cell,
+                guard,
+                old,
+                new: self.meanwhile(value, progress)?,
+                bits: None,
+            });
         }
         for pulse in pulses {
             self.write(pulse, progress);

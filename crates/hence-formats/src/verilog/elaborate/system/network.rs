@@ -7,7 +7,7 @@ use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::{DfsPostOrder, Reversed};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::wakes::Watcher;
+use super::wakes::Watchers;
 use super::{Builder, Result};
 use crate::verilog::values::bits::Bits;
 
@@ -19,24 +19,28 @@ pub struct Network<'a> {
     exprs: &'a Exprs,
     /// Each node has the index of its step, and leads to those that read what it drives.
     pub graph: DiGraph<usize, ()>,
+    /// By node: how many operations it has.
+    pub sizes: Vec<usize>,
     readers: Index,
     drivers: Index,
-    /// Those where a passing value can leave a trace: it may wake a process, start a delay or be caught in a loop.
+    /// Those where a passing value can leave a trace: a procedure may read it, or it may wake one, start a delay or be caught in a loop.
     pub observed: FxHashSet<NodeIndex>,
     /// The variables whose passing values can do so, other than by the edges of their bits.
     pub delicate: FxHashSet<Expr>,
 }
 
 impl<'a> Builder<'_, 'a> {
-    pub(super) fn network(&mut self, watchers: &[Watcher]) -> Result<Network<'a>> {
+    pub(super) fn network(&mut self, watchers: &Watchers) -> Result<Network<'a>> {
         let (design, exprs) = (self.design, self.design.exprs);
-        let (graph, readers, drivers, observed, delicate) = Default::default();
-        let mut network = Network { exprs, graph, readers, drivers, observed, delicate };
+        let (graph, sizes, readers, drivers, observed, delicate) = Default::default();
+        let mut network = Network { exprs, graph, sizes, readers, drivers, observed, delicate };
         let (mut read, mut roots) = (Vec::new(), Vec::new());
         for assignment in &design.scheduler.assignments {
             let node = network.graph.add_node(assignment.step);
             let sources = assignment.sources.iter().map(|&it| self.look_at(it));
-            let slices = slices(exprs, sources.collect::<Result<Vec<_>>>()?);
+            let sources = sources.collect::<Result<Vec<_>>>()?;
+            network.sizes.push(exprs.subexpressions(sources.iter().copied()).len());
+            let slices = slices(exprs, sources);
             for &(symbol, bits) in &slices {
                 network.readers.entry(symbol).or_default().push((node, bits));
             }
@@ -53,12 +57,18 @@ impl<'a> Builder<'_, 'a> {
             }
         }
         roots.extend(tarjan_scc(&network.graph).into_iter().filter(|it| it.len() > 1).flatten());
-        for term in watchers.iter().flat_map(|it| it.trigger.terms()) {
+        for term in watchers.all.iter().flat_map(|it| it.trigger.terms()) {
             let slices = slices(exprs, [term.0]);
             roots.extend(touching(&network.drivers, &slices));
             let is_plain = matches!(slices[..], [(symbol, (low, end))]
                 if end - low == 1 || symbol == term.0 && !term.1);
             network.delicate.extend(slices.iter().filter(|_| !is_plain).map(|it| it.0));
+        }
+        for &cell in &design.scheduler.read {
+            if design.is_continuous(cell) {
+                let slices = slices(exprs, [self.look_at(design.cells[cell].now)?]);
+                roots.extend(touching(&network.drivers, &slices));
+            }
         }
         network.observed = network.behind(roots).into_iter().collect();
         let inputs = network.observed.iter().flat_map(|it| &read[it.index()]);
@@ -80,11 +90,13 @@ impl Network<'_> {
         std::iter::from_fn(|| search.next(graph)).collect()
     }
 
-    /// Those that a change of `symbol` can reach. Outside loops, each comes after its drivers.
-    pub fn following(&self, symbol: Expr) -> Vec<NodeIndex> {
-        let Some(readers) = self.readers.get(&symbol) else { return Vec::new() };
+    /// Those that a write to `slice` can reach. Outside loops, each comes after its drivers.
+    pub fn following(&self, slice: Slice) -> Vec<NodeIndex> {
+        if !self.readers.contains_key(&slice.0) {
+            return Vec::new();
+        }
         let mut search = DfsPostOrder::empty(&self.graph);
-        search.stack.extend(readers.iter().map(|it| it.0));
+        search.stack.extend(touching(&self.readers, &[slice]));
         let mut all = Vec::from_iter(std::iter::from_fn(|| search.next(&self.graph)));
         all.reverse();
         all

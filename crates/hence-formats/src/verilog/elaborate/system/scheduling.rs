@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use hence_logic::fol::{Expr, Op};
+use hence_logic::fol::{Expr, Op, Substitution};
 use hence_logic::{Diagnostic, Span};
 use hence_model::system::Claim;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::goals::again_and_again;
 use super::{Builder, Result, Setback};
@@ -48,19 +48,33 @@ impl Elaborator<'_> {
             let clocks = Vec::from_iter(this.clocks.used.keys().copied().chain([Clock::Global]));
             let before = clocks
                 .into_iter()
-                .map(|it| Ok((it, this.is_before(it, term.span)?)))
+                .map(|it| Ok((it, this.is_unticked(it, term.span)?)))
                 .collect::<elaborate::Result<_>>()?;
             Ok(Some(Reset { condition, before }))
         })
+    }
+
+    /// In simulation a process can miss an edge at time 0, so that does not count.
+    fn is_unticked(&mut self, clock: Clock, span: Span) -> elaborate::Result<Expr> {
+        if clock == Clock::Global || !self.is_simulated() {
+            return self.is_before(clock, span);
+        }
+        let (tick, is_first) = (self.tick(clock, span)?, self.is_first_state(span)?);
+        let counts = self.exprs.and([tick, self.exprs.not(is_first)]);
+        self.delayed(Expr::FALSE, counts, Some(Expr::TRUE), span)
     }
 }
 
 impl Builder<'_, '_> {
     pub(super) fn clocks(&mut self) -> std::result::Result<Vec<Resolved>, Setback> {
         let (design, exprs, mut all) = (self.design, self.design.exprs, Vec::<Resolved>::new());
+        let assigned = design.assigned_wholly();
         for (&clock, &span) in &design.clocks.used {
-            let level =
-                if let Clock::Rising(level) = clock { Some(self.look_at(level)?) } else { None };
+            let level = if let Clock::Rising(level) = clock {
+                Some(self.written_out(level, &assigned)?)
+            } else {
+                None
+            };
             let source = level.and_then(|level| {
                 let is_rising = *exprs.op(level) != Op::Not;
                 let bit =
@@ -91,6 +105,26 @@ impl Builder<'_, '_> {
             all.push(Resolved { clock, span, level, source });
         }
         Ok(all)
+    }
+
+    /// What `term` is when all has settled, as far as `assigned` tells.
+    fn written_out(&mut self, term: Expr, assigned: &FxHashMap<Expr, Expr>) -> Result<Expr> {
+        let (exprs, mut term, mut done) =
+            (self.design.exprs, self.look_at(term)?, FxHashSet::default());
+        // Each round goes on only for a new wire, so a loop ends.
+        loop {
+            let (mut sources, known) = (Vec::new(), done.len());
+            for wire in exprs.free_variables([term]) {
+                if let Some(&source) = assigned.get(&wire) {
+                    sources.push((wire, self.look_at(source)?));
+                    done.insert(wire);
+                }
+            }
+            term = Substitution::new(exprs, sources).apply(term);
+            if done.len() == known {
+                return Ok(term);
+            }
+        }
     }
 
     /// The reset lasts until each clock that is an input has ticked.

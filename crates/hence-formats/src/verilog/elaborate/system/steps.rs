@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::commands::transition;
 use super::scheduling::Resolved;
-use super::wakes::Watcher;
+use super::wakes::Watchers;
 use super::{Builder, Result};
 use crate::one_line;
 use crate::verilog::TIME;
@@ -21,8 +21,9 @@ use crate::verilog::elaborate::execute::Changes;
 pub struct Schedule {
     steps: Vec<Step>,
     passing: Changes,
-    settled: Option<Expr>,
-    watchers: Vec<Watcher>,
+    /// When time may pass.
+    is_over: Vec<Expr>,
+    watchers: Watchers,
 }
 
 impl Builder<'_, '_> {
@@ -39,13 +40,11 @@ impl Builder<'_, '_> {
 
     pub(super) fn resolved_steps(&mut self) -> Result<Schedule> {
         let (design, watchers) = (self.design, self.watchers()?);
-        let (network, mut own) = (self.network(&watchers)?, FxHashMap::<_, Vec<_>>::default());
-        watchers.iter().for_each(|it| own.entry(Some(it.process)).or_default().push(it));
-        let (idle, mut steps) = (self.idle_lanes(&watchers, &network), Vec::new());
+        let (network, mut steps, mut work) = (self.network(&watchers)?, Vec::new(), 0);
         for step in &design.scheduler.steps {
-            let own = own.get(&step.process).map_or(&[][..], |it| it);
-            steps.push(self.interrupted(step, own, &network)?);
+            steps.push(self.interrupted(step, &watchers, &network, &mut work)?);
         }
+        let idle = self.idle_lanes(&watchers, &network);
         self.add_updates(&mut steps, &network, &idle)?;
         for step in &mut steps {
             // A lone write shows in the changes, unless it is one of several to an event.
@@ -57,14 +56,13 @@ impl Builder<'_, '_> {
             step.guard = self.need(step.guard)?;
             step.changes = self.changes(&self.with_wakes(step, &watchers), &idle)?;
         }
+        let now = |cell: Option<CellId>| cell.map(|it| design.cells[it].now);
+        let goes_on = now(design.scheduler.finishing).map(|it| design.exprs.not(it));
+        let is_over = now(design.scheduler.settled).into_iter().chain(goes_on);
         Ok(Schedule {
             steps,
             passing: self.changes(&design.scheduler.passing, &idle)?,
-            settled: design
-                .scheduler
-                .settled
-                .map(|it| self.need(design.cells[it].now))
-                .transpose()?,
+            is_over: is_over.map(|it| self.need(it)).collect::<Result<_>>()?,
             watchers,
         })
     }
@@ -114,7 +112,7 @@ impl Builder<'_, '_> {
         let is_orderly = exprs.or([clocks, data].map(|all| {
             exprs.and(all.into_iter().map(|(cell, new)| exprs.equal(new, cell.stored)))
         }));
-        let guard = exprs.and(schedule.settled.into_iter().chain([is_orderly]));
+        let guard = exprs.and(schedule.is_over.into_iter().chain([is_orderly]));
         let step = Step::new(TIME, guard, changes);
         let command = self.command(guard, &self.with_wakes(&step, &schedule.watchers));
         self.system.transitions.push(transition(step.name, command));

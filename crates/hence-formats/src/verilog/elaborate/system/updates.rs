@@ -10,7 +10,7 @@ use hence_logic::fol::{BitOp, Expr};
 use rustc_hash::FxHashSet;
 
 use super::network::Network;
-use super::wakes::Watcher;
+use super::wakes::Watchers;
 use super::{Builder, Result};
 use crate::verilog::elaborate::cells::CellId;
 use crate::verilog::elaborate::events::{Step, Update, Updates};
@@ -18,9 +18,9 @@ use crate::verilog::elaborate::execute::{Changes, Pulse};
 
 impl Builder<'_, '_> {
     /// The lanes that nothing looks at, and that need no variables.
-    pub(super) fn idle_lanes(&self, watchers: &[Watcher], network: &Network) -> FxHashSet<CellId> {
+    pub(super) fn idle_lanes(&self, watchers: &Watchers, network: &Network) -> FxHashSet<CellId> {
         let (design, mut idle) = (self.design, FxHashSet::default());
-        let terms = watchers.iter().flat_map(|it| it.trigger.terms());
+        let terms = watchers.all.iter().flat_map(|it| it.trigger.terms());
         let watched = FxHashSet::from_iter(design.exprs.free_variables(terms.map(|it| it.0)));
         for (&cell, queue) in &design.scheduler.queues {
             let symbol = design.cells[cell].stored;
@@ -62,6 +62,7 @@ impl Builder<'_, '_> {
                     guard: Expr::TRUE,
                     old,
                     new,
+                    bits: None,
                 }));
             }
             first.changes.insert(cell, last);

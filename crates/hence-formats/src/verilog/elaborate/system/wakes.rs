@@ -1,5 +1,7 @@
 //! The processes that a step wakes.
 
+use std::collections::BTreeSet;
+
 use hence_logic::fol::{Expr, Exprs, Sort, Substitution};
 use rustc_hash::FxHashMap;
 
@@ -10,7 +12,7 @@ use crate::verilog::elaborate::execute::{Changes, Pulse};
 
 /// A place where a process waits for signals, with its terms resolved.
 pub struct Watcher {
-    pub process: usize,
+    process: usize,
     ready: CellId,
     waiting: CellId,
     pub trigger: Trigger,
@@ -18,9 +20,38 @@ pub struct Watcher {
     echoes: Vec<(Expr, bool)>,
 }
 
+#[derive(Default)]
+pub struct Watchers {
+    pub all: Vec<Watcher>,
+    by_process: FxHashMap<usize, Vec<usize>>,
+    by_variable: FxHashMap<Expr, Vec<usize>>,
+}
+
+impl Watchers {
+    /// Those of the process that takes `step`.
+    pub fn of(&self, step: &Step) -> impl Iterator<Item = &Watcher> {
+        let own = step.process.and_then(|it| self.by_process.get(&it));
+        own.into_iter().flatten().map(|&it| &self.all[it])
+    }
+
+    fn add(&mut self, exprs: &Exprs, watcher: Watcher) {
+        let at = self.all.len();
+        self.by_process.entry(watcher.process).or_default().push(at);
+        for variable in exprs.free_variables(watcher.trigger.terms().into_iter().map(|it| it.0)) {
+            self.by_variable.entry(variable).or_default().push(at);
+        }
+        self.all.push(watcher);
+    }
+
+    fn reading(&self, variables: impl Iterator<Item = Expr>) -> impl Iterator<Item = &Watcher> {
+        let places = variables.filter_map(|it| self.by_variable.get(&it)).flatten();
+        BTreeSet::from_iter(places).into_iter().map(|&it| &self.all[it])
+    }
+}
+
 impl Builder<'_, '_> {
-    pub(super) fn watchers(&mut self) -> Result<Vec<Watcher>> {
-        let (design, mut watchers) = (self.design, Vec::new());
+    pub(super) fn watchers(&mut self) -> Result<Watchers> {
+        let (design, mut watchers) = (self.design, Watchers::default());
         for (&(process, _), point) in &design.scheduler.points {
             let mut all = |terms: &[(Expr, bool)]| {
                 terms
@@ -48,27 +79,28 @@ impl Builder<'_, '_> {
             let terms = point.trigger.terms().into_iter().zip(trigger.terms());
             let echoes = terms.filter(|it| has_port(it.0.0)).map(|it| it.1).collect();
             let Point { ready, waiting, .. } = *point;
-            watchers.push(Watcher { process, ready, waiting, trigger, echoes });
+            watchers.add(design.exprs, Watcher { process, ready, waiting, trigger, echoes });
         }
         Ok(watchers)
     }
 
     /// The changes of `step`, and those to the processes that it wakes.
-    pub(super) fn with_wakes(&self, step: &Step, watchers: &[Watcher]) -> Changes {
+    pub(super) fn with_wakes(&self, step: &Step, watchers: &Watchers) -> Changes {
         let (cells, exprs, mut changes) =
             (&self.design.cells, self.design.exprs, step.changes.clone());
         let mut after = Substitution::new(
             exprs,
             changes.iter().map(|(&cell, &value)| (cells[cell].stored, value)),
         );
-        for Watcher { process, ready, waiting, trigger, echoes } in watchers {
+        let changed = step.changes.keys().map(|&it| cells[it].stored);
+        for Watcher { process, ready, waiting, trigger, echoes } in watchers.reading(changed) {
             let is_own = step.process == Some(*process);
             let mut fires = |term: Expr, is_edge: bool| {
                 // A value that is set and set back in one step is seen too.
-                let pulses = step.pulses.iter().filter(|it| {
-                    !is_own && exprs.free_variables([term]) == [cells[it.cell].stored]
-                });
-                let pulses = pulses.map(|&Pulse { cell, guard, old, new }| {
+                let read = exprs.free_variables([term]);
+                let pulses =
+                    step.pulses.iter().filter(|it| !is_own && read == [cells[it.cell].stored]);
+                let pulses = pulses.map(|&Pulse { cell, guard, old, new, .. }| {
                     let [old, new] = [old, new]
                         .map(|it| Substitution::new(exprs, [(cells[cell].stored, it)]).apply(term));
                     exprs.and([guard, differs(exprs, old, new, is_edge)])
