@@ -103,6 +103,13 @@ fn what_a_scheduling_cannot_honour() {
         "a second clock",
     );
     assert_refused("reg r; always @(posedge clk) r <= clk;", cycles(), "not a plain input");
+
+    let events =
+        || DesignOptions { scheduling: Some(Scheduling::Events), ..DesignOptions::default() };
+    let shared = "logic [1:0] r; assign r[1] = r[0]; reg s; initial begin r[0] = 0; r[0] = 1; end always @(r) s = 1;";
+    assert_refused(shared, events(), "a process that writes the rest");
+    let cleared = "reg m [4096]; wire w = m[{v, v, v}]; reg s; always @* s = w; initial for (int i = 0; i < 4096; i++) m[i] = 0;";
+    assert_refused(cleared, events(), "counted again for each write");
 }
 
 #[test]

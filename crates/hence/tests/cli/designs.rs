@@ -135,6 +135,15 @@ fn what_synthesis_would_hide_gets_a_warning() {
 }
 
 #[test]
+fn an_assertion_that_is_read_as_deferred_gets_a_warning() {
+    let warns = |file: &str, top: &str| {
+        let file = format!("../verdicts/verilog/{file}");
+        transcript(&run(&["list", &file, "--top", top])).contains("read as a deferred")
+    };
+    assert!(warns("orders.sv", "cut_short") && !warns("raceless.sv", "glitch_at_the_end"));
+}
+
+#[test]
 fn an_unlisted_signal_of_an_assumption_and_a_second_root_get_warnings() {
     let root = tempfile::tempdir().unwrap();
     let files = [

@@ -23,7 +23,7 @@ fn out_of_time_while_lowering_or_importing() {
 
 #[test]
 fn out_of_time_where_nothing_polls() {
-    assert_unknown(&run(&["check", "long_step.pml", "--json", "--timeout", "1"]), "time");
+    assert_unknown(&run(&["check", "slow_step.pml", "--json", "--timeout", "1"]), "time");
 }
 
 #[test]
