@@ -56,11 +56,7 @@ impl<'a> Tables<'a> {
                 symbol.parameters.iter().copied().chain(tables.iter().map(|&it| exprs.sort(it)));
             this.copies.insert(id, exprs.declare(&*symbol.name, sorts.collect(), symbol.sort));
         }
-        let mut images = FxHashMap::<Expr, Expr>::default();
-        for part in all {
-            let operands = exprs.operands(part).iter().map(|each| images[each]).collect();
-            images.insert(part, this.image(part, operands));
-        }
+        let images = exprs.images(all, |part, operands| Some(this.image(part, operands.into())));
         for (id, Definition { parameters, body }) in functions {
             let parameters = parameters.iter().chain(&tables).copied().collect();
             let copy = &exprs.symbol(this.copies[&id]).definition;

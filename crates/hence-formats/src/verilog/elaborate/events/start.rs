@@ -94,7 +94,10 @@ impl Elaborator<'_> {
         found
     }
 
-    fn cells_in(&self, terms: impl IntoIterator<Item = Expr>) -> Vec<CellId> {
+    pub(in crate::verilog::elaborate) fn cells_in(
+        &self,
+        terms: impl IntoIterator<Item = Expr>,
+    ) -> Vec<CellId> {
         let symbols = self.exprs.free_variables(terms).into_iter();
         symbols.filter_map(|it| self.cells.by_symbol.get(&it).copied()).collect()
     }

@@ -131,9 +131,8 @@ impl Builder<'_, '_> {
 
     /// Whatever it mentions that is no variable is chosen.
     pub(super) fn with_choices(&self, command: Command) -> Command {
-        let (exprs, state) = (self.design.exprs, FxHashSet::from_iter(self.system.symbols()));
-        let chosen =
-            exprs.free_variables(command.exprs()).into_iter().filter(|it| !state.contains(it));
+        let read = self.design.exprs.free_variables(command.exprs());
+        let chosen = read.into_iter().filter(|&it| self.design.cells.of(it).is_none());
         Command {
             choices: chosen.map(|symbol| Choice { symbol, domain: Domain::default() }).collect(),
             ..command

@@ -3,11 +3,12 @@
 //! A simulator may pass a write on at once, or when the procedure next waits. So after each write, each assignment
 //! that it can reach runs or does not, by a choice of the step. That is left out where nothing could tell.
 
-use hence_logic::fol::{Expr, Sort, Substitution};
+use hence_logic::fol::{Expr, Sort};
 use indexmap::IndexMap;
 use petgraph::graph::NodeIndex;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::contents::Contents;
 use super::network::Network;
 use super::wakes::Watchers;
 use super::{Builder, Result};
@@ -19,8 +20,7 @@ use crate::verilog::elaborate::{limits, unsupported};
 /// A step, as far as it has come.
 #[derive(Default)]
 struct Progress {
-    /// Of the variables that have been written.
-    contents: FxHashMap<Expr, Expr>,
+    contents: Contents,
     pulses: Vec<Pulse>,
     /// What the assignments have done.
     changes: Changes,
@@ -120,19 +120,13 @@ impl Builder<'_, '_> {
         Ok(each.collect())
     }
 
-    fn write(&self, pulse: Pulse, progress: &mut Progress) {
-        let symbol = self.design.cells[pulse.cell].stored;
-        let content = progress.contents.entry(symbol).or_insert(symbol);
-        *content = self.design.exprs.ite(pulse.guard, pulse.new, *content);
+    fn write(&self, pulse: Pulse, progress: &mut Progress) -> Expr {
         progress.pulses.push(pulse);
+        progress.contents.write(self.design, &pulse)
     }
 
-    /// The value that `term` has by now.
     fn meanwhile(&mut self, term: Expr, progress: &Progress) -> Result<Expr> {
-        let (exprs, term) = (self.design.exprs, self.look_at(term)?);
-        let read = exprs.free_variables([term]).into_iter();
-        let contents = read.filter_map(|it| Some((it, *progress.contents.get(&it)?)));
-        Ok(Substitution::new(exprs, contents).apply(term))
+        self.look_at(term).map(|it| progress.contents.value(self.design, it))
     }
 
     fn follow(&mut self, assignment: &Step, guard: Expr, progress: &mut Progress) -> Result<()> {
@@ -151,8 +145,8 @@ impl Builder<'_, '_> {
             });
         }
         for pulse in pulses {
-            self.write(pulse, progress);
-            progress.changes.insert(pulse.cell, progress.contents[&cells[pulse.cell].stored]);
+            let content = self.write(pulse, progress);
+            progress.changes.insert(pulse.cell, content);
         }
         Ok(())
     }

@@ -4,6 +4,7 @@
 //! constraint on states.
 
 mod commands;
+mod contents;
 mod goals;
 mod interruptions;
 mod names;

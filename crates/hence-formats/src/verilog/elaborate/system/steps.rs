@@ -2,7 +2,7 @@
 
 use hence_logic::fol::Expr;
 use hence_model::Strength;
-use hence_model::system::{Choice, Command, Domain, Task, Transition, VariableId};
+use hence_model::system::{Command, Task, Transition, VariableId};
 use indexmap::IndexMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -120,13 +120,8 @@ impl Builder<'_, '_> {
     }
 
     fn command(&self, guard: Expr, changes: &Changes) -> Command {
-        let (cells, exprs) = (&self.design.cells, self.design.exprs);
-        let changes = changes.iter().filter(|it| *it.1 != cells[*it.0].stored);
-        let assignments =
-            Vec::from_iter(changes.map(|(cell, &value)| (self.stored[cell].id, value)));
-        let read = exprs.free_variables(assignments.iter().map(|it| it.1).chain([guard]));
-        let chosen = read.into_iter().filter(|&it| cells.of(it).is_none());
-        let choices = chosen.map(|symbol| Choice { symbol, domain: Domain::default() }).collect();
-        Command { choices, guard, assignments }
+        let changes = changes.iter().filter(|it| *it.1 != self.design.cells[*it.0].stored);
+        let assignments = changes.map(|(cell, &value)| (self.stored[cell].id, value)).collect();
+        self.with_choices(Command { assignments, ..Command::guarded(guard) })
     }
 }

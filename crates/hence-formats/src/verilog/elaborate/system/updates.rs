@@ -20,12 +20,10 @@ impl Builder<'_, '_> {
     /// The lanes that nothing looks at, and that need no variables.
     pub(super) fn idle_lanes(&self, watchers: &Watchers, network: &Network) -> FxHashSet<CellId> {
         let (design, mut idle) = (self.design, FxHashSet::default());
-        let terms = watchers.all.iter().flat_map(|it| it.trigger.terms());
-        let watched = FxHashSet::from_iter(design.exprs.free_variables(terms.map(|it| it.0)));
         for (&cell, queue) in &design.scheduler.queues {
             let symbol = design.cells[cell].stored;
             let is_delicate = network.delicate.contains(&symbol);
-            if !is_delicate && !watched.contains(&symbol) {
+            if !is_delicate && !watchers.any_reads(symbol) {
                 idle.extend(queue.iter().flat_map(|it| [it.once, it.twice]));
             }
             if !is_delicate || design.values.bits.width(symbol) == 1 {

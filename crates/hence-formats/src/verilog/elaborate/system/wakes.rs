@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use hence_logic::fol::{Expr, Exprs, Sort, Substitution};
 use rustc_hash::FxHashMap;
 
+use super::contents::Contents;
 use super::{Builder, Result};
 use crate::verilog::elaborate::cells::CellId;
 use crate::verilog::elaborate::events::{Point, Step, Trigger};
@@ -32,6 +33,10 @@ impl Watchers {
     pub fn of(&self, step: &Step) -> impl Iterator<Item = &Watcher> {
         let own = step.process.and_then(|it| self.by_process.get(&it));
         own.into_iter().flatten().map(|&it| &self.all[it])
+    }
+
+    pub fn any_reads(&self, variable: Expr) -> bool {
+        self.by_variable.contains_key(&variable)
     }
 
     fn add(&mut self, exprs: &Exprs, watcher: Watcher) {
@@ -69,11 +74,7 @@ impl Builder<'_, '_> {
                 .into_iter()
                 .try_for_each(|it| self.need(design.cells[it].stored).map(drop))?;
             let has_port = |term: Expr| {
-                let mut read = design
-                    .exprs
-                    .free_variables([term])
-                    .into_iter()
-                    .filter_map(|it| design.cells.of(it));
+                let mut read = design.cells_in([term]).into_iter().map(|it| &design.cells[it]);
                 read.any(|it| it.drivers.iter().any(|driver| driver.shown != it.stored))
             };
             let terms = point.trigger.terms().into_iter().zip(trigger.terms());
@@ -144,11 +145,10 @@ impl Builder<'_, '_> {
         if read.len() < 2 || writes.len() < 2 {
             return Expr::FALSE;
         }
-        let (mut contents, mut before, mut events) = (FxHashMap::default(), term, Vec::new());
-        for &Pulse { cell, guard, new, .. } in writes {
-            let content = contents.entry(cells[cell].stored).or_insert(cells[cell].stored);
-            *content = exprs.ite(guard, new, *content);
-            let after = Substitution::new(exprs, contents.clone()).apply(term);
+        let (mut contents, mut before, mut events) = (Contents::default(), term, Vec::new());
+        for pulse in writes {
+            contents.write(self.design, pulse);
+            let after = contents.value(self.design, term);
             events.push(differs(exprs, before, after, is_edge));
             before = after;
         }
